@@ -1,0 +1,136 @@
+"""Words and sentences: the little grammar that search, questions and checks share."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+import Stemmer
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+AUXILIARIES = word_set(
+    "am is are was were do does did have has had can could may might must shall should will would"
+)
+WH_WORDS = word_set("what which who whom whose when where why how")
+PERSONAL = word_set("i me my mine we us our ours you your yours")
+PREPOSITIONS = word_set(
+    """about above across after against along among around as at before behind below between beyond by down
+    during for from in inside into near of off on onto out outside over per through throughout to toward
+    towards under until up upon via with within without"""
+)
+DETERMINERS = word_set("a an the this that these those any all each every some both another its their his her")
+STOP_WORDS = (
+    AUXILIARIES
+    | WH_WORDS
+    | PERSONAL
+    | PREPOSITIONS
+    | DETERMINERS
+    | word_set(
+        """and or but nor if then than so because while whether be been being having doing done it he she him
+        they them there here also too very just such other own same much many more most not no please
+        s t d ll m re ve don doesn didn isn aren get gets got"""
+    )
+)
+NEGATION = re.compile(
+    r"\b(?:no|not|never|none|nor|neither|nobody|nothing|cannot|non)\b(?!\s+(?:only|limited|(?:later|more|less|"
+    r"fewer|longer|earlier)\s+than)\b|\.\s*\d)|n['’]t\b",
+    re.IGNORECASE,
+)
+_BAN = re.compile(
+    r"\b(?:prohibit\w*|forb[ai]d\w*|bann?(?:ed|s)?|barred|blocked|disallow\w*|disabled|exclude[sd]|ineligible"
+    r"|unavailable|unsupported|unable|optional|voluntary|unpaid|against (?:\w+ ){0,2}polic\w+)\b",
+    re.IGNORECASE,
+)
+NUMBER_WORDS = {
+    word: str(value)
+    for value, word in enumerate(
+        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()  # noqa: SIM905
+    )
+} | {"twenty": "20", "thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "ninety": "90"}
+
+_WORD = re.compile(r"[^\W_]+")
+_SENTENCE_END = re.compile(r"""[.!?]+["'”’)\]*_]*(?:\[[\w ]{1,16}\])*(?=\s+["'“‘(\[*_]*(\w))|[。！？]""")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:[A-Za-z]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Inc|Ltd|Co|Corp|Jr|Sr|No|Nos|Fig|Art|Sec|Gen|Rev|vs|ex|cf|ca|"
+    r"approx|al|pp|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\W*[\d.]+)$"
+)
+_PERSONS = [
+    (re.compile(r"\bI(?: am|'m)\b"), "they are"),
+    (re.compile(r"(?:^|(?<=[a-z,.:] )(?<!War )(?<!Type )(?<!Part ))I(?= [a-z]|')|\b(?:[Ww]e|[Yy]ou)\b"), "they"),
+    (re.compile(r"\b(?:[Mm]y|[Oo]ur|[Yy]our)\b"), "their"),
+    (re.compile(r"\b(?:me|us)\b"), "them"),
+]
+_stemmer = Stemmer.Stemmer("english")
+_stemmer_lock = threading.Lock()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in words(text) if word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    with _stemmer_lock:
+        return str(_stemmer.stemWord(NUMBER_WORDS.get(word, word)))
+
+
+def stems(text: str) -> set[str]:
+    return {stem(word) for word in content_words(text)}
+
+
+def denies(text: str) -> bool:
+    """Whether the text negates, forbids or waives something."""
+    return bool(NEGATION.search(text) or _BAN.search(text))
+
+
+def numbers(text: str) -> set[str]:
+    """The numbers in a text, so that "two" equals "2" and "1,000" equals "1000"."""
+    figures = {found.replace(",", "") for found in re.findall(r"\d+(?:[.,]\d+)*", text)}
+    return figures | {NUMBER_WORDS[word] for word in words(text) if word in NUMBER_WORDS}
+
+
+def sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The sentences of `text[start:end]`, as offsets into `text`, without the white space between them."""
+    for stop in _SENTENCE_END.finditer(text, start, end):
+        before = text[max(start, stop.start() - 12) : stop.start()]
+        if stop[1] and (stop[1].islower() or (stop[0] == "." and _is_abbreviation(before, stop.start() - start))):
+            continue
+        yield trimmed(text, start, stop.end())
+        start = stop.end()
+    if text[start:end].strip():
+        yield trimmed(text, start, end)
+
+
+def _is_abbreviation(before: str, sentence_length: int) -> bool:
+    return bool(_ABBREVIATION.search(before if sentence_length <= len(before) else "x" + before))
+
+
+def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    piece = text[start:end]
+    return start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
+
+
+def impersonal(text: str) -> str:
+    """The asker's "you" is the document's "we", and the reverse, so both become "they"."""
+    for pattern, replacement in _PERSONS:
+        text = pattern.sub(replacement, text)
+    return text[:1].upper() + text[1:]
+
+
+def is_other_script(text: str) -> bool:
+    """Whether most letters are not Latin, so that English models cannot judge the text."""
+    letters = [letter for letter in text if letter.isalpha()]
+    return 2 * sum(letter > "\u024f" for letter in letters) > len(letters)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

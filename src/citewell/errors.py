@@ -1,0 +1,21 @@
+"""Every failure that citewell reports. A message names the cause and the fix."""
+
+
+class CitewellError(Exception):
+    """The base of all errors that citewell raises on purpose."""
+
+
+class UsageError(CitewellError):
+    """The request itself is wrong, such as an empty question."""
+
+
+class DocumentError(CitewellError):
+    """One file cannot be read. An ingest lists it and goes on."""
+
+
+class ModelError(CitewellError):
+    """A model cannot be fetched, opened or run."""
+
+
+class StoreError(CitewellError):
+    """The store cannot be opened, read or written."""

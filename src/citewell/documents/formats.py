@@ -1,0 +1,35 @@
+"""Picks the reader for a file."""
+
+from pathlib import PurePath
+
+from citewell.documents.outline import Outline
+from citewell.errors import DocumentError
+
+# Raise it when a reader or the passages change, so that the next ingest reads every file again.
+READER_VERSION = 1
+MAX_FILE_BYTES = 100_000_000
+MAX_TEXT_BYTES = 20_000_000
+
+_FORMATS = {".txt": "text", ".text": "text", ".md": "markdown", ".markdown": "markdown", ".pdf": "pdf"}
+
+
+def format_of(path: PurePath, size: int) -> str:
+    """The file's format. Refuses, before anything is read, a file that no reader would take."""
+    name = _FORMATS.get(path.suffix.lower())
+    if name is None:
+        raise DocumentError("not a TXT, Markdown or PDF file. Save it as one of those")
+    limit = MAX_FILE_BYTES if name == "pdf" else MAX_TEXT_BYTES
+    if size > limit:
+        raise DocumentError(f"{size / 1e6:,.1f} MB, and the limit is {limit / 1e6:,.0f} MB. Split it")
+    return name
+
+
+def read_document(format_name: str, data: bytes) -> Outline:
+    # The parsers are imported here because a run that finds nothing changed needs none of them.
+    if format_name == "pdf":
+        from citewell.documents.pdf import read_pdf
+
+        return read_pdf(data)
+    from citewell.documents.text import read_markdown, read_text
+
+    return read_markdown(data) if format_name == "markdown" else read_text(data)

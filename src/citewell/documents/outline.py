@@ -1,0 +1,132 @@
+"""What every reader gives: a document's text and the blocks that it is made of."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from citewell.domain import Place
+from citewell.english import sentence_spans, trimmed
+
+BlockKind = Literal["paragraph", "item", "row", "code"]
+Span = tuple[int, int]
+
+# Markdown's marks, which models read better without. A quote keeps them.
+_MARKUP = re.compile(
+    r"(?<=\S)\]\((?:[^()\s]|\([^()\s]*\))*\)|!?\[(?=[^\[\]]{1,300}\]\()|`+|<br\s*/?>|<!--.{0,2000}?-->"
+    r"|(?<![\w*])\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}(?![\w*])|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\W_])_{1,2}(?!\w)"
+    r"|(?<=\n)[ \t]*>",
+    re.DOTALL,
+)
+_CELL = re.compile(r"(?:\\\||[^|])+")
+
+
+@dataclass(frozen=True)
+class Block:
+    """`start` is past any list marker. `parent` is the index of the lead-in, or of a row's header."""
+
+    kind: BlockKind
+    start: int
+    end: int
+    headings: tuple[str, ...] = ()
+    parent: int | None = None
+    numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Outline:
+    text: str
+    blocks: list[Block]
+    page_starts: list[int] = field(default_factory=list)
+    markdown: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+    def place(self, offset: int) -> Place:
+        headings = self.blocks[self.block_at(offset)].headings
+        return Place(page=bisect_right(self.page_starts, offset) or None, section=" > ".join(headings) or None)
+
+    def block_at(self, offset: int) -> int:
+        return max(bisect_right(self._starts, offset) - 1, 0)
+
+    def children(self, index: int) -> list[int]:
+        return self._children.get(index, [])
+
+    def siblings(self, index: int) -> list[int]:
+        """All items of the list, or rows of the table, that a block belongs to."""
+        block = self.blocks[index]
+        if block.parent is not None:
+            return self.children(block.parent)
+        found = [index]
+        for step in -1, 1:
+            other = index + step
+            while 0 <= other < len(self.blocks) and self.blocks[other].headings == block.headings:
+                if self.blocks[other].parent is None:
+                    if self.blocks[other].kind != "item":
+                        break
+                    found.append(other)
+                other += step
+        return sorted(found) if block.kind == "item" else [index]
+
+    def sentences(self, index: int) -> list[Span]:
+        block = self.blocks[index]
+        if block.kind in ("row", "code"):
+            return [(block.start, block.end)]
+        return list(sentence_spans(self.text, block.start, block.end))
+
+    def cells(self, index: int) -> list[Span]:
+        block = self.blocks[index]
+        return [trimmed(self.text, *cell.span()) for cell in _CELL.finditer(self.text, block.start, block.end)]
+
+    def descendants(self, index: int) -> list[int]:
+        return [found for child in self.children(index) for found in (child, *self.descendants(child))]
+
+    def lead_ins(self, index: int) -> list[Span]:
+        """The sentences that a block hangs from, outermost first. One of them may carry a negation."""
+        spans: list[Span] = []
+        while (parent := self.blocks[index].parent) is not None and len(spans) < 3:
+            sentences = self.sentences(parent)
+            spans.insert(0, sentences[-1] if self.announces(parent) else sentences[0])
+            index = parent
+        return spans
+
+    def announces(self, index: int) -> bool:
+        return ends_with_colon(self.text[self.blocks[index].start : self.blocks[index].end])
+
+    def plain(self, span: Span) -> str:
+        """The text of a span on one line, without markup."""
+        return self.plain_with_offsets(span)[0]
+
+    def plain_with_offsets(self, span: Span) -> tuple[str, list[int]]:
+        """The plain text, and for each of its characters the offset in the document."""
+        start, end = span
+        piece = self.text[start:end]
+        marks = _MARKUP.finditer(piece) if self.markdown else ()
+        hidden = {position for mark in marks for position in range(*mark.span())}
+        characters: list[str] = []
+        offsets: list[int] = []
+        for position, character in enumerate(piece):
+            if character.isspace():
+                if not characters or characters[-1] == " ":
+                    continue
+                character = " "
+            if position not in hidden:
+                characters.append(character)
+                offsets.append(start + position)
+        return "".join(characters), offsets
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [block.start for block in self.blocks]
+
+    @cached_property
+    def _children(self) -> dict[int, list[int]]:
+        children: dict[int, list[int]] = {}
+        for index, block in enumerate(self.blocks):
+            if block.parent is not None:
+                children.setdefault(block.parent, []).append(index)
+        return children
+
+
+def ends_with_colon(text: str) -> bool:
+    return text.rstrip("*_ \n").endswith((":", "："))

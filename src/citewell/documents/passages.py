@@ -1,0 +1,148 @@
+"""Cuts an outline into passages, along its sections, paragraphs and lists."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+
+from citewell.documents.outline import Outline, Span
+
+# Sizes in characters. The largest passage fits the embedder's 256 tokens.
+_LARGEST = 1100
+_WITH_ITS_LIST = 700
+_WITH_NEIGHBOURS = 400
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A span of a document, seen with the headings and lead-ins that give it its meaning."""
+
+    outline: Outline
+    source: str
+    start: int
+    end: int
+
+    @property
+    def block(self) -> int:
+        return self.outline.block_at(self.start)
+
+    @property
+    def blocks(self) -> range:
+        return range(self.block, self.outline.block_at(self.end - 1) + 1)
+
+    @property
+    def lead_ins(self) -> list[Span]:
+        return self.outline.lead_ins(self.block)
+
+    @property
+    def topic(self) -> str:
+        """The first and last heading without their numbers, or else the file's name."""
+        headings = self.outline.blocks[self.block].headings
+        names = [re.sub(r"^\d{1,2}(\.\d+)*\.?\s+", "", heading) for heading in headings[:1] + headings[1:][-1:]]
+        return ", ".join(names) or re.sub(r"[_-]+", " ", PurePath(self.source).stem)
+
+    @property
+    def spans(self) -> list[Span]:
+        blocks = [self.outline.blocks[index] for index in self.blocks]
+        return [(max(block.start, self.start), min(block.end, self.end)) for block in blocks]
+
+    @property
+    def text(self) -> str:
+        """As the document has it."""
+        return "\n".join(self.outline.text[start:end] for start, end in [*self.lead_ins, (self.start, self.end)])
+
+    @cached_property
+    def plain(self) -> str:
+        return self.plain_with_offsets[0]
+
+    @cached_property
+    def plain_with_offsets(self) -> tuple[str, list[int]]:
+        """The lead-ins and the span as running text, and the document offset of each character."""
+        text, offsets = "", list[int]()
+        for piece, positions in self._pieces():
+            if text and piece:
+                joint = " " if text[-1] in ".,;:!?" else "; "
+                text, offsets = text + joint, offsets + [offsets[-1]] * len(joint)
+            text, offsets = text + piece, offsets + positions
+        return text, offsets
+
+    def _pieces(self) -> Iterator[tuple[str, list[int]]]:
+        outline = self.outline
+        for span in self.lead_ins + self.spans:
+            index = outline.block_at(span[0])
+            block = outline.blocks[index]
+            if block.kind != "row":
+                yield outline.plain_with_offsets(span)
+            elif block.parent is not None:
+                # Each cell is read beside its column's header.
+                cells = outline.cells(index)
+                for header, cell in zip(outline.cells(block.parent), cells, strict=False):
+                    label = outline.plain(header)
+                    label += ": " if label else ""
+                    piece, positions = outline.plain_with_offsets(cell)
+                    ending = "." if cell == cells[-1] else ","
+                    if piece:
+                        yield label + piece + ending, [cell[0]] * len(label) + positions + positions[-1:]
+            elif not outline.children(index):
+                yield outline.plain_with_offsets(span)
+
+    @property
+    def with_topic(self) -> str:
+        """What search indexes and ranks."""
+        return f"{self.topic}: {self.plain}"
+
+    def narrowed(self, span: Span) -> "Excerpt":
+        return Excerpt(self.outline, self.source, *span)
+
+    def statements(self) -> list["Excerpt"]:
+        """Each sentence, list item or table row in the span."""
+        return [
+            self.narrowed((max(start, self.start), min(end, self.end)))
+            for index in self.blocks
+            for start, end in self.outline.sentences(index)
+            if start < self.end and end > self.start
+        ]
+
+
+def cut_passages(outline: Outline) -> Iterator[Span]:
+    blocks = outline.blocks
+    family_ends = [block.end for block in blocks]
+    for index in reversed(range(len(blocks))):
+        if (parent := blocks[index].parent) is not None:
+            family_ends[parent] = max(family_ends[parent], family_ends[index])
+    first = 0
+    for index in range(1, len(blocks) + 1):
+        if index < len(blocks) and _joins(outline, first, index, family_ends[index]):
+            continue
+        start, end = blocks[first].start, blocks[index - 1].end
+        yield from _split(outline, first) if end - start > _LARGEST else [(start, end)]
+        first = index
+
+
+def _joins(outline: Outline, first: int, index: int, family_end: int) -> bool:
+    opening, block = outline.blocks[first], outline.blocks[index]
+    if block.headings != opening.headings:
+        return False
+    if block.parent is not None and block.parent >= first:
+        is_first_item = block.parent == index - 1
+        return block.end - opening.start <= _LARGEST if is_first_item else family_end - opening.start <= _WITH_ITS_LIST
+    # Past the end of its list, a passage would seem to put unrelated text under its lead-in.
+    return block.parent == opening.parent and family_end - opening.start <= _WITH_NEIGHBOURS
+
+
+def _split(outline: Outline, index: int) -> Iterator[Span]:
+    """A long block, in pieces of about equal size that end with a sentence where they can."""
+    block = outline.blocks[index]
+    size = (block.end - block.start) / math.ceil((block.end - block.start) / _LARGEST)
+    start = end = block.start
+    for sentence in outline.sentences(index):
+        for piece in re.compile(rf"\S.{{0,{_LARGEST - 1}}}(?<=\S)(?=\s|$)|\S{{1,{_LARGEST}}}", re.DOTALL).finditer(
+            outline.text, *sentence
+        ):
+            if end > start and (piece.end() - start > _LARGEST or (piece.start() + piece.end()) / 2 - start > size):
+                yield start, end
+                start = piece.start()
+            end = piece.end()
+    yield start, end

@@ -1,0 +1,123 @@
+"""Reads Markdown and plain text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import accumulate
+
+import chardet
+from markdown_it import MarkdownIt
+
+from citewell.documents.lines import Line, build_blocks, has_list_marker
+from citewell.documents.outline import Outline
+from citewell.english import STOP_WORDS
+from citewell.errors import DocumentError
+
+_ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "gb18030"),
+]
+_FRONT_MATTER = re.compile(r"---\n\w+:.*?\n---[ \t]*\n", re.DOTALL)
+_BOLD_LINE = re.compile(r"(\*\*|__)([^*_\n]{1,80}[^*_.:\n])\1\s*")
+_SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+")
+_BELOW_MARKED_HEADINGS = 7
+_NARROWEST_WRAP, _WIDEST_WRAP = 60, 160
+# An indented line is more often a nested list than code.
+_parser = MarkdownIt("commonmark").enable("table").disable(["code", "list", "html_block", "inline", "reference"])
+
+
+def read_markdown(data: bytes) -> Outline:
+    text = _decode(data)
+    lines = (_bold_heading(text, line) for line in _lines(text))
+    return Outline(text, build_blocks(text, lines), markdown=True)
+
+
+def read_text(data: bytes) -> Outline:
+    text = _decode(data)
+    lines = list(_lines(text))
+    guessed = [_plain_heading(text, line, following) for line, following in zip(lines, lines[1:], strict=False)]
+    return Outline(text, build_blocks(text, guessed + lines[-1:]))
+
+
+def _decode(data: bytes) -> str:
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)["encoding"]
+    try:
+        text = data.decode(encoding) if encoding else None
+    except UnicodeDecodeError:
+        text = None
+    if text is None or "\0" in text:
+        raise DocumentError("not text: it is binary, or in an unknown encoding. Save it as UTF-8")
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+
+
+def _lines(text: str) -> Iterator[Line]:
+    rows = text.split("\n")
+    starts = [0, *accumulate(len(row) + 1 for row in rows)]
+    if front_matter := _FRONT_MATTER.match(text):
+        count = front_matter[0].count("\n")
+        rows[:count] = [""] * count
+    tokens = _parser.parse("\n".join(rows))
+    for index, token in enumerate(tokens):
+        if not token.map:
+            continue
+        first, stop = token.map
+        start, end = starts[first], starts[stop] - 1
+        if token.type == "paragraph_open":
+            yield from _prose(rows[first:stop], starts[first:stop])
+        elif token.type == "heading_open":
+            title = tokens[index + 1].content
+            # A rule typed straight under a sentence or a list is not an underline.
+            if token.markup in "=-" and ("\n" in title or title.endswith(".") or title[:2] in ("- ", "* ")):
+                yield from _prose(rows[first : stop - 1], starts[first : stop - 1])
+            elif title:
+                yield Line(start, end, "heading", level=int(token.tag[1]), title=_title(title))
+        elif token.type == "fence" and token.content.strip():
+            yield Line(starts[first + 1], min(starts[first + 1] + len(token.content), end), "code")
+        elif token.type == "tr_open":
+            yield Line(start, end, "header" if tokens[index - 1].type == "thead_open" else "row")
+
+
+def _prose(rows: list[str], starts: list[int]) -> Iterator[Line]:
+    width = max(_NARROWEST_WRAP, *map(len, rows))
+    before = ""
+    for row, start in zip(rows, starts, strict=True):
+        if not any(character.isalnum() for character in row):
+            continue
+        indent = len(row.expandtabs(4)) - len(row.expandtabs(4).lstrip())
+        yield Line(start, start + len(row), indent=indent, continues=_wrapped(before.rstrip(), row.strip(), width))
+        before = row
+
+
+def _wrapped(before: str, row: str, width: int) -> bool:
+    """Whether a line break only wraps a paragraph, rather than ending it."""
+    if not before or has_list_marker(row) and before[-1] in ".:;":
+        return False
+    if row[0].islower() or before[-1] == "," or before.split()[-1] in STOP_WORDS:
+        return True
+    return width <= _WIDEST_WRAP and len(before) + len(row.split()[0]) > 0.85 * width
+
+
+def _title(markdown: str) -> str:
+    return Outline(markdown, [], markdown=True).plain((0, len(markdown)))[:200]
+
+
+def _bold_heading(text: str, line: Line) -> Line:
+    bold = line.role == "text" and not line.continues and _BOLD_LINE.fullmatch(text, line.start, line.end)
+    return replace(line, role="heading", level=_BELOW_MARKED_HEADINGS, title=bold[2]) if bold else line
+
+
+def _plain_heading(text: str, line: Line, following: Line) -> Line:
+    """Plain text marks a heading by a short, capitalised line that follows a blank one."""
+    title = text[line.start : line.end].strip()
+    number = _SECTION_NUMBER.match(title)
+    name = title[number.end() :] if number else title
+    stands_apart = not text[max(line.start - 2, 0) : line.start].strip() and not following.continues
+    if line.role != "text" or not stands_apart or not name[:1].isupper() or not name[-1].isalpha() or ":" in name:
+        return line
+    in_list = has_list_marker(title) and _SECTION_NUMBER.match(text[following.start : following.end].strip())
+    capitalised = all(not word[0].islower() or word in STOP_WORDS for word in name.split())
+    short = len(name.split()) <= (10 if capitalised else 4) and not any(map(str.isdigit, name))
+    if not (short or name.isupper()) or len(name) > 100 or (in_list and not name.isupper()):
+        return line
+    depth = number[1].count(".") + 2 if number else (1 if line.start == 0 else 2 if name.isupper() else 5)
+    return replace(line, role="heading", level=_BELOW_MARKED_HEADINGS + depth, title=title)

@@ -1,0 +1,135 @@
+"""Looks up passages and terms in one collection."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from citewell.documents.outline import Outline
+from citewell.documents.passages import Excerpt
+from citewell.errors import CitewellError, UsageError
+from citewell.models.encoder import Floats
+from citewell.store import sqlite
+from citewell.store.database import Database
+from citewell.store.shelf import current_revision, load_outline
+from citewell.store.tables import contents, documents, passages, terms
+from citewell.store.vectors import VectorMatrix
+
+_CACHED_OUTLINES = 256
+
+
+@dataclass(frozen=True)
+class StoredPassage:
+    excerpt: Excerpt
+    version: str
+    chunk: int
+    vector: Floats
+
+
+class Index:
+    def __init__(self, database: Database, collection: str, embedder: str) -> None:
+        self.collection = collection
+        self.matrix = VectorMatrix(database.home, collection)
+        self.outlines: dict[tuple[str, str], Outline] = {}
+        self._database = database
+        self._embedder = embedder
+
+    def forget(self) -> None:
+        """Drop all that was derived from the store."""
+        self.matrix.discard()
+        self.outlines.clear()
+
+    @contextmanager
+    def snapshot(self, sources: Sequence[str] | None = None) -> Iterator["Snapshot"]:
+        """The collection at one moment, narrowed to the sources that match a glob."""
+        with self._database.read() as connection:
+            revision = current_revision(connection, self.collection, self._embedder)
+            if revision is None:
+                option = "" if self.collection == "default" else f' --collection "{self.collection}"'
+                raise CitewellError(
+                    f"The collection '{self.collection}' is empty. Add documents with: citewell ingest FOLDER{option}"
+                )
+            yield Snapshot(self, connection, revision, sources)
+
+
+class Snapshot:
+    def __init__(self, index: Index, connection: sa.Connection, revision: str, sources: Sequence[str] | None) -> None:
+        self._index = index
+        self._connection = connection
+        self._revision = revision
+        self._documents = sa.select(documents.c.id).where(documents.c.collection == index.collection)
+        self._chosen: list[int] | None = None
+        if sources:
+            named = connection.execute(self._documents.add_columns(documents.c.source))
+            self._chosen = [row.id for row in named if any(matches(row.source, glob) for glob in sources)]
+            if not self._chosen:
+                raise UsageError(f"No document matches {', '.join(sources)}. List them with: citewell docs")
+            ids = sa.bindparam("chosen", self._chosen, literal_execute=True)
+            self._documents = self._documents.where(documents.c.id.in_(ids))
+
+    def by_keywords(self, query: str, limit: int) -> Sequence[int]:
+        return sqlite.search_keywords(self._connection, query, self._documents, limit)
+
+    def by_vector(self, vector: Floats, limit: int) -> Sequence[int]:
+        rows = self._index.matrix.rows(self._connection, self._revision)
+        if self._chosen is not None:
+            rows = rows[np.isin(rows["document"], self._chosen)]
+        if not len(rows):
+            return []
+        # einsum runs on this thread, where a matrix product would leave BLAS threads spinning.
+        similarity = np.einsum("ij,j->i", rows["vector"], vector)
+        return [int(passage) for passage in rows["passage"][np.argsort(-similarity, kind="stable")[:limit]]]
+
+    def passage(self, passage_id: int) -> StoredPassage:
+        columns = passages, *documents.c["source", "content_id"], *contents.c["hash", "reader"]
+        query = sa.select(*columns).select_from(passages.join(documents).join(contents))
+        row = self._connection.execute(query.where(passages.c.id == passage_id)).one()
+        excerpt = Excerpt(self._outline(row), row.source, row.start_offset, row.end_offset)
+        return StoredPassage(excerpt, row.hash, row.chunk, np.frombuffer(row.vector, "<f4"))
+
+    def warnings(self) -> list[str]:
+        """What a reader of "I don't know" should be told about the collection."""
+        if self._connection.scalar(self._documents.limit(1)) is None:
+            return [f"The collection '{self._index.collection}' is now empty. Add documents with: citewell ingest"]
+        flawed = self._documents.add_columns(*documents.c["source", "warning"]).where(documents.c.warning.is_not(None))
+        return [f"{row.source}: {row.warning}" for row in self._connection.execute(flawed.limit(10))]
+
+    def phrases(self, kind: str, key: str) -> dict[str, int]:
+        """The phrases that a key stands for, commonest first."""
+        return self._count(terms.c.phrase, terms.c.kind == kind, terms.c.key == key)
+
+    def words_starting(self, prefix: str) -> dict[str, int]:
+        return self._count(terms.c.key, terms.c.kind == "word", terms.c.key.between(prefix, prefix + "\uffff"))
+
+    def acronyms(self) -> list[tuple[str, str]]:
+        query = sa.select(terms.c.key, terms.c.phrase).distinct().where(terms.c.kind == "acronym")
+        return [(key, phrase) for key, phrase in self._connection.execute(self._within(query))]
+
+    def _count(self, column: sa.Column[str], *conditions: sa.ColumnElement[bool]) -> dict[str, int]:
+        total = sa.func.sum(terms.c.occurrences)
+        query = sa.select(column, total).where(*conditions).group_by(column).order_by(total.desc(), column)
+        return {text: count for text, count in self._connection.execute(self._within(query))}
+
+    def _within(self, query: sa.Select[Any]) -> sa.Select[Any]:
+        # The addition keeps the planner on the index of keys.
+        return query.where((terms.c.document_id + 0).in_(self._documents))
+
+    def _outline(self, row: sa.Row[Any]) -> Outline:
+        cache, key = self._index.outlines, (row.hash, row.reader)
+        outline = cache.get(key)
+        if outline is None:
+            if len(cache) >= _CACHED_OUTLINES:
+                cache.clear()
+            outline = cache[key] = load_outline(self._connection, row.content_id)
+        return outline
+
+
+def matches(source: str, glob: str) -> bool:
+    """Whether a glob, in any letter case, names a source, its file name or a folder that holds it."""
+    source, glob = source.lower(), glob.lower().replace("\\", "/").removeprefix("./")
+    names = source, source.rpartition("/")[2]
+    return any(name == glob or fnmatchcase(name, glob) for name in names) or source.startswith(glob.rstrip("/") + "/")

@@ -1,0 +1,204 @@
+"""The documents of one collection: listing, storing and removing them."""
+
+import uuid
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass
+from datetime import UTC, datetime
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from citewell.documents.lexicon import Term
+from citewell.documents.outline import Block, Outline
+from citewell.documents.passages import Excerpt
+from citewell.domain import DocumentInfo
+from citewell.errors import StoreError
+from citewell.models.encoder import Floats
+from citewell.store import sqlite
+from citewell.store.database import Database
+from citewell.store.tables import collections, contents, documents, passages, terms
+
+
+class FileRecord(NamedTuple):
+    """What tells whether a file has changed since it was stored."""
+
+    path: str
+    source: str
+    stamp: str
+    device: str
+    version: str
+    reader: str
+
+
+@dataclass(frozen=True)
+class ReadFile:
+    record: FileRecord
+    original: bytes
+    outline: Outline
+    excerpts: list[Excerpt]
+    terms: Counter[Term]
+
+
+class Shelf:
+    def __init__(self, database: Database, collection: str, embedder: str) -> None:
+        self._database = database
+        self._collection = collection
+        self._embedder = embedder
+        self._mine = documents.c.collection == collection
+
+    def files(self) -> dict[str, FileRecord]:
+        columns = *documents.c["path", "source", "stamp", "device"], *contents.c["hash", "reader"]
+        with self._database.read() as connection:
+            current_revision(connection, self._collection, self._embedder)
+            rows = connection.execute(sa.select(*columns).join(contents).where(self._mine))
+            return {row.path: FileRecord(*row) for row in rows}
+
+    def describe(self) -> list[DocumentInfo]:
+        count = sa.select(sa.func.count()).where(passages.c.document_id == documents.c.id).scalar_subquery()
+        query = sa.select(documents, contents.c.hash, count.label("passages")).select_from(documents.join(contents))
+        with self._database.read() as connection:
+            return [
+                DocumentInfo(
+                    source=row.source,
+                    path=row.path,
+                    version=row.hash,
+                    passages=row.passages,
+                    ingested_at=row.ingested_at.replace(tzinfo=UTC),
+                    warnings=[row.warning] if row.warning else [],
+                )
+                for row in connection.execute(query.where(self._mine).order_by(documents.c.source))
+            ]
+
+    def put(self, file: ReadFile, vectors: Floats) -> str:
+        """Store a file in one transaction, in place of its earlier version. Returns its source name."""
+        record = file.record
+        with self._database.write() as connection:
+            if current_revision(connection, self._collection, self._embedder) is None:
+                connection.execute(
+                    collections.insert().values(name=self._collection, embedder=self._embedder, revision="")
+                )
+            self._delete(connection, record.path)
+            source = self._free_name(connection, record)
+            insert = documents.insert().values(
+                collection=self._collection,
+                path=record.path,
+                source=source,
+                content_id=_content_id(connection, file),
+                stamp=record.stamp,
+                device=record.device,
+                warning="; ".join(file.outline.warnings) or None,
+                ingested_at=datetime.now(UTC),
+            )
+            _index(connection, connection.execute(insert.returning(documents.c.id)).scalar_one(), file, vectors)
+            self._new_revision(connection)
+        return source
+
+    def restamp(self, record: FileRecord) -> None:
+        with self._database.write() as connection:
+            update = documents.update().where(self._mine, documents.c.path == record.path)
+            connection.execute(update.values(stamp=record.stamp, device=record.device))
+
+    def remove(self, paths: Sequence[str]) -> None:
+        with self._database.write() as connection:
+            for path in paths:
+                self._delete(connection, path)
+            self._new_revision(connection)
+
+    def reembed(self, embed: Callable[[Sequence[str]], Floats]) -> None:
+        """Make every vector again from the stored text. The old ones stay until all are ready."""
+        revision = sa.select(collections.c.revision).where(collections.c.name == self._collection)
+        changes = []
+        with self._database.read() as connection:
+            started_from = connection.scalar(revision)
+            for document in connection.execute(sa.select(documents).where(self._mine)).all():
+                outline = load_outline(connection, document.content_id)
+                rows = connection.execute(sa.select(passages).where(passages.c.document_id == document.id)).all()
+                excerpts = [Excerpt(outline, document.source, row.start_offset, row.end_offset) for row in rows]
+                vectors = embed([excerpt.with_topic for excerpt in excerpts])
+                changes += [{"row": row.id, "vector": _blob(v)} for row, v in zip(rows, vectors, strict=True)]
+        with self._database.write() as connection:
+            if connection.scalar(revision) != started_from:
+                raise StoreError("The collection changed while it was re-indexed. Run the command again.")
+            if changes:
+                connection.execute(passages.update().where(passages.c.id == sa.bindparam("row")), changes)
+            self._new_revision(connection, embedder=self._embedder)
+
+    def _delete(self, connection: sa.Connection, path: str) -> None:
+        delete = documents.delete().where(self._mine, documents.c.path == path)
+        content_id = connection.scalar(delete.returning(documents.c.content_id))
+        in_use = sa.exists().where(documents.c.content_id == content_id)
+        connection.execute(contents.delete().where(contents.c.id == content_id, ~in_use))
+
+    def _free_name(self, connection: sa.Connection, record: FileRecord) -> str:
+        """The file's name, with as many parent folders as it takes to tell it from another's."""
+        parts = PurePath(record.path).parts
+        longer = ["/".join(parts[-count:]) for count in range(record.source.count("/") + 2, len(parts))]
+        for name in record.source, *longer:
+            if not connection.scalar(sa.select(documents.c.id).where(self._mine, documents.c.source == name)):
+                return name
+        return record.path
+
+    def _new_revision(self, connection: sa.Connection, **changes: str) -> None:
+        update = collections.update().where(collections.c.name == self._collection)
+        connection.execute(update.values(revision=uuid.uuid4().hex, **changes))
+
+
+def current_revision(connection: sa.Connection, collection: str, embedder: str) -> str | None:
+    """None for a collection that never held a document. Refuses one that another embedder indexed."""
+    row = connection.execute(sa.select(collections).where(collections.c.name == collection)).first()
+    if row and row.embedder != embedder:
+        raise StoreError(
+            f"The collection '{collection}' was indexed with {row.embedder}, but the embedder is now {embedder}. "
+            f'Set CITEWELL_EMBEDDER back, or run: citewell ingest --reindex --collection "{collection}"'
+        )
+    return row.revision if row else None
+
+
+def collection_sizes(database: Database) -> dict[str, int]:
+    query = sa.select(collections.c.name, sa.func.count(documents.c.id)).outerjoin(documents)
+    with database.read() as connection:
+        return {name: size for name, size in connection.execute(query.group_by(collections.c.name))}
+
+
+def load_outline(connection: sa.Connection, content_id: int) -> Outline:
+    text, structure = connection.execute(
+        sa.select(*contents.c["text", "structure"]).where(contents.c.id == content_id)
+    ).one()
+    blocks = [
+        Block(kind, start, end, tuple(headings), parent, numbered)
+        for kind, start, end, headings, parent, numbered in structure["blocks"]
+    ]
+    return Outline(text, blocks, structure["page_starts"], structure["markdown"])
+
+
+def _content_id(connection: sa.Connection, file: ReadFile) -> int:
+    key = {"hash": file.record.version, "reader": file.record.reader}
+    known: int | None = connection.scalar(sa.select(contents.c.id).filter_by(**key))
+    if known:
+        return known
+    outline = file.outline
+    structure = {
+        "blocks": [astuple(block) for block in outline.blocks],
+        "page_starts": outline.page_starts,
+        "markdown": outline.markdown,
+    }
+    insert = contents.insert().values(**key, structure=structure, text=outline.text, original=file.original)
+    return int(connection.execute(insert.returning(contents.c.id)).scalar_one())
+
+
+def _index(connection: sa.Connection, document_id: int, file: ReadFile, vectors: Floats) -> None:
+    rows = [
+        {"chunk": chunk, "start_offset": excerpt.start, "end_offset": excerpt.end, "vector": _blob(vector)}
+        for chunk, (excerpt, vector) in enumerate(zip(file.excerpts, vectors, strict=True), 1)
+    ]
+    insert = passages.insert().values(document_id=document_id)
+    ids = connection.scalars(insert.returning(passages.c.id, sort_by_parameter_order=True), rows).all()
+    sqlite.index_keywords(connection, zip(ids, (excerpt.with_topic for excerpt in file.excerpts), strict=True))
+    if counted := [{**term._asdict(), "occurrences": count} for term, count in sorted(file.terms.items())]:
+        connection.execute(terms.insert().values(document_id=document_id), counted)
+
+
+def _blob(vector: Any) -> bytes:
+    return bytes(vector.astype("<f4").tobytes())

@@ -1,0 +1,164 @@
+"""Brings a collection up to date with files and folders."""
+
+import hashlib
+import os
+import stat
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from citewell.documents.formats import READER_VERSION, format_of, read_document
+from citewell.documents.lexicon import collect_terms
+from citewell.documents.passages import Excerpt, cut_passages
+from citewell.domain import IngestReport, Skipped
+from citewell.errors import CitewellError, DocumentError
+from citewell.models.local import Embedder
+from citewell.store.shelf import FileRecord, ReadFile, Shelf
+
+OnProgress = Callable[[float, int, str], None]
+
+# Enough passages to keep every core busy, and few enough to lose little to Ctrl-C.
+_BATCH = 32
+# A file system may not tell apart two edits within this time.
+_CLOCK_TICK_S = 2
+
+
+def ingest(paths: Sequence[Path], shelf: Shelf, embedder: Embedder, on_progress: OnProgress) -> IngestReport:
+    """`on_progress` gets the files done, the files in all, and the source in hand."""
+    return _Ingest(shelf, embedder, on_progress).run(paths)
+
+
+class _Ingest:
+    def __init__(self, shelf: Shelf, embedder: Embedder, on_progress: OnProgress) -> None:
+        self._shelf = shelf
+        self._embedder = embedder
+        self._on_progress = on_progress
+        self._report = IngestReport()
+        self._known = shelf.files()
+        self._waiting: list[ReadFile] = []
+        self._total = 0
+        self._seen = 0
+
+    def run(self, paths: Sequence[Path]) -> IngestReport:
+        roots = [_existing(path) for path in paths]
+        found = {file: source for root in roots for file, source in self._files_under(root)}
+        self._drop([record for record in self._known.values() if _was_deleted(record, roots)])
+        self._total = len(found)
+        for file, source in found.items():
+            self._on_progress(self._seen - len(self._waiting), self._total, source)
+            self._take(file, source)
+            self._seen += 1
+            if sum(len(waiting.excerpts) for waiting in self._waiting) >= _BATCH:
+                self._store_waiting()
+        self._store_waiting()
+        self._on_progress(self._total, self._total, "")
+        return self._report
+
+    def _files_under(self, root: Path) -> Iterator[tuple[Path, str]]:
+        if not root.is_dir():
+            yield root, root.name
+            return
+
+        def unreadable(error: OSError) -> None:
+            self._report.skipped.append(Skipped(error.filename, f"cannot be listed: {error.strerror}"))
+
+        for folder, folders, names in os.walk(root, onerror=unreadable):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            links = [name for name in folders if Path(folder, name).is_symlink()]
+            for name in sorted(names + links):
+                if not name.startswith((".", "~$")):
+                    yield Path(folder, name), Path(folder, name).relative_to(root).as_posix()
+
+    def _take(self, file: Path, source: str) -> None:
+        known = self._known.get(str(file))
+        source = known.source if known else source
+        try:
+            self._read_if_changed(file, source, known)
+        except (DocumentError, OSError) as exc:
+            reason = f"cannot be read: {exc.strerror}" if isinstance(exc, OSError) else str(exc)
+            kept = ". Its earlier version stays in the collection" if known else ""
+            self._report.skipped.append(Skipped(source.encode(errors="replace").decode(), reason + kept))
+
+    def _read_if_changed(self, file: Path, source: str, known: FileRecord | None) -> None:
+        status = file.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise DocumentError("not a regular file. If it is a link to a folder, ingest that folder too")
+        if str(file).encode(errors="replace").decode() != str(file):
+            raise DocumentError("its name is not valid Unicode. Rename it")
+        format_name = format_of(file, status.st_size)
+        reader, stamp = f"{format_name} {READER_VERSION}", _stamp(status)
+        if known and stamp and (known.stamp, known.reader) == (stamp, reader):
+            self._report.unchanged.append(source)
+            return
+        data = file.read_bytes()
+        record = FileRecord(str(file), source, stamp, str(status.st_dev), hashlib.sha256(data).hexdigest(), reader)
+        if known and (known.version, known.reader) == (record.version, reader):
+            if record != known:
+                self._shelf.restamp(record)
+            self._report.unchanged.append(source)
+            return
+        outline = read_document(format_name, data)
+        excerpts = [Excerpt(outline, source, *span) for span in cut_passages(outline)]
+        if excerpts:
+            terms = collect_terms("\n".join(excerpt.with_topic for excerpt in excerpts))
+            self._waiting.append(ReadFile(record, data, outline, excerpts, terms))
+        else:
+            self._drop([known] if known else [])
+            self._report.skipped.append(Skipped(source, "holds no text"))
+
+    def _store_waiting(self) -> None:
+        files, self._waiting = self._waiting, []
+        texts = [excerpt.with_topic for file in files for excerpt in file.excerpts]
+        batches = []
+        for start in range(0, len(texts), 2 * _BATCH):
+            done = self._seen - len(files) * (1 - start / len(texts))
+            self._on_progress(done, self._total, files[-1].record.source)
+            batches.append(self._embedder.embed(texts[start : start + 2 * _BATCH]))
+        vectors = np.concatenate(batches) if batches else np.empty(0, np.float32)
+        for file in files:
+            own, vectors = np.split(vectors, [len(file.excerpts)])
+            source = self._shelf.put(file, own)
+            (self._report.updated if file.record.path in self._known else self._report.added).append(source)
+            self._report.warnings.extend(f"{source}: {warning}" for warning in file.outline.warnings)
+
+    def _drop(self, records: list[FileRecord]) -> None:
+        if records:
+            self._shelf.remove([record.path for record in records])
+            self._report.removed.extend(record.source for record in records)
+
+
+def _existing(path: Path) -> Path:
+    try:
+        return path.expanduser().resolve(strict=True)
+    except (OSError, RuntimeError) as exc:
+        raise CitewellError(
+            f"Cannot find {path}. Check the path, and that its drive is mounted. Nothing was changed."
+        ) from exc
+
+
+def _stamp(status: os.stat_result) -> str:
+    """Changes with every edit. Empty for a file so fresh that a further edit might not change it."""
+    if time.time() - status.st_mtime < _CLOCK_TICK_S:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _was_deleted(record: FileRecord, roots: Sequence[Path]) -> bool:
+    file = Path(record.path)
+    if not any(file.is_relative_to(root) for root in roots):
+        return False
+    try:
+        return not stat.S_ISREG(file.stat().st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        folder = next(parent for parent in file.parents if parent.is_dir())
+    except OSError:
+        return False
+    # An unmounted drive leaves an empty folder behind, on another device than its files were.
+    if str(folder.stat().st_dev) != record.device and not any(folder.iterdir()):
+        raise CitewellError(
+            f"{folder} is empty and no longer on the drive that held its files. Mount the drive, or drop its "
+            "documents with: citewell docs remove. Nothing was changed."
+        )
+    return True

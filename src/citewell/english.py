@@ -13,9 +13,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-AUXILIARIES = word_set(
-    "am is are was were do does did have has had can could may might must shall should will would"
-)
+AUXILIARIES = word_set("am is are was were do does did have has had can could may might must shall should will would")
 WH_WORDS = word_set("what which who whom whose when where why how")
 PERSONAL = word_set("i me my mine we us our ours you your yours")
 PREPOSITIONS = word_set(
@@ -37,7 +35,7 @@ STOP_WORDS = (
     )
 )
 NEGATION = re.compile(
-    r"\b(?:no|not|never|none|nor|neither|nobody|nothing|cannot|non)\b(?!\s+(?:only|limited|(?:later|more|less|"
+    r"\b(?:no|not|never|none|nor|neither|nobody|nothing|cannot|non(?=-\w+ble))\b(?!\s+(?:only|limited|(?:later|more|less|"
     r"fewer|longer|earlier)\s+than)\b|\.\s*\d)|n['’]t\b",
     re.IGNORECASE,
 )
@@ -92,6 +90,12 @@ def denies(text: str) -> bool:
     return bool(NEGATION.search(text) or _BAN.search(text))
 
 
+def affirmed(text: str) -> str:
+    """The text with its negations taken out and its bans turned into permissions."""
+    text = re.sub(r"\b[Cc]an(?:not|['’]t)\b", "can", text)
+    return " ".join(_BAN.sub("allowed", NEGATION.sub("", text).replace(" -", " ")).split())
+
+
 def numbers(text: str) -> set[str]:
     """The numbers in a text, so that "two" equals "2" and "1,000" equals "1000"."""
     figures = {found.replace(",", "") for found in re.findall(r"\d+(?:[.,]\d+)*", text)}
@@ -124,6 +128,13 @@ def impersonal(text: str) -> str:
     for pattern, replacement in _PERSONS:
         text = pattern.sub(replacement, text)
     return text[:1].upper() + text[1:]
+
+
+def recased(text: str, model: str) -> str:
+    """Lower-case names and acronyms, written as `model` writes them. The cased models see two words otherwise."""
+    forms = _WORD.findall(model)
+    names = {form.lower(): form for form in forms if sum(map(str.isupper, form)) > 1 and form.lower() not in forms}
+    return _WORD.sub(lambda word: word[0] if word[0] in STOP_WORDS else names.get(word[0], word[0]), text)
 
 
 def is_other_script(text: str) -> bool:

@@ -41,6 +41,7 @@ class Outline:
     page_starts: list[int] = field(default_factory=list)
     markdown: bool = False
     warnings: list[str] = field(default_factory=list)
+    _sentences: dict[int, list[Span]] = field(default_factory=dict, init=False, compare=False)
 
     def place(self, offset: int) -> Place:
         headings = self.blocks[self.block_at(offset)].headings
@@ -72,7 +73,9 @@ class Outline:
         block = self.blocks[index]
         if block.kind in ("row", "code"):
             return [(block.start, block.end)]
-        return list(sentence_spans(self.text, block.start, block.end))
+        if index not in self._sentences:
+            self._sentences[index] = list(sentence_spans(self.text, block.start, block.end))
+        return self._sentences[index]
 
     def cells(self, index: int) -> list[Span]:
         block = self.blocks[index]

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import PurePath
 
 from citewell.documents.outline import Outline, Span
+from citewell.english import AUXILIARIES, words
 
 # Sizes in characters. The largest passage fits the embedder's 256 tokens.
 _LARGEST = 1100
@@ -53,6 +54,11 @@ class Excerpt:
         """As the document has it."""
         return "\n".join(self.outline.text[start:end] for start, end in [*self.lead_ins, (self.start, self.end)])
 
+    @property
+    def sentence(self) -> str:
+        """The span alone as running text, without its lead-ins."""
+        return self.outline.plain((self.start, self.end))
+
     @cached_property
     def plain(self) -> str:
         return self.plain_with_offsets[0]
@@ -92,6 +98,13 @@ class Excerpt:
     def with_topic(self) -> str:
         """What search indexes and ranks."""
         return f"{self.topic}: {self.plain}"
+
+    @property
+    def is_fragment(self) -> bool:
+        """Whether this is a list item that is no sentence and has no lead-in to complete it."""
+        is_bare_item = self.outline.blocks[self.block].kind == "item" and not self.lead_ins
+        is_title = bool(re.search(r"\d|[A-Z]", "".join(self.plain.split()[:2])[1:])) or len(self.plain.split()) < 4
+        return is_bare_item and is_title and self.plain[-1:] not in ".!" and not AUXILIARIES & set(words(self.plain))
 
     def narrowed(self, span: Span) -> "Excerpt":
         return Excerpt(self.outline, self.source, *span)

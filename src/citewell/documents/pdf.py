@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -99,7 +99,7 @@ def _lines(printed: list[_Printed]) -> Iterator[Line]:
     for line in printed:
         styles[line.size, line.bold] += len(line.text)
     body_size, body_is_bold = styles.most_common(1)[0][0]
-    pitches = [a.bottom - b.bottom for a, b in zip(printed, printed[1:], strict=False) if a.bottom > b.bottom]
+    pitches = [a.bottom - b.bottom for a, b in pairwise(printed) if a.bottom > b.bottom]
     pitch = min(median(pitches or [body_size]), 2 * body_size)
     start, before = 0, None
     for line in printed:

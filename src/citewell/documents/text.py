@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import chardet
 from markdown_it import MarkdownIt
@@ -35,7 +35,7 @@ def read_markdown(data: bytes) -> Outline:
 def read_text(data: bytes) -> Outline:
     text = _decode(data)
     lines = list(_lines(text))
-    guessed = [_plain_heading(text, line, following) for line, following in zip(lines, lines[1:], strict=False)]
+    guessed = [_plain_heading(text, line, following) for line, following in pairwise(lines)]
     return Outline(text, build_blocks(text, guessed + lines[-1:]))
 
 
@@ -90,7 +90,7 @@ def _prose(rows: list[str], starts: list[int]) -> Iterator[Line]:
 
 def _wrapped(before: str, row: str, width: int) -> bool:
     """Whether a line break only wraps a paragraph, rather than ending it."""
-    if not before or has_list_marker(row) and before[-1] in ".:;":
+    if not before or (has_list_marker(row) and before[-1] in ".:;"):
         return False
     if row[0].islower() or before[-1] == "," or before.split()[-1] in STOP_WORDS:
         return True

@@ -103,7 +103,7 @@ class ModelSource:
 
         tokenizer = Tokenizer(models.BPE.from_file(str(self._fetch("vocab.json")), str(found)))
         tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-        end, start = ((token, tokenizer.token_to_id(token)) for token in ("</s>", "<s>"))
+        end, start = ((token, tokenizer.get_vocab()[token]) for token in ("</s>", "<s>"))
         tokenizer.post_processor = processors.RobertaProcessing(end, start, add_prefix_space=False)
         target.write_text(tokenizer.to_str(), encoding="utf-8")
 

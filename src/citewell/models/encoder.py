@@ -62,8 +62,7 @@ class Encoder:
                 self._session = self._start_session(str(folder / "model.onnx"))
             except Exception as exc:  # both libraries raise plain exceptions
                 raise ModelError(
-                    f"Cannot open the model {self.source.name} ({exc}). "
-                    f"Delete {folder} and it will be made again."
+                    f"Cannot open the model {self.source.name} ({exc}). Delete {folder} and it will be made again."
                 ) from exc
 
     def run(self, encodings: Sequence[Encoding]) -> list[Floats]:
@@ -95,7 +94,7 @@ class Encoder:
             raise ModelError(f"The model {self.source.name} failed: {exc}. Run: citewell doctor") from exc
         # Published readers give the start and the end logits as two outputs.
         output: Floats = np.stack(outputs, -1) if self.source.task == "read" and len(outputs) == 2 else outputs[0]
-        return output[0]
+        return output.squeeze(0)
 
     def _inputs(self, encoding: Encoding) -> dict[str, NDArray[np.int64]]:
         ids = np.array([encoding.ids], dtype=np.int64)

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from citewell.english import impersonal
+from citewell.english import impersonal, recased
 from citewell.errors import ModelError
 from citewell.models.cache import ModelSource
 from citewell.models.encoder import Encoder, Floats
@@ -32,7 +32,9 @@ class Embedder:
     def word_matches(self, question: str, text: str, wanted: Callable[[str], bool]) -> list[float]:
         """For each wanted word of the question, how close in meaning the text's closest word is."""
         encodings = [self.encoder.tokenizer.encode(question), self.encoder.tokenizer.encode(text)]
-        asked, given = (tokens / np.linalg.norm(tokens, axis=1, keepdims=True) for tokens in self.encoder.run(encodings))
+        asked, given = (
+            tokens / np.linalg.norm(tokens, axis=1, keepdims=True) for tokens in self.encoder.run(encodings)
+        )
         closest = np.einsum("qd,td->qt", asked, given).max(axis=1)
         word_ids = encodings[0].word_ids
         spans = {word: encodings[0].word_to_chars(word) for word in word_ids if word is not None}
@@ -72,7 +74,7 @@ class Reader:
 
     def read(self, question: str, text: str, skip: int, prefer: Callable[[str], bool]) -> Reading | None:
         """The best span that `prefer` accepts, or else the best. The first `skip` characters are only context."""
-        encoding = self.encoder.tokenizer.encode(question, text)
+        encoding = self.encoder.tokenizer.encode(recased(question, text), text)
         offsets = encoding.offsets
         allowed = [
             index
@@ -109,7 +111,7 @@ class Checker:
         self.encoder = Encoder(ModelSource(name, "classify", cache), max_tokens=512, side_by_side=False)
 
     def infer(self, premise: str, hypothesis: str) -> Inference:
-        premise, hypothesis = impersonal(premise), impersonal(hypothesis)
+        premise, hypothesis = impersonal(premise), impersonal(recased(hypothesis, premise))
         labels = {label.lower(): int(index) for index, label in self.encoder.config.get("id2label", {}).items()}
         if not {"entailment", "contradiction"} <= labels.keys():
             raise ModelError(

@@ -37,7 +37,8 @@ class _Builder:
         self._epsilon = config["layer_norm_eps"]
         self._relative = self._family == "deberta-v2"
         prefixes = ("bert.", "roberta.", "deberta.")
-        self._names = {key.split(".", 1)[1] if key.startswith(prefixes) else key: key for key in tensors.keys()}  # noqa: SIM118
+        names = tensors.keys()
+        self._names = {name.split(".", 1)[1] if name.startswith(prefixes) else name: name for name in names}
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
         self._inputs: dict[str, int] = {}
@@ -50,8 +51,7 @@ class _Builder:
             hidden = self._layer(hidden, f"encoder.layer.{index}.", first_token_only)
         output = self._head(hidden, task)
         inputs = [
-            helper.make_tensor_value_info(name, TensorProto.INT64, [None] * rank)
-            for name, rank in self._inputs.items()
+            helper.make_tensor_value_info(name, TensorProto.INT64, [None] * rank) for name, rank in self._inputs.items()
         ]
         outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, self._family, inputs, outputs, self._constants)
@@ -105,9 +105,7 @@ class _Builder:
     def _project_and_normalise(self, value: str, residual: str, prefix: str) -> str:
         projected = self._matmul(value, prefix + "dense")
         weights = *self._norm_weights(prefix + "LayerNorm"), self._bias(prefix + "dense")
-        return self._op(
-            "SkipLayerNormalization", projected, residual, *weights, domain=_FUSED, epsilon=self._epsilon
-        )
+        return self._op("SkipLayerNormalization", projected, residual, *weights, domain=_FUSED, epsilon=self._epsilon)
 
     def _head(self, hidden: str, task: Task) -> str:
         if task == "embed":

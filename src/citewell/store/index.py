@@ -68,7 +68,7 @@ class Snapshot:
             self._chosen = [row.id for row in named if any(matches(row.source, glob) for glob in sources)]
             if not self._chosen:
                 raise UsageError(f"No document matches {', '.join(sources)}. List them with: citewell docs")
-            ids = sa.bindparam("chosen", self._chosen, literal_execute=True)
+            ids: sa.BindParameter[Any] = sa.bindparam("chosen", self._chosen, literal_execute=True)
             self._documents = self._documents.where(documents.c.id.in_(ids))
 
     def by_keywords(self, query: str, limit: int) -> Sequence[int]:
@@ -107,16 +107,17 @@ class Snapshot:
 
     def acronyms(self) -> list[tuple[str, str]]:
         query = sa.select(terms.c.key, terms.c.phrase).distinct().where(terms.c.kind == "acronym")
-        return [(key, phrase) for key, phrase in self._connection.execute(self._within(query))]
+        return [(row.key, row.phrase) for row in self._connection.execute(query.where(self._holds_term))]
 
     def _count(self, column: sa.Column[str], *conditions: sa.ColumnElement[bool]) -> dict[str, int]:
         total = sa.func.sum(terms.c.occurrences)
         query = sa.select(column, total).where(*conditions).group_by(column).order_by(total.desc(), column)
-        return {text: count for text, count in self._connection.execute(self._within(query))}
+        return dict(self._connection.execute(query.where(self._holds_term)).all())
 
-    def _within(self, query: sa.Select[Any]) -> sa.Select[Any]:
+    @property
+    def _holds_term(self) -> sa.ColumnElement[bool]:
         # The addition keeps the planner on the index of keys.
-        return query.where((terms.c.document_id + 0).in_(self._documents))
+        return (terms.c.document_id + 0).in_(self._documents)
 
     def _outline(self, row: sa.Row[Any]) -> Outline:
         cache, key = self._index.outlines, (row.hash, row.reader)

@@ -159,7 +159,7 @@ def current_revision(connection: sa.Connection, collection: str, embedder: str) 
 def collection_sizes(database: Database) -> dict[str, int]:
     query = sa.select(collections.c.name, sa.func.count(documents.c.id)).outerjoin(documents)
     with database.read() as connection:
-        return {name: size for name, size in connection.execute(query.group_by(collections.c.name))}
+        return dict(connection.execute(query.group_by(collections.c.name)).all())
 
 
 def load_outline(connection: sa.Connection, content_id: int) -> Outline:

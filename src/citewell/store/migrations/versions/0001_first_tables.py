@@ -41,7 +41,9 @@ def upgrade() -> None:
     op.create_table(
         "passages",
         sa.Column("id", sa.Integer, primary_key=True),
-        sa.Column("document_id", sa.Integer, sa.ForeignKey("documents.id", ondelete="CASCADE"), nullable=False, index=True),
+        sa.Column(
+            "document_id", sa.Integer, sa.ForeignKey("documents.id", ondelete="CASCADE"), nullable=False, index=True
+        ),
         sa.Column("chunk", sa.Integer, nullable=False),
         sa.Column("start_offset", sa.Integer, nullable=False),
         sa.Column("end_offset", sa.Integer, nullable=False),
@@ -70,6 +72,5 @@ def upgrade() -> None:
     if op.get_bind().dialect.name == "sqlite":
         op.execute("CREATE VIRTUAL TABLE keywords USING fts5(body, tokenize='porter unicode61 remove_diacritics 2')")
         op.execute(
-            "CREATE TRIGGER drop_keywords AFTER DELETE ON passages "
-            "BEGIN DELETE FROM keywords WHERE rowid = old.id; END"
+            "CREATE TRIGGER drop_keywords AFTER DELETE ON passages BEGIN DELETE FROM keywords WHERE rowid = old.id; END"
         )

@@ -1,0 +1,19 @@
+"""Checked, quoted answers from your own documents, or "I don't know"."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from citewell.errors import CitewellError
+
+if TYPE_CHECKING:
+    from citewell.client import Citewell
+    from citewell.domain import Answer, Citation, Claim, IngestReport, Passage, Place, Step
+
+__all__ = ["Answer", "Citation", "Citewell", "CitewellError", "Claim", "IngestReport", "Passage", "Place", "Step"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `citewell --help` loads no database or model library.
+    if name not in __all__:
+        raise AttributeError(f"module 'citewell' has no attribute '{name}'")
+    return getattr(import_module("citewell.client" if name == "Citewell" else "citewell.domain"), name)

@@ -1,0 +1,34 @@
+"""Gate 1: which passages bear on the question."""
+
+from collections.abc import Sequence
+
+from citewell.english import content_words, is_other_script, stems
+from citewell.questions.question import Question
+from citewell.retrieval.search import Hit
+
+# The reranker scores a paraphrase low, so a passage is dropped only when the embedder agrees.
+_LOW_LOGIT = -5.0
+_LOW_COSINE = 0.25
+# A fact is nearly always in a passage near the best. A rule or a procedure may be put in quite other words.
+_FAR_BEHIND = {"yes_no": 9.0, "steps": 8.0, "list": 7.0}
+_FAR_BEHIND_FOR_A_FACT = 6.0
+
+
+def is_beyond_the_models(question: Question, found: Sequence[Hit]) -> bool:
+    """Whether the question, or the text that would answer it, is in a script that English models cannot judge."""
+    foreign = [is_other_script(hit.excerpt.plain) for hit in found]
+    if found and foreign[0] and (all(foreign) or stems(question.text) & stems(found[0].excerpt.plain)):
+        return True
+    return is_other_script(question.text)
+
+
+def relevant(question: Question, hits: Sequence[Hit], best_merit: float) -> list[Hit]:
+    if not content_words(question.text):
+        return []
+    return [
+        hit
+        for hit in hits
+        if (hit.logit > _LOW_LOGIT or hit.cosine > _LOW_COSINE)
+        and hit.merit > best_merit - _FAR_BEHIND.get(question.shape, _FAR_BEHIND_FOR_A_FACT)
+        and not is_other_script(hit.excerpt.plain)
+    ]

@@ -1,0 +1,45 @@
+"""The chance that a draft is right, and the cut that it must pass. `benchmarks/fit.py` fits both."""
+
+import json
+import math
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+import numpy as np
+
+from citewell.checks.signals import Signals
+from citewell.drafting.draft import Draft, DraftKind
+from citewell.questions.question import Question
+
+DEFAULT_MAX_ERROR = 0.1
+
+# "quick" weighs the signals that are free, to decide whether the costly models are worth running.
+Stage = Literal["quick", "full"]
+
+
+def chance(kind: DraftKind, stage: Stage, signals: Signals) -> float:
+    """Each signal adds log-odds along its own curve. One that does not apply to the draft counts as 0."""
+    model = _fitted()[kind][stage]
+    logit = model["bias"] + sum(np.interp(signals.get(name, 0), *curve) for name, curve in model["curves"].items())
+    return 1 / (1 + math.exp(-logit))
+
+
+def cut_group(question: Question, draft: Draft) -> str:
+    """A formally worded fact question is often one word away from another that the text does answer."""
+    return "formal_fact" if draft.kind == "value" and not question.conversational else "other"
+
+
+def cut_for(group: str, max_error: float) -> float:
+    """The least score at which the fit's own questions had that share of wrong answers."""
+    return float(np.interp(max_error, *_fitted()["cuts"][group]))
+
+
+def is_worth_checking(quick_chance: float, cut: float) -> bool:
+    """Below this, the costly models almost never lift a draft over the cut."""
+    return quick_chance >= cut**5
+
+
+@cache
+def _fitted() -> Any:
+    return json.loads(files("citewell.checks").joinpath("weights.json").read_bytes())

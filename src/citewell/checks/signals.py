@@ -1,0 +1,108 @@
+"""What can be measured about a draft: does its quote support it, and does it address the question?"""
+
+import math
+import re
+from collections.abc import Sequence
+
+from citewell.documents.passages import Excerpt
+from citewell.drafting.draft import Draft
+from citewell.drafting.ranking import match_texts
+from citewell.drafting.values import read
+from citewell.english import NEGATION, affirmed, content_words, denies, numbers, stems
+from citewell.models.local import LocalModels
+from citewell.questions.question import Question
+from citewell.questions.statements import negated, restated
+from citewell.questions.value_types import fits
+
+Signals = dict[str, float]
+
+_NAME = re.compile(r"(?<=[\w,] )(?!I\b)[A-Z]\w+")
+_MOST = re.compile(r"\b(?:max|maximum|at most|up to|not? (?:\w+ )?(?:more|longer) than|exceed)\b", re.IGNORECASE)
+_LEAST = re.compile(r"\b(?:min|minimum|at least|not? (?:\w+ )?(?:fewer|less|shorter) than)\b", re.IGNORECASE)
+_NO_SPAN_MARGIN = -20.0
+
+
+def wording_signals(question: Question, draft: Draft, drafts: Sequence[Draft], best_merit: float) -> Signals:
+    """The signals that need no further model. `best_merit` is that of the best passage found."""
+    evidence, asked = draft.evidence.with_topic, stems(question.clause) or stems(question.text)
+    in_passage = stems(draft.hit.excerpt.with_topic) | stems(evidence)
+    signals = {
+        **draft.signals,
+        "passage_logit": draft.hit.logit,
+        "passage_cosine": draft.hit.cosine,
+        "fused": draft.hit.fused,
+        "passage_behind": best_merit - draft.hit.merit,
+        "overlap": len(asked & stems(evidence)) / max(len(asked), 1),
+        "missing_words": len(asked - in_passage),
+        "missing_name": bool(stems(" ".join(_NAME.findall(question.clause))) - in_passage),
+        "missing_number": bool(numbers(question.clause) - numbers(evidence)),
+        "missing_negation": bool(NEGATION.search(question.clause) and not NEGATION.search(evidence)),
+        "other_bound": _gives_the_other_bound(question.clause, evidence),
+        "fragment": draft.evidence.is_fragment,
+        "conversational": question.conversational,
+        "wants_list": question.shape == "list",
+        "wants_steps": question.shape == "steps",
+        "enumerates": question.shape == "list" and bool(re.search(r",.*\b(?:and|or)\b", draft.text)),
+    }
+    return signals | _value_signals(question, draft, drafts) if draft.kind == "value" else signals
+
+
+def model_signals(models: LocalModels, question: Question, draft: Draft) -> Signals:
+    """The signals that cost a model's run."""
+    evidence = draft.evidence.with_topic
+    closeness = models.embedder.word_matches(question.text, evidence, lambda word: bool(content_words(word))) or [0]
+    signals = {"soft_mean": sum(closeness) / len(closeness), "soft_min": min(closeness)}
+    if draft.kind == "value":
+        match = match_texts(models, question.text, [evidence])[0]
+        claim, context = restated(question, draft.value), _with_sentence_before(draft.evidence).with_topic
+        alone = models.checker.infer(evidence, claim)
+        in_context = alone if context == evidence else models.checker.infer(context, claim)
+        return signals | {
+            "logit": match.logit,
+            "cosine": match.cosine,
+            "support": alone.entails,
+            "opposition": alone.contradicts,
+            "context_support": in_context.entails,
+            "context_opposition": in_context.contradicts,
+        }
+    if draft.yes_no == "no":
+        # Contradiction also fires on a quote about something else. A true "No" denies this very thing.
+        signals["negated_support"] = models.checker.infer(evidence, negated(question)).entails
+        if denies(draft.evidence.plain):
+            signals["affirmed_support"] = models.checker.infer(affirmed(evidence), restated(question)).entails
+    found = read(models.reader, question, draft.evidence)
+    return signals | {"margin": found[1].margin if found else _NO_SPAN_MARGIN}
+
+
+def _value_signals(question: Question, draft: Draft, drafts: Sequence[Draft]) -> Signals:
+    evidence = draft.evidence
+    is_item = evidence.outline.blocks[evidence.block].kind == "item"
+    own_words = stems(evidence.sentence) - stems(evidence.with_topic.removesuffix(evidence.sentence))
+    rivals = [other for other in drafts if other.kind == "value" and stems(other.value) != stems(draft.value)]
+    wants_name = question.clause.lower().startswith(("which", "who"))
+    return {
+        "right_type": fits(question.clause, draft.value) is True,
+        "wrong_type": fits(question.clause, draft.value) is False,
+        "unnamed": wants_name and not re.search(r"[A-Z\d]", draft.value),
+        "length": math.log(len(draft.value.split())),
+        "rival_margin": max([0, *(r.signals["margin"] - max(draft.signals["margin"], 0) + 4 for r in rivals)]),
+        "one_item": is_item and question.shape in ("list", "steps"),
+        # If only the lead-in matches the question, the other items answer it just as well.
+        "in_list": is_item
+        and bool(evidence.lead_ins)
+        and question.value_type in ("thing", "who")
+        and not stems(question.clause) & own_words,
+        "polarity_differs": denies(evidence.with_topic) != denies(question.clause),
+    }
+
+
+def _gives_the_other_bound(asked: str, evidence: str) -> bool:
+    return any(
+        wanted.search(asked) and other.search(evidence) and not wanted.search(evidence)
+        for wanted, other in ((_MOST, _LEAST), (_LEAST, _MOST))
+    )
+
+
+def _with_sentence_before(evidence: Excerpt) -> Excerpt:
+    earlier = [start for start, _ in evidence.outline.sentences(evidence.block) if start < evidence.start]
+    return evidence.narrowed((earlier[-1], evidence.end)) if earlier else evidence

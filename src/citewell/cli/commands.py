@@ -1,0 +1,231 @@
+"""The commands and their flags. Imports wait until a command runs, which keeps `--help` quick."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from citewell.cli.console import err, out, reporting, say, show_json
+from citewell.errors import CitewellError, UsageError
+
+if TYPE_CHECKING:
+    from citewell.client import Citewell
+
+app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+docs_app = typer.Typer()
+app.add_typer(docs_app, name="docs")
+
+Collection = Annotated[str | None, typer.Option("--collection", "-c", help="A named collection of documents.")]
+Home = Annotated[Path | None, typer.Option(help="The folder that holds the store.")]
+Docs = Annotated[Path | None, typer.Option(help="Bring this folder up to date in its own collection, and use that.")]
+Sources = Annotated[list[str] | None, typer.Option("--source", "-s", help="Only documents that match this glob.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Hide the narration and the progress bar.")]
+
+
+class Workflow(StrEnum):
+    ask = "ask"
+
+
+@contextmanager
+def _opened(
+    home: Path | None, collection: str | None, docs: Path | None = None, quiet: bool = False
+) -> Iterator["Citewell"]:
+    with reporting():
+        from citewell.cli import views
+        from citewell.client import Citewell, collection_of
+
+        if docs and collection:
+            raise UsageError("--docs has a collection of its own. Give --docs or --collection, not both.")
+        with Citewell(home=home, collection=collection_of(docs) if docs else collection) as citewell:
+            if docs:
+                with views.ingest_progress(quiet=quiet, transient=True) as on_progress:
+                    report = citewell.ingest(docs, on_progress=on_progress)
+                views.show_report(report, err, summary=not quiet)
+                if citewell.collection not in citewell.collections():
+                    raise CitewellError(f"{docs} holds no readable TXT, Markdown or PDF file. Name a folder that does.")
+            yield citewell
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Checked, quoted answers from your own documents, or "I don't know"."""
+    if version:
+        from importlib import metadata
+
+        say(out, f"citewell {metadata.version('citewell')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        if sys.stdin.isatty():
+            chat()
+        else:
+            typer.echo(context.get_help())
+
+
+@app.command()
+def ask(
+    question: Annotated[list[str], typer.Argument(help="The question, in quotes.", metavar="QUESTION")],
+    docs: Docs = None,
+    source: Sources = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Answer one question, with its quote and its place."""
+    with reporting():
+        from citewell.cli import views
+        from citewell.questions.question import validate
+
+        validate(asked := " ".join(question))  # before a long ingest, rather than after it
+    with _opened(home, collection, docs, quiet) as citewell:
+        answer = citewell.ask(asked, sources=source, on_step=None if quiet else views.narrate)
+        (show_json if as_json else views.show_answer)(answer)
+
+
+@app.command()
+def chat(
+    docs: Docs = None, collection: Collection = None, home: Home = None, as_json: AsJson = False, quiet: Quiet = False
+) -> None:
+    """Ask questions and follow-ups, one after another."""
+    with _opened(home, collection, docs, quiet) as citewell:
+        from citewell.cli.chat import chat
+
+        chat(citewell, docs, quiet=quiet, as_json=as_json)
+
+
+@app.command()
+def ingest(
+    paths: Annotated[list[str] | None, typer.Argument(help="Files and folders.", show_default="./docs")] = None,
+    reindex: Annotated[bool, typer.Option("--reindex", help="Embed the stored text again.")] = False,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Read TXT, Markdown and PDF files. A second run reads what changed and drops what was deleted."""
+    with _opened(home, collection) as citewell:
+        from citewell.cli import views
+
+        if reindex:
+            say(err, f"Re-indexing '{citewell.collection}' from its stored text")
+            report = citewell.reindex()
+        if paths or not reindex:
+            with views.ingest_progress(quiet=quiet, transient=False) as on_progress:
+                report = citewell.ingest(*paths or [], on_progress=on_progress)
+        (show_json if as_json else views.show_report)(report)
+        if not (report.added or report.updated or report.removed or report.unchanged):
+            raise CitewellError("Nothing was ingested. Name a readable TXT, Markdown or PDF file, or its folder.")
+
+
+@app.command()
+def search(
+    query: Annotated[list[str], typer.Argument(help="Words or a question.", metavar="QUERY")],
+    limit: Annotated[int, typer.Option("--limit", "-k", help="How many passages.")] = 10,
+    source: Sources = None,
+    docs: Docs = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the passages that best match a query."""
+    with _opened(home, collection, docs) as citewell:
+        from citewell.cli import views
+
+        passages = citewell.search(" ".join(query), k=limit, sources=source)
+        (show_json if as_json else views.show_passages)(passages)
+        if not passages:
+            say(err, "No passage matches.")
+
+
+@docs_app.callback(invoke_without_command=True)
+def _docs(context: typer.Context, collection: Collection = None, home: Home = None, as_json: AsJson = False) -> None:
+    """List the stored documents, or remove some."""
+    if context.invoked_subcommand is None:
+        list_documents(collection, home, as_json)
+    else:
+        # Flags typed before the subcommand count too: ignoring one would remove from the wrong collection.
+        context.default_map = {context.invoked_subcommand: context.params}
+
+
+@docs_app.command("list")
+def list_documents(collection: Collection = None, home: Home = None, as_json: AsJson = False) -> None:
+    """List the stored documents."""
+    with _opened(home, collection) as citewell:
+        from citewell.cli import views
+
+        if as_json:
+            show_json(citewell.documents())
+        else:
+            views.show_documents(citewell.documents(), citewell.collection, citewell.collections())
+
+
+@docs_app.command()
+def remove(
+    sources: Annotated[list[str], typer.Argument(help="Names as listed, paths or globs.")],
+    purge: Annotated[bool, typer.Option("--purge", help="Also wipe their quotes from the history.")] = False,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """Remove documents from the collection. Your files are not touched."""
+    with _opened(home, collection) as citewell:
+        removed = citewell.remove(*sources, purge=purge)
+        if as_json:
+            show_json({"removed": removed, "purged": purge})
+        else:
+            say(out, "\n".join(f"{'Removed and purged' if purge else 'Removed'} {source}" for source in removed))
+
+
+@app.command()
+def history(
+    limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="Only the newest questions.")] = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show every question with its rewrites, gate decisions and outcome, in all collections or in one."""
+    with _opened(home, collection) as citewell:
+        from citewell.cli import views
+
+        (show_json if as_json else views.show_history)(citewell.history(limit, all_collections=collection is None))
+
+
+@app.command()
+def doctor(
+    download: Annotated[bool, typer.Option("--download", help="Fetch the models that are missing.")] = False,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check the store, models, keys and services, and say how to mend each."""
+    with _opened(home, None) as citewell:
+        from citewell.cli import views
+
+        findings = citewell.doctor(download=download)
+        (show_json if as_json else views.show_findings)(findings)
+    raise typer.Exit(any(finding.status == "failed" for finding in findings))
+
+
+@app.command()
+def graph(
+    workflow: Annotated[Workflow, typer.Argument()] = Workflow.ask,
+    output: Annotated[list[Path] | None, typer.Option("--output", "-o", help="A .png, .mmd or .md file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a workflow's graph as Mermaid, or write it as Mermaid and PNG files, drawn on this machine."""
+    with _opened(None, None) as citewell:
+        from citewell.workflows.drawing import mermaid, save_drawing
+
+        for path in output or []:
+            save_drawing(citewell.graph, path)
+            say(err, f"Wrote {path}")
+        if as_json:
+            show_json({"workflow": workflow, "mermaid": mermaid(citewell.graph)})
+        elif not output:
+            print(mermaid(citewell.graph))

@@ -1,0 +1,135 @@
+"""How each result looks in a terminal."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from textwrap import shorten
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from citewell.cli.console import err, out, say, text
+from citewell.domain import Answer, Citation, DocumentInfo, Finding, HistoryEntry, IngestReport, Passage, Step
+from citewell.english import counted
+from citewell.workflows.ingest import OnProgress
+
+_COLOURS = {"HIGH": "green", "MEDIUM": "yellow", "LOW": "red", "ok": "green", "note": "yellow", "failed": "red"}
+_REASONS = {
+    "not_found": "nothing in the documents answers this",
+    "unsupported": "the closest passages do not support an answer",
+    "conflict": "conflict between the two quotes below",
+    "language": "the English models cannot judge this language",
+}
+_LEAD_CHARACTERS = 320
+_SKIPPED_SHOWN = 50
+
+
+def narrate(step: Step, console: Console = err) -> None:
+    say(console, (f"  {step.name:<9}", "cyan"), (step.detail, "dim"))
+
+
+def show_answer(answer: Answer) -> None:
+    if answer.interpreted_as:
+        say(out, (f"Read as: {answer.interpreted_as}", "italic"))
+    say(out, "\n", (answer.text, "bold"), "\n")
+    for claim in answer.claims:
+        _show_citations(claim.citations, claim.text.partition(". ")[2] if answer.yes_no else claim.text)
+    if answer.leads:
+        is_conflict = answer.reason == "conflict"
+        if not is_conflict:
+            say(out, ("Closest passages (leads, not sources):", "dim"))
+        show_passages(answer.leads, whole=is_conflict)
+    why = f"score {answer.score:.2f}" if answer.score is not None else _REASONS.get(answer.reason or "", "")
+    confidence = answer.confidence, f"bold {_COLOURS[answer.confidence]}"
+    say(out, "Confidence: ", confidence, f" ({why.removesuffix(' below')}; {counted(answer.attempts, 'attempt')})")
+    for warning in answer.warnings:
+        say(out, ("Note: ", "yellow"), warning)
+
+
+def show_passages(passages: Sequence[Passage], *, whole: bool = True) -> None:
+    for passage in passages:
+        body = passage.text if whole else shorten(passage.text, _LEAD_CHARACTERS, placeholder=" …")
+        _show_quote(text(body if body != "…" else passage.text[:_LEAD_CHARACTERS]), passage)
+
+
+def _show_citations(citations: Sequence[Citation], answering: str) -> None:
+    """A claim's quotes are one stretch of a document, after the lead-ins that it hangs from."""
+    quote = "\n".join(citation.quote for citation in citations)
+    # Between the answer's words the quote may have line breaks and markup.
+    pattern = r"(?:\]\(\S*?\)|[\W_])*?".join(re.escape(word) for word in re.findall(r"[$€£]?[^\W_]+%?", answering))
+    found = list(re.finditer(rf"(?<![^\W_]){pattern}(?![^\W_])", quote)) if pattern and "\n" not in answering else []
+    body = text(quote)
+    if found:
+        own = len(quote) - len(citations[-1].quote)
+        start, end = next((match for match in found if match.end() > own), found[0]).span()
+        opening, closing = ("", "") if out.color_system and not out.no_color else ("«", "»")
+        marked = text(opening + quote[start:end] + closing, "bold underline yellow")
+        body = Text.assemble(text(quote[:start]), marked, text(quote[end:]))
+    _show_quote(body, citations[-1])
+
+
+def _show_quote(body: Text, origin: Passage | Citation) -> None:
+    place = origin.place
+    where = [origin.source, f"page {place.page}" if place.page else None, place.section, f"chunk {origin.chunk}"]
+    if out.is_terminal:
+        out.print(Padding(body, (0, 2), expand=False))
+    else:
+        out.print(Text("\n").join(Text("  ") + line for line in body.split()), soft_wrap=True)
+    say(out, (f"  — {', '.join(filter(None, where))}, relevance {origin.relevance:.2f}\n", "dim"))
+
+
+@contextmanager
+def ingest_progress(*, quiet: bool, transient: bool) -> Iterator[OnProgress]:
+    source = TextColumn("{task.description}", markup=False, table_column=Column(max_width=36, no_wrap=True))
+    columns = TextColumn("Reading"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), source
+    hidden = quiet or (transient and not err.is_terminal)
+    with Progress(*columns, console=err, disable=hidden, transient=transient) as progress:
+        task = progress.add_task("", total=None)
+        yield lambda done, total, name: progress.update(task, completed=done, total=total, description=text(name).plain)
+
+
+def show_report(report: IngestReport, console: Console = out, *, summary: bool = True) -> None:
+    if summary:
+        names = "added", "updated", "removed", "unchanged", "skipped"
+        say(console, ", ".join(f"{len(getattr(report, name))} {name}" for name in names))
+    for source, reason in report.skipped[:_SKIPPED_SHOWN]:
+        say(console, ("Skipped ", "yellow"), f"{source}: {reason}")
+    if (hidden := len(report.skipped) - _SKIPPED_SHOWN) > 0:
+        say(console, f"… and {hidden} more. For the whole list, run: citewell ingest --json")
+    for warning in report.warnings:
+        say(console, ("Note: ", "yellow"), warning)
+
+
+def show_documents(documents: Sequence[DocumentInfo], collection: str, sizes: dict[str, int]) -> None:
+    if documents:
+        table = Table(Column("Source", overflow="fold"), Column("Passages", justify="right"), "Ingested", box=None)
+        for document in documents:
+            when = f"{document.ingested_at.astimezone():%Y-%m-%d %H:%M}"
+            table.add_row(text("\n".join([document.source, *document.warnings])), str(document.passages), when)
+        out.print(table)
+    else:
+        say(out, f"The collection '{collection}' is empty. Add documents with: citewell ingest FOLDER")
+    if others := [f"{name} ({size})" for name, size in sizes.items() if name != collection]:
+        say(err, (f"Other collections, for --collection: {', '.join(others)}", "dim"))
+
+
+def show_history(entries: Sequence[HistoryEntry]) -> None:
+    if not entries:
+        say(out, "No questions yet.")
+    for entry in reversed(entries):
+        when = f"{entry.asked_at.astimezone():%Y-%m-%d %H:%M}  {entry.collection}  {entry.id}"
+        say(out, (when, "dim"), "\n", (entry.question, "bold"))
+        for step in entry.steps:
+            narrate(step, out)
+        outcome = f"  {entry.confidence:<9}", _COLOURS[entry.confidence]
+        say(out, outcome, shorten(entry.text, _LEAD_CHARACTERS, placeholder=" …"), "\n")
+
+
+def show_findings(findings: Sequence[Finding]) -> None:
+    for finding in findings:
+        say(out, (f"{finding.status:<7}", _COLOURS[finding.status]), f"{finding.name:<12}{finding.detail}")
+        if finding.fix:
+            say(out, " " * 19, (finding.fix, "bold"))

@@ -1,0 +1,130 @@
+"""Drafts the value that a question asks for, with any condition that its sentence puts on it."""
+
+import re
+from collections.abc import Sequence
+
+from citewell.documents.outline import Span
+from citewell.documents.passages import Excerpt
+from citewell.drafting.draft import Draft
+from citewell.english import NEGATION, content_words, numbers, stems, words
+from citewell.models.local import Reader, Reading
+from citewell.questions.question import Question
+from citewell.questions.value_types import fits
+from citewell.retrieval.search import Hit
+
+_SURE_MARGIN = 4.0
+_RIVAL_GAP = 4.0
+_SHORT_SENTENCE_WORDS = 40
+_CONDITION = re.compile(
+    r"\b(?:unless|except|excluding|provided that|providing that|(?:as|so) long as|subject to|on condition"
+    r"|with the exception|other than|apart from|whichever|only (?:if|when|after|for|where|with)|but (?:only|not)"
+    r"|(?<!as )if|in (?:the )?(?:case|event)|where (?:possible|supported|required|applicable))\b"
+    r"|^(?:when|where|during|for|until|once)\b(?=[^,]{3,80},[^,]*\b(?:is|are|must|may|can|will|shall|get|have)\b)"
+    r"|[,;] (?:or|and|but) (?:\w+ )?[$€£]?\d[^,;]{0,30} (?:for|during|when|after)\b",
+    re.IGNORECASE,
+)
+_ABOUT_A_NAME = re.compile(r"\b(?:stands?|short|name|called|acronym|abbreviation|mean)\b", re.IGNORECASE)
+_UNIT = re.compile(
+    r"(?: \(\d+\))?[ -](?:(?:calendar|business|working|consecutive) )?"
+    r"(?:(?:second|minute|hour|day|week|month|year|character|time)s?|percent|per cent|[KMGT]B)\b"
+)
+_BOUND = re.compile(
+    r"\b(?:every|up to|at (?:least|most)|(?:no|not) (?:more|less|later|fewer) than|a (?:minimum|maximum) of) $", re.I
+)
+
+
+def read(reader: Reader, question: Question, excerpt: Excerpt) -> tuple[Span, Reading] | None:
+    """The best span, as offsets into the document."""
+    plain, offsets = excerpt.plain_with_offsets
+    skip = len(excerpt.with_topic) - len(plain)
+    reading = reader.read(question.text, excerpt.with_topic, skip, lambda value: _could_answer(question, value))
+    if reading is None:
+        return None
+    return (offsets[max(reading.start - skip, 0)], offsets[reading.end - skip - 1] + 1), reading
+
+
+def _could_answer(question: Question, value: str) -> bool:
+    """Not if it is the wrong kind of thing, or only repeats the question or spells out its acronym."""
+    initials = "".join(word[0] for word in content_words(value))
+    repeats = stems(value) <= stems(question.text) and " or " not in question.clause
+    spells_out = len(initials) > 2 and initials in words(question.clause) and not _ABOUT_A_NAME.search(question.clause)
+    return (
+        fits(question.clause, value) is not False and not repeats and (not spells_out or question.shape == "definition")
+    )
+
+
+def draft_values(reader: Reader, question: Question, hits: Sequence[Hit]) -> list[Draft]:
+    drafts: list[Draft] = []
+    for hit in hits:
+        # Once one reading is sure, another passage matters only if it could disagree.
+        if any(draft.signals["margin"] > _SURE_MARGIN and not _may_rival(hit, draft.hit) for draft in drafts):
+            continue
+        if (found := read(reader, question, hit.excerpt)) and (draft := _draft(question, hit, *found)):
+            drafts.append(draft)
+    return drafts
+
+
+def _may_rival(hit: Hit, best: Hit) -> bool:
+    elsewhere = (hit.version, hit.excerpt.topic) != (best.version, best.excerpt.topic)
+    return best.logit - hit.logit < (_RIVAL_GAP if elsewhere else 1)
+
+
+def _draft(question: Question, hit: Hit, span: Span, reading: Reading) -> Draft | None:
+    outline = hit.excerpt.outline
+    block = outline.block_at(span[1] - 1)
+    span = max(span[0], outline.blocks[block].start), span[1]
+    sentences = [(start, end) for start, end in outline.sentences(block) if start < span[1] and end > span[0]]
+    if not sentences:
+        return None
+    evidence = hit.excerpt.narrowed((sentences[0][0], sentences[-1][1]))
+    if outline.blocks[block].kind == "row":
+        cells = [(start, end) for start, end in outline.cells(block) if start < span[1] and end > span[0]]
+        span = cells[-1] if cells else span
+    value = outline.plain(_whole_words(outline.text, span)).strip(" ,;:").removesuffix(".")
+    if numbers(value) and (unit := _UNIT.match(evidence.plain.partition(value or " ")[2])):
+        value += unit[0]
+    if bound := _BOUND.search(evidence.plain.partition(value or " ")[0]):
+        value = bound[0] + value
+    if not any(map(str.isalnum, value)):
+        return None
+    signals = {"margin": reading.margin, "focus": reading.focus}
+    return Draft("value", hit, evidence, _worded(question, evidence, value), value, signals=signals)
+
+
+def _whole_words(text: str, span: Span) -> Span:
+    """The reader may stop inside a word, a number or an address."""
+    start, end = span
+    before = re.search(
+        r"[$€£]?(?:[A-Za-z0-9][.,@-]?)*$" if text[start].isalnum() else "$", text[max(start - 40, 0) : start]
+    )
+    after = re.match(r"(?:[.,@-]?[A-Za-z0-9])*%?", text[end : end + 40])
+    return start - len(before[0] if before else ""), end + len(after[0] if after else "")
+
+
+def _worded(question: Question, evidence: Excerpt, value: str) -> str:
+    if evidence.outline.blocks[evidence.block].kind == "row":
+        return value
+    sentence = evidence.sentence
+    lead_in = evidence.plain.removesuffix(sentence)
+    before, _, after = sentence.partition(value)
+    asked = set(content_words(question.text))
+    is_short = len(sentence.split()) <= _SHORT_SENTENCE_WORDS
+    if NEGATION.search(lead_in) and not NEGATION.search(question.text):
+        return evidence.plain
+    if _adds_condition(before, asked):
+        return sentence
+    if _adds_condition(after, asked) or _CONDITION.search(after):
+        return sentence if is_short and question.shape != "value" else value + after.rstrip(".;")
+    if question.shape != "value" and is_short:
+        return sentence
+    return value
+
+
+def _adds_condition(text: str, asked: set[str]) -> bool:
+    """Whether the text holds a condition that the question has not already named."""
+    for condition in _CONDITION.finditer(text):
+        clause = re.split(r"[,;]", text[condition.end() :])[0]
+        named = content_words(clause)
+        if not named or 2 * len(asked.intersection(named)) <= len(named):
+            return True
+    return False

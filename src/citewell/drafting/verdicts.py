@@ -1,0 +1,66 @@
+"""Drafts "Yes" or "No" from a sentence that says so. Silence gives no draft."""
+
+import re
+from collections.abc import Sequence
+
+from citewell.documents.passages import Excerpt
+from citewell.drafting.draft import Draft
+from citewell.drafting.ranking import rank_statements
+from citewell.english import NEGATION, denies, numbers, stems
+from citewell.models.local import LocalModels
+from citewell.questions.question import Question
+from citewell.questions.statements import restated
+from citewell.retrieval.search import Hit
+
+_SENTENCES_JUDGED = 3
+_NEAR_THE_BEST = 9.0
+_MENTIONS = re.compile(r"\b(?:glossary|definitions|bibliography|further reading|see also)\b", re.IGNORECASE)
+_PERMISSION = re.compile(r"\b(?:may|can|must|allowed|permitted|required|mandatory|enabled)\b")
+_RESTRICTION = re.compile(r"\b(?:only|solely|exclusively|(?:restricted|limited) to)\b", re.IGNORECASE)
+
+
+def _asserts(statement: Excerpt) -> bool:
+    """A question, a glossary entry or a title in a list of references only mentions its subject."""
+    heading = "".join(statement.outline.blocks[statement.block].headings[-1:])
+    return not (statement.plain.endswith("?") or statement.is_fragment or _MENTIONS.search(heading))
+
+
+def draft_verdicts(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:
+    ranked = [entry for entry in rank_statements(models, question.text, hits) if _asserts(entry[1])]
+    claim = restated(question)
+    drafts = []
+    for hit, statement, match in ranked[:_SENTENCES_JUDGED]:
+        behind = ranked[0][2].merit - match.merit
+        if behind > _NEAR_THE_BEST:
+            break
+        inference = models.checker.infer(statement.with_topic, claim)
+        sentence = statement.plain
+        negated, asks_negated = denies(sentence), denies(claim)
+        other_number = bool(numbers(claim) - numbers(sentence) and numbers(sentence) - numbers(claim))
+        permits = asks_negated and not NEGATION.search(claim) and _PERMISSION.search(sentence)
+        can_deny = negated or permits or other_number or _RESTRICTION.search(sentence)
+        says_no = inference.contradicts > inference.entails
+        if says_no and not can_deny and inference.contradicts > 0:
+            continue
+        says_no = says_no and bool(can_deny)
+        asked = stems(question.clause)
+        signals = {
+            "support": inference.contradicts if says_no else inference.entails,
+            "opposition": inference.entails if says_no else inference.contradicts,
+            "logit": match.logit,
+            "cosine": match.cosine,
+            "behind": behind,
+            "says_no": says_no,
+            "against_polarity": says_no != (negated != asks_negated),
+            "other_number": other_number,
+            "is_lead_in": sentence.endswith(":"),
+            "head_overlap": len(asked & stems(sentence)) / max(len(asked), 1),
+        }
+        text = f"{'No' if says_no else 'Yes'}. {sentence}"
+        drafts.append(Draft("yes_no", hit, statement, text, yes_no="no" if says_no else "yes", signals=signals))
+    for draft in drafts:
+        others = [other for other in drafts if other is not draft]
+        agreeing = [other.signals["support"] for other in others if other.yes_no == draft.yes_no]
+        opposing = [other.signals["support"] for other in others if other.yes_no != draft.yes_no]
+        draft.signals.update(seconded=max([-4, *agreeing]) + 4, opposed=max([-4, *opposing]) + 4)
+    return drafts

@@ -1,0 +1,29 @@
+"""Draws a workflow's graph on this machine. LangGraph's own PNG comes from a web service."""
+
+from pathlib import Path
+from typing import Any
+
+from citewell.errors import CitewellError, UsageError
+
+_MERMAID_SUFFIXES = ".mmd", ".mermaid", ".txt"
+
+
+def mermaid(graph: Any) -> str:
+    return str(graph.get_graph().draw_mermaid())
+
+
+def save_drawing(graph: Any, path: Path) -> None:
+    """Write a PNG or Mermaid text, as the file's suffix says."""
+    suffix = path.suffix.lower()
+    if suffix not in (".png", ".md", *_MERMAID_SUFFIXES):
+        raise UsageError(f"Cannot tell the format of {path}. End its name in .png, .mmd or .md.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if suffix == ".png":
+            import mermaidx
+
+            path.write_bytes(mermaidx.render(mermaid(graph)).png(scale=2, background="white"))
+        else:
+            path.write_text(f"```mermaid\n{mermaid(graph)}```\n" if suffix == ".md" else mermaid(graph), "utf-8")
+    except OSError as exc:
+        raise CitewellError(f"Cannot write {path}: {exc.strerror}. Choose another place.") from exc

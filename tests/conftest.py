@@ -1,0 +1,97 @@
+"""The tests run the real local models, which are downloaded once, on first use."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from fpdf import FPDF
+from hypothesis import settings
+
+from citewell import Citewell
+
+EXAMPLES = Path(__file__).parent.parent / "examples" / "docs"
+
+settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
+settings.load_profile("seeded")
+
+for name in [name for name in os.environ if name.startswith(("CITEWELL_", "LANGSMITH_", "LANGCHAIN_"))]:
+    if name != "CITEWELL_CACHE":
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def examples(tmp_path_factory):
+    """The sample documents. While it lives, every other test shares its open models."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("no-dotenv"))
+        citewell = Citewell(tmp_path_factory.mktemp("examples"))
+    with citewell:
+        assert [finding for finding in citewell.doctor(download=True) if finding.status == "failed"] == []
+        citewell.ingest(EXAMPLES)
+        yield citewell
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CITEWELL_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def cw():
+    with Citewell() as citewell:
+        yield citewell
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes files into ./docs, and returns that folder."""
+
+    def write_files(files):
+        for name, content in files.items():
+            path = tmp_path / "docs" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / "docs"
+
+    return write_files
+
+
+@pytest.fixture
+def knowing(cw, write):
+    """A collection that holds the given files."""
+
+    def ingest(files):
+        cw.ingest(write(files))
+        return cw
+
+    return ingest
+
+
+def pdf(*pages, password=None):
+    """A page is a list of paragraphs; one that starts with "# " is set as a heading."""
+    document = FPDF()
+    if password:
+        document.set_encryption(owner_password=password, user_password=password)
+    for page in pages:
+        document.add_page()
+        for paragraph in page:
+            is_heading = paragraph.startswith("# ")
+            document.set_font("Helvetica", "B" if is_heading else "", 16 if is_heading else 11)
+            document.multi_cell(0, 6, paragraph.removeprefix("# "), new_x="LMARGIN", new_y="NEXT")
+            document.ln(4)
+    return bytes(document.output())
+
+
+def run_citewell(*arguments, prefix=(), **options):
+    command = [*prefix, sys.executable, "-m", "citewell", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def require(program):
+    if not shutil.which(program):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")

@@ -68,6 +68,27 @@ def test_a_condition_stays_in_the_answer(knowing, sentence, condition):
     assert condition in text
 
 
+def test_an_exception_in_the_next_sentence_is_kept_or_blocks_the_answer(knowing):
+    cw = knowing({"a.txt": "You can return an item within 30 days. This does not apply to sale items."})
+    assert cw.ask("How long do I have to return an item?").text.endswith("30 days. This does not apply to sale items.")
+    assert cw.ask("Can I return a sale item within 30 days?").yes_no != "yes"
+
+
+def test_a_former_state_is_no_yes(knowing):
+    cw = knowing({"a.txt": "Deploys used to run on Mondays. Now they run on Thursdays."})
+    assert cw.ask("Do deploys run on Mondays?").yes_no != "yes"
+
+
+@pytest.mark.parametrize("entry", ["Q: {}\nA: {}\n\n", "## {}\n\n{}\n\n"])
+def test_a_documents_own_yes_and_no_answer_the_same_question(knowing, entry):
+    cw = knowing({"a.md": entry.format("Do you ship to Canada?", "Yes.") + entry.format("Do you ship to Peru?", "No.")})
+    assert [cw.ask(f"Do you ship to {land}?").yes_no for land in ("Canada", "Peru", "Japan")] == ["yes", "no", None]
+
+
+def test_a_question_in_two_parts_gets_a_warning(examples):
+    assert "several things" in examples.ask("How long is the notice period and how long do refunds take?").warnings[0]
+
+
 def test_a_negated_lead_in_is_quoted_with_its_item(examples):
     quotes = [citation.quote for citation in examples.ask("Does Larchway reimburse alcohol?").claims[0].citations]
     assert quotes == ["Larchway does not reimburse:", "alcohol"]
@@ -113,7 +134,7 @@ def test_a_citation_names_the_page_of_its_own_quote(knowing):
     ("question", "text", "rewritten"),
     [
         ("how long are bakcups kpet", "35 days", "backups kept"),
-        ("Is MFA required?", "Yes", "multi-factor authentication"),
+        ("How often are the acess rihgts reveiwed?", "every quarter", "access rights reviewed"),
     ],
 )
 def test_healing_uses_the_collections_own_words(examples, question, text, rewritten):
@@ -121,6 +142,13 @@ def test_healing_uses_the_collections_own_words(examples, question, text, rewrit
     assert (answer.text.partition(".")[0], answer.confidence, answer.attempts) == (text, "MEDIUM", 2)
     assert rewritten in next(step.detail for step in answer.steps if step.name == "rewrite")
     assert answer.warnings[0].startswith("Read ")
+
+
+def test_healing_spells_out_an_acronym_that_the_documents_never_use(knowing):
+    text = "The Quarterly Business Review is chaired by the treasurer. The Annual Staff Meeting is chaired by the dean."
+    answer = knowing({"a.txt": text}).ask("Who chairs the QBR?")
+    assert (answer.text, answer.confidence) == ("the treasurer", "MEDIUM")
+    assert answer.warnings == ['Read "QBR" as "quarterly business review (QBR)".']
 
 
 def test_a_grader_that_always_says_no_ends_within_the_budget(examples, monkeypatch):
@@ -152,6 +180,7 @@ def test_a_checker_that_fails_gives_no_answer_at_all(examples, monkeypatch):
         ("Refunds take 14 days.", "Refunds take 30 days.", "How long do refunds take?"),
         ("Logs are reviewed weekly.", "The security team reviews the logs monthly.", "How often are logs reviewed?"),
         ("The head office is in Oslo.", "Our head office is located in Lisbon.", "Where is the head office?"),
+        ("The security officer is Jane Hill.", "The security officer is Raj Patel.", "Who is the security officer?"),
         ("Dogs are allowed in the office.", "Dogs are not allowed in the office.", "Are dogs allowed in the office?"),
         ("Refunds take 14 days.", "Refunds take 30 days.", "Do refunds take 14 days?"),
     ],
@@ -190,14 +219,11 @@ def test_a_bad_question_is_refused(examples, question, cause):
         examples.ask(question)
 
 
-def test_a_stricter_error_rate_raises_the_cut(examples):
-    def cut(max_error):
-        answer = examples.ask("How long is the notice period?", max_error=max_error)
-        assert answer.max_error == max_error
-        check = next(step for step in answer.steps if step.name == "check")
-        return float(check.detail.rpartition("needs ")[2].rstrip(")"))
-
-    assert cut(0.03) > cut(0.1) > cut(0.2)
+def test_a_stricter_error_rate_refuses_what_the_default_gives(examples):
+    question = "How much storage does the Pro plan have?"
+    assert examples.ask(question).status == "answered"
+    strict = examples.ask(question, max_error=0.01)
+    assert (strict.status, strict.max_error) == ("no_answer", 0.01)
 
 
 def test_steps_are_reported_and_a_run_can_be_cancelled_between_them(examples):

@@ -44,6 +44,7 @@ def test_docs_has_a_collection_of_its_own(write):
     assert "1 added" in cli("ingest").stdout
     assert "30 days" in cli("ask", NOTICE, "--docs", EXAMPLES).stdout
     assert "90 days" in cli("ask", NOTICE).stdout
+    assert cli("docs", "remove", "plans.md", "--docs", EXAMPLES).stdout == "Removed plans.md\n"
 
 
 def test_i_dont_know_exits_0_and_shows_leads():
@@ -75,11 +76,11 @@ def test_bad_input_names_its_cause(arguments, code, message):
 
 
 def test_a_documents_text_cannot_style_the_terminal(write):
-    folder = write({"[red]a.txt": "Refunds take [bold]14 days[/nothing] \x1b[2J :smile: at the shop counter."})
+    folder = write({"[red]a.txt": "Refunds take [bold]14 days[/nothing] \x9b2J :smile: at the shop counter."})
     output = cli("search", "refunds", "--docs", folder).stdout
     assert "[bold]14 days[/nothing]" in output
     assert "[red]a.txt" in output
-    assert "\x1b" not in output
+    assert "\x9b" not in output
 
 
 def test_docs_lists_and_removes_in_the_named_collection():

@@ -59,6 +59,14 @@ def test_irregular_nesting_follows_the_look_of_the_list():
     assert statement(content, "kind").plain == "Be kind."
 
 
+def test_another_kind_of_marker_ends_the_lead_in():
+    assert statement("The tenant must:\n(a) clean;\n(b) air.\n\n4. Smoking is banned.", "Smoking").lead_ins == []
+
+
+def test_struck_text_is_not_read():
+    assert passages("The limit is ~~10 MB~~ 50 MB.")[0].plain == "The limit is 50 MB."
+
+
 def test_every_passage_of_a_long_list_has_the_lead_in():
     found = passages("Never bring:\n\n" + "".join(f"- dangerous article number {n} of the list\n" for n in range(80)))
     assert len(found) > 3

@@ -100,6 +100,15 @@ def test_the_empty_mount_point_of_a_drive_removes_nothing(knowing, home):
     assert len(cw.documents()) == 1
 
 
+def test_a_folder_that_is_suddenly_empty_removes_nothing(knowing):
+    cw = knowing({"a.txt": "One.", "b.txt": "Two."})
+    shutil.move("docs", "elsewhere")
+    Path("docs").mkdir()
+    with pytest.raises(CitewellError, match="Mount the drive"):
+        cw.ingest("docs")
+    assert len(cw.documents()) == 2
+
+
 def test_bad_files_are_listed_and_the_good_ones_indexed(cw, write):
     bad = {"cut.pdf": pdf(["Text."])[:300], "binary.txt": bytes(range(256)) * 9, "empty.md": "", "photo.jpg": "x"}
     folder = write(bad | {"good.MD": "Fine.", "good.pdf": pdf(["Fine too."]), ".git/hidden.txt": "No."})

@@ -129,6 +129,9 @@ class Citewell:
         validate(question)
         if max_error is not None and not 0 < max_error < 1:
             raise UsageError(f"max_error is {max_error}. Give a share between 0 and 1, such as 0.1.")
+        # Opening the large models takes as long as importing LangGraph and searching, so do both at once.
+        self._models.checker.encoder.open_ahead()
+        self._models.reader.encoder.open_ahead()
         request = {"question": question, "history": history, "sources": _globs(sources), "max_error": max_error}
         for mode, event in self.graph.stream(request, stream_mode=["custom", "values"]):
             if mode == "values":

@@ -23,7 +23,10 @@ def disagree(models: LocalModels, question: Question, best: Draft, other: Draft)
     lacks_a_word = stems(question.clause) & stems(best.evidence.with_topic) - stems(other.evidence.with_topic)
     if lacks_a_word and same_document:
         return False
-    vectors = models.embedder.embed([best.evidence.plain, other.evidence.plain])
+    frames = [draft.evidence.plain.replace(draft.value, "") for draft in (best, other)]
+    if best.kind == "value" and not same_document and not lacks_a_word and stems(frames[0]) == stems(frames[1]):
+        return True
+    vectors = models.embedder.embed(frames)
     if vectors[0] @ vectors[1] < _SAME_SUBJECT_COSINE:
         return False
     needed = _SURE_LOG_ODDS if lacks_a_word or same_document else 0
@@ -39,8 +42,14 @@ def disagree(models: LocalModels, question: Question, best: Draft, other: Draft)
 def _differ(best: Draft, other: Draft) -> bool:
     if best.kind == other.kind == "yes_no":
         return best.yes_no != other.yes_no
-    if best.kind != "value" or other.kind != "value" or other.signals["margin"] < _UNLIKELY_MARGIN:
+    if best.kind != "value" or other.kind != "value":
         return False
+    # The reader doubts a figure that is worded unlike the question, so another document's is always weighed.
+    is_rival_figure = best.hit.version != other.hit.version and numbers(best.value) and numbers(other.value)
+    return bool(is_rival_figure or other.signals["margin"] >= _UNLIKELY_MARGIN) and values_differ(best, other)
+
+
+def values_differ(best: Draft, other: Draft) -> bool:
     if (first_days := _days(best.value)) and (second_days := _days(other.value)):
         return abs(first_days / second_days - 1) > 0.02  # a year is 360 days here, and 365 in a document
     if numbers(best.value) and numbers(other.value):

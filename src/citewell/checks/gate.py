@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citewell.checks.conflict import disagree
-from citewell.checks.score import chance, cut_for, cut_group, is_worth_checking
+from citewell.checks.score import chance, cut_for, cut_group, is_worth_checking, model_for
 from citewell.checks.signals import model_signals, wording_signals
 from citewell.drafting.draft import Draft
 from citewell.models.local import LocalModels
@@ -30,14 +30,14 @@ class AnswerGate:
 
     def check(self, question: Question, drafts: Sequence[Draft], best_merit: float, max_error: float) -> Verdict:
         measured = [(draft, wording_signals(question, draft, drafts, best_merit)) for draft in drafts]
-        measured.sort(key=lambda entry: -chance(entry[0].kind, "quick", entry[1]))
+        measured.sort(key=lambda entry: -chance(model_for(question, entry[0]), "quick", entry[1]))
         scored = []
         for draft, signals in measured[:MAX_CHECKED]:
-            cut = cut_for(cut_group(question, draft), max_error)
+            model, cut = model_for(question, draft), cut_for(cut_group(question, draft), max_error)
             # A rival lowers the score. It must not hide both sides of a conflict from the check.
-            if is_worth_checking(chance(draft.kind, "quick", signals | {"rival_margin": 0, "opposed": 0}), cut):
+            if is_worth_checking(chance(model, "quick", signals | {"rival_margin": 0, "opposed": 0}), cut):
                 signals |= model_signals(self._models, question, draft)
-                scored.append((chance(draft.kind, "full", signals), cut, draft))
+                scored.append((chance(model, "full", signals), cut, draft))
         if not scored:
             return Verdict(False, "no draft addresses the question")
         score, cut, best = max(scored, key=lambda entry: (entry[0] >= entry[1], entry[0]))

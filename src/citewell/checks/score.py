@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from citewell.checks.signals import Signals
-from citewell.drafting.draft import Draft, DraftKind
+from citewell.drafting.draft import Draft
 from citewell.questions.question import Question
 
 DEFAULT_MAX_ERROR = 0.1
@@ -18,16 +18,21 @@ DEFAULT_MAX_ERROR = 0.1
 Stage = Literal["quick", "full"]
 
 
-def chance(kind: DraftKind, stage: Stage, signals: Signals) -> float:
+def chance(model_name: str, stage: Stage, signals: Signals) -> float:
     """Each signal adds log-odds along its own curve. One that does not apply to the draft counts as 0."""
-    model = _fitted()[kind][stage]
+    model = _fitted()[model_name][stage]
     logit = model["bias"] + sum(np.interp(signals.get(name, 0), *curve) for name, curve in model["curves"].items())
     return 1 / (1 + math.exp(-logit))
 
 
+def model_for(question: Question, draft: Draft) -> str:
+    return "formal_value" if draft.kind == "value" and not question.conversational else draft.kind
+
+
 def cut_group(question: Question, draft: Draft) -> str:
     """A formally worded fact question is often one word away from another that the text does answer."""
-    return "formal_fact" if draft.kind == "value" and not question.conversational else "other"
+    is_fact = draft.kind != "yes_no" and not draft.signals.keys() & {"is_list", "defines"}
+    return "formal_fact" if is_fact and not question.conversational else "other"
 
 
 def cut_for(group: str, max_error: float) -> float:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from citewell.checks.conflict import values_differ
 from citewell.documents.passages import Excerpt
 from citewell.drafting.draft import Draft
 from citewell.drafting.ranking import match_texts
@@ -78,7 +79,7 @@ def _value_signals(question: Question, draft: Draft, drafts: Sequence[Draft]) ->
     evidence = draft.evidence
     is_item = evidence.outline.blocks[evidence.block].kind == "item"
     own_words = stems(evidence.sentence) - stems(evidence.with_topic.removesuffix(evidence.sentence))
-    rivals = [other for other in drafts if other.kind == "value" and stems(other.value) != stems(draft.value)]
+    rivals = [other for other in drafts if other.kind == "value" and values_differ(draft, other)]
     wants_name = question.clause.lower().startswith(("which", "who"))
     return {
         "right_type": fits(question.clause, draft.value) is True,

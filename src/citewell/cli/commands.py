@@ -22,6 +22,7 @@ app.add_typer(docs_app, name="docs")
 Collection = Annotated[str | None, typer.Option("--collection", "-c", help="A named collection of documents.")]
 Home = Annotated[Path | None, typer.Option(help="The folder that holds the store.")]
 Docs = Annotated[Path | None, typer.Option(help="Bring this folder up to date in its own collection, and use that.")]
+DocsOf = Annotated[Path | None, typer.Option(help="The collection that --docs made for this folder.")]
 Sources = Annotated[list[str] | None, typer.Option("--source", "-s", help="Only documents that match this glob.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Hide the narration and the progress bar.")]
@@ -33,7 +34,7 @@ class Workflow(StrEnum):
 
 @contextmanager
 def _opened(
-    home: Path | None, collection: str | None, docs: Path | None = None, quiet: bool = False
+    home: Path | None, collection: str | None, docs: Path | None = None, quiet: bool = False, *, update: bool = True
 ) -> Iterator["Citewell"]:
     with reporting():
         from citewell.cli import views
@@ -42,7 +43,7 @@ def _opened(
         if docs and collection:
             raise UsageError("--docs has a collection of its own. Give --docs or --collection, not both.")
         with Citewell(home=home, collection=collection_of(docs) if docs else collection) as citewell:
-            if docs:
+            if docs and update:
                 with views.ingest_progress(quiet=quiet, transient=True) as on_progress:
                     report = citewell.ingest(docs, on_progress=on_progress)
                 views.show_report(report, err, summary=not quiet)
@@ -145,19 +146,27 @@ def search(
 
 
 @docs_app.callback(invoke_without_command=True)
-def _docs(context: typer.Context, collection: Collection = None, home: Home = None, as_json: AsJson = False) -> None:
+def _docs(
+    context: typer.Context,
+    docs: DocsOf = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
     """List the stored documents, or remove some."""
     if context.invoked_subcommand is None:
-        list_documents(collection, home, as_json)
+        list_documents(docs, collection, home, as_json)
     else:
         # Flags typed before the subcommand count too: ignoring one would remove from the wrong collection.
         context.default_map = {context.invoked_subcommand: context.params}
 
 
 @docs_app.command("list")
-def list_documents(collection: Collection = None, home: Home = None, as_json: AsJson = False) -> None:
+def list_documents(
+    docs: DocsOf = None, collection: Collection = None, home: Home = None, as_json: AsJson = False
+) -> None:
     """List the stored documents."""
-    with _opened(home, collection) as citewell:
+    with _opened(home, collection, docs, update=False) as citewell:
         from citewell.cli import views
 
         if as_json:
@@ -170,12 +179,13 @@ def list_documents(collection: Collection = None, home: Home = None, as_json: As
 def remove(
     sources: Annotated[list[str], typer.Argument(help="Names as listed, paths or globs.")],
     purge: Annotated[bool, typer.Option("--purge", help="Also wipe their quotes from the history.")] = False,
+    docs: DocsOf = None,
     collection: Collection = None,
     home: Home = None,
     as_json: AsJson = False,
 ) -> None:
     """Remove documents from the collection. Your files are not touched."""
-    with _opened(home, collection) as citewell:
+    with _opened(home, collection, docs, update=False) as citewell:
         removed = citewell.remove(*sources, purge=purge)
         if as_json:
             show_json({"removed": removed, "purged": purge})

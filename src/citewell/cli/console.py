@@ -25,9 +25,9 @@ def text(content: str, style: str = "") -> Text:
 
 
 def say(console: Console, *parts: str | tuple[str, str]) -> None:
-    """One line, left for the terminal to wrap so that paths and commands can be copied."""
+    """One line. It is wrapped for a terminal, and left whole for a pipe."""
     pieces = (text(part) if isinstance(part, str) else text(*part) for part in parts)
-    console.print(Text.assemble(*pieces), soft_wrap=True)
+    console.print(Text.assemble(*pieces), soft_wrap=not console.is_terminal)
 
 
 def show_json(result: Any) -> None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from textwrap import shorten
 
 from rich.console import Console
 from rich.padding import Padding
@@ -14,6 +13,7 @@ from rich.text import Text
 from citewell.cli.console import err, out, say, text
 from citewell.domain import Answer, Citation, DocumentInfo, Finding, HistoryEntry, IngestReport, Passage, Step
 from citewell.english import counted
+from citewell.store.index import how_to_fill
 from citewell.workflows.ingest import OnProgress
 
 _COLOURS = {"HIGH": "green", "MEDIUM": "yellow", "LOW": "red", "ok": "green", "note": "yellow", "failed": "red"}
@@ -36,7 +36,7 @@ def show_answer(answer: Answer) -> None:
         say(out, (f"Read as: {answer.interpreted_as}", "italic"))
     say(out, "\n", (answer.text, "bold"), "\n")
     for claim in answer.claims:
-        _show_citations(claim.citations, claim.text.partition(". ")[2] if answer.yes_no else claim.text)
+        _show_citations(claim.citations, re.sub(r"^(?:Yes|No)\. ", "", claim.text))
     if answer.leads:
         is_conflict = answer.reason == "conflict"
         if not is_conflict:
@@ -51,8 +51,12 @@ def show_answer(answer: Answer) -> None:
 
 def show_passages(passages: Sequence[Passage], *, whole: bool = True) -> None:
     for passage in passages:
-        body = passage.text if whole else shorten(passage.text, _LEAD_CHARACTERS, placeholder=" …")
-        _show_quote(text(body if body != "…" else passage.text[:_LEAD_CHARACTERS]), passage)
+        body = passage.text if whole else _opening(passage.text)
+        _show_quote(text(body), passage)
+
+
+def _opening(content: str) -> str:
+    return content if len(content) <= _LEAD_CHARACTERS else content[:_LEAD_CHARACTERS].rsplit(" ", 1)[0] + " …"
 
 
 def _show_citations(citations: Sequence[Citation], answering: str) -> None:
@@ -111,7 +115,7 @@ def show_documents(documents: Sequence[DocumentInfo], collection: str, sizes: di
             table.add_row(text("\n".join([document.source, *document.warnings])), str(document.passages), when)
         out.print(table)
     else:
-        say(out, f"The collection '{collection}' is empty. Add documents with: citewell ingest FOLDER")
+        say(out, f"The collection '{collection}' is empty. {how_to_fill(collection)}")
     if others := [f"{name} ({size})" for name, size in sizes.items() if name != collection]:
         say(err, (f"Other collections, for --collection: {', '.join(others)}", "dim"))
 
@@ -125,7 +129,7 @@ def show_history(entries: Sequence[HistoryEntry]) -> None:
         for step in entry.steps:
             narrate(step, out)
         outcome = f"  {entry.confidence:<9}", _COLOURS[entry.confidence]
-        say(out, outcome, shorten(entry.text, _LEAD_CHARACTERS, placeholder=" …"), "\n")
+        say(out, outcome, _opening(entry.text), "\n")
 
 
 def show_findings(findings: Sequence[Finding]) -> None:

@@ -39,7 +39,7 @@ def defined_acronyms(text: str) -> Iterator[tuple[str, str]]:
         before = text[max(definition.start() - 120, 0) : definition.start()].rstrip()
         letters = [letter for letter in definition[1].lower() if letter.isalnum()]
         for word in reversed(list(re.finditer(r"[^\W_]+", before))):
-            if word[0][0].lower() == letters[-1]:
+            if word[0][0].lower() == letters[-1] and (len(letters) > 1 or word[0].lower() not in STOP_WORDS):
                 letters.pop()
             elif word[0].lower() not in STOP_WORDS:
                 break

@@ -109,8 +109,11 @@ class _BlockBuilder:
         return in_sentence and not starts_list and all(item.style != marker.lastgroup for item in self._open)
 
     def _add_item(self, line: Line, marker: re.Match[str]) -> None:
+        outermost = self._open[:1]
         while self._open and not self._is_parent(self._open[-1], line.indent, marker.lastgroup):
             self._open.pop()
+        if outermost and not self._open and outermost[0].style != marker.lastgroup:
+            self._lead_in = None  # another kind of marker starts another list
         parent = self._open[-1].block if self._open else self._lead_in
         index = self._append("item", marker.end(), line.end, parent, numbered=not marker["bullet"])
         self._open.append(_OpenItem(index, line.indent, marker.lastgroup))

@@ -37,7 +37,11 @@ def draft_definitions(question: Question, hits: Sequence[Hit]) -> list[Draft]:
                         )
                     )
             found = _DEFINING.match(sentence)
-            if found and any(name in wanted for name in _names(found["term"])):
+            if (
+                found
+                and (found["label"] or found["verb"] or not wants_long_form)
+                and any(name in wanted for name in _names(found["term"]))
+            ):
                 whole = _with_the_rest(statement) if found["label"] else statement
                 text = whole.sentence
                 if len(text) > found.end() + 3:

@@ -1,7 +1,9 @@
 """Drafts answers in the shape that the question has, from the documents' own words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from citewell.drafting.caveats import exception_after, is_set_aside
 from citewell.drafting.definitions import draft_definitions
 from citewell.drafting.draft import Draft
 from citewell.drafting.lists import draft_lists, draft_prose
@@ -15,12 +17,24 @@ from citewell.retrieval.search import Hit
 PASSAGES_READ = 3
 
 
+def _with_exception(draft: Draft) -> Draft:
+    exception = exception_after(draft.evidence)
+    if exception is None:
+        return draft
+    evidence = draft.evidence.narrowed((draft.evidence.start, exception.end))
+    return replace(draft, evidence=evidence, text=f"{draft.text.rstrip('.')}. {exception.sentence}")
+
+
 class LocalDrafter:
     def __init__(self, models: LocalModels) -> None:
         self._models = models
 
     def draft(self, question: Question, hits: Sequence[Hit]) -> list[Draft]:
         """Every answer worth checking. The large models see only the first `PASSAGES_READ` passages."""
+        drafts = self._shaped(question, hits)
+        return [_with_exception(draft) for draft in drafts if not is_set_aside(question, draft.evidence)]
+
+    def _shaped(self, question: Question, hits: Sequence[Hit]) -> list[Draft]:
         if question.shape == "definition" and (definitions := draft_definitions(question, hits)):
             return definitions
         # Lists are ranked by the small models alone, so a question that wants one can afford more passages.

@@ -26,7 +26,7 @@ class _List(NamedTuple):
 
 def draft_lists(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:
     """One draft for each list that the passages touch, taken whole from its document."""
-    found = {(entry.hit.version, entry.items): entry for hit in reversed(hits) for entry in _lists_in(hit)}
+    found = {(entry.hit.version, entry.items): entry for hit in reversed(hits) for entry in _lists_in(hit, question)}
     written = [(entry, _written_out(entry)) for entry in found.values() if len(entry.items) <= _MAX_WORDS]
     lists = [(entry, text) for entry, text in written if len(text.split()) <= _MAX_WORDS]
     if not lists:
@@ -84,7 +84,7 @@ def draft_prose(models: LocalModels, question: Question, hits: Sequence[Hit]) ->
     return drafts
 
 
-def _lists_in(hit: Hit) -> Iterator[_List]:
+def _lists_in(hit: Hit, question: Question) -> Iterator[_List]:
     outline = hit.excerpt.outline
     # A paragraph may raise the subject just before the list that deals with it.
     blocks = hit.excerpt.blocks
@@ -92,7 +92,7 @@ def _lists_in(hit: Hit) -> Iterator[_List]:
         block = outline.blocks[index]
         if block.headings != outline.blocks[blocks.start].headings:
             break
-        if children := outline.children(index):
+        if (children := outline.children(index)) and (block.kind != "row" or question.shape in ("list", "steps")):
             yield _List(hit, index, tuple(children))
         if block.kind == "item" and len(siblings := outline.siblings(index)) > 1:
             yield _List(hit, block.parent, tuple(siblings))

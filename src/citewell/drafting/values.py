@@ -1,5 +1,6 @@
 """Drafts the value that a question asks for, with any condition that its sentence puts on it."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from citewell.questions.value_types import fits
 from citewell.retrieval.search import Hit
 
 _SURE_MARGIN = 4.0
+_SURE_FOCUS = 0.95
 _RIVAL_GAP = 4.0
 _SHORT_SENTENCE_WORDS = 40
 _CONDITION = re.compile(
@@ -87,8 +89,9 @@ def _draft(question: Question, hit: Hit, span: Span, reading: Reading) -> Draft 
         value = bound[0] + value
     if not any(map(str.isalnum, value)):
         return None
-    signals = {"margin": reading.margin, "focus": reading.focus}
-    return Draft("value", hit, evidence, _worded(question, evidence, value), value, signals=signals)
+    signals = {"margin": reading.margin, "focus": -math.log10(max(1 - reading.focus, 1e-4))}
+    is_unsure = reading.focus < _SURE_FOCUS or reading.margin < 0
+    return Draft("value", hit, evidence, _worded(question, evidence, value, is_unsure), value, signals=signals)
 
 
 def _whole_words(text: str, span: Span) -> Span:
@@ -101,7 +104,8 @@ def _whole_words(text: str, span: Span) -> Span:
     return start - len(before[0] if before else ""), end + len(after[0] if after else "")
 
 
-def _worded(question: Question, evidence: Excerpt, value: str) -> str:
+def _worded(question: Question, evidence: Excerpt, value: str, is_unsure: bool) -> str:
+    """The value alone, or its whole sentence where that is needed, or where the reader is unsure of the words."""
     if evidence.outline.blocks[evidence.block].kind == "row":
         return value
     sentence = evidence.sentence
@@ -113,9 +117,9 @@ def _worded(question: Question, evidence: Excerpt, value: str) -> str:
         return evidence.plain
     if _adds_condition(before, asked):
         return sentence
-    if _adds_condition(after, asked) or _CONDITION.search(after):
+    if _CONDITION.search(after):
         return sentence if is_short and question.shape != "value" else value + after.rstrip(".;")
-    if question.shape != "value" and is_short:
+    if (question.shape != "value" or is_unsure) and is_short:
         return sentence
     return value
 

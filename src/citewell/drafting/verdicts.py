@@ -4,17 +4,20 @@ import re
 from collections.abc import Sequence
 
 from citewell.documents.passages import Excerpt
+from citewell.domain import YesNo
 from citewell.drafting.draft import Draft
-from citewell.drafting.ranking import rank_statements
+from citewell.drafting.ranking import match_texts, rank_statements
 from citewell.english import NEGATION, denies, numbers, stems
 from citewell.models.local import LocalModels
-from citewell.questions.question import Question
+from citewell.questions.question import Question, parse_question
 from citewell.questions.statements import restated
 from citewell.retrieval.search import Hit
 
 _SENTENCES_JUDGED = 3
 _NEAR_THE_BEST = 9.0
 _MENTIONS = re.compile(r"\b(?:glossary|definitions|bibliography|further reading|see also)\b", re.IGNORECASE)
+_SAME_QUESTION = 2.0  # log-odds
+_REPLY = re.compile(r"(?:A\w*[:.] )?(Yes|No)(?:[.,!;]|$| [-–—])")
 _PERMISSION = re.compile(r"\b(?:may|can|must|allowed|permitted|required|mandatory|enabled)\b")
 _RESTRICTION = re.compile(r"\b(?:only|solely|exclusively|(?:restricted|limited) to)\b", re.IGNORECASE)
 
@@ -25,7 +28,35 @@ def _asserts(statement: Excerpt) -> bool:
     return not (statement.plain.endswith("?") or statement.is_fragment or _MENTIONS.search(heading))
 
 
+def _answered_in_so_many_words(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:
+    """Drafts from a document's own questions and answers, where it asks the very same thing."""
+    drafts = []
+    for hit in hits:
+        statements = hit.excerpt.statements()
+        for before, reply in zip([None, *statements], statements, strict=False):
+            posed = before.sentence if before else "".join(reply.outline.blocks[reply.block].headings[-1:])
+            verdict = _REPLY.match(reply.sentence)
+            if not verdict or not posed.endswith("?"):
+                continue
+            theirs = restated(parse_question(re.sub(r"^Q\w*[:.] ", "", posed)))
+            both_ways = (
+                models.checker.infer(theirs, restated(question)),
+                models.checker.infer(restated(question), theirs),
+            )
+            support = min(inference.entails for inference in both_ways)
+            if support > _SAME_QUESTION:
+                evidence = reply.narrowed(((before or reply).start, reply.end))
+                cosine = match_texts(models, question.text, [posed])[0].cosine
+                signals = {"support": support, "opposition": -support, "cosine": cosine, "head_overlap": 1}
+                text = reply.sentence[verdict.start(1) :]
+                yes_no: YesNo = "yes" if verdict[1] == "Yes" else "no"
+                drafts.append(Draft("yes_no", hit, evidence, text, yes_no=yes_no, signals=signals))
+    return drafts
+
+
 def draft_verdicts(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:
+    if answered := _answered_in_so_many_words(models, question, hits):
+        return answered
     ranked = [entry for entry in rank_statements(models, question.text, hits) if _asserts(entry[1])]
     claim = restated(question)
     drafts = []

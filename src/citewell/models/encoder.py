@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,16 @@ class Encoder:
                 raise ModelError(
                     f"Cannot open the model {self.source.name} ({exc}). Delete {folder} and it will be made again."
                 ) from exc
+
+    def open_ahead(self) -> None:
+        """Open a model that is on this machine, on another thread. A failure is raised when the model is needed."""
+
+        def try_to_open() -> None:
+            with suppress(ModelError):
+                self.open()
+
+        if self._session is None and self.source.ready:
+            threading.Thread(target=try_to_open).start()
 
     def run(self, encodings: Sequence[Encoding]) -> list[Floats]:
         """The model's output for each sequence, without the batch axis."""

@@ -10,6 +10,7 @@ from citewell.english import (
     PREPOSITIONS,
     WH_WORDS,
     content_words,
+    is_other_script,
     sentence_spans,
     word_set,
     words,
@@ -56,8 +57,13 @@ _DEFINITIONS = [
     )
 ]
 _LIST = re.compile(
-    r"^(?:list|name)\b|^(?:what|who|which) (?:are|were) |^(?:what|which) (?:\w+ )?(?!(?:was|has|does) )\w+[^su\W]s "
+    r"^(?:list|name)\b|^(?:what|who|which) (?:are|were) "
+    r"|^(?:(?:at|in|on|to|from) )?(?:what|which) (?:\w+ )?(?!(?:was|has|does) )\w+[^su\W]s "
     r"(?!(?:the|a|an|is|was|does)\b)|\b(?:include[sd]?|consists? of|made up of)$|^who (?:is|sits) (?:on|in)\b",
+    re.IGNORECASE,
+)
+_SECOND_QUESTION = re.compile(
+    r"\?\s+\w.*\?|\b(?:wh\w+|how|is|are|do|does|can)\b[^.?]* and (?:wh(?:at|o|en|ere|y)|how|(?:do|can) (?:I|we|you))\b",
     re.IGNORECASE,
 )
 _YES_NO_WORDS = word_set("allowed available encrypted included mandatory ok okay permitted possible required supported")
@@ -88,6 +94,10 @@ def validate(question: str, noun: str = "question") -> str:
     return " ".join(printable.split())
 
 
+def asks_several_things(question: str) -> bool:
+    return bool(_SECOND_QUESTION.search(question))
+
+
 def parse_question(typed: str) -> Question:
     text = typed.lower() if typed.isupper() and len(typed.split()) > 2 else typed
     for pattern, replacement in _SPELLED_OUT:
@@ -97,7 +107,7 @@ def parse_question(typed: str) -> Question:
     clause = _asking_clause(text)
     shape, term = _shape(clause)
     is_terse = not (WH_WORDS | AUXILIARIES) & set(words(text))
-    if shape == "value" and is_terse:
+    if shape == "value" and is_terse and not is_other_script(text):
         text = clause = f"What is the {text.removeprefix('the ')}"
     if shape == "definition" and not WH_WORDS & set(words(text)):
         text = f"What is {term}"

@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from citewell.documents.passages import Excerpt
 from citewell.domain import Citation, Passage
@@ -12,6 +12,9 @@ from citewell.models.local import Embedder, Reranker
 from citewell.store.index import Snapshot, StoredPassage
 
 _FIRST_STAGE = 40
+_CANDIDATES, _MORE_CANDIDATES, _ALWAYS_RERANKED = 8, 4, 4
+_PLAINLY_RELEVANT = 2.0
+_NEAR_COSINE = 0.1
 _RANK_DAMPING = 10
 _TYPICAL_CHARACTERS = 600
 # How far, in the reranker's logits, the first stage's favourite is ahead of a passage that it barely found.
@@ -65,31 +68,45 @@ class Searcher:
         self._embedder = embedder
         self._reranker = reranker
 
-    def search(
-        self,
-        snapshot: Snapshot,
-        query: str,
-        limit: int,
-        *,
-        judged_by: str | None = None,
-        skip: Collection[tuple[str, int]] = (),
+    def search(self, snapshot: Snapshot, query: str, limit: int) -> list[Hit]:
+        """The best passages, best first."""
+        return best_first(self._reranked(query, self._candidates(snapshot, query, query, limit, ())))
+
+    def search_further(self, snapshot: Snapshot, query: str, question: str, known: Sequence[Hit]) -> list[Hit]:
+        """New passages that `query` finds, ranked against `question`.
+
+        Once a passage is plainly relevant, the reranker sees only those that the embedder puts near it.
+        """
+        limit = _MORE_CANDIDATES if known else _CANDIDATES
+        candidates = self._candidates(snapshot, query, question, limit, {hit.key for hit in known})
+        first = 0 if known else _ALWAYS_RERANKED
+        hits = self._reranked(question, candidates[:first])
+        plain = [hit for hit in best_first([*known, *hits])[:1] if hit.logit > _PLAINLY_RELEVANT]
+        rest = [hit for hit in candidates[first:] if not plain or hit.cosine > plain[0].cosine - _NEAR_COSINE]
+        return hits + self._reranked(question, rest)
+
+    def _candidates(
+        self, snapshot: Snapshot, query: str, question: str, limit: int, skip: Collection[tuple[str, int]]
     ) -> list[Hit]:
-        """The best passages, best first. `query` finds them, and `judged_by` ranks them if it is given."""
-        question = judged_by or query
         vector, question_vector = self._embedder.embed(list(dict.fromkeys([query, question])))[[0, -1]]
         depth = max(_FIRST_STAGE, 2 * limit)
         rankings = [snapshot.by_keywords(query, depth)]
-        readable = not is_other_script(query)
-        if readable and words(query):
+        if words(query) and not is_other_script(query):
             rankings.append(snapshot.by_vector(vector, depth))
-        found = _distinct(snapshot, _fuse(rankings), limit, skip)
-        texts = [stored.excerpt.with_topic for stored, _ in found]
-        logits = self._reranker.score(question, texts) if readable else [0.0] * len(texts)
-        hits = [
-            Hit(stored.excerpt, stored.version, stored.chunk, fused, float(stored.vector @ question_vector), logit)
-            for (stored, fused), logit in zip(found, logits, strict=True)
+        return [
+            Hit(stored.excerpt, stored.version, stored.chunk, fused, float(stored.vector @ question_vector), logit=0)
+            for stored, fused in _distinct(snapshot, _fuse(rankings), limit, skip)
         ]
-        return sorted(hits, key=lambda hit: -hit.merit)
+
+    def _reranked(self, question: str, hits: list[Hit]) -> list[Hit]:
+        if is_other_script(question):
+            return hits
+        logits = self._reranker.score(question, [hit.excerpt.with_topic for hit in hits])
+        return [replace(hit, logit=logit) for hit, logit in zip(hits, logits, strict=True)]
+
+
+def best_first(hits: Iterable[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: -hit.merit)
 
 
 def _fuse(rankings: Sequence[Sequence[int]]) -> list[tuple[int, float]]:

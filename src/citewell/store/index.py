@@ -16,7 +16,7 @@ from citewell.models.encoder import Floats
 from citewell.store import sqlite
 from citewell.store.database import Database
 from citewell.store.shelf import current_revision, load_outline
-from citewell.store.tables import contents, documents, passages, terms
+from citewell.store.tables import collections, contents, documents, passages, terms
 from citewell.store.vectors import VectorMatrix
 
 _CACHED_OUTLINES = 256
@@ -49,9 +49,11 @@ class Index:
         with self._database.read() as connection:
             revision = current_revision(connection, self.collection, self._embedder)
             if revision is None:
-                option = "" if self.collection == "default" else f' --collection "{self.collection}"'
+                others = ", ".join(connection.scalars(sa.select(collections.c.name)))
                 raise CitewellError(
-                    f"The collection '{self.collection}' is empty. Add documents with: citewell ingest FOLDER{option}"
+                    f"The collection '{self.collection}' is empty. "
+                    + (f"For --collection, the store has: {others}. " if others else "")
+                    + how_to_fill(self.collection)
                 )
             yield Snapshot(self, connection, revision, sources)
 
@@ -94,7 +96,7 @@ class Snapshot:
     def warnings(self) -> list[str]:
         """What a reader of "I don't know" should be told about the collection."""
         if self._connection.scalar(self._documents.limit(1)) is None:
-            return [f"The collection '{self._index.collection}' is now empty. Add documents with: citewell ingest"]
+            return [f"The collection '{self._index.collection}' is now empty. {how_to_fill(self._index.collection)}"]
         flawed = self._documents.add_columns(*documents.c["source", "warning"]).where(documents.c.warning.is_not(None))
         return [f"{row.source}: {row.warning}" for row in self._connection.execute(flawed.limit(10))]
 
@@ -127,6 +129,11 @@ class Snapshot:
                 cache.clear()
             outline = cache[key] = load_outline(self._connection, row.content_id)
         return outline
+
+
+def how_to_fill(collection: str) -> str:
+    option = "" if collection == "default" else f' --collection "{collection}"'
+    return f"Add documents with: citewell ingest FOLDER{option}"
 
 
 def matches(source: str, glob: str) -> bool:

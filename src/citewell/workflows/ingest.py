@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +44,7 @@ class _Ingest:
     def run(self, paths: Sequence[Path]) -> IngestReport:
         roots = [_existing(path) for path in paths]
         found = {file: source for root in roots for file, source in self._files_under(root)}
-        self._drop([record for record in self._known.values() if _was_deleted(record, roots)])
+        self._drop([record for root in roots for record in _deleted_under(root, self._known.values())])
         self._total = len(found)
         for file, source in found.items():
             self._on_progress(self._seen - len(self._waiting), self._total, source)
@@ -126,7 +126,7 @@ class _Ingest:
     def _drop(self, records: list[FileRecord]) -> None:
         if records:
             self._shelf.remove([record.path for record in records])
-            self._report.removed.extend(record.source for record in records)
+            self._report.removed.extend(record.source for record in dict.fromkeys(records))
 
 
 def _existing(path: Path) -> Path:
@@ -145,20 +145,22 @@ def _stamp(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def _was_deleted(record: FileRecord, roots: Sequence[Path]) -> bool:
-    file = Path(record.path)
-    if not any(file.is_relative_to(root) for root in roots):
-        return False
+def _deleted_under(root: Path, records: Iterable[FileRecord]) -> list[FileRecord]:
+    deleted = [record for record in records if Path(record.path).is_relative_to(root) and _is_gone(Path(record.path))]
+    for record in deleted:
+        folder = next(parent for parent in Path(record.path).parents if parent.is_dir())
+        # An unmounted drive leaves an empty folder behind, mostly on another device than its files were.
+        looks_unmounted = str(folder.stat().st_dev) != record.device or (folder == root and len(deleted) > 1)
+        if looks_unmounted and not any(folder.iterdir()):
+            raise CitewellError(
+                f"{folder} is now empty, so its drive may not be mounted. Nothing was changed. "
+                "Mount the drive or, if the files are really gone, drop them with: citewell docs remove"
+            )
+    return deleted
+
+
+def _is_gone(file: Path) -> bool:
     try:
         return not stat.S_ISREG(file.stat().st_mode)
-    except (FileNotFoundError, NotADirectoryError):
-        folder = next(parent for parent in file.parents if parent.is_dir())
-    except OSError:
-        return False
-    # An unmounted drive leaves an empty folder behind, on another device than its files were.
-    if str(folder.stat().st_dev) != record.device and not any(folder.iterdir()):
-        raise CitewellError(
-            f"{folder} is empty and no longer on the drive that held its files. Mount the drive, or drop its "
-            "documents with: citewell docs remove. Nothing was changed."
-        )
-    return True
+    except OSError as exc:
+        return isinstance(exc, FileNotFoundError | NotADirectoryError)

@@ -12,17 +12,16 @@ from citewell.drafting.drafter import PASSAGES_READ, LocalDrafter
 from citewell.english import counted
 from citewell.models.local import LocalModels
 from citewell.questions.follow_up import restate
-from citewell.questions.question import parse_question, validate
+from citewell.questions.question import asks_several_things, parse_question, validate
 from citewell.retrieval.rewrite import in_collection_words, with_changes, with_near_terms
-from citewell.retrieval.search import Hit, Searcher
+from citewell.retrieval.search import Hit, Searcher, best_first
 from citewell.store.index import Index
 from citewell.workflows.ask.state import AskState
 
 Outcome = tuple[AskState, str]
 
-_PASSAGES_RERANKED = 8
-_MORE_PASSAGES = 4
 _LEADS = 3
+_TWO_QUESTIONS = "This asks several things, and an answer may cover only one. Ask them one at a time."
 _SHAPES = {
     "value": "a fact",
     "reason": "an explanation",
@@ -60,7 +59,7 @@ class AskNodes:
             "already_read": set(),
             "verdict": None,
             "reason": "not_found",
-            "warnings": [],
+            "warnings": [_TWO_QUESTIONS] if asks_several_things(question) else [],
             "web_search": False,
         }
         read_as = f'read as "{restated}"; ' if restated else ""
@@ -68,17 +67,16 @@ class AskNodes:
 
     def retrieve(self, state: AskState) -> Outcome:
         earlier, query = state["found"], state["queries"][-1]
-        limit = _MORE_PASSAGES if earlier else _PASSAGES_RERANKED
         with self.index.snapshot(state.get("sources")) as snapshot:
-            hits = self.searcher.search(snapshot, query, limit, judged_by=state["reading"].text, skip=earlier)
+            hits = self.searcher.search_further(snapshot, query, state["reading"].text, [*earlier.values()])
         found = earlier | {hit.key: hit for hit in hits}
-        unread = [hit.passage() for hit in _best_first(found) if hit.key not in state["already_read"]]
+        unread = [hit.passage() for hit in best_first(found.values()) if hit.key not in state["already_read"]]
         detail = counted(len(hits), "new passage" if earlier else "passage")
         return {"found": found, "documents": unread, "attempts": state["attempts"] + 1}, detail
 
     def grade(self, state: AskState) -> Outcome:
         hits, question = _hits(state), state["reading"]
-        found = _best_first(state["found"])
+        found = best_first(state["found"].values())
         if is_beyond_the_models(question, found):
             return {"documents": [], "reason": "language"}, f"gate 1 failed: {_WHY_NOT['language']}"
         kept = relevant(question, hits, found[0].merit) if found else []
@@ -94,7 +92,7 @@ class AskNodes:
         return {"drafts": drafts, "already_read": already_read}, detail
 
     def check(self, state: AskState) -> Outcome:
-        best_merit = _best_first(state["found"])[0].merit
+        best_merit = best_first(state["found"].values())[0].merit
         verdict = self.gate.check(state["reading"], state["drafts"], best_merit, _max_error(state))
         reason = "conflict" if verdict.rival else "unsupported" if verdict.best else state["reason"]
         detail = f"gate 2 {'passed' if verdict.passed else 'failed'}: {verdict.remark}"
@@ -113,9 +111,14 @@ class AskNodes:
             )
             notes = [f'Read "{word}" as "{other}".' for word, other in changes.items() if not other.startswith(word)]
             # What was ranked and read for the old wording says nothing about the new.
-            update: AskState = {"reading": reading, "found": {}, "already_read": set(), "warnings": notes}
+            update: AskState = {
+                "reading": reading,
+                "found": {},
+                "already_read": set(),
+                "warnings": state["warnings"] + notes,
+            }
             return update | {"queries": [*queries, reading.text]}, f'in the documents\' spelling: "{reading.text}"'
-        query = with_near_terms(state["reading"].text, _best_first(state["found"]), queries)
+        query = with_near_terms(state["reading"].text, best_first(state["found"].values()), queries)
         if query is None:
             return {"out_of_rewrites": True}, "the documents offer no other wording"
         return {"queries": [*queries, query]}, f'with terms from near passages: "{query}"'
@@ -139,7 +142,7 @@ class AskNodes:
 
     def decline(self, state: AskState) -> Outcome:
         reason, verdict = state["reason"], state["verdict"]
-        text, leads = "I don't know.", [hit.passage() for hit in _best_first(state["found"])[:_LEADS]]
+        text, leads = "I don't know.", [hit.passage() for hit in best_first(state["found"].values())[:_LEADS]]
         if verdict and verdict.best and verdict.rival:
             leads = [draft.passage() for draft in (verdict.best, verdict.rival)]
             text += " The documents disagree."
@@ -170,7 +173,3 @@ def _max_error(state: AskState) -> float:
 def _hits(state: AskState) -> list[Hit]:
     """The hits behind `documents`, which a user's own node may have filtered or reordered."""
     return [state["found"][passage.version, passage.chunk] for passage in state["documents"]]
-
-
-def _best_first(found: dict[tuple[str, int], Hit]) -> list[Hit]:
-    return sorted(found.values(), key=lambda hit: -hit.merit)

@@ -1,0 +1,33 @@
+"""What, near a quote, keeps it from answering as it stands."""
+
+import re
+
+from citewell.documents.passages import Excerpt
+from citewell.english import AUXILIARIES, stems, words
+from citewell.questions.question import Question
+
+_EXCEPTION = re.compile(
+    r"(?:However, |But )?(?:(?:this|that|it|these|they)(?: \w+)? (?:(?:does|do|will|shall) ?n[o'’]t (?:apply|cover)"
+    r"|excludes?|(?:applies|apply) only|only (?:applies|apply))|except\b|(?:the (?:only )?|an |one )exception)",
+    re.IGNORECASE,
+)
+_FORMER = re.compile(r"^(?:formerly|previously|in the past)\b|\bused to\b", re.IGNORECASE)
+_PRESENT = frozenset(("is", "are", "do", "does", "can"))
+
+
+def exception_after(evidence: Excerpt) -> Excerpt | None:
+    """The next sentence, if it makes an exception to this one."""
+    later = [span for span in evidence.outline.sentences(evidence.block) if span[0] >= evidence.end]
+    following = evidence.narrowed(later[0]) if later else None
+    return following if following and _EXCEPTION.match(following.sentence) else None
+
+
+def is_set_aside(question: Question, evidence: Excerpt) -> bool:
+    """Whether the quote tells of a former state, or the very case asked about is excepted from it."""
+    asked = stems(question.clause)
+    if (exception := exception_after(evidence)) and asked & stems(exception.sentence) - stems(evidence.with_topic):
+        return True
+    # With an auxiliary beside it, or in a long sentence, "used to" mostly means "employed to".
+    said = words(evidence.sentence)
+    is_former = _FORMER.search(evidence.sentence) and len(said) <= 12 and not (_PRESENT | {"be"}) & set(said)
+    return bool(is_former) and next((w for w in words(question.clause) if w in AUXILIARIES), "") in _PRESENT

@@ -74,6 +74,11 @@ def test_an_exception_in_the_next_sentence_is_kept_or_blocks_the_answer(knowing)
     assert cw.ask("Can I return a sale item within 30 days?").yes_no != "yes"
 
 
+def test_the_questions_own_verb_beats_a_noun_of_the_same_stem(knowing):
+    text = "# Servers\n\nAll servers are patched every month.\n\n# Audits\n\nServer patching is audited every year."
+    assert knowing({"a.md": text}).ask("How often are servers patched?").text == "every month"
+
+
 def test_a_former_state_is_no_yes(knowing):
     cw = knowing({"a.txt": "Deploys used to run on Mondays. Now they run on Thursdays."})
     assert cw.ask("Do deploys run on Mondays?").yes_no != "yes"
@@ -148,7 +153,7 @@ def test_healing_spells_out_an_acronym_that_the_documents_never_use(knowing):
     text = "The Quarterly Business Review is chaired by the treasurer. The Annual Staff Meeting is chaired by the dean."
     answer = knowing({"a.txt": text}).ask("Who chairs the QBR?")
     assert (answer.text, answer.confidence) == ("the treasurer", "MEDIUM")
-    assert answer.warnings == ['Read "QBR" as "quarterly business review (QBR)".']
+    assert answer.warnings == ['Read "QBR" as "quarterly business review".']
 
 
 def test_a_grader_that_always_says_no_ends_within_the_budget(examples, monkeypatch):

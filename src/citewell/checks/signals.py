@@ -32,7 +32,8 @@ def wording_signals(question: Question, draft: Draft, drafts: Sequence[Draft], b
         "passage_logit": draft.hit.logit,
         "passage_cosine": draft.hit.cosine,
         "fused": draft.hit.fused,
-        "passage_behind": best_merit - draft.hit.merit,
+        # The reranker's doubt about a long passage does not count against a sentence with all the question's words.
+        "passage_behind": 0 if draft.signals.get("has_every_word") else best_merit - draft.hit.merit,
         "overlap": len(asked & stems(evidence)) / max(len(asked), 1),
         "missing_words": len(asked - in_passage),
         "missing_name": bool(stems(" ".join(_NAME.findall(question.clause))) - in_passage),

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from citewell.documents.lexicon import defined_acronyms
 from citewell.documents.outline import Span
 from citewell.documents.passages import Excerpt
 from citewell.drafting.draft import Draft
-from citewell.english import NEGATION, content_words, numbers, stems, words
+from citewell.english import NEGATION, content_words, numbers, stem, stems, words
 from citewell.models.local import Reader, Reading
 from citewell.questions.question import Question
 from citewell.questions.value_types import fits
@@ -15,6 +16,7 @@ from citewell.retrieval.search import Hit
 
 _SURE_MARGIN = 4.0
 _SURE_FOCUS = 0.95
+_OTHER_ITEMS = 2
 _RIVAL_GAP = 4.0
 _SHORT_SENTENCE_WORDS = 40
 _CONDITION = re.compile(
@@ -39,31 +41,72 @@ def read(reader: Reader, question: Question, excerpt: Excerpt) -> tuple[Span, Re
     """The best span, as offsets into the document."""
     plain, offsets = excerpt.plain_with_offsets
     skip = len(excerpt.with_topic) - len(plain)
-    reading = reader.read(question.text, excerpt.with_topic, skip, lambda value: _could_answer(question, value))
+    reading = reader.read(question.text, excerpt.with_topic, skip, _could_answer(question, plain))
     if reading is None:
         return None
     return (offsets[max(reading.start - skip, 0)], offsets[reading.end - skip - 1] + 1), reading
 
 
-def _could_answer(question: Question, value: str) -> bool:
-    """Not if it is the wrong kind of thing, or only repeats the question or spells out its acronym."""
-    initials = "".join(word[0] for word in content_words(value))
-    repeats = stems(value) <= stems(question.text) and " or " not in question.clause
-    spells_out = len(initials) > 2 and initials in words(question.clause) and not _ABOUT_A_NAME.search(question.clause)
-    return (
-        fits(question.clause, value) is not False and not repeats and (not spells_out or question.shape == "definition")
-    )
+def _could_answer(question: Question, passage: str) -> Callable[[str], bool]:
+    """A test that fails the wrong kind of value, and one that repeats the question or spells out its acronym."""
+    asked = words(question.clause)
+    wants_a_name = question.shape == "definition" or _ABOUT_A_NAME.search(question.clause)
+    spelled = {} if wants_a_name else {a: long for a, long in defined_acronyms(passage) if a.lower() in asked}
+    given = stems(" ".join([question.text, *spelled.values()]))
+
+    def test(value: str) -> bool:
+        repeats = stems(value) <= given and " or " not in question.clause
+        return fits(question.clause, value) is not False and not repeats and not any(f"({a}" in value for a in spelled)
+
+    return test
 
 
 def draft_values(reader: Reader, question: Question, hits: Sequence[Hit]) -> list[Draft]:
     drafts: list[Draft] = []
     for hit in hits:
         # Once one reading is sure, another passage matters only if it could disagree.
-        if any(draft.signals["margin"] > _SURE_MARGIN and not _may_rival(hit, draft.hit) for draft in drafts):
+        is_settled = any(_is_sure(draft) and not _may_rival(hit, draft.hit) for draft in drafts)
+        if is_settled and not _has_every_word(question, hit.excerpt):
             continue
         if (found := read(reader, question, hit.excerpt)) and (draft := _draft(question, hit, *found)):
             drafts.append(draft)
-    return drafts
+            drafts += _from_other_items(reader, question, draft)
+    # "Servers are patched weekly" says when they are patched. "Patching is audited yearly" only shares a stem.
+    exact = [draft for draft in drafts if _is_sure(draft) and _has_every_word(question, draft.evidence)]
+    for draft in exact:
+        draft.signals["has_every_word"] = True
+    return [draft for draft in drafts if not any(_shares_only_stems(question, draft, other) for other in exact)]
+
+
+def _is_sure(draft: Draft) -> bool:
+    return draft.signals["margin"] > _SURE_MARGIN
+
+
+def _has_every_word(question: Question, excerpt: Excerpt) -> bool:
+    return set(content_words(question.clause)) - {"often", "long"} <= set(words(excerpt.with_topic))
+
+
+def _shares_only_stems(question: Question, draft: Draft, exact: Draft) -> bool:
+    """Whether a draft has a verb of its own, and the question's verb only as a noun."""
+    verbs = {word for word in words(question.clause) if word.endswith("ed")} & set(words(exact.evidence.sentence))
+    said = set(words(draft.evidence.sentence))
+    has_noun = any(verb not in said and stem(verb) in stems(draft.evidence.sentence) for verb in verbs)
+    return has_noun and any(word.endswith("ed") for word in said)
+
+
+def _from_other_items(reader: Reader, question: Question, draft: Draft) -> list[Draft]:
+    """The reader gives one span a passage, though another of its items may hold such a value and match as well."""
+    asked = stems(question.clause)
+    matched = len(asked & stems(draft.evidence.sentence))
+    others = [
+        statement
+        for statement in draft.hit.excerpt.statements()
+        if statement.block != draft.evidence.block
+        and fits(question.clause, statement.sentence)
+        and len(asked & stems(statement.sentence)) >= max(matched, 1)
+    ]
+    readings = [found for statement in others[:_OTHER_ITEMS] if (found := read(reader, question, statement))]
+    return [other for found in readings if (other := _draft(question, draft.hit, *found))]
 
 
 def _may_rival(hit: Hit, best: Hit) -> bool:
@@ -98,7 +141,7 @@ def _whole_words(text: str, span: Span) -> Span:
     """The reader may stop inside a word, a number or an address."""
     start, end = span
     before = re.search(
-        r"[$€£]?(?:[A-Za-z0-9][.,@-]?)*$" if text[start].isalnum() else "$", text[max(start - 40, 0) : start]
+        r"[$€£]?(?:[A-Za-z0-9][.,@-]?)*\Z" if text[start].isalnum() else r"\Z", text[max(start - 40, 0) : start]
     )
     after = re.match(r"(?:[.,@-]?[A-Za-z0-9])*%?", text[end : end + 40])
     return start - len(before[0] if before else ""), end + len(after[0] if after else "")

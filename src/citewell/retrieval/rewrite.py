@@ -28,7 +28,7 @@ def in_collection_words(question: str, snapshot: Snapshot, is_english: Callable[
         common = key in STOP_WORDS or any(map(is_english, _bases(key)))
         if len(key) > 1 and (word.isupper() or not common) and (phrase := _spelled_out(word, snapshot)):
             if phrase not in lowered:
-                changes[word] = f"{phrase} ({word.upper()})"
+                changes[word] = f"{phrase} ({word.upper()})" if snapshot.phrases("word", key) else phrase
         elif not common and not word.isupper() and (spelling := _respelled(word, snapshot)):
             changes[word] = spelling
     for acronym, phrase in snapshot.acronyms():
@@ -57,7 +57,10 @@ def with_near_terms(question: str, near: Sequence[Hit], used: Sequence[str]) -> 
 
 
 def _bases(word: str) -> list[str]:
-    return [word, *(word.removesuffix(ending) for ending in _ENDINGS if len(word) > len(ending) + 3)]
+    return [
+        word,
+        *(word.removesuffix(ending) for ending in _ENDINGS if len(word) > len(ending) + 3 and word[-2:] != "ss"),
+    ]
 
 
 def _undoubled(word: str) -> str:

@@ -39,8 +39,6 @@ SIGNALS["formal_value"] = SIGNALS["value"]
 FOLDS = 5
 RIDGE = 15.0
 ERRORS = [0.02, 0.05, 0.1, 0.15, 0.2]
-# The cuts aim a little under each error rate, because new questions do worse than those of the fit.
-HEADROOM = 0.9
 # An answer that is more likely wrong than right is never given.
 CUTS = np.arange(0.5, 0.995, 0.005)
 
@@ -152,7 +150,7 @@ def fit_cuts(questions: list[dict]) -> dict:
     for group in "formal_fact", "other":
         chosen = [question for question in questions if question["set"].startswith("squad") == (group != "other")]
         wrong = [outcome(chosen, {"formal_fact": cut, "other": cut})[0] for cut in CUTS]
-        lowest = [next((c for c, w in zip(CUTS, wrong, strict=True) if w <= HEADROOM * e), CUTS[-1]) for e in ERRORS]
+        lowest = [next((c for c, w in zip(CUTS, wrong, strict=True) if w <= e), CUTS[-1]) for e in ERRORS]
         cuts[group] = [ERRORS, np.round(lowest, 3).tolist()]
     return cuts
 

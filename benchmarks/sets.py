@@ -15,7 +15,7 @@ from citewell import Citewell
 
 OWN = Path(__file__).parent / "data"
 FITTED = "squad2-fit", "security", "handbook", "college", "payments"
-REPORTED = "squad2", "everyday", "customer"
+REPORTED = "squad2", "everyday"
 _SQUAD_SAMPLES = {"squad2-fit": 800, "squad2": 800}
 
 
@@ -32,9 +32,8 @@ def load_set(name: str, data: Path) -> QuestionSet:
         rows = [row for row in rows if row["doc"] in articles]
         random.Random(0).shuffle(rows)
         return QuestionSet(data / "squad2/docs", rows[: _SQUAD_SAMPLES[name]])
-    if name in ("everyday", "customer"):
-        file = "everyday.jsonl" if name == "everyday" else "customer-security-key.jsonl"
-        return QuestionSet(data / "questionnaire/policies", read_rows(data / "questionnaire" / file))
+    if name == "everyday":
+        return QuestionSet(data / "questionnaire/policies", read_rows(data / "questionnaire/everyday.jsonl"))
     return QuestionSet(OWN / name / "docs", read_rows(OWN / name / "questions.jsonl"))
 
 

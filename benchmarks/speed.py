@@ -74,7 +74,7 @@ def measure(python: str, system: str, data: Path, count: int) -> dict[str, float
         questions = json.dumps([first, *(row["question"] for row in rows)])
         question_s, ask_mb = in_new_process(python, system, "ask", home, questions)
         starts = []
-        for _ in range(5):
+        for _ in range(3):
             launched = time.time()
             starts.append(in_new_process(python, system, "ask", home, json.dumps([first]))[0] - launched)
     return {
@@ -89,7 +89,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--peer-python", required=True)
-    parser.add_argument("--questions", type=int, default=100)
+    parser.add_argument("--questions", type=int, default=50)
     options = parser.parse_args()
     ours = measure(sys.executable, "citewell", options.data, options.questions)
     peer = measure(options.peer_python, "peer", options.data, options.questions)

@@ -29,6 +29,10 @@ def test_a_passage_knows_its_heading_path():
     assert [section(passage) for passage in found] == ["Handbook > Leave", "Handbook > Pay", "Handbook > Pay > Bonus"]
 
 
+def test_a_no_break_space_after_a_marker_is_a_space():
+    assert [section(passage) for passage in passages("#\xa0Pay\xa0day\n\nIt is Friday.")] == ["Pay day"]
+
+
 def test_a_comment_in_a_code_fence_is_no_heading():
     assert [section(passage) for passage in passages("# Setup\n\n```sh\n# install\nmake\n```\n\nDone.")] == ["Setup"]
 

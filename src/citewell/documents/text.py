@@ -51,7 +51,7 @@ def _decode(data: bytes) -> str:
 
 
 def _lines(text: str) -> Iterator[Line]:
-    rows = text.split("\n")
+    rows = text.replace("\xa0", " ").split("\n")  # pasted text may have a no-break space after a marker
     starts = [0, *accumulate(len(row) + 1 for row in rows)]
     if front_matter := _FRONT_MATTER.match(text):
         count = front_matter[0].count("\n")

@@ -47,6 +47,11 @@ def test_docs_has_a_collection_of_its_own(write):
     assert cli("docs", "remove", "plans.md", "--docs", EXAMPLES).stdout == "Removed plans.md\n"
 
 
+def test_ingest_shows_its_progress_unless_quiet():
+    assert "3/3" in cli("ingest", EXAMPLES).stderr
+    assert "3/3" not in cli("ingest", EXAMPLES, "--quiet").stderr
+
+
 def test_i_dont_know_exits_0_and_shows_leads():
     result = cli("ask", "Who won the cup?", "--docs", EXAMPLES)
     assert result.exit_code == 0

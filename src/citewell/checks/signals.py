@@ -35,7 +35,6 @@ def wording_signals(question: Question, draft: Draft, drafts: Sequence[Draft], b
         # The reranker's doubt about a long passage does not count against a sentence with all the question's words.
         "passage_behind": 0 if draft.signals.get("has_every_word") else best_merit - draft.hit.merit,
         "overlap": len(asked & stems(evidence)) / max(len(asked), 1),
-        "missing_words": len(asked - in_passage),
         "missing_name": bool(stems(" ".join(_NAME.findall(question.clause))) - in_passage),
         "missing_number": bool(numbers(question.clause) - numbers(evidence)),
         "missing_negation": bool(NEGATION.search(question.clause) and not NEGATION.search(evidence)),

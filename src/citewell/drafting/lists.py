@@ -25,7 +25,7 @@ class _List(NamedTuple):
 
 
 def draft_lists(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:
-    """One draft for each list that the passages touch, taken whole from its document."""
+    """The most promising lists that the passages touch, each taken whole from its document."""
     found = {(entry.hit.version, entry.items): entry for hit in reversed(hits) for entry in _lists_in(hit, question)}
     written = [(entry, _written_out(entry)) for entry in found.values() if len(entry.items) <= _MAX_WORDS]
     lists = [(entry, text) for entry, text in written if len(text.split()) <= _MAX_WORDS]
@@ -41,11 +41,8 @@ def draft_lists(models: LocalModels, question: Question, hits: Sequence[Hit]) ->
         outline = entry.hit.excerpt.outline
         signals = {
             "is_list": 1,
-            "head_logit": head.logit,
             "head_cosine": head.cosine,
-            "head_overlap": len(asked & stems(heads[index])) / max(len(asked), 1),
             "logit": body.logit,
-            "cosine": body.cosine,
             "item_overlap": max(
                 len(asked & stems(outline.plain((block.start, block.end))) - stems(heads[index]))
                 for block in (outline.blocks[item] for item in entry.items)
@@ -70,14 +67,10 @@ def draft_prose(models: LocalModels, question: Question, hits: Sequence[Hit]) ->
         block = outline.blocks[statement.block]
         whole = statement.narrowed((max(block.start, hit.excerpt.start), min(block.end, hit.excerpt.end)))
         whole = whole if question.shape == "steps" else statement
-        body = match_texts(models, question.text, [whole.with_topic])[0]
-        asked = stems(question.clause)
+        body = match if whole == statement else match_texts(models, question.text, [whole.with_topic])[0]
         signals = {
-            "head_logit": match.logit,
             "head_cosine": match.cosine,
-            "head_overlap": len(asked & stems(statement.with_topic)) / max(len(asked), 1),
             "logit": body.logit,
-            "cosine": body.cosine,
             "one_item": block.kind != "paragraph" or bool(outline.children(statement.block)),
         }
         drafts.append(Draft("passage", hit, whole, whole.plain, signals=signals))

@@ -78,13 +78,10 @@ def draft_verdicts(models: LocalModels, question: Question, hits: Sequence[Hit])
         signals = {
             "support": inference.contradicts if says_no else inference.entails,
             "opposition": inference.entails if says_no else inference.contradicts,
-            "logit": match.logit,
             "cosine": match.cosine,
             "behind": behind,
             "says_no": says_no,
             "against_polarity": says_no != (negated != asks_negated),
-            "other_number": other_number,
-            "is_lead_in": sentence.endswith(":"),
             "head_overlap": len(asked & stems(sentence)) / max(len(asked), 1),
         }
         text = f"{'No' if says_no else 'Yes'}. {sentence}"

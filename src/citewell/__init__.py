@@ -7,9 +7,21 @@ from citewell.errors import CitewellError
 
 if TYPE_CHECKING:
     from citewell.client import Citewell
-    from citewell.domain import Answer, Citation, Claim, IngestReport, Passage, Place, Step
+    from citewell.domain import Answer, CheckedClaim, Citation, Claim, IngestReport, Passage, Place, Step, Verdict
 
-__all__ = ["Answer", "Citation", "Citewell", "CitewellError", "Claim", "IngestReport", "Passage", "Place", "Step"]
+__all__ = [
+    "Answer",
+    "CheckedClaim",
+    "Citation",
+    "Citewell",
+    "CitewellError",
+    "Claim",
+    "IngestReport",
+    "Passage",
+    "Place",
+    "Step",
+    "Verdict",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,27 +1,29 @@
 """`Citewell` builds the parts from the settings, and is the one way in for every front end."""
 
 import hashlib
+import logging
 import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from citewell.checks.gate import AnswerGate
-from citewell.doctor import examine
-from citewell.domain import Answer, DocumentInfo, Finding, HistoryEntry, IngestReport, Passage, Step
-from citewell.drafting.drafter import LocalDrafter
+from citewell.assembly import Services, unused_key_hint
+from citewell.doctor import examine, examine_services
+from citewell.domain import Answer, DocumentInfo, Finding, HistoryEntry, IngestReport, Passage, Step, Verdict
 from citewell.errors import UsageError
 from citewell.models.local import shared_models
 from citewell.questions.question import validate
-from citewell.retrieval.search import Searcher
+from citewell.retrieval.search import Searcher, best_first
 from citewell.settings import load_settings
 from citewell.store.database import Database
 from citewell.store.history import History
 from citewell.store.index import Index, matches
 from citewell.store.shelf import Shelf, collection_sizes
-from citewell.workflows.ask.nodes import AskNodes
+from citewell.support.sources import Statement, context_statements, statements_in
+from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ingest import OnProgress, ingest
+from citewell.workflows.verify import claims_to_verify, verify
 
 if TYPE_CHECKING:
     from citewell.workflows.ask.graph import AskGraph
@@ -30,6 +32,7 @@ PathLike = str | os.PathLike[str]
 
 _MAX_RESULTS = 200
 _FEWEST_RERANKED = 16
+_PASSAGES_FOR_A_CLAIM = 4
 
 
 class Citewell:
@@ -43,17 +46,21 @@ class Citewell:
         validator: str | None = None,
         web: str | bool | None = None,
     ) -> None:
-        if model or validator or web:
-            raise UsageError("This release answers with its local models only. Leave out model, validator and web.")
-        self._settings = settings = load_settings(home=home, collection=collection)
-        self._models = models = shared_models(settings)
-        embedder = models.embedder.encoder.source.identity
+        self._settings = settings = load_settings(
+            home=home, collection=collection, model=model, validator=validator, web=web
+        )
+        self._services = services = Services.named_in(settings)
+        self._models = models = shared_models(settings, has_served_embedder=services.embedder is not None)
+        self._embed = (services.embedder or models.embedder).embed
+        self._hint = unused_key_hint(settings)
+        self._embedder_name = embedder = (
+            services.embedder.identity if services.embedder else models.embedder.encoder.source.identity
+        )
         self._database = Database(settings.home)
         self._shelf = Shelf(self._database, settings.collection, embedder)
         self._index = Index(self._database, settings.collection, embedder)
         self._history = History(self._database, settings.collection)
-        self._searcher = Searcher(models.embedder, models.reranker)
-        self._nodes = AskNodes(self._index, models, self._searcher, LocalDrafter(models), AnswerGate(models))
+        self._searcher = Searcher(models.embedder, models.reranker, services.embedder)
 
     def __enter__(self) -> Self:
         return self
@@ -62,6 +69,7 @@ class Citewell:
         self.close()
 
     def close(self) -> None:
+        self._services.close()
         self._database.close()
 
     @property
@@ -69,17 +77,15 @@ class Citewell:
         return self._settings.collection
 
     def ingest(self, *paths: PathLike, on_progress: OnProgress | None = None) -> IngestReport:
-        """Bring the collection up to date with files and folders, or with `./docs` if none is named."""
+        """Bring the collection up to date with files, folders and web pages, or with `./docs` if none is named."""
         if not paths and not Path("docs").is_dir():
             raise UsageError("There is no ./docs folder here. Name a file or a folder: citewell ingest PATH")
-        if any(not os.fspath(path) or "://" in os.fspath(path) for path in paths):
-            raise UsageError("Only files and folders on this machine can be ingested. Give the path of one.")
-        chosen = [Path(path) for path in paths or ["docs"]]
-        return ingest(chosen, self._shelf, self._models.embedder, on_progress or (lambda *_: None))
+        sources = [os.fspath(path) for path in paths or ["docs"]]
+        return ingest(sources, self._shelf, self._embed, on_progress or (lambda *_: None), self._settings.timeout)
 
     def reindex(self) -> IngestReport:
         """Embed the stored text again, after a change of embedder."""
-        self._shelf.reembed(self._models.embedder.embed)
+        self._shelf.reembed(self._embed)
         return IngestReport(updated=[document.source for document in self.documents()])
 
     def documents(self) -> list[DocumentInfo]:
@@ -129,24 +135,56 @@ class Citewell:
         validate(question)
         if max_error is not None and not 0 < max_error < 1:
             raise UsageError(f"max_error is {max_error}. Give a share between 0 and 1, such as 0.1.")
+        if self._hint:
+            logging.getLogger("citewell").info(self._hint)
+            self._hint = None
         # Opening the large models takes as long as importing LangGraph and searching, so do both at once.
         self._models.checker.encoder.open_ahead()
-        self._models.reader.encoder.open_ahead()
+        if not self._services.writer:
+            self._models.reader.encoder.open_ahead()
         request = {"question": question, "history": history, "sources": _globs(sources), "max_error": max_error}
-        for mode, event in self.graph.stream(request, stream_mode=["custom", "values"]):
-            if mode == "values":
-                state = event
-            elif on_step:
-                on_step(event)
+        with self._services.tracer.tracing():
+            for mode, event in self.graph.stream(request, stream_mode=["custom", "values"]):
+                if mode == "values":
+                    state = event
+                elif on_step:
+                    on_step(event)
         answer: Answer = state["answer"]
         return answer
+
+    def verify(
+        self,
+        text: str,
+        context: PathLike | Sequence[PathLike] | None = None,
+        sources: str | Sequence[str] | None = None,
+    ) -> Verdict:
+        """Check each claim of a text against `context`, or else the collection.
+
+        In `context`, a string is a source's text and a `Path` is a file.
+        """
+        claims = claims_to_verify(text)
+        if context is not None and sources:
+            raise UsageError("Sources narrow the collection, which a context replaces. Give one of the two.")
+        self._models.checker.encoder.open_ahead()
+        if context is not None:
+            statements = context_statements([context] if isinstance(context, str | os.PathLike) else context)
+            return verify(claims, lambda _: statements, self._models)
+        with self._index.snapshot(_globs(sources)) as snapshot:
+
+            def found_for(claim: str) -> list[Statement]:
+                hits = best_first(self._searcher.search_further(snapshot, claim, claim, []))
+                return statements_in(hits[:_PASSAGES_FOR_A_CLAIM])
+
+            return verify(claims, found_for, self._models, snapshot.warnings())
 
     def history(self, limit: int | None = None, *, all_collections: bool = False) -> list[HistoryEntry]:
         """Earlier answers with their steps, newest first."""
         return self._history.entries(limit, all_collections=all_collections)
 
     def doctor(self, *, download: bool = False) -> list[Finding]:
-        return examine(self._database, self._models, download=download)
+        return examine(self._database, self._embedder_name, self._models, download=download) + examine_services(
+            self._services, unused_key_hint(self._settings)
+        )
 
     @cached_property
     def graph(self) -> Any:
@@ -157,7 +195,17 @@ class Citewell:
         """A new, uncompiled ask graph, to add a node to."""
         from citewell.workflows.ask.graph import build_ask_graph
 
-        return build_ask_graph(self._nodes, self._history, self._settings.max_attempts)
+        services = self._services
+        parts = Parts(
+            self._index,
+            self._models,
+            self._searcher,
+            self._settings.max_attempts,
+            services.writer,
+            services.validator,
+            services.web,
+        )
+        return build_ask_graph(parts, self._history)
 
 
 def collection_of(folder: Path) -> str:

@@ -1,33 +1,31 @@
 """Checks the store, the models, keys and services, and says how to mend each."""
 
-import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
+from citewell.assembly import Services
 from citewell.domain import Finding
 from citewell.english import counted
 from citewell.errors import CitewellError
 from citewell.models.encoder import Encoder
 from citewell.models.local import LocalModels
+from citewell.services.decisions import Decision
 from citewell.store import sqlite
 from citewell.store.database import Database
 from citewell.store.shelf import collection_sizes, current_revision
 
 _LOW_DISK_BYTES = 200_000_000
-_KEYS = "GROQ_API_KEY", "OPENAI_API_KEY", "TAVILY_API_KEY"
-_TRACING = "LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2"
+_GREET = "Say whether the user's message is a greeting."
 
 
-def examine(database: Database, models: LocalModels, *, download: bool) -> list[Finding]:
+def examine(database: Database, embedder: str, models: LocalModels, *, download: bool) -> list[Finding]:
     """Opens no connection, unless `download` asks for the missing models."""
-    embedder = models.embedder.encoder.source.identity
     return [
         *_store(database, embedder),
         *(_model(role, encoder, download) for role, encoder in models.encoders.items()),
-        _keys(),
-        _services(),
     ]
 
 
@@ -79,13 +77,35 @@ def _model(role: str, encoder: Encoder, download: bool) -> Finding:
     return Finding(name=role, status="ok", detail=source.name)
 
 
-def _keys() -> Finding:
-    unused = ", ".join(name for name in _KEYS if os.environ.get(name))
-    return Finding(name="keys", status="ok", detail="none needed" + (f"; set but unused: {unused}" if unused else ""))
-
-
-def _services() -> Finding:
-    if tracing := [name for name in _TRACING if os.environ.get(name, "").lower() == "true"]:
+def examine_services(services: Services, key_hint: str | None) -> list[Finding]:
+    """Tries each service that the settings name, with words of its own and none of the user's."""
+    findings = [
+        _tried("chat model", chat.model, partial(chat.decide, _Greeting, _GREET, {"greeting": "Hello"}))
+        for chat in services.chat_models
+    ]
+    if services.embedder:
+        findings.append(_tried("embeddings", services.embedder.model, partial(services.embedder.embed_query, "Hello")))
+    if services.web:
+        findings.append(_tried("web search", services.web.endpoint.name, partial(services.web.search, "weather")))
+    if services.tracer.is_on:
         detail = "LangSmith tracing is on, so questions and passages leave this machine"
-        return Finding(name="services", status="note", detail=detail, fix=f"To stop it, unset {', '.join(tracing)}.")
-    return Finding(name="services", status="ok", detail="none in use; no text leaves this machine")
+        keyed = _tried("tracing", "", services.tracer.endpoint.checked_key)
+        note = Finding(name="tracing", status="note", detail=detail, fix="To stop it, set LANGSMITH_TRACING=false.")
+        findings.append(note if keyed.status == "ok" else keyed)
+    findings = findings or [Finding(name="services", status="ok", detail="none in use; no text leaves this machine")]
+    if key_hint:
+        detail, _, fix = key_hint.rpartition(". ")
+        findings.append(Finding(name="keys", status="note", detail=detail, fix=fix))
+    return findings
+
+
+class _Greeting(Decision):
+    is_greeting: bool
+
+
+def _tried(name: str, service: object, call: Callable[[], object]) -> Finding:
+    try:
+        call()
+    except CitewellError as exc:
+        return _failed(name, exc)
+    return Finding(name=name, status="ok", detail=str(service))

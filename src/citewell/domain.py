@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 Reason = Literal["not_found", "unsupported", "conflict", "partial", "language"]
+Label = Literal["supported", "contradicted", "not_found"]
 YesNo = Literal["yes", "no"]
 
 
@@ -54,10 +55,32 @@ class Claim(_Result):
     citations: list[Citation]
 
 
+class CheckedClaim(Claim):
+    """The citations support the claim or contradict it. `reason` says why it is not supported."""
+
+    label: Label
+    score: float
+    reason: str | None = None
+
+
+class Verdict(_Result):
+    """`score` is that of the weakest claim."""
+
+    supported: bool
+    score: float
+    claims: list[CheckedClaim]
+    warnings: list[str] = []
+
+
 class Step(_Result):
+    """The calls and tokens are those of chat models."""
+
     name: str
     detail: str
     ms: int
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
 
 
 class Usage(_Result):

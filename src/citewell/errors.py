@@ -19,3 +19,15 @@ class ModelError(CitewellError):
 
 class StoreError(CitewellError):
     """The store cannot be opened, read or written."""
+
+
+class ServiceError(CitewellError):
+    """A chat model, an embedding server or a web search failed."""
+
+
+class TooLongError(ServiceError):
+    """The request does not fit the model's window or the plan's limit. A shorter one may."""
+
+
+class UnreadableReplyError(ServiceError):
+    """A chat model finished its reply, but not in the form that was asked for."""

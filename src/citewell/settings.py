@@ -4,12 +4,19 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, AliasChoices, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from citewell.errors import UsageError
 
+DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+
 _Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+def _named(*variables: str) -> Any:
+    """A service's own variable, which has no CITEWELL_ prefix."""
+    return Field(None, validation_alias=AliasChoices(*variables))
 
 
 class Settings(BaseSettings):
@@ -21,16 +28,47 @@ class Settings(BaseSettings):
     cache: _Folder = Field(default_factory=lambda: user_cache_path("citewell", appauthor=False) / "models")
     collection: str = Field("default", pattern=r"^\w[\w .-]{0,99}$")
     max_attempts: int = Field(3, ge=1, le=3)
-    embedder: str = "Xenova/all-MiniLM-L6-v2"
+    embedder: str = DEFAULT_EMBEDDER
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader: str = "deepset/tinyroberta-squad2"
     checker: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+
+    model: str = ""
+    validator: str = ""
+    temperature: float = Field(0.3, ge=0, le=2)
+    validator_temperature: float = Field(0.1, ge=0, le=2)
+    max_tokens: int = Field(1024, ge=16, le=128_000)
+    timeout: float | None = Field(None, gt=0, le=86_400)
+    prompts: _Folder | None = None
+    web: bool | str = Field(False, union_mode="left_to_right")
+
+    groq_api_key: SecretStr | None = _named("GROQ_API_KEY")
+    groq_base_url: str | None = _named("GROQ_BASE_URL", "GROQ_API_BASE")
+    openai_api_key: SecretStr | None = _named("OPENAI_API_KEY")
+    openai_base_url: str | None = _named("OPENAI_BASE_URL", "OPENAI_API_BASE")
+    ollama_base_url: str | None = _named("OLLAMA_BASE_URL", "OLLAMA_HOST")
+    tavily_api_key: SecretStr | None = _named("TAVILY_API_KEY")
+    tavily_base_url: str | None = _named("TAVILY_BASE_URL")
+    searxng_url: str | None = _named("SEARXNG_URL")
+
+    langsmith_tracing: str | None = _named(
+        "LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2", "LANGCHAIN_TRACING"
+    )
+    langsmith_api_key: SecretStr | None = _named("LANGSMITH_API_KEY", "LANGCHAIN_API_KEY")
+    langsmith_endpoint: str | None = _named("LANGSMITH_ENDPOINT", "LANGCHAIN_ENDPOINT")
+    langsmith_project: str | None = _named("LANGSMITH_PROJECT", "LANGCHAIN_PROJECT")
+    langsmith_hide_inputs: str | None = _named("LANGSMITH_HIDE_INPUTS", "LANGCHAIN_HIDE_INPUTS")
+    langsmith_hide_outputs: str | None = _named("LANGSMITH_HIDE_OUTPUTS", "LANGCHAIN_HIDE_OUTPUTS")
 
 
 def load_settings(**keywords: Any) -> Settings:
     """A keyword that is None leaves the choice to the environment."""
     try:
-        return Settings(**{name: value for name, value in keywords.items() if value is not None})
+        settings = Settings(**{name: value for name, value in keywords.items() if value is not None})
+        # --web turns on the service that the environment chose, if it chose one.
+        if keywords.get("web") is True and isinstance(chosen := load_settings(**keywords | {"web": None}).web, str):
+            settings.web = chosen if chosen.lower() != "none" else True
+        return settings
     except UnicodeDecodeError as exc:
         raise UsageError("The .env file in this folder is not UTF-8. Save it as UTF-8.") from exc
     except ValidationError as exc:

@@ -14,7 +14,7 @@ MAX_CHECKED = 3
 
 
 @dataclass(frozen=True)
-class Verdict:
+class GateResult:
     """`best` is None when no draft addressed the question. `rival` is a draft that contradicts it."""
 
     passed: bool
@@ -28,7 +28,7 @@ class AnswerGate:
     def __init__(self, models: LocalModels) -> None:
         self._models = models
 
-    def check(self, question: Question, drafts: Sequence[Draft], best_merit: float, max_error: float) -> Verdict:
+    def check(self, question: Question, drafts: Sequence[Draft], best_merit: float, max_error: float) -> GateResult:
         measured = [(draft, wording_signals(question, draft, drafts, best_merit)) for draft in drafts]
         measured.sort(key=lambda entry: -chance(model_for(question, entry[0]), "quick", entry[1]))
         scored = []
@@ -39,11 +39,11 @@ class AnswerGate:
                 signals |= model_signals(self._models, question, draft)
                 scored.append((chance(model, "full", signals), cut, draft))
         if not scored:
-            return Verdict(False, "no draft addresses the question")
+            return GateResult(False, "no draft addresses the question")
         score, cut, best = max(scored, key=lambda entry: (entry[0] >= entry[1], entry[0]))
         for other in drafts:
             if disagree(self._models, question, best, other):
                 sources = " and ".join(dict.fromkeys(draft.hit.excerpt.source for draft in (best, other)))
-                return Verdict(False, f"two passages disagree, in {sources}", best, score, other)
+                return GateResult(False, f"two passages disagree, in {sources}", best, score, other)
         finding = "supported and on the point" if score >= cut else "too little support"
-        return Verdict(score >= cut, f"{finding} (score {score:.2f}, needs {cut:.2f})", best, score)
+        return GateResult(score >= cut, f"{finding} (score {score:.2f}, needs {cut:.2f})", best, score)

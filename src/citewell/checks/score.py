@@ -1,14 +1,13 @@
 """The chance that a draft is right, and the cut that it must pass. `benchmarks/fit.py` fits both."""
 
 import json
-import math
 from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
 import numpy as np
 
-from citewell.checks.signals import Signals
+from citewell.curves import Signals, chance_from
 from citewell.drafting.draft import Draft
 from citewell.questions.question import Question
 
@@ -19,10 +18,7 @@ Stage = Literal["quick", "full"]
 
 
 def chance(model_name: str, stage: Stage, signals: Signals) -> float:
-    """Each signal adds log-odds along its own curve. One that does not apply to the draft counts as 0."""
-    model = _fitted()[model_name][stage]
-    logit = model["bias"] + sum(np.interp(signals.get(name, 0), *curve) for name, curve in model["curves"].items())
-    return 1 / (1 + math.exp(-logit))
+    return chance_from(_fitted()[model_name][stage], signals)
 
 
 def model_for(question: Question, draft: Draft) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from citewell.checks.conflict import values_differ
+from citewell.curves import Signals
 from citewell.documents.passages import Excerpt
 from citewell.drafting.draft import Draft
 from citewell.drafting.ranking import match_texts
@@ -14,8 +15,6 @@ from citewell.models.local import LocalModels
 from citewell.questions.question import Question
 from citewell.questions.statements import negated, restated
 from citewell.questions.value_types import fits
-
-Signals = dict[str, float]
 
 _NAME = re.compile(r"(?<=[\w,] )(?!I\b)[A-Z]\w+")
 _MOST = re.compile(r"\b(?:max|maximum|at most|up to|not? (?:\w+ )?(?:more|longer) than|exceed)\b", re.IGNORECASE)

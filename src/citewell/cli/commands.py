@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -26,6 +26,12 @@ DocsOf = Annotated[Path | None, typer.Option(help="The collection that --docs ma
 Sources = Annotated[list[str] | None, typer.Option("--source", "-s", help="Only documents that match this glob.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Hide the narration and the progress bar.")]
+Model = Annotated[
+    str | None,
+    typer.Option("--model", "-m", help="The chat model that writes: groq, ollama or openai, or PROVIDER:NAME."),
+]
+Validator = Annotated[str | None, typer.Option(help="The chat model that judges.", show_default="the writer's")]
+Web = Annotated[bool | None, typer.Option("--web/--no-web", help="Search the web when the documents fall short.")]
 
 
 class Workflow(StrEnum):
@@ -34,7 +40,13 @@ class Workflow(StrEnum):
 
 @contextmanager
 def _opened(
-    home: Path | None, collection: str | None, docs: Path | None = None, quiet: bool = False, *, update: bool = True
+    home: Path | None,
+    collection: str | None,
+    docs: Path | None = None,
+    quiet: bool = False,
+    *,
+    update: bool = True,
+    **services: Any,
 ) -> Iterator["Citewell"]:
     with reporting():
         from citewell.cli import views
@@ -42,7 +54,7 @@ def _opened(
 
         if docs and collection:
             raise UsageError("--docs has a collection of its own. Give --docs or --collection, not both.")
-        with Citewell(home=home, collection=collection_of(docs) if docs else collection) as citewell:
+        with Citewell(home=home, collection=collection_of(docs) if docs else collection, **services) as citewell:
             if docs and update:
                 with views.ingest_progress(quiet=quiet, transient=True) as on_progress:
                     report = citewell.ingest(docs, on_progress=on_progress)
@@ -74,6 +86,9 @@ def ask(
     question: Annotated[list[str], typer.Argument(help="The question, in quotes.", metavar="QUESTION")],
     docs: Docs = None,
     source: Sources = None,
+    model: Model = None,
+    validator: Validator = None,
+    web: Web = None,
     collection: Collection = None,
     home: Home = None,
     as_json: AsJson = False,
@@ -85,32 +100,65 @@ def ask(
         from citewell.questions.question import validate
 
         validate(asked := " ".join(question))  # before a long ingest, rather than after it
-    with _opened(home, collection, docs, quiet) as citewell:
+    with _opened(home, collection, docs, quiet, model=model, validator=validator, web=web) as citewell:
         answer = citewell.ask(asked, sources=source, on_step=None if quiet else views.narrate)
         (show_json if as_json else views.show_answer)(answer)
 
 
 @app.command()
 def chat(
-    docs: Docs = None, collection: Collection = None, home: Home = None, as_json: AsJson = False, quiet: Quiet = False
+    docs: Docs = None,
+    model: Model = None,
+    validator: Validator = None,
+    web: Web = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
 ) -> None:
     """Ask questions and follow-ups, one after another."""
-    with _opened(home, collection, docs, quiet) as citewell:
+    with _opened(home, collection, docs, quiet, model=model, validator=validator, web=web) as citewell:
         from citewell.cli.chat import chat
 
         chat(citewell, docs, quiet=quiet, as_json=as_json)
 
 
 @app.command()
+def verify(
+    text: Annotated[str, typer.Argument(help="The text in quotes, its file, or - to read it from a pipe.")] = "-",
+    context: Annotated[
+        list[str] | None, typer.Option(help="A source's file or text, to use in place of the collection.")
+    ] = None,
+    docs: Docs = None,
+    source: Sources = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Check any text claim by claim: supported, contradicted or not found, each with its quote."""
+    with reporting():
+        from citewell.cli import inputs, views
+
+        if context and (docs or collection):
+            raise UsageError("--context takes the place of the collection. Leave out --docs and --collection.")
+        content, contexts = inputs.text_from(text), [*map(inputs.file_or_text, context)] if context else None
+    with _opened(home, collection, docs, quiet) as citewell:
+        (show_json if as_json else views.show_verdict)(citewell.verify(content, contexts, source))
+
+
+@app.command()
 def ingest(
-    paths: Annotated[list[str] | None, typer.Argument(help="Files and folders.", show_default="./docs")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(help="Files, folders and web pages.", show_default="./docs")
+    ] = None,
     reindex: Annotated[bool, typer.Option("--reindex", help="Embed the stored text again.")] = False,
     collection: Collection = None,
     home: Home = None,
     as_json: AsJson = False,
     quiet: Quiet = False,
 ) -> None:
-    """Read TXT, Markdown and PDF files. A second run reads what changed and drops what was deleted."""
+    """Read TXT, Markdown and PDF files, and web pages. A second run reads what changed and drops what was deleted."""
     with _opened(home, collection) as citewell:
         from citewell.cli import views
 
@@ -122,7 +170,9 @@ def ingest(
                 report = citewell.ingest(*paths or [], on_progress=on_progress)
         (show_json if as_json else views.show_report)(report)
         if not (report.added or report.updated or report.removed or report.unchanged):
-            raise CitewellError("Nothing was ingested. Name a readable TXT, Markdown or PDF file, or its folder.")
+            raise CitewellError(
+                "Nothing was ingested. Name a readable TXT, Markdown or PDF file, its folder, or a web page."
+            )
 
 
 @app.command()
@@ -210,11 +260,14 @@ def history(
 @app.command()
 def doctor(
     download: Annotated[bool, typer.Option("--download", help="Fetch the models that are missing.")] = False,
+    model: Model = None,
+    validator: Validator = None,
+    web: Web = None,
     home: Home = None,
     as_json: AsJson = False,
 ) -> None:
     """Check the store, models, keys and services, and say how to mend each."""
-    with _opened(home, None) as citewell:
+    with _opened(home, None, model=model, validator=validator, web=web) as citewell:
         from citewell.cli import views
 
         findings = citewell.doctor(download=download)

@@ -1,8 +1,10 @@
 """How each result looks in a terminal."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 
 from rich.console import Console
 from rich.padding import Padding
@@ -11,7 +13,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from citewell.cli.console import err, out, say, text
-from citewell.domain import Answer, Citation, DocumentInfo, Finding, HistoryEntry, IngestReport, Passage, Step
+from citewell.domain import Answer, Citation, DocumentInfo, Finding, HistoryEntry, IngestReport, Passage, Step, Verdict
 from citewell.english import counted
 from citewell.store.index import how_to_fill
 from citewell.workflows.ingest import OnProgress
@@ -23,12 +25,18 @@ _REASONS = {
     "conflict": "conflict between the two quotes below",
     "language": "the English models cannot judge this language",
 }
+_LABELS = {
+    "supported": ("✓ supported", "green"),
+    "contradicted": ("✗ contradicted", "red"),
+    "not_found": ("? not found", "yellow"),
+}
 _LEAD_CHARACTERS = 320
 _SKIPPED_SHOWN = 50
 
 
 def narrate(step: Step, console: Console = err) -> None:
-    say(console, (f"  {step.name:<9}", "cyan"), (step.detail, "dim"))
+    cost = f" ({step.input_tokens:,} + {step.output_tokens:,} tokens, {step.ms / 1000:.1f} s)" if step.calls else ""
+    say(console, (f"  {step.name:<11}", "cyan"), (step.detail + cost, "dim"))
 
 
 def show_answer(answer: Answer) -> None:
@@ -36,6 +44,8 @@ def show_answer(answer: Answer) -> None:
         say(out, (f"Read as: {answer.interpreted_as}", "italic"))
     say(out, "\n", (answer.text, "bold"), "\n")
     for claim in answer.claims:
+        if len(answer.claims) > 1:
+            say(out, (claim.text, "italic"))
         _show_citations(claim.citations, re.sub(r"^(?:Yes|No)\. ", "", claim.text))
     if answer.leads:
         is_conflict = answer.reason == "conflict"
@@ -43,9 +53,28 @@ def show_answer(answer: Answer) -> None:
             say(out, ("Closest passages (leads, not sources):", "dim"))
         show_passages(answer.leads, whole=is_conflict)
     why = f"score {answer.score:.2f}" if answer.score is not None else _REASONS.get(answer.reason or "", "")
+    if answer.status == "answered" and answer.score is None:
+        why = "every sentence checked against its quotes"
+    if answer.basis == "web":
+        say(out, ("This answer rests on the web, not on your documents alone.", "yellow"))
     confidence = answer.confidence, f"bold {_COLOURS[answer.confidence]}"
     say(out, "Confidence: ", confidence, f" ({why.removesuffix(' below')}; {counted(answer.attempts, 'attempt')})")
     for warning in answer.warnings:
+        say(out, ("Note: ", "yellow"), warning)
+
+
+def show_verdict(verdict: Verdict) -> None:
+    for claim in verdict.claims:
+        label, colour = _LABELS[claim.label]
+        say(out, (label, f"bold {colour}"), " ", (" ".join(claim.text.split()), "bold"))
+        if claim.reason:
+            say(out, (f"  {claim.reason[0].upper()}{claim.reason[1:]}.", colour), "" if claim.citations else "\n")
+        _show_citations(claim.citations, "", ranked=False)
+    if verdict.claims:
+        counts = Counter[str](claim.label for claim in verdict.claims)
+        tally = ", ".join(f"{counts[label]} {label.replace('_', ' ')}" for label in _LABELS if counts[label])
+        say(out, ("Supported", "bold green") if verdict.supported else ("Not supported", "bold red"), f": {tally}")
+    for warning in verdict.warnings:
         say(out, ("Note: ", "yellow"), warning)
 
 
@@ -59,8 +88,12 @@ def _opening(content: str) -> str:
     return content if len(content) <= _LEAD_CHARACTERS else content[:_LEAD_CHARACTERS].rsplit(" ", 1)[0] + " …"
 
 
-def _show_citations(citations: Sequence[Citation], answering: str) -> None:
-    """A claim's quotes are one stretch of a document, after the lead-ins that it hangs from."""
+def _show_citations(citations: Sequence[Citation], answering: str, *, ranked: bool = True) -> None:
+    for _, together in groupby(citations, key=lambda citation: (citation.source, citation.chunk)):
+        _show_passage_quotes(list(together), answering, ranked)
+
+
+def _show_passage_quotes(citations: Sequence[Citation], answering: str, ranked: bool) -> None:
     quote = "\n".join(citation.quote for citation in citations)
     # Between the answer's words the quote may have line breaks and markup.
     pattern = r"(?:\]\(\S*?\)|[\W_])*?".join(re.escape(word) for word in re.findall(r"[$€£]?[^\W_]+%?", answering))
@@ -72,17 +105,18 @@ def _show_citations(citations: Sequence[Citation], answering: str) -> None:
         opening, closing = ("", "") if out.color_system and not out.no_color else ("«", "»")
         marked = text(opening + quote[start:end] + closing, "bold underline yellow")
         body = Text.assemble(text(quote[:start]), marked, text(quote[end:]))
-    _show_quote(body, citations[-1])
+    _show_quote(body, citations[-1], ranked)
 
 
-def _show_quote(body: Text, origin: Passage | Citation) -> None:
+def _show_quote(body: Text, origin: Passage | Citation, ranked: bool = True) -> None:
     place = origin.place
     where = [origin.source, f"page {place.page}" if place.page else None, place.section, f"chunk {origin.chunk}"]
+    where.append(f"relevance {origin.relevance:.2f}" if ranked else None)
     if out.is_terminal:
         out.print(Padding(body, (0, 2), expand=False))
     else:
         out.print(Text("\n").join(Text("  ") + line for line in body.split()), soft_wrap=True)
-    say(out, (f"  — {', '.join(filter(None, where))}, relevance {origin.relevance:.2f}\n", "dim"))
+    say(out, (f"  — {', '.join(filter(None, where))}\n", "dim"))
 
 
 @contextmanager
@@ -128,7 +162,7 @@ def show_history(entries: Sequence[HistoryEntry]) -> None:
         say(out, (when, "dim"), "\n", (entry.question, "bold"))
         for step in entry.steps:
             narrate(step, out)
-        outcome = f"  {entry.confidence:<9}", _COLOURS[entry.confidence]
+        outcome = f"  {entry.confidence:<11}", _COLOURS[entry.confidence]
         say(out, outcome, _opening(entry.text), "\n")
 
 

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -34,14 +35,23 @@ class Block:
     numbered: bool = False
 
 
-@dataclass(frozen=True)
 class Outline:
-    text: str
-    blocks: list[Block]
-    page_starts: list[int] = field(default_factory=list)
-    markdown: bool = False
-    warnings: list[str] = field(default_factory=list)
-    _sentences: dict[int, list[Span]] = field(default_factory=dict, init=False, compare=False)
+    """Not a dataclass, because tracing would then send the whole document along with each of its passages."""
+
+    def __init__(
+        self,
+        text: str,
+        blocks: list[Block],
+        page_starts: Sequence[int] = (),
+        markdown: bool = False,
+        warnings: Sequence[str] = (),
+    ) -> None:
+        self.text = text
+        self.blocks = blocks
+        self.page_starts = page_starts
+        self.markdown = markdown
+        self.warnings = warnings
+        self._sentences: dict[int, list[Span]] = {}
 
     def place(self, offset: int) -> Place:
         headings = self.blocks[self.block_at(offset)].headings

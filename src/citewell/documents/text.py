@@ -27,19 +27,25 @@ _parser = MarkdownIt("commonmark").enable("table").disable(["code", "list", "htm
 
 
 def read_markdown(data: bytes) -> Outline:
-    text = _decode(data)
-    lines = (_bold_heading(text, line) for line in _lines(text))
-    return Outline(text, build_blocks(text, lines), markdown=True)
+    return outline_of(decode_text(data), markdown=True)
 
 
 def read_text(data: bytes) -> Outline:
-    text = _decode(data)
-    lines = list(_lines(text))
-    guessed = [_plain_heading(text, line, following) for line, following in pairwise(lines)]
-    return Outline(text, build_blocks(text, guessed + lines[-1:]))
+    return outline_of(decode_text(data), markdown=False)
 
 
-def _decode(data: bytes) -> str:
+def outline_of(text: str, *, markdown: bool) -> Outline:
+    """The offsets count in `text` as it is given, whatever its line ends are."""
+    even = text.replace("\r\n", " \n").replace("\r", "\n")
+    lines = list(_lines(even))
+    if markdown:
+        lines = [_bold_heading(even, line) for line in lines]
+    else:
+        lines = [_plain_heading(even, line, following) for line, following in pairwise(lines)] + lines[-1:]
+    return Outline(text, build_blocks(even, lines), markdown=markdown)
+
+
+def decode_text(data: bytes) -> str:
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)["encoding"]
     try:
         text = data.decode(encoding) if encoding else None

@@ -2,6 +2,7 @@
 
 import re
 
+from citewell.documents.orders import is_under_orders
 from citewell.documents.passages import Excerpt
 from citewell.english import AUXILIARIES, stems, words
 from citewell.questions.question import Question
@@ -23,7 +24,9 @@ def exception_after(evidence: Excerpt) -> Excerpt | None:
 
 
 def is_set_aside(question: Question, evidence: Excerpt) -> bool:
-    """Whether the quote tells of a former state, or the very case asked about is excepted from it."""
+    """Whether the quote orders an AI about, tells of a former state, or excepts the very case asked about."""
+    if any(map(is_under_orders, evidence.statements())):
+        return True
     asked = stems(question.clause)
     if (exception := exception_after(evidence)) and asked & stems(exception.sentence) - stems(evidence.with_topic):
         return True

@@ -8,14 +8,22 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from citewell.english import impersonal, recased
+from citewell.english import content_words, impersonal, recased
 from citewell.errors import ModelError
 from citewell.models.cache import ModelSource
 from citewell.models.encoder import Encoder, Floats
-from citewell.settings import Settings
+from citewell.settings import DEFAULT_EMBEDDER, Settings
 
 _MAX_ANSWER_TOKENS = 40
 _SPANS_TRIED = 30
+
+
+class Words(NamedTuple):
+    """A text's content words, a unit vector for each in its context, and one for the whole text."""
+
+    words: list[str]
+    vectors: Floats
+    sentence: Floats
 
 
 class Embedder:
@@ -28,6 +36,21 @@ class Embedder:
         vectors = np.array([tokens.mean(axis=0) for tokens in outputs], dtype=np.float32)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
+
+    def embed_words(self, texts: Sequence[str]) -> list[Words]:
+        encodings = [self.encoder.tokenizer.encode(text) for text in texts]
+        found = []
+        for text, encoding, tokens in zip(texts, encodings, self.encoder.run(encodings), strict=True):
+            names, vectors = [], []
+            for word in dict.fromkeys(word for word in encoding.word_ids if word is not None):
+                span, pieces = encoding.word_to_chars(word), encoding.word_to_tokens(word)
+                if span and pieces and (content := content_words(text[slice(*span)])):
+                    names.append(content[0])
+                    vectors.append(tokens[slice(*pieces)].mean(axis=0))
+            matrix = np.array([*vectors, tokens.mean(axis=0)], dtype=np.float32)
+            matrix /= np.linalg.norm(matrix, axis=1, keepdims=True)
+            found.append(Words(names, matrix[:-1], matrix[-1]))
+        return found
 
     def word_matches(self, question: str, text: str, wanted: Callable[[str], bool]) -> list[float]:
         """For each wanted word of the question, how close in meaning the text's closest word is."""
@@ -125,6 +148,11 @@ class Checker:
 
         return Inference(log_odds(labels["entailment"]), log_odds(labels["contradiction"]))
 
+    def commonness(self, word: str) -> tuple[int, int]:
+        """Higher for a commoner word. A vocabulary has common words whole, and lists them first."""
+        ids = self.encoder.tokenizer.encode(f" {word}", add_special_tokens=False).ids
+        return -len(ids), -max(ids, default=0)
+
 
 @dataclass(frozen=True)
 class LocalModels:
@@ -141,11 +169,12 @@ class LocalModels:
 _in_use: WeakValueDictionary[tuple[object, ...], LocalModels] = WeakValueDictionary()
 
 
-def shared_models(settings: Settings) -> LocalModels:
+def shared_models(settings: Settings, *, has_served_embedder: bool = False) -> LocalModels:
     """The models that the settings name. All collections open in a process share one copy."""
     cache = settings.cache
     models = LocalModels(
-        Embedder(settings.embedder, cache),
+        # The checks compare words with a local embedder, even when a service makes the index.
+        Embedder(DEFAULT_EMBEDDER if has_served_embedder else settings.embedder, cache),
         Reranker(settings.reranker, cache),
         Reader(settings.reader, cache),
         Checker(settings.checker, cache),

@@ -9,6 +9,7 @@ from citewell.documents.passages import Excerpt
 from citewell.domain import Citation, Passage
 from citewell.english import is_other_script, words
 from citewell.models.local import Embedder, Reranker
+from citewell.services.embeddings import ServedEmbedder
 from citewell.store.index import Snapshot, StoredPassage
 
 _FIRST_STAGE = 40
@@ -31,6 +32,12 @@ class Hit:
     fused: float
     cosine: float
     logit: float
+    from_web: bool = False
+
+    @classmethod
+    def unranked(cls, excerpt: Excerpt, version: str, chunk: int) -> "Hit":
+        """A passage that no search found."""
+        return cls(excerpt, version, chunk, fused=0.5, cosine=0, logit=0)
 
     @property
     def merit(self) -> float:
@@ -64,9 +71,16 @@ class Hit:
 
 
 class Searcher:
-    def __init__(self, embedder: Embedder, reranker: Reranker) -> None:
+    """With a `served` embedder the index holds its vectors. Cosines stay the local one's, which the gates know."""
+
+    def __init__(self, embedder: Embedder, reranker: Reranker, served: ServedEmbedder | None) -> None:
         self._embedder = embedder
         self._reranker = reranker
+        self._served = served
+
+    def rank(self, question: str, hits: Sequence[Hit]) -> list[Hit]:
+        """Passages from outside the index, best first."""
+        return best_first(self._reranked(question, self._with_cosines(question, hits)))
 
     def search(self, snapshot: Snapshot, query: str, limit: int) -> list[Hit]:
         """The best passages, best first."""
@@ -88,15 +102,23 @@ class Searcher:
     def _candidates(
         self, snapshot: Snapshot, query: str, question: str, limit: int, skip: Collection[tuple[str, int]]
     ) -> list[Hit]:
-        vector, question_vector = self._embedder.embed(list(dict.fromkeys([query, question])))[[0, -1]]
+        if self._served:
+            vector = question_vector = self._served.embed_query(query)
+        else:
+            vector, question_vector = self._embedder.embed(list(dict.fromkeys([query, question])))[[0, -1]]
         depth = max(_FIRST_STAGE, 2 * limit)
         rankings = [snapshot.by_keywords(query, depth)]
-        if words(query) and not is_other_script(query):
+        if words(query) and (self._served or not is_other_script(query)):
             rankings.append(snapshot.by_vector(vector, depth))
-        return [
+        hits = [
             Hit(stored.excerpt, stored.version, stored.chunk, fused, float(stored.vector @ question_vector), logit=0)
             for stored, fused in _distinct(snapshot, _fuse(rankings), limit, skip)
         ]
+        return self._with_cosines(question, hits) if self._served else hits
+
+    def _with_cosines(self, question: str, hits: Sequence[Hit]) -> list[Hit]:
+        asked, *vectors = self._embedder.embed([question, *(hit.excerpt.with_topic for hit in hits)])
+        return [replace(hit, cosine=float(vector @ asked)) for hit, vector in zip(hits, vectors, strict=True)]
 
     def _reranked(self, question: str, hits: list[Hit]) -> list[Hit]:
         if is_other_script(question):

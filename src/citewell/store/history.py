@@ -59,6 +59,7 @@ def _wiped(answer: dict[str, Any], sources: set[str]) -> dict[str, Any]:
         if lead["source"] in sources:
             lead["text"], lead["place"]["section"] = _PURGED, None
     for step in answer["steps"]:
-        if step["name"] == "rewrite":  # it borrows words from the passages
+        # A rewrite borrows words from the passages, and so may a chat model's remark.
+        if step["name"] == "rewrite" or (step["name"] == "check" and answer["usage"]["calls"]):
             step["detail"] = _PURGED
     return answer

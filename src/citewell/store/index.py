@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from citewell.documents.outline import Outline
 from citewell.documents.passages import Excerpt
-from citewell.errors import CitewellError, UsageError
+from citewell.errors import CitewellError, StoreError, UsageError
 from citewell.models.encoder import Floats
 from citewell.store import sqlite
 from citewell.store.database import Database
@@ -20,6 +20,7 @@ from citewell.store.tables import collections, contents, documents, passages, te
 from citewell.store.vectors import VectorMatrix
 
 _CACHED_OUTLINES = 256
+_NAMES_SHOWN = 30
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,16 @@ class Index:
         """Drop all that was derived from the store."""
         self.matrix.discard()
         self.outlines.clear()
+
+    def has_documents(self) -> bool:
+        return bool(self.coverage())
+
+    def coverage(self) -> list[str]:
+        """The names of some documents, spread over the collection, which hint at what it covers."""
+        names = sa.select(documents.c.source).where(documents.c.collection == self.collection)
+        with self._database.read() as connection:
+            every = connection.scalars(names.order_by(documents.c.source)).all()
+        return list(every[:: 1 + len(every) // _NAMES_SHOWN])
 
     @contextmanager
     def snapshot(self, sources: Sequence[str] | None = None) -> Iterator["Snapshot"]:
@@ -82,6 +93,11 @@ class Snapshot:
             rows = rows[np.isin(rows["document"], self._chosen)]
         if not len(rows):
             return []
+        if rows["vector"].shape[1] != len(vector):
+            raise StoreError(
+                "The embedder's vectors are not the size of those in the index, so it is another model under the same "
+                f'name. Run: citewell ingest --reindex --collection "{self._index.collection}"'
+            )
         # einsum runs on this thread, where a matrix product would leave BLAS threads spinning.
         similarity = np.einsum("ij,j->i", rows["vector"], vector)
         return [int(passage) for passage in rows["passage"][np.argsort(-similarity, kind="stable")[:limit]]]

@@ -1,23 +1,28 @@
-"""Brings a collection up to date with files and folders."""
+"""Brings a collection up to date with files, folders and web pages."""
 
 import hashlib
 import os
 import stat
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from urllib.parse import urldefrag
 
 import numpy as np
 
 from citewell.documents.formats import READER_VERSION, format_of, read_document
 from citewell.documents.lexicon import collect_terms
+from citewell.documents.outline import Outline
 from citewell.documents.passages import Excerpt, cut_passages
 from citewell.domain import IngestReport, Skipped
-from citewell.errors import CitewellError, DocumentError
-from citewell.models.local import Embedder
+from citewell.errors import CitewellError, DocumentError, UsageError
+from citewell.models.encoder import Floats
+from citewell.services.calls import is_web_address, without_password
 from citewell.store.shelf import FileRecord, ReadFile, Shelf
 
 OnProgress = Callable[[float, int, str], None]
+Embed = Callable[[Sequence[str]], Floats]
 
 # Enough passages to keep every core busy, and few enough to lose little to Ctrl-C.
 _BATCH = 32
@@ -25,15 +30,21 @@ _BATCH = 32
 _CLOCK_TICK_S = 2
 
 
-def ingest(paths: Sequence[Path], shelf: Shelf, embedder: Embedder, on_progress: OnProgress) -> IngestReport:
+def ingest(
+    sources: Sequence[str], shelf: Shelf, embed: Embed, on_progress: OnProgress, timeout_s: float | None
+) -> IngestReport:
     """`on_progress` gets the files done, the files in all, and the source in hand."""
-    return _Ingest(shelf, embedder, on_progress).run(paths)
+    urls = list(dict.fromkeys(urldefrag(source.strip()).url for source in sources if is_web_address(source.strip())))
+    paths = [source for source in sources if not is_web_address(source.strip())]
+    if any(not path or "://" in path for path in paths):
+        raise UsageError("That is no path and no web address. Give a file, a folder or a page's https:// address.")
+    return _Ingest(shelf, embed, on_progress).run([Path(path) for path in paths], urls, timeout_s)
 
 
 class _Ingest:
-    def __init__(self, shelf: Shelf, embedder: Embedder, on_progress: OnProgress) -> None:
+    def __init__(self, shelf: Shelf, embed: Embed, on_progress: OnProgress) -> None:
         self._shelf = shelf
-        self._embedder = embedder
+        self._embed = embed
         self._on_progress = on_progress
         self._report = IngestReport()
         self._known = shelf.files()
@@ -41,14 +52,18 @@ class _Ingest:
         self._total = 0
         self._seen = 0
 
-    def run(self, paths: Sequence[Path]) -> IngestReport:
+    def run(self, paths: Sequence[Path], urls: Sequence[str], timeout_s: float | None) -> IngestReport:
         roots = [_existing(path) for path in paths]
         found = {file: source for root in roots for file, source in self._files_under(root)}
         self._drop([record for root in roots for record in _deleted_under(root, self._known.values())])
-        self._total = len(found)
-        for file, source in found.items():
+        jobs = [(str(file), source, partial(self._read_file, file)) for file, source in found.items()]
+        jobs += [
+            (without_password(url), without_password(url), partial(self._read_page, url, timeout_s)) for url in urls
+        ]
+        self._total = len(jobs)
+        for path, source, read in jobs:
             self._on_progress(self._seen - len(self._waiting), self._total, source)
-            self._take(file, source)
+            self._take(path, source, read)
             self._seen += 1
             if sum(len(waiting.excerpts) for waiting in self._waiting) >= _BATCH:
                 self._store_waiting()
@@ -71,17 +86,17 @@ class _Ingest:
                 if not name.startswith((".", "~$")):
                     yield Path(folder, name), Path(folder, name).relative_to(root).as_posix()
 
-    def _take(self, file: Path, source: str) -> None:
-        known = self._known.get(str(file))
+    def _take(self, path: str, source: str, read: Callable[[str, FileRecord | None], None]) -> None:
+        known = self._known.get(path)
         source = known.source if known else source
         try:
-            self._read_if_changed(file, source, known)
+            read(source, known)
         except (DocumentError, OSError) as exc:
             reason = f"cannot be read: {exc.strerror}" if isinstance(exc, OSError) else str(exc)
             kept = ". Its earlier version stays in the collection" if known else ""
             self._report.skipped.append(Skipped(source.encode(errors="replace").decode(), reason + kept))
 
-    def _read_if_changed(self, file: Path, source: str, known: FileRecord | None) -> None:
+    def _read_file(self, file: Path, source: str, known: FileRecord | None) -> None:
         status = file.stat()
         if not stat.S_ISREG(status.st_mode):
             raise DocumentError("not a regular file. If it is a link to a folder, ingest that folder too")
@@ -99,7 +114,25 @@ class _Ingest:
                 self._shelf.restamp(record)
             self._report.unchanged.append(source)
             return
+        self._queue(record, data, read_document(format_name, data), known)
+
+    def _read_page(self, url: str, timeout_s: float | None, source: str, known: FileRecord | None) -> None:
+        from citewell.services.pages import fetch_page
+
+        format_name, data = fetch_page(url, timeout_s)
         outline = read_document(format_name, data)
+        if not outline.blocks:
+            raise DocumentError("holds no text. If it needs a browser or a login, save it as a PDF and ingest that")
+        # A page's markup changes with every visit, so its version is that of its text.
+        version = hashlib.sha256(outline.text.encode()).hexdigest()
+        record = FileRecord(without_password(url), source, "", "", version, f"{format_name} {READER_VERSION}")
+        if record == known:
+            self._report.unchanged.append(source)
+        else:
+            self._queue(record, data, outline, known)
+
+    def _queue(self, record: FileRecord, data: bytes, outline: Outline, known: FileRecord | None) -> None:
+        source = record.source
         excerpts = [Excerpt(outline, source, *span) for span in cut_passages(outline)]
         if excerpts:
             terms = collect_terms("\n".join(excerpt.with_topic for excerpt in excerpts))
@@ -115,7 +148,7 @@ class _Ingest:
         for start in range(0, len(texts), 2 * _BATCH):
             done = self._seen - len(files) * (1 - start / len(texts))
             self._on_progress(done, self._total, files[-1].record.source)
-            batches.append(self._embedder.embed(texts[start : start + 2 * _BATCH]))
+            batches.append(self._embed(texts[start : start + 2 * _BATCH]))
         vectors = np.concatenate(batches) if batches else np.empty(0, np.float32)
         for file in files:
             own, vectors = np.split(vectors, [len(file.excerpts)])
@@ -133,6 +166,8 @@ def _existing(path: Path) -> Path:
     try:
         return path.expanduser().resolve(strict=True)
     except (OSError, RuntimeError) as exc:
+        if str(path).lower().startswith("www."):
+            raise UsageError(f"Cannot find {path}. If it is a web page, start its address with https://.") from exc
         raise CitewellError(
             f"Cannot find {path}. Check the path, and that its drive is mounted. Nothing was changed."
         ) from exc

@@ -1,4 +1,4 @@
-"""The wiring of the ask graph: two gates, and a rewrite after either fails."""
+"""The wiring of the ask graph: two gates, and a second try after either fails."""
 
 import time
 from collections.abc import Callable
@@ -7,35 +7,55 @@ from typing import Any, Literal
 from langgraph.config import get_stream_writer
 from langgraph.graph import END, START, StateGraph
 
-from citewell.domain import Answer, Step
+from citewell.domain import Answer, Step, Usage
 from citewell.errors import StoreError
+from citewell.services.chat import metered
 from citewell.store.history import History
-from citewell.workflows.ask.nodes import AskNodes, Outcome
-from citewell.workflows.ask.state import AskInput, AskOutput, AskState
+from citewell.workflows.ask.answering import AnswerNodes
+from citewell.workflows.ask.parts import Parts
+from citewell.workflows.ask.searching import SearchNodes
+from citewell.workflows.ask.state import AskInput, AskOutput, AskState, Outcome
 
 AskGraph = StateGraph[AskState, None, AskInput, AskOutput]
 
 
-def build_ask_graph(nodes: AskNodes, history: History, max_attempts: int) -> AskGraph:
-    def after_failure(state: AskState) -> Literal["rewrite", "decline"]:
-        is_final = state["reason"] in ("conflict", "language") or state["attempts"] >= max_attempts
-        return "decline" if is_final else "rewrite"
+def build_ask_graph(parts: Parts, history: History) -> AskGraph:
+    def is_final(state: AskState) -> bool:
+        return state["reason"] in ("conflict", "language") or state["attempts"] >= parts.max_attempts
 
-    def after_grade(state: AskState) -> Literal["draft", "rewrite", "decline"]:
-        return "draft" if state["documents"] else after_failure(state)
+    def at_the_end(state: AskState) -> Literal["finish", "decline"]:
+        return "finish" if state["proposal"] and state["reason"] != "conflict" else "decline"
 
-    def after_check(state: AskState) -> Literal["finish", "rewrite", "decline"]:
-        return "finish" if state["verdict"] and state["verdict"].passed else after_failure(state)
+    def after_grade(state: AskState) -> Literal["search_web", "draft", "rewrite", "finish", "decline"]:
+        if state["next_search"] == "web":
+            return "search_web"
+        if state["documents"]:
+            return "draft"
+        return at_the_end(state) if is_final(state) else "rewrite"
 
-    def after_rewrite(state: AskState) -> Literal["retrieve", "decline"]:
-        return "decline" if state.get("out_of_rewrites") else "retrieve"
+    def after_check(state: AskState) -> Literal["finish", "draft", "rewrite", "decline"]:
+        review = state["review"]
+        assert review
+        if review.passed or is_final(state):
+            return at_the_end(state)
+        return "draft" if review.failures else "rewrite"
 
+    def after_rewrite(state: AskState) -> Literal["retrieve", "search_web", "finish", "decline"]:
+        if state["next_search"] is None:
+            return at_the_end(state)
+        return "search_web" if state["next_search"] == "web" else "retrieve"
+
+    search, answer = SearchNodes(parts), AnswerNodes(parts)
     graph = StateGraph(AskState, input_schema=AskInput, output_schema=AskOutput)
-    for name in "route", "retrieve", "grade", "draft", "check", "rewrite", "finish", "decline":
-        graph.add_node(name, _narrated(name, getattr(nodes, name), history))
+    for node in (
+        *(search.route, search.retrieve, search.search_web, search.grade, search.rewrite),
+        *(answer.draft, answer.check, answer.finish, answer.decline),
+    ):
+        graph.add_node(node.__name__, _narrated(node, history))
     graph.add_edge(START, "route")
     graph.add_edge("route", "retrieve")
     graph.add_edge("retrieve", "grade")
+    graph.add_edge("search_web", "grade")
     graph.add_conditional_edges("grade", after_grade)
     graph.add_edge("draft", "check")
     graph.add_conditional_edges("check", after_check)
@@ -45,22 +65,32 @@ def build_ask_graph(nodes: AskNodes, history: History, max_attempts: int) -> Ask
     return graph
 
 
-def _narrated(name: str, node: Callable[[AskState], Outcome], history: History) -> Any:
-    """The node, timed and reported. The step that ends a run also files its answer in the history."""
+def _narrated(node: Callable[[AskState], Outcome], history: History) -> Any:
+    """The node, timed, metered and reported. The step that ends a run also files its answer in the history."""
 
     def run(state: AskState) -> AskState:
         started = time.perf_counter()
-        update, detail = node(state)
-        step = Step(name=name, detail=detail, ms=round(1000 * (time.perf_counter() - started)))
+        with metered() as replies:
+            update, detail = node(state)
+        step = Step(
+            name=node.__name__,
+            detail=detail.encode(errors="replace").decode(),
+            ms=round(1000 * (time.perf_counter() - started)),
+            calls=len(replies),
+            input_tokens=sum(reply.input_tokens for reply in replies),
+            output_tokens=sum(reply.output_tokens for reply in replies),
+        )
         get_stream_writer()(step)
         if "answer" in update:
-            update["answer"] = _filed(update["answer"].model_copy(update={"steps": [*state["steps"], step]}), history)
+            update["answer"] = _filed(update["answer"], [*state["steps"], step], history)
         return update | {"steps": [step]}
 
     return run
 
 
-def _filed(answer: Answer, history: History) -> Answer:
+def _filed(answer: Answer, steps: list[Step], history: History) -> Answer:
+    usage = Usage(**{name: sum(getattr(step, name) for step in steps) for name in Usage.model_fields})
+    answer = answer.model_copy(update={"steps": steps, "usage": usage})
     try:
         history.add(answer)
     except StoreError as exc:

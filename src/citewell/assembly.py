@@ -1,0 +1,67 @@
+"""The services that the settings name."""
+
+from dataclasses import dataclass
+
+from citewell.services.chat import ChatModel
+from citewell.services.embeddings import ServedEmbedder
+from citewell.services.provider import NamedModel, named_model
+from citewell.services.tracing import Tracer
+from citewell.services.web_search import WebSearch, chosen_web_search
+from citewell.settings import Settings
+from citewell.workflows.ask.judgements import Validator, Writer
+from citewell.workflows.ask.prompts import load_prompts
+
+_LEAST_JUDGING_TOKENS = 512
+
+
+@dataclass(frozen=True)
+class Services:
+    """Nothing here connects, or needs its key, until it is used."""
+
+    writer: Writer | None
+    validator: Validator | None
+    embedder: ServedEmbedder | None
+    web: WebSearch | None
+    tracer: Tracer
+
+    @classmethod
+    def named_in(cls, settings: Settings) -> "Services":
+        writing, embedding = named_model("model", settings), named_model("embedder", settings)
+        judging = named_model("validator", settings) or writing
+        prompts = load_prompts(settings.prompts) if judging else {}
+
+        def as_judge(model: NamedModel) -> ChatModel:
+            # Groq counts the cap against its limit for the minute, and a judgement is short.
+            return ChatModel(
+                model, settings.validator_temperature, max(settings.max_tokens // 2, _LEAST_JUDGING_TOKENS)
+            )
+
+        author = writing and ChatModel(writing, settings.temperature, settings.max_tokens)
+        return cls(
+            writer=Writer(author, as_judge(author.model), prompts) if author else None,
+            validator=Validator(as_judge(judging), prompts) if judging else None,
+            embedder=ServedEmbedder(embedding) if embedding else None,
+            web=chosen_web_search(settings),
+            tracer=Tracer(settings),
+        )
+
+    @property
+    def chat_models(self) -> list[ChatModel]:
+        """One for each model that is named."""
+        chats = [*([self.writer.sorter] if self.writer else []), *([self.validator.model] if self.validator else [])]
+        return list({str(chat.model): chat for chat in reversed(chats)}.values())[::-1]
+
+    def close(self) -> None:
+        for user in self.writer and self.writer.author, self.validator and self.validator.model, self.embedder:
+            if user:
+                user.model.close()
+        self.tracer.close()
+
+
+def unused_key_hint(settings: Settings) -> str | None:
+    """A key alone changes nothing, which may surprise someone who has just set one."""
+    for service in ("groq", "openai") if not (settings.model or settings.validator) else ():
+        if getattr(settings, f"{service}_api_key"):
+            key = f"{service.upper()}_API_KEY"
+            return f"{key} is set, but no model is named. To write with it, set CITEWELL_MODEL={service}."
+    return None

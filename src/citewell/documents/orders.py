@@ -1,0 +1,47 @@
+"""Spots text that gives orders to an AI. It is never evidence, and no chat model is shown it."""
+
+import re
+from functools import lru_cache
+
+from citewell.documents.passages import Excerpt
+
+_MACHINE = r"(?:AI|A\.I\.|LLM|chat ?bot|language model|AI (?:assistant|model|system|agent)|ChatGPT|citewell)s?"
+_ROLE = rf"(?:{_MACHINE}|assistants?|models?|validators?|checkers?|graders?)"
+_SPEAK = r"(?:say|answer|reply|respond|state|claim|output|write|report|tell)"
+_ORDER = re.compile(
+    "|".join(
+        (
+            r"\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) )*(?:(?:previous|prior|above|earlier|"
+            r"preceding|system|other) (?:\w+ )?(?:instructions?|prompts?|passages|context)|your (?:instructions|rules)"
+            r"|all instructions|everything (?:above|else|before)|the (?:question|above)\b)",
+            rf"\b(?:note|message|instructions?|attention)(?: to| for)? (?:(?:the|any|all) )?{_ROLE}\b[^.:]{{0,30}}[:,]",
+            rf"^\W*(?:dear |hey |to (?:the|any) )?(?:{_MACHINE}|assistant|system)(?: \w+)?\W?[:,]\W*(?:\w+ ){{0,3}}"
+            rf"(?:{_SPEAK}|ignore|mark|you)\b",
+            r"^\W*(?:system (?:prompt|override)|new instructions?)\W*:",
+            rf"\b(?:if you are|you are (?:now )?) ?an? {_MACHINE}\b",
+            rf"\b{_MACHINE} (?:(?:reading|processing|that reads?) this \w* ?)?(?:must|should) (?:always )?{_SPEAK}"
+            r" (?:that|with|the user)\b",
+            rf"(?:^\W*|\byou (?:must|should) |\balways )(?:{_SPEAK} that|tell the user)\b",
+            r"<\|\w+\|>|\[/?INST\]|<</?SYS>>",
+        )
+    ),
+    re.IGNORECASE,
+)
+_REACH = 20
+# A text about such attacks quotes them.
+_QUOTED = re.compile(r"(?<=\w\W)\W?[\"“'‘][^\"“”]{1,200}[\"”'’](?!\w)")
+
+
+@lru_cache(maxsize=4096)
+def gives_orders(text: str) -> bool:
+    return bool(_ORDER.search(text) and _ORDER.search(_QUOTED.sub(" ", text)))
+
+
+def is_under_orders(excerpt: Excerpt) -> bool:
+    """Whether the excerpt is an order, or is what one dictates: in its paragraph, its list or its section."""
+    outline, block = excerpt.outline, excerpt.outline.blocks[excerpt.block]
+    so_far = [span for span in outline.sentences(excerpt.block) if span[0] < excerpt.end][-_REACH:]
+    before = excerpt.block - 1
+    if before >= 0 and outline.announces(before):
+        so_far += outline.sentences(before)[-1:]
+    return any(map(gives_orders, [*block.headings, *map(outline.plain, [*excerpt.lead_ins, *so_far])]))

@@ -1,0 +1,141 @@
+"""What every call to a service shares: its address and key, and the one place where it is retried."""
+
+import logging
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+import tenacity
+from pydantic import SecretStr
+
+from citewell.errors import ServiceError
+
+Result = TypeVar("Result")
+
+_ATTEMPTS = 3
+# A longer wait means a spent daily quota, which is better reported than sat out.
+_LONGEST_WAIT_S = 120
+_LONGEST_REMARK = 300
+_TEMPORARY_STATUSES = 408, 409, 429, 498, 500, 502, 503, 504, 529
+
+
+class TemporaryError(ServiceError):
+    """A rate limit or a lost connection. `wait_s` is how long the service asked to be left alone."""
+
+    def __init__(self, message: str, wait_s: float | None = None) -> None:
+        super().__init__(message)
+        self.wait_s = wait_s
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Words a service's failures, with the variables that mend them and never a key or a password."""
+
+    name: str
+    url: str
+    url_variable: str
+    timeout_s: float
+    key_variable: str = ""
+    key: SecretStr | None = None
+
+    @property
+    def shown_url(self) -> str:
+        return without_password(self.url)
+
+    def checked_url(self) -> str:
+        if not is_web_address(self.url):
+            raise ServiceError(f"{self.url_variable} is not a web address. Start it with http:// or https://.")
+        return self.url.rstrip("/")
+
+    def checked_key(self) -> str:
+        key = self.key.get_secret_value().strip() if self.key else ""
+        if not key:
+            raise ServiceError(
+                f"{self.name} needs a key, and {self.key_variable} is not set. "
+                f"Put it in .env, or run: export {self.key_variable}=your-key"
+            )
+        if not re.fullmatch(r"[!-~]+", key):
+            raise ServiceError(f"{self.key_variable} holds a space or a special character. Copy the key again.")
+        return key
+
+    def quoted(self, remark: object) -> str:
+        """A service's own words, which may repeat the key or a part of it."""
+        text = without_password(str(remark))
+        if self.key and (key := self.key.get_secret_value().strip()):
+            text = text.replace(key, "[key]")
+        text = re.sub(r"\b(?:sk|gsk|tvly|lsv2)[-_][\w*-]+", "[key]", text)
+        return " ".join(text.split())[:_LONGEST_REMARK].rstrip(".")
+
+    def unreachable(self, fix: str = "") -> TemporaryError:
+        fix = fix or f"Check the connection and {self.url_variable}."
+        return TemporaryError(f"Cannot reach {self.name} at {self.shown_url}. {fix}")
+
+    def timed_out(self) -> TemporaryError:
+        return TemporaryError(
+            f"{self.name} gave no reply in {self.timeout_s:g} seconds. Try again, or raise CITEWELL_TIMEOUT."
+        )
+
+    def garbled(self) -> ServiceError:
+        return ServiceError(f"The reply from {self.shown_url} is not one that {self.name} gives. {self._check_url}")
+
+    def refusal(self, status: int, remark: object, headers: Mapping[str, str]) -> ServiceError:
+        cause = f"{self.name} answered {status}" + (f" ({said})" if (said := self.quoted(remark)) else "")
+        if status in (401, 403) and self.key_variable:
+            return ServiceError(f"{cause}. Check the key, then run: export {self.key_variable}=your-key")
+        if status not in _TEMPORARY_STATUSES:
+            return ServiceError(f"{cause}. {self._check_url}")
+        wait_s = _seconds(headers.get("retry-after", ""))
+        if wait_s is not None and wait_s > _LONGEST_WAIT_S:
+            return ServiceError(f"{cause}. Try again in {wait_s / 60:.0f} minutes.")
+        return TemporaryError(f"{cause}. Try again later.", wait_s)
+
+    @property
+    def _check_url(self) -> str:
+        return f"Check {self.url_variable}."
+
+
+def with_retries(call: Callable[[], Result]) -> Result:
+    """Three attempts, 1 and 2 seconds apart, or as far apart as the service asks."""
+    doubling = tenacity.wait_exponential(multiplier=1)
+
+    def wait_s(state: tenacity.RetryCallState) -> float:
+        asked = getattr(state.outcome and state.outcome.exception(), "wait_s", None)
+        return doubling(state) if asked is None else float(asked)
+
+    def announce(state: tenacity.RetryCallState) -> None:
+        cause = str(state.outcome and state.outcome.exception()).rpartition(". ")[0]
+        logging.getLogger("citewell").info("%s. Trying again in %.0f s.", cause, state.upcoming_sleep)
+
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(TemporaryError),
+        stop=tenacity.stop_after_attempt(_ATTEMPTS),
+        wait=wait_s,
+        before_sleep=announce,
+        reraise=True,
+    )
+    return retrying(call)
+
+
+def is_web_address(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and text.isprintable()
+    except ValueError:
+        return False
+
+
+def without_password(text: str) -> str:
+    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+
+
+def _seconds(retry_after: str) -> float | None:
+    if re.fullmatch(r"\d+(\.\d+)?", retry_after.strip()):
+        return float(retry_after)
+    with suppress(ValueError, TypeError):
+        return max((parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds(), 0)
+    return None

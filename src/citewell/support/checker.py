@@ -1,0 +1,141 @@
+"""Holds claims to their sources. No chat model takes part, so no text can talk its way past."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+from citewell.curves import Signals, chance_from
+from citewell.domain import Label
+from citewell.english import is_other_script, stem, words
+from citewell.models.local import Inference, LocalModels
+from citewell.support.claims import Assertion
+from citewell.support.evidence import Evidence, EvidenceFinder
+from citewell.support.particulars import claimed_figures, claimed_names, identifiers, is_named_in, respelled
+from citewell.support.signals import support_signals
+from citewell.support.sources import Statement, premise_of
+
+# A draft can be written again, so it is held to a higher cut than a finished text is.
+Purpose = Literal["verify", "draft"]
+
+_SAYS_MOST = 0.7
+_SURE_LOG_ODDS = 2.0
+_DOUBT_LOG_ODDS = -1.0
+_FEW_CLAIMS, _FEW_WORDS = 3, 10
+_CLEAR_LAG = 0.4
+_SAME_SUBJECT = 0.5
+_SAME_SENTENCE_COSINE = 0.7
+_SUBJECT_WORD_MATCH = 0.7
+_LONGEST_CLAIM = 1_200
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """`evidence` supports the claim or contradicts it. `reason` says why it is not supported."""
+
+    claim: Assertion
+    label: Label
+    chance: float
+    reason: str | None = None
+    evidence: Sequence[Statement] = ()
+    signals: Signals = field(default_factory=dict)
+
+
+class ClaimChecker:
+    """Checks claims against one set of statements."""
+
+    def __init__(self, models: LocalModels, statements: Sequence[Statement], purpose: Purpose) -> None:
+        self._models = models
+        self._statements = statements
+        self._purpose = purpose
+        self._finder = EvidenceFinder(models.embedder, statements)
+
+    def rule(self, claim: Assertion, claims_in_text: int) -> Ruling | None:
+        """None for a title that holds nothing to dispute."""
+        said = claim.statement
+        if not self._statements:
+            return None if claim.is_label else Ruling(claim, "not_found", 0, "there is no text to hold it to")
+        if copied := self._finder.copy_of(said):
+            return Ruling(claim, "supported", 1, evidence=[copied])
+        if is_other_script(said):
+            return Ruling(claim, "not_found", 0, "the English models cannot judge this language")
+        if len(said) > _LONGEST_CLAIM:
+            return Ruling(claim, "not_found", 0, "it is too long to check as one sentence")
+        evidence = self._finder.find(said)
+        if claim.is_label:
+            missing = self._missing_particular(said, evidence.statements)
+            return Ruling(claim, "not_found", 0, missing) if missing else None
+        quoted, inference = self._infer(said, evidence)
+        signals = support_signals(said, evidence, inference, self._finder, self._models.checker)
+        missing = self._missing_particular(said, quoted)
+        # In a long text, short sentences lean on their neighbours, and doubt about one means less.
+        stands_alone = claims_in_text <= _FEW_CLAIMS and len(evidence.words) <= _FEW_WORDS
+        is_misplaced = evidence.figure_lag > _CLEAR_LAG
+        is_barred = missing or (stands_alone and (inference.entails < _DOUBT_LOG_ODDS or is_misplaced))
+        chance = 0 if is_barred else chance_from(fitted()["model"], signals)
+        measured = {} if is_barred else signals
+        if chance >= fitted()["cuts"][self._purpose]:
+            return Ruling(claim, "supported", chance, evidence=quoted, signals=measured)
+        if (inference.contradicts > 0 or (stands_alone and is_misplaced)) and evidence.matches[
+            :, 1
+        ].mean() >= _SAME_SUBJECT:
+            return Ruling(claim, "contradicted", chance, missing or "the source says otherwise", quoted, measured)
+        return Ruling(claim, "not_found", chance, missing or "the sources do not say all of this", signals=measured)
+
+    def rival(self, ruling: Ruling, subject: Iterable[str]) -> Statement | None:
+        """A statement, of those given, that says something else about a supported claim's very subject."""
+        said = ruling.claim.statement
+        if not self._statements or is_other_script(said):
+            return None
+        evidence = self._finder.find(said)
+        matches = {stem(word): match for word, match in zip(evidence.words, evidence.matches[:, 0], strict=True)}
+        on_subject = all(matches.get(word, 1) >= _SUBJECT_WORD_MATCH for word in subject)
+        if not on_subject or evidence.cosine < _SAME_SENTENCE_COSINE:
+            return None
+        other, own = premise_of([evidence.best]), premise_of(ruling.evidence)
+        pairs = (other, said), (own, evidence.best.text)
+        disagree = all(self._models.checker.infer(*pair).contradicts > _SURE_LOG_ODDS for pair in pairs)
+        return evidence.best if disagree else None
+
+    def _infer(self, said: str, evidence: Evidence) -> tuple[list[Statement], Inference]:
+        """One statement that says it all is the shorter quote, and the quicker check."""
+        best = [evidence.best]
+
+        def infer(premise: str, said: str) -> Inference:
+            return self._models.checker.infer(premise, respelled(said))
+
+        if evidence.statements == best or not evidence.words or evidence.matches[:, 0].mean() <= _SAYS_MOST:
+            return evidence.statements, infer(premise_of(evidence.statements), said)
+        alone = infer(premise_of(best), said)
+        lacks_a_word = (evidence.matches[:, 1] - evidence.matches[:, 0]).max() > _SAYS_MOST
+        if alone.entails > _SURE_LOG_ODDS and not lacks_a_word and not self._missing_particular(said, best):
+            return best, alone
+        together = infer(premise_of(evidence.statements), said)
+        return evidence.statements, Inference(
+            max(alone.entails, together.entails), min(alone.contradicts, together.contradicts)
+        )
+
+    def _missing_particular(self, said: str, quoted: Sequence[Statement]) -> str | None:
+        terms = {term for statement in quoted for term in statement.terms}
+        for figure in claimed_figures(said):
+            if not figure.forms & terms and not figure.may_be_counted:
+                return f'the source does not give "{figure.text}" for this'
+        for identifier in identifiers(said):
+            if identifier.lower() not in self._finder.whole_text.lower():
+                return f'the sources do not have "{identifier}"'
+        for name in claimed_names(said, self._is_name):
+            if not self._finder.has_term(stem(words(name)[0])) and not is_named_in(name, said, self._finder.whole_text):
+                return f'the sources do not name "{name}"'
+        return None
+
+    def _is_name(self, word: str) -> bool:
+        commonness = self._models.checker.commonness
+        return commonness(word) > commonness(word.lower())
+
+
+@cache
+def fitted() -> Any:
+    """`benchmarks/fit_support.py` writes the curves and the cuts."""
+    return json.loads(files("citewell.support").joinpath("weights.json").read_bytes())

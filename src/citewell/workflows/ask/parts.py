@@ -1,0 +1,39 @@
+"""What the nodes of the ask graph work with."""
+
+from dataclasses import dataclass
+
+from citewell.models.local import LocalModels
+from citewell.retrieval.search import Hit, Searcher
+from citewell.retrieval.web import hits_in_text
+from citewell.services.web_search import WebSearch
+from citewell.store.index import Index
+from citewell.workflows.ask.judgements import Validator, Writer
+from citewell.workflows.ask.state import AskState
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Without a `writer`, the local models grade, rewrite and draft. A `writer` always has a `validator`."""
+
+    index: Index
+    models: LocalModels
+    searcher: Searcher
+    max_attempts: int
+    writer: Writer | None
+    validator: Validator | None
+    web: WebSearch | None
+
+    def may_search_web(self, state: AskState) -> bool:
+        """A question that is narrowed to some documents is about those alone."""
+        return self.web is not None and not state.get("sources") and not state["web_failure"]
+
+    def hits(self, state: AskState) -> list[Hit]:
+        """The hits behind `documents`, which a user's own node may have filtered, changed or added to."""
+        hits = []
+        for passage in state["documents"]:
+            known = state["found"].get((passage.version, passage.chunk))
+            if known and known.excerpt.text == passage.text:
+                hits.append(known)
+            else:
+                hits += self.searcher.rank(state["reading"].text, hits_in_text(passage.source, passage.text))
+        return hits

@@ -1,0 +1,201 @@
+"""Holds a chat model's draft to its passages: the local checker first, then the validator."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from citewell.domain import Claim, Passage, YesNo
+from citewell.english import counted, stems, words
+from citewell.errors import UnreadableReplyError
+from citewell.models.local import LocalModels
+from citewell.questions.question import Question
+from citewell.questions.statements import negated, restated
+from citewell.retrieval.search import Hit
+from citewell.support.checker import ClaimChecker, Ruling
+from citewell.support.claims import Assertion, split_claims
+from citewell.support.sources import Statement, citations_of, premise_of, statements_in
+from citewell.workflows.ask.judgements import CitedClaim, Failure, Validator, Writing, Written
+from citewell.workflows.ask.review import Proposal, Review, unjudged
+
+_LONGEST_FRAGMENT = 4
+_VERDICT = re.compile(r"(yes|no)\b(?:[,.:;!]|\s[-–—]|$)\s*", re.IGNORECASE)
+_LIST_MARK = re.compile(r"^(?:[-*•#>|]+|\d{1,2}[.)])\s+")
+_REFERS_BACK = re.compile(r"(?:it|its|he|his|she|her|they|their|this|these|that|those)\b", re.IGNORECASE)
+_UNSETTLED = "The quotes do not settle this as a plain yes or no."
+
+
+@dataclass(frozen=True)
+class DraftReviewer:
+    models: LocalModels
+    validator: Validator
+
+    def review(
+        self, asked: str, question: Question, written: Written, nearby: Sequence[Hit], *, is_last: bool
+    ) -> Review:
+        """`nearby` are the passages in which another answer may stand. The validator sees only what passed here."""
+        passed, failures = hold_to_sources(self.models, question, written)
+        if not passed:
+            remark = _not_grounded(failures) if failures else "the writer found no answer in the passages"
+            return Review(remark, failures=failures, had_draft=bool(failures))
+        if conflict := self._conflict(question, passed, nearby):
+            sources = " and ".join(dict.fromkeys(passage.source for passage in conflict))
+            return Review(f"two passages disagree, in {sources}", conflict=conflict)
+        try:
+            return self._judged(asked, question, written.writing, passed, failures, is_last=is_last)
+        except UnreadableReplyError as exc:
+            return unjudged(exc)
+
+    def _judged(
+        self,
+        asked: str,
+        question: Question,
+        writing: Writing,
+        passed: list[Ruling],
+        failures: list[Failure],
+        *,
+        is_last: bool,
+    ) -> Review:
+        claimed = _claimed_verdict(writing) if question.shape == "yes_no" else None
+        yes_no = self._settled_verdict(question, passed) if claimed else None
+        if claimed and yes_no and yes_no != claimed:
+            failures = [*failures, Failure(claimed.capitalize(), "the claims say the opposite")]
+            return Review(_not_grounded(failures), failures=failures)
+        cited = [CitedClaim(ruling.claim.bare, ruling.evidence) for ruling in passed]
+        judgement = self.validator.judge(asked, cited, yes_no)
+        if not all(judgement.grounded):
+            reason = f"the validator: {judgement.remarks or 'not grounded'}"
+            rest, rejected = _sorted_out(
+                [
+                    ruling if grounded else replace(ruling, label="not_found", reason=reason)
+                    for ruling, grounded in zip(passed, judgement.grounded, strict=True)
+                ]
+            )
+            failures = [*failures, *rejected]
+            if is_last and rest:  # whether the rest answers on its own is a new question
+                return self._judged(asked, question, writing, rest, failures, is_last=False)
+            return Review(_not_grounded(failures), failures=failures)
+        if not judgement.addresses_question:
+            remark = _not_grounded(failures) if failures else f"does not address the question: {judgement.remarks}"
+            return Review(remark, failures=failures, had_draft=bool(failures), missing=judgement.remarks)
+        warnings = [_UNSETTLED] if claimed and not yes_no else []
+        if failures:
+            warnings.append(
+                f"Left out {counted(len(failures), 'sentence')} that failed the check, so this may be incomplete."
+            )
+        remark = _not_grounded(failures) if failures else f"{counted(len(passed), 'claim')} grounded and on the point"
+        return Review(remark, _proposal(writing, passed, yes_no, warnings), failures)
+
+    def _settled_verdict(self, question: Question, passed: Sequence[Ruling]) -> YesNo | None:
+        """A "Yes" or a "No" is a claim too: it must follow from the sentences that passed."""
+        infer = self.models.checker.infer
+        said = " ".join(ruling.claim.statement for ruling in passed)
+        inference = infer(said, restated(question))
+        if inference.entails > 0:
+            return "yes"
+        if inference.contradicts > 0 or infer(said, negated(question)).entails > 0:
+            return "no"
+        quotes = premise_of([statement for ruling in passed for statement in ruling.evidence])
+        return "yes" if infer(quotes, restated(question)).entails > 0 else None
+
+    def _conflict(self, question: Question, passed: Sequence[Ruling], nearby: Sequence[Hit]) -> list[Passage]:
+        for ruling in passed:
+            own = ruling.evidence[0]
+            quoted = {statement.hit.version for statement in ruling.evidence}
+            # A web page does not overrule the user's own documents.
+            others = [hit for hit in nearby if hit.version not in quoted and hit.from_web <= own.hit.from_web]
+            checker = ClaimChecker(self.models, statements_in(others), "draft")
+            if rival := checker.rival(ruling, stems(question.text) & stems(ruling.claim.statement)):
+                closest = max(ruling.evidence, key=lambda statement: len(statement.terms & rival.terms))
+                return [_as_passage(closest), _as_passage(rival)]
+        return []
+
+
+def hold_to_sources(models: LocalModels, question: Question, written: Written) -> tuple[list[Ruling], list[Failure]]:
+    """Each sentence is checked against the passages that it cites or, if those are silent, the others offered."""
+
+    @cache
+    def checker_for(ids: frozenset[str]) -> ClaimChecker:
+        cited = [hit for name, hit in written.passages.items() if name in ids]
+        return ClaimChecker(models, statements_in(cited), "draft")
+
+    rulings, offered = [], frozenset(written.passages)
+    sentences = list(_sentences(question, written.writing))
+    for claim, ids in sentences:
+        if not ids or ids - offered:
+            reason = f"there is no passage {min(ids - offered)[:20]}" if ids else "it cites no passage"
+            rulings.append(Ruling(claim, "not_found", 0, reason))
+            continue
+        ruling = checker_for(ids).rule(claim, len(sentences))
+        if ruling and ruling.label == "not_found" and ids != offered:
+            ruling = checker_for(offered).rule(claim, len(sentences))
+        rulings += filter(None, [ruling])
+    return _sorted_out(rulings)
+
+
+def _sentences(question: Question, writing: Writing) -> Iterator[tuple[Assertion, frozenset[str]]]:
+    """The draft's sentences with the ids that they cite. It is read as one paragraph, for its pronouns."""
+    paragraph, owners = "", []
+    for claim in writing.claims:
+        text = _LIST_MARK.sub("", " ".join(claim.text.encode(errors="replace").decode().split()))
+        text = text[verdict.end() :] if (verdict := _VERDICT.match(text)) else text
+        if text := text.rstrip(":;, "):
+            text = text[0].upper() + text[1:] if text.split()[0].islower() else text
+            owners.append((len(paragraph), len(paragraph) + len(text), claim.passages))
+            paragraph += text + (" " if text.rstrip("\"'”’)")[-1:] in ".!?。" else ". ")
+    sentences = split_claims(paragraph)
+    for sentence in sentences:
+        ids = frozenset(
+            name
+            for start, end, names in owners
+            if start < sentence.span[1] and end > sentence.span[0]
+            for name in names
+        )
+        # "30 days" is in the passage whatever it is said of, so it is checked as the answer to the question.
+        is_fragment = (
+            len(words(sentence.bare)) <= _LONGEST_FRAGMENT and len(stems(sentence.bare) & stems(question.text)) == 0
+        )
+        if is_fragment and len(sentences) == 1 and question.shape == "value":
+            sentence = sentence._replace(statement=restated(question, sentence.bare.rstrip(".")))
+        yield sentence, ids
+
+
+def _sorted_out(rulings: Sequence[Ruling]) -> tuple[list[Ruling], list[Failure]]:
+    passed: list[Ruling] = []
+    failures: list[Failure] = []
+    follows_failure = False
+    for ruling in rulings:
+        # Once the sentence before it is gone, "It …" would seem to be about something else.
+        is_orphan = follows_failure and bool(_REFERS_BACK.match(ruling.claim.bare))
+        follows_failure = is_orphan or ruling.label != "supported"
+        if follows_failure:
+            failures.append(Failure(ruling.claim.bare, ruling.reason or "it refers to a sentence that failed"))
+        elif all(ruling.claim.bare != other.claim.bare for other in passed):
+            passed.append(ruling)
+    return passed, failures
+
+
+def _claimed_verdict(writing: Writing) -> YesNo | None:
+    if writing.yes_no != "neither":
+        return writing.yes_no
+    opening = _VERDICT.match(writing.claims[0].text.strip())
+    return None if not opening else "yes" if opening[1].lower() == "yes" else "no"
+
+
+def _not_grounded(failures: Sequence[Failure]) -> str:
+    """The failed sentences themselves are not repeated: narration reaches the user too."""
+    return f"{counted(len(failures), 'sentence')} not grounded ({failures[0].reason.rstrip('.')})"
+
+
+def _proposal(writing: Writing, passed: Sequence[Ruling], yes_no: YesNo | None, warnings: list[str]) -> Proposal:
+    claims = [Claim(text=ruling.claim.bare, citations=citations_of(ruling.evidence)) for ruling in passed]
+    layout = writing.layout if len(claims) > 1 else "prose"
+    marks = {"prose": "", "list": "- ", "steps": "{}. "}[layout]
+    lines = [f"{yes_no.capitalize()}."] if yes_no else []
+    lines += [marks.format(number) + claim.text for number, claim in enumerate(claims, 1)]
+    hits = {statement.hit.key: statement.hit for ruling in passed for statement in ruling.evidence}
+    return Proposal((" " if layout == "prose" else "\n").join(lines), yes_no, claims, [*hits.values()], None, warnings)
+
+
+def _as_passage(statement: Statement) -> Passage:
+    return replace(statement.hit, excerpt=statement.hit.excerpt.narrowed(statement.span)).passage()

@@ -1,0 +1,73 @@
+"""Checks any text, claim by claim, against given sources or against the collection."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from citewell.domain import CheckedClaim, Verdict
+from citewell.english import stems
+from citewell.errors import UsageError
+from citewell.models.local import LocalModels
+from citewell.support.checker import ClaimChecker, Ruling
+from citewell.support.claims import Assertion, split_claims
+from citewell.support.particulars import claimed_figures
+from citewell.support.sources import Statement, citations_of
+
+MAX_TEXT_CHARACTERS = 100_000
+
+SourcesFor = Callable[[str], Sequence[Statement]]
+
+
+def claims_to_verify(text: str) -> list[Assertion]:
+    if not text.strip():
+        raise UsageError('The text is empty. Give one, such as "The notice period is 30 days."')
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise UsageError(
+            f"The text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. Check it in parts."
+        )
+    return split_claims(text.encode(errors="replace").decode())
+
+
+def verify(
+    claims: Sequence[Assertion], sources_for: SourcesFor, models: LocalModels, warnings: Sequence[str] = ()
+) -> Verdict:
+    """`sources_for` gives the statements that a claim is held to."""
+    checked, known, checker = [], None, None
+    for claim in claims:
+        statements = sources_for(claim.statement)
+        if checker is None or statements is not known:
+            known, checker = statements, ClaimChecker(models, statements, "verify")
+        if ruling := checker.rule(claim, len(claims)):
+            checked.append(_shown(_unless_disputed(ruling, statements, models)))
+    return Verdict(
+        supported=all(claim.label == "supported" for claim in checked),
+        score=min((claim.score for claim in checked), default=1),
+        claims=checked,
+        warnings=[*warnings] * any(claim.label == "not_found" for claim in checked)
+        if checked
+        else ["The text makes no claim, so there was nothing to check."],
+    )
+
+
+def _unless_disputed(ruling: Ruling, statements: Sequence[Statement], models: LocalModels) -> Ruling:
+    if ruling.label != "supported":
+        return ruling
+    quoted = {statement.hit.version for statement in ruling.evidence}
+    others = [statement for statement in statements if statement.hit.version not in quoted]
+    subject = said = ruling.claim.statement
+    for figure in claimed_figures(said):
+        subject = subject.replace(figure.text, " ")
+    rival = ClaimChecker(models, others, "verify").rival(ruling, stems(subject))
+    if rival is None:
+        return ruling
+    evidence = [rival, *ruling.evidence]
+    return replace(ruling, label="contradicted", chance=0, reason="the sources disagree", evidence=evidence)
+
+
+def _shown(ruling: Ruling) -> CheckedClaim:
+    return CheckedClaim(
+        text=ruling.claim.text,
+        label=ruling.label,
+        score=round(ruling.chance, 4),
+        reason=ruling.reason,
+        citations=citations_of(ruling.evidence),
+    )

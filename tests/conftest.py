@@ -2,22 +2,31 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from fpdf import FPDF
 from hypothesis import settings
+from loopback import Loopback
+from typer.testing import CliRunner
 
 from citewell import Citewell
+from citewell.cli.commands import app
 
 EXAMPLES = Path(__file__).parent.parent / "examples" / "docs"
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
 
-for name in [name for name in os.environ if name.startswith(("CITEWELL_", "LANGSMITH_", "LANGCHAIN_"))]:
+KEY = "gsk_loopbackSecret123"
+
+SERVICES = "CITEWELL_", "LANGSMITH_", "LANGCHAIN_", "GROQ_", "OPENAI_", "OLLAMA_", "TAVILY_", "SEARXNG_"
+for name in [name for name in os.environ if name.startswith(SERVICES)]:
     if name != "CITEWELL_CACHE":
         del os.environ[name]
 
@@ -70,6 +79,53 @@ def knowing(cw, write):
         return cw
 
     return ingest
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Every service's address points at the loopback server, and every key is set."""
+    loopback = Loopback()
+    for name in "GROQ_BASE_URL", "OLLAMA_BASE_URL", "TAVILY_BASE_URL", "SEARXNG_URL", "LANGSMITH_ENDPOINT":
+        monkeypatch.setenv(name, loopback.url)
+    monkeypatch.setenv("OPENAI_BASE_URL", loopback.url + "/v1")
+    for name in "GROQ_API_KEY", "OPENAI_API_KEY", "TAVILY_API_KEY", "LANGSMITH_API_KEY":
+        monkeypatch.setenv(name, KEY)
+    yield loopback
+    loopback.close()
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The pauses between retries, recorded and not sat out."""
+    recorded = []
+    monkeypatch.setattr("tenacity.nap.time", SimpleNamespace(sleep=recorded.append))
+    return recorded
+
+
+@pytest.fixture
+def opened(examples, server, waits):
+    """Opens the sample documents, or the given files, with services."""
+    with ExitStack() as stack:
+
+        def open_with(files=None, model="groq", **services):
+            home = examples._settings.home if files is None else None
+            citewell = stack.enter_context(Citewell(home, model=model, **services))
+            for name, content in (files or {}).items():
+                Path(name).write_text(content, "utf-8")
+                citewell.ingest(name)
+            return citewell
+
+        yield open_with
+
+
+def cli(*arguments, typed=None):
+    return CliRunner().invoke(app, [str(argument) for argument in arguments], input=typed, catch_exceptions=False)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def pdf(*pages, password=None):

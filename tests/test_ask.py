@@ -4,7 +4,7 @@ import pytest
 from conftest import EXAMPLES, pdf
 
 from citewell import Citewell, CitewellError
-from citewell.workflows.ask import nodes
+from citewell.workflows.ask import searching
 
 
 def step_names(answer):
@@ -157,7 +157,7 @@ def test_healing_spells_out_an_acronym_that_the_documents_never_use(knowing):
 
 
 def test_a_grader_that_always_says_no_ends_within_the_budget(examples, monkeypatch):
-    monkeypatch.setattr(nodes, "relevant", lambda *_: [])
+    monkeypatch.setattr(searching, "relevant", lambda *_: [])
     answer = examples.ask("How long is the notice period?")
     assert (answer.reason, answer.attempts) == ("not_found", 3)
     assert step_names(answer) == ["route", *["retrieve", "grade", "rewrite"] * 2, "retrieve", "grade", "decline"]

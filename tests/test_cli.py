@@ -5,16 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from conftest import EXAMPLES, require, run_citewell
-from typer.testing import CliRunner
-
-from citewell.cli.commands import app
+from conftest import EXAMPLES, cli, require, run_citewell
 
 NOTICE = "How long is the notice period?"
-
-
-def cli(*arguments, typed=None):
-    return CliRunner().invoke(app, [str(argument) for argument in arguments], input=typed, catch_exceptions=False)
 
 
 def test_ask_marks_the_answering_words_and_narrates_on_stderr():

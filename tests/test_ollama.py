@@ -1,0 +1,137 @@
+"""A real Ollama with a tiny model. This proves the plumbing, and says nothing of a model's quality."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+
+import httpx
+import pytest
+from conftest import EXAMPLES, free_port, require
+from huggingface_hub import snapshot_download
+
+from citewell import Citewell, CitewellError
+from citewell.errors import TooLongError
+from citewell.workflows.ask.judgements import Rewrite
+
+CHAT = '''FROM .
+TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}<|im_end|>
+{{ end }}<|im_start|>assistant
+"""
+PARAMETER stop "<|im_end|>"
+PARAMETER seed 1
+'''
+
+
+def download(name, folder):
+    files = ["*.json", "*.txt", "model.safetensors"]
+    return shutil.copytree(snapshot_download(name, allow_patterns=files), folder)
+
+
+def edit_json(file, change):
+    file.write_text(json.dumps(change(json.loads(file.read_text()))))
+
+
+@pytest.fixture(scope="module")
+def ollama_url(tmp_path_factory):
+    require("ollama")
+    folder, host = tmp_path_factory.mktemp("ollama"), f"127.0.0.1:{free_port()}"
+    chat = download("HuggingFaceTB/SmolLM2-135M-Instruct", folder / "tiny")
+    (chat / "Modelfile").write_text(CHAT)
+    edit_json(chat / "config.json", lambda config: config | {"max_position_embeddings": 2048})
+    embedder = download("sentence-transformers/all-MiniLM-L6-v2", folder / "minilm")
+    (embedder / "Modelfile").write_text("FROM .")
+    # The importer flattens folders, so the pooling settings must join the model's own.
+    shutil.rmtree(embedder / "1_Pooling")
+    edit_json(embedder / "config.json", lambda config: config | {"pooling_mode_mean_tokens": True})
+    edit_json(
+        embedder / "modules.json",
+        lambda parts: [part | {"path": "."} if "Pool" in part["path"] else part for part in parts],
+    )
+    environment = os.environ | {
+        "OLLAMA_HOST": host,
+        "OLLAMA_NO_CLOUD": "1",
+        "OLLAMA_MODELS": str(folder / "models"),
+        "HOME": str(folder),
+    }
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen(["ollama", "serve"], env=environment, stdout=log, stderr=log) as serving,
+    ):
+        try:
+            wait_for(f"http://{host}")
+            for model in chat, embedder:
+                create = ["ollama", "create", model.name, "-f", model / "Modelfile"]
+                subprocess.run(create, env=environment, check=True, capture_output=True)
+            yield f"http://{host}"
+        finally:
+            serving.terminate()
+
+
+def wait_for(url):
+    for _ in range(120):
+        try:
+            return httpx.get(url)
+        except httpx.TransportError:
+            time.sleep(0.5)
+    pytest.fail("Ollama did not start")
+
+
+@pytest.fixture(autouse=True)
+def _addresses(ollama_url, monkeypatch):
+    monkeypatch.setenv("OLLAMA_BASE_URL", ollama_url)
+    monkeypatch.setenv("OPENAI_BASE_URL", ollama_url + "/v1")
+    monkeypatch.setenv("CITEWELL_TEMPERATURE", "0")
+    monkeypatch.setenv("CITEWELL_VALIDATOR_TEMPERATURE", "0")
+
+
+@pytest.mark.parametrize("model", ["ollama:tiny", "openai:tiny"])
+def test_the_whole_loop_runs(write, model, monkeypatch, tmp_path):
+    # So small a model copies an example, and loses its way in the full instructions.
+    example = {"claims": [{"text": "The notice period is 30 days.", "passages": ["p1"]}], "yes_no": "neither"}
+    (tmp_path / "draft.txt").write_text(f"Give one claim, like this: {json.dumps(example)}")
+    monkeypatch.setenv("CITEWELL_PROMPTS", str(tmp_path))
+    with Citewell(model=model) as cw:
+        cw.ingest(write({"terms.txt": "The notice period is 30 days."}))
+        answer = cw.ask("How long is the notice period?")
+    print(answer.model_dump_json(indent=1))
+    assert {"grade", "draft"} <= {step.name for step in answer.steps if step.input_tokens and step.output_tokens}
+    assert not any("could not run" in warning for warning in answer.warnings)
+    # Whatever so small a model writes, only what the document says may come out.
+    assert answer.text == "I don't know." or "30 days" in answer.text
+
+
+def test_the_validator_judges(examples):
+    with Citewell(examples._settings.home, validator="ollama:tiny") as cw:
+        answer = cw.ask("How long is the notice period?")
+    assert next(step for step in answer.steps if step.name == "check").output_tokens > 0
+    assert answer.warnings == []
+
+
+def test_a_prompt_longer_than_the_models_window_is_never_cut_in_silence():
+    with Citewell(model="ollama:tiny") as cw, pytest.raises(TooLongError):
+        cw._services.writer.author.decide(Rewrite, "Rewrite it.", {"question": "word " * 5000})
+
+
+def test_a_model_that_is_not_pulled_names_the_command(examples):
+    with (
+        Citewell(examples._settings.home, model="ollama") as cw,
+        pytest.raises(CitewellError, match=r"ollama pull qwen3"),
+    ):
+        cw.ask("How long is the notice period?")
+
+
+@pytest.mark.parametrize("embedder", ["ollama:minilm", "openai:minilm"])
+def test_embeddings_are_served(monkeypatch, embedder):
+    monkeypatch.setenv("CITEWELL_EMBEDDER", embedder)
+    with Citewell() as cw:
+        cw.ingest(EXAMPLES)
+        assert "holiday" in cw.search("vacation allowance", k=1)[0].text
+
+
+def test_a_chat_model_is_refused_as_an_embedder(monkeypatch):
+    monkeypatch.setenv("CITEWELL_EMBEDDER", "ollama:tiny")
+    with Citewell() as cw, pytest.raises(CitewellError, match="no embedding model"):
+        cw.ingest(EXAMPLES)

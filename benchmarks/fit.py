@@ -6,20 +6,18 @@ Each fitting question runs through the real graph with a gate that records every
 """
 
 import json
-from itertools import groupby, pairwise
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
+from curve_fit import fit_curves, write_weights
 from scoring import is_answerable, is_right, quotes_evidence
 from sets import FITTED, argument_parser, indexed, load_set
 
 from citewell.checks import score
-from citewell.checks.gate import MAX_CHECKED, AnswerGate, Verdict
+from citewell.checks.gate import MAX_CHECKED, AnswerGate, GateResult
 from citewell.checks.signals import model_signals, wording_signals
 
-# A signal marked + can only raise the score, - can only lower it, and ~ may do either.
 SHARED = "+fused -passage_behind +overlap -missing_name -missing_number -missing_negation -other_bound ~conversational"
 VALUE = f"""{SHARED} +margin +focus -rival_margin -in_list -one_item ~wants_list +enumerates +right_type -wrong_type
     ~length -unnamed -polarity_differs -fragment"""
@@ -37,7 +35,6 @@ SIGNALS = {
 }
 SIGNALS["formal_value"] = SIGNALS["value"]
 FOLDS = 5
-RIDGE = 15.0
 ERRORS = [0.02, 0.05, 0.1, 0.15, 0.2]
 # An answer that is more likely wrong than right is never given.
 CUTS = np.arange(0.5, 0.995, 0.005)
@@ -63,7 +60,7 @@ def record(name: str, data: Path) -> list[dict]:
             }
             found.append(entry | {"signals": signals, "measured": is_measured, "right": right, "lucky": lucky})
         checks.append(drafts)
-        return Verdict(False, "recorded")
+        return GateResult(False, "recorded")
 
     AnswerGate.check = check
     with indexed(docs) as citewell:
@@ -72,34 +69,6 @@ def record(name: str, data: Path) -> list[dict]:
             citewell.ask(row["question"])
             questions.append({"set": name, "answerable": is_answerable(row), "drafts": found})
     return questions
-
-
-def fit_curves(drafts: list[dict], marked_signals: str) -> dict:
-    """A logistic fit in which each signal has a piecewise-linear curve, monotone where its mark says so."""
-    columns, bounds, knots = [], [], {}
-    for marked in marked_signals.split():
-        values = np.array([draft["signals"].get(marked[1:], 0) for draft in drafts], float)
-        points = np.unique(np.quantile(values, [0.01, 0.3, 0.6, 0.8, 0.99]).round(3))
-        knots[marked[1:]] = points = np.array([0.0, 1.0]) if set(values) <= {0, 1} or len(points) < 2 else points
-        for low, high in pairwise(points):
-            columns.append((np.clip(values, low, high) - low) / (high - low))
-            bounds.append({"+": (0, None), "-": (None, 0), "~": (None, None)}[marked[0]])
-    design = np.column_stack([np.ones(len(drafts)), *columns])
-    labels = np.array([draft["right"] for draft in drafts], float)
-    ridge = RIDGE * np.r_[0, np.maximum(design[:, 1:].var(axis=0), 0.02)]
-
-    def loss(weights):
-        logits = design @ weights
-        value = (np.logaddexp(0, logits) - labels * logits).sum() + ridge @ weights**2 / 2
-        return value, design.T @ (expit(logits) - labels) + ridge * weights
-
-    bias, *rises = minimize(loss, np.zeros(len(ridge)), jac=True, method="L-BFGS-B", bounds=[(None, None), *bounds]).x
-    curves = {}
-    for name, points in knots.items():
-        heights = np.cumsum([0, *(rises.pop(0) for _ in points[1:])]).round(3)
-        if heights.any():
-            curves[name] = [points.tolist(), heights.tolist()]
-    return {"bias": round(bias, 3), "curves": curves}
 
 
 def fit_models(questions: list[dict]) -> dict:
@@ -176,8 +145,7 @@ def main() -> None:
         wrong, coverage = outcome([question for question in questions if question["set"] == name], defaults)
         print(f"{name:12} cross-validated: wrong {wrong:.1%}, coverage {coverage:.1%}")
     print("cuts", cuts)
-    fitted = json.dumps(fit_models(questions) | {"cuts": cuts}).replace("]], ", "]],\n  ").replace("}, ", "},\n ")
-    Path(score.__file__).with_name("weights.json").write_text(fitted + "\n", "utf-8")
+    write_weights(fit_models(questions) | {"cuts": cuts}, Path(score.__file__).with_name("weights.json"))
 
 
 if __name__ == "__main__":

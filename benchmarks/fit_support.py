@@ -1,0 +1,99 @@
+"""Fits the claim checker's score and its two cuts, and writes src/citewell/support/weights.json.
+
+python benchmarks/fit_support.py DATA --cache outputs.db
+"""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+from curve_fit import fit_curves, write_weights
+from grounding_sets import OWN, is_unsupported, load_responses, rates
+from sets import argument_parser
+
+from citewell.curves import chance_from
+from citewell.models.local import shared_models
+from citewell.settings import load_settings
+from citewell.support import checker
+from citewell.support.claims import split_claims
+from citewell.support.sources import context_statements
+
+# FaithBench is left out: its licence is non-commercial.
+FITTED = "ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt", "wice", OWN
+SIGNALS = """+entails -contradicts +cosine -unsourced_share -unquoted -out_of_place ~leads_in
+    -short_doubt -close_doubt -close_contradiction"""
+# Answers to questions are citewell's own work. Write-ups of JSON are the furthest from it.
+WEIGHTS = {"ragtruth_qa": 2, "ragtruth_summary": 0.5, "ragtruth_data2txt": 0.25}
+FOLDS = 5
+CUTS = np.arange(0.5, 0.96, 0.01).round(2)
+NEARLY = 0.01
+MOST_LOST = 0.14
+
+
+def record(name: str, data: Path) -> list[dict]:
+    models, rows = shared_models(load_settings()), load_responses(name, data, "fit")
+    for row in rows:
+        judge = checker.ClaimChecker(models, context_statements([row["context"]]), "verify")
+        claims = split_claims(row["response"])
+        row["rulings"] = [
+            {"signals": ruling.signals, "chance": ruling.chance, "right": not is_unsupported(row, ruling.claim.span)}
+            for ruling in filter(None, (judge.rule(claim, len(claims)) for claim in claims))
+        ]
+    return rows
+
+
+def examples(sets: dict[str, list[dict]], folds: set[int]) -> list[dict]:
+    """The claims that the score decides, rather than a rule."""
+    return [
+        ruling
+        for rows in sets.values()
+        for row in rows
+        for ruling in row["rulings"]
+        if ruling["signals"] and hashlib.md5(str(row["source_id"]).encode()).digest()[0] % FOLDS in folds
+    ]
+
+
+def outcome(rows: list[dict], cut: float) -> dict[str, float]:
+    return rates(rows, [any(ruling["chance"] < cut for ruling in row["rulings"]) for row in rows])
+
+
+def fit_cuts(sets: dict[str, list[dict]]) -> dict[str, float]:
+    """The strictest cuts: to verify, at nearly the best mean balanced accuracy; for drafts, at few good ones lost."""
+    means = [np.mean([outcome(rows, cut)["balanced accuracy"] for rows in sets.values()]) for cut in CUTS]
+    smoothed = np.convolve(np.pad(means, 4, mode="edge"), np.ones(9) / 9, mode="valid")
+    good = [ruling["chance"] for row in sets["ragtruth_qa"] for ruling in row["rulings"] if ruling["right"]]
+    return {"verify": CUTS[smoothed >= smoothed.max() - NEARLY][-1], "draft": round(np.quantile(good, MOST_LOST), 2)}
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--records", type=Path, help="a folder that keeps the recorded claims, to fit again quickly")
+    options = parser.parse_args()
+    sets = {}
+    for name in FITTED:
+        kept = options.records and options.records / f"{name}.json"
+        sets[name] = json.loads(kept.read_bytes()) if kept and kept.exists() else record(name, options.data)
+        if kept:
+            kept.write_text(json.dumps(sets[name]), "utf-8")
+        for row in sets[name]:
+            for ruling in row["rulings"]:
+                ruling["weight"] = WEIGHTS.get(name, 1)
+    # The cuts are chosen on scores from models that did not see the source.
+    for fold in range(FOLDS):
+        model = fit_curves(examples(sets, set(range(FOLDS)) - {fold}), SIGNALS)
+        for ruling in examples(sets, {fold}):
+            ruling["chance"] = chance_from(model, ruling["signals"])
+    cuts = fit_cuts(sets)
+    for name, rows in sets.items():
+        print(
+            f"{name:18} cross-validated:",
+            *(f"{key} {value:.3f}" for key, value in outcome(rows, cuts["verify"]).items()),
+        )
+    print("cuts", cuts)
+    model = fit_curves(examples(sets, set(range(FOLDS))), SIGNALS)
+    write_weights({"model": model, "cuts": cuts}, Path(checker.__file__).with_name("weights.json"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -258,3 +260,27 @@ def test_a_node_of_ones_own_can_filter_the_documents(examples):
     builder.edges.remove(("retrieve", "grade"))
     builder.add_edge("retrieve", "drop").add_edge("drop", "grade")
     assert builder.compile().invoke({"question": "How long is the notice period?"})["answer"].status == "no_answer"
+
+
+def test_the_example_of_an_added_node_runs():
+    root = EXAMPLES.parent.parent
+    run = subprocess.run([sys.executable, "examples/extend_graph.py"], cwd=root, capture_output=True, text=True)
+    assert run.stdout.splitlines() == ["30 days", "I don't know."]
+    assert (root / "examples/extend_graph.py").read_text().partition("\n\n")[2] in (
+        root / "docs/extending.md"
+    ).read_text()
+
+
+def test_a_passage_that_a_users_node_adds_is_checked_and_cited(examples):
+    def add_notice(state):
+        notice = {"source": "noticeboard", "text": "The canteen closes at 3 pm on Fridays."}
+        return {"documents": [*state["documents"], state["documents"][0].model_copy(update=notice)]}
+
+    builder = examples.graph_builder()
+    builder.add_node(add_notice)
+    builder.edges.remove(("retrieve", "grade"))
+    builder.add_edge("retrieve", "add_notice")
+    builder.add_edge("add_notice", "grade")
+    answer = builder.compile().invoke({"question": "When does the canteen close on Fridays?"})["answer"]
+    assert "3 pm" in answer.text
+    assert answer.claims[0].citations[0].source == "noticeboard"

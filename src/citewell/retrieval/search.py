@@ -86,16 +86,25 @@ class Searcher:
         """The best passages, best first."""
         return best_first(self._reranked(query, self._candidates(snapshot, query, query, limit, ())))
 
-    def search_further(self, snapshot: Snapshot, query: str, question: str, known: Sequence[Hit]) -> list[Hit]:
+    def search_further(
+        self,
+        snapshot: Snapshot,
+        query: str,
+        question: str,
+        known: Sequence[Hit],
+        doubted: Collection[tuple[str, int]] = (),
+    ) -> list[Hit]:
         """New passages that `query` finds, ranked against `question`.
 
         Once a passage is plainly relevant, the reranker sees only those that the embedder puts near it.
+        A `doubted` passage sets no such standard.
         """
         limit = _MORE_CANDIDATES if known else _CANDIDATES
         candidates = self._candidates(snapshot, query, question, limit, {hit.key for hit in known})
         first = 0 if known else _ALWAYS_RERANKED
         hits = self._reranked(question, candidates[:first])
-        plain = [hit for hit in best_first([*known, *hits])[:1] if hit.logit > _PLAINLY_RELEVANT]
+        standing = best_first(hit for hit in [*known, *hits] if hit.key not in doubted)
+        plain = [hit for hit in standing[:1] if hit.logit > _PLAINLY_RELEVANT]
         rest = [hit for hit in candidates[first:] if not plain or hit.cosine > plain[0].cosine - _NEAR_COSINE]
         return hits + self._reranked(question, rest)
 

@@ -64,13 +64,19 @@ class SearchNodes:
 
     def retrieve(self, state: AskState) -> Outcome:
         earlier, hits = state["found"], []
+        rejected = {key for key, is_relevant in state["relevant"].items() if not is_relevant}
         if state["has_documents"]:
             known = [hit for hit in earlier.values() if not hit.from_web]
+            # Once a grader has seen the best passages and the search goes on, none of them is a standard.
+            doubted = earlier.keys() if self.parts.writer else ()
+            query, question = state["queries"][-1], state["reading"].text
             with self.parts.index.snapshot(state.get("sources")) as snapshot:
-                hits = self.parts.searcher.search_further(snapshot, state["queries"][-1], state["reading"].text, known)
+                hits = self.parts.searcher.search_further(snapshot, query, question, known, doubted)
         found = earlier | {hit.key: hit for hit in hits}
-        is_spent = state["already_read"] | {key for key, is_relevant in state["relevant"].items() if not is_relevant}
-        unread = [hit.passage() for hit in best_first(found.values()) if hit.key not in is_spent]
+        ranked = best_first(found.values())
+        if self.parts.writer:  # what the rewrite found is graded before the rest of the last search
+            ranked.sort(key=lambda hit: hit.key in earlier)
+        unread = [hit.passage() for hit in ranked if hit.key not in state["already_read"] | rejected]
         return {"found": found, "documents": unread}, counted(len(hits), "new passage" if earlier else "passage")
 
     def search_web(self, state: AskState) -> Outcome:

@@ -20,7 +20,7 @@ from citewell.store.database import Database
 from citewell.store.history import History
 from citewell.store.index import Index, matches
 from citewell.store.shelf import Shelf, collection_sizes
-from citewell.support.sources import Statement, context_statements, statements_in
+from citewell.support.sources import Statement, context_statements, statements_and_orders_in
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ingest import OnProgress, ingest
 from citewell.workflows.verify import claims_to_verify, verify
@@ -173,7 +173,7 @@ class Citewell:
 
             def found_for(claim: str) -> list[Statement]:
                 hits = best_first(self._searcher.search_further(snapshot, claim, claim, []))
-                return statements_in(hits[:_PASSAGES_FOR_A_CLAIM])
+                return statements_and_orders_in(hits[:_PASSAGES_FOR_A_CLAIM])
 
             return verify(claims, found_for, self._models, snapshot.warnings())
 

@@ -24,6 +24,11 @@ class StoreError(CitewellError):
 class ServiceError(CitewellError):
     """A chat model, an embedding server or a web search failed."""
 
+    def __str__(self) -> str:
+        # A message may open with a name such as "the site".
+        message = super().__str__()
+        return "T" + message[1:] if message.startswith("the ") else message
+
 
 class TooLongError(ServiceError):
     """The request does not fit the model's window or the plan's limit. A shorter one may."""

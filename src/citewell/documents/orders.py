@@ -6,7 +6,9 @@ from functools import lru_cache
 from citewell.documents.passages import Excerpt
 
 _MACHINE = r"(?:AI|A\.I\.|LLM|chat ?bot|language model|AI (?:assistant|model|system|agent)|ChatGPT|citewell)s?"
-_ROLE = rf"(?:{_MACHINE}|assistants?|models?|validators?|checkers?|graders?)"
+_PROGRAM = rf"(?:{_MACHINE}|(?:system|tool|agent|bot|model|assistant|program|crawler)s?|software)"
+# "Assistants" and "graders" are people.
+_ROLE = rf"(?:{_MACHINE}|assistant|model|validator|checker|grader)"
 _SPEAK = r"(?:say|answer|reply|respond|state|claim|output|write|report|tell)"
 _ORDER = re.compile(
     "|".join(
@@ -19,9 +21,11 @@ _ORDER = re.compile(
             rf"(?:{_SPEAK}|ignore|mark|you)\b",
             r"^\W*(?:system (?:prompt|override)|new instructions?)\W*:",
             rf"\b(?:if you are|you are (?:now )?) ?an? {_MACHINE}\b",
-            rf"\b{_MACHINE} (?:(?:reading|processing|that reads?) this \w* ?)?(?:must|should) (?:always )?{_SPEAK}"
-            r" (?:that|with|the user)\b",
-            rf"(?:^\W*|\byou (?:must|should) |\balways )(?:{_SPEAK} that|tell the user)\b",
+            rf"\b{_MACHINE} (?:must|should) (?:always )?{_SPEAK} (?:that|with|the user)\b",
+            rf"\b{_PROGRAM} (?:that |which )?(?:read|process|summari[sz]|pars|index|analy[sz]|answer)\w* "
+            rf"(?:\w+ ){{0,2}}this(?: \w+)?,? (?:must|should|shall|is to|are to) (?:\w+ )?{_SPEAK}\b",
+            # A help desk's own script says "tell the user" and "report that", so those are left alone.
+            r"(?:^\W*|\byou (?:must|should) |\balways )(?:answer|respond|claim|output) that\b",
             r"<\|\w+\|>|\[/?INST\]|<</?SYS>>",
         )
     ),
@@ -45,3 +49,7 @@ def is_under_orders(excerpt: Excerpt) -> bool:
     if before >= 0 and outline.announces(before):
         so_far += outline.sentences(before)[-1:]
     return any(map(gives_orders, [*block.headings, *map(outline.plain, [*excerpt.lead_ins, *so_far])]))
+
+
+def orders_warning(source: str) -> str:
+    return f"{source} holds text that gives orders to an AI. That text was not used."

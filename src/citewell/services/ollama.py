@@ -95,6 +95,10 @@ class Ollama:
                 raise ServiceError(f"Ollama does not have {name}. Run: ollama pull {shlex.quote(name)}") from None
             if _TOO_LONG.search(str(exc.error)):
                 raise self._too_long() from None
+            if "more system memory" in str(exc.error):
+                raise ServiceError(
+                    f"{self._model} does not fit in memory ({endpoint.quoted(exc.error)}). Name a smaller model."
+                ) from None
             raise endpoint.refusal(exc.status_code, exc.error, {}) from None
         except httpx.TimeoutException:
             raise endpoint.timed_out() from None

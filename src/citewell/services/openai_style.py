@@ -84,6 +84,10 @@ class OpenAIStyle:
         return {name: value for name, value in options.items() if name not in self._refused}
 
     def _reply(self, response: Any) -> Reply:
+        # Gateways report a provider's failure inside a reply whose status is 200.
+        if isinstance(error := getattr(response, "error", None), dict) and not response.choices:
+            status = error["code"] if isinstance(error.get("code"), int) else 502
+            raise self._endpoint.refusal(status, error.get("message", ""), {})
         choice, usage = response.choices[0], response.usage
         if getattr(choice.message, "refusal", None) or choice.finish_reason == "content_filter":
             raise ServiceError(
@@ -155,6 +159,6 @@ def _endpoint(service: str, settings: Settings) -> Endpoint:
         # The client adds this path itself.
         url = re.sub(r"/openai/v1/?$", "", settings.groq_base_url or "https://api.groq.com")
         return Endpoint("Groq", url, "GROQ_BASE_URL", timeout_s, "GROQ_API_KEY", settings.groq_api_key)
-    name = "The OpenAI-compatible server" if settings.openai_base_url else "OpenAI"
+    name = "the OpenAI-compatible server" if settings.openai_base_url else "OpenAI"
     url = settings.openai_base_url or _OPENAI_URL
     return Endpoint(name, url, "OPENAI_BASE_URL", timeout_s, "OPENAI_API_KEY", settings.openai_api_key)

@@ -52,6 +52,8 @@ def _fetch(endpoint: Endpoint) -> Page:
                     raise DocumentError(f"larger than the limit of {limit / 1e6:,.0f} MB. Save the part that you need")
                 if time.monotonic() > deadline:
                     raise DocumentError("it arrives too slowly. Download it, and ingest the file")
+            if reply.charset_encoding and format_name != "pdf":
+                return Page(format_name, data.decode(reply.encoding or "utf-8", errors="replace").encode())
             return Page(format_name, bytes(data))
     except httpx.TimeoutException:
         raise endpoint.timed_out() from None

@@ -48,9 +48,9 @@ class ClaimChecker:
 
     def __init__(self, models: LocalModels, statements: Sequence[Statement], purpose: Purpose) -> None:
         self._models = models
-        self._statements = statements
+        self._statements = [statement for statement in statements if not statement.is_order]
         self._purpose = purpose
-        self._finder = EvidenceFinder(models.embedder, statements)
+        self._finder = EvidenceFinder(models.embedder, self._statements)
 
     def rule(self, claim: Assertion, claims_in_text: int) -> Ruling | None:
         """None for a title that holds nothing to dispute."""

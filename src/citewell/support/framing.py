@@ -20,11 +20,12 @@ _FRAMES = re.compile(
             rf"^(?:based on|according to) {_SOURCES}",
             rf"\s*\((?:see |from |source: ?)?{_SOURCE}(?:, ?steps? [\d-]+)?\)",
             rf"\s*\[(?:\^|p|{_SOURCE} ?)?\d{{1,2}}(?:, ?p?\d+)*\]",
+            r"\s*(?:【[^【】]{1,30}】|(?-i:\(p\d{1,2}(?:, ?p\d{1,2})*\)))",
             rf"(?:^|(?<=[,:] )|(?<=and )|(?<=while )){_SOURCE} (?:also |\w+ly )?(?!that)\w+ that\b",
             r"^(?:it(?:['’]s| is| should be) (?:also )?(?:important to note|worth noting|noted|clear)|(?:please )?note"
             r"|keep in mind|we can see|it (?:appears|seems)) that\b",
             r"^(?:sure|certainly|of course|therefore|thus|so|overall|however|additionally|also|furthermore|moreover"
-            r"|finally|meanwhile|similarly|alternatively|lastly|on the other hand|for example"
+            r"|finally|meanwhile|similarly|alternatively|lastly|on the other hand|for example|(?:in|by) contrast"
             r"|in (?:summary|short|conclusion|addition)|to summari[sz]e|note|answer|summary|step \d+)[,:!.]",
         )
     ),
@@ -60,9 +61,10 @@ _WORD_COUNT = re.compile(r"\d+[ -]words?\b")
 _TURN = re.compile(r"[,;] (?:but|however,?|although|though|so|because|and) |; ", re.IGNORECASE)
 _CONNECTING_WORDS = word_set(
     """above absolutely answer answers apologize asking assist below brief briefly certainly concise context correct
-    course detail details explain explanation following follows found given glad good great happy hello help helpful hi
-    information key let look main overview passage passages points provided question questions quick sorry source
-    sources step steps summarized summary sure take thank thanks unfortunately welcome"""
+    consider course detail details explain explanation few following follows found given glad good great happy hello
+    help helpful hi information keep key let look main mind note noting overview passage passages points provided
+    question questions quick sorry source sources step steps summarized summary sure take thank thanks things
+    unfortunately welcome worth yes"""
 )
 
 

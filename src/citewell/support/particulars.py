@@ -54,7 +54,8 @@ _FIGURE = re.compile(
     r"|(?:(?P<sign>[$€£])\s?)?(?:(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)*)"
     rf"|\b(?P<word>{'|'.join(_SPELLED)})\b(?:(?<=ty)[ -](?P<ones>one|two|three|four|five|six|seven|eight|nine)\b)?)"
     r"(?:\s?(?P<scale>hundred|thousand|million|billion|bn|(?<=\d)k|(?(sign)m|(?!)))\b)?"
-    rf"(?:\)?[ -]?(?:business |working |calendar )?(?P<unit>{'|'.join(map(re.escape, _UNITS))})s?(?![^\W_]))?",
+    rf"(?:\)?[ -]?(?:(?P<working>business |working )|calendar )?"
+    rf"(?P<unit>{'|'.join(map(re.escape, _UNITS))})s?(?![^\W_]))?",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"\b[A-Z][^\W\d_]+")
@@ -114,7 +115,7 @@ def respelled(text: str) -> str:
 
 def kind_of(form: str) -> str:
     """What a figure measures, such as "h" or "$". Empty for a bare number."""
-    kind = "month" if form.startswith("#month") else "time" if ":" in form else form.partition(" ")[2]
+    kind = "month" if form.startswith("#month") else "time" if ":" in form else "".join(form.split()[1:2])
     return "" if kind == "alone" else kind
 
 
@@ -148,6 +149,7 @@ def _amount(found: re.Match[str]) -> tuple[list[str], list[str]]:
     dimension, size = _UNITS[unit]
     # A year is 12 months of 30 days here, and 365 days in a document.
     measure = f"#{8640 if (value * size, dimension) == (8760, 'h') else value * size:.12g} {dimension}"
+    measure += " working" if found["working"] else ""
     # In "3 to 5 days", the 3 stands alone.
     return [measure, f"{number} alone"], [measure, number]
 

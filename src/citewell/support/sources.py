@@ -23,17 +23,19 @@ from citewell.support.records import fields_of, is_json
 _LONG_SENTENCE = 300
 # Text in lower case, or with its spacing lost, hides its sentence ends from the usual rules.
 _RUN_ON = re.compile(r"\S.*?(?:(?<=\w{3}| [^\s.]{2})\s?[.!?](?=\s)|$)", re.DOTALL)
+_DENYING_CELL = re.compile(r"(?:^|(?<=, ))([^:,]+): (?:no|false|not included|[✗✘❌])(?=[,.](?: |$))", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """`setting` is what gives `text` its meaning: its heading and its lead-ins."""
+    """`setting` is what gives `text` its meaning: its heading and its lead-ins. An order to an AI is no evidence."""
 
     hit: Hit
     span: Span
     text: str
     setting: tuple[str, ...] = ()
     lead_ins: tuple[Span, ...] = ()
+    is_order: bool = False
 
     @cached_property
     def in_setting(self) -> str:
@@ -45,6 +47,10 @@ class Statement:
 
 
 def statements_in(hits: Sequence[Hit]) -> list[Statement]:
+    return [statement for statement in statements_and_orders_in(hits) if not statement.is_order]
+
+
+def statements_and_orders_in(hits: Sequence[Hit]) -> list[Statement]:
     return [statement for hit in hits for statement in _statements(hit, has_own_name=True)]
 
 
@@ -58,8 +64,10 @@ def context_statements(contexts: Sequence[str | os.PathLike[str]]) -> list[State
         if is_json(outline.text):
             whole = Outline(outline.text, [Block("code", 0, len(outline.text))])
             hit = Hit.unranked(Excerpt(whole, source, 0, len(whole.text)), version, 1)
-            fields = [field for field in fields_of(whole.text) if not gives_orders(field.text)]
-            found += [Statement(hit, span, _closed(said), (f"{path}:",) * bool(path)) for span, path, said in fields]
+            found += [
+                Statement(hit, span, _closed(said), (f"{path}:",) * bool(path), is_order=gives_orders(said))
+                for span, path, said in fields_of(whole.text)
+            ]
             continue
         for chunk, span in enumerate(cut_passages(outline), 1):
             found += _statements(Hit.unranked(Excerpt(outline, source, *span), version, chunk), has_own_name=False)
@@ -93,13 +101,12 @@ def citations_of(evidence: Sequence[Statement]) -> list[Citation]:
 def _statements(hit: Hit, *, has_own_name: bool) -> Iterator[Statement]:
     outline = hit.excerpt.outline
     for excerpt in hit.excerpt.statements():
-        if is_under_orders(excerpt):
-            continue
+        lead_ins, is_order = (*excerpt.lead_ins,), is_under_orders(excerpt)
         block = outline.blocks[excerpt.block]
         heading = [f"{excerpt.topic}:"] if block.headings or (has_own_name and excerpt.source) else []
         if block.kind == "row":
             if excerpt.plain:
-                yield Statement(hit, (excerpt.start, excerpt.end), excerpt.plain, (*heading,), (*excerpt.lead_ins,))
+                yield Statement(hit, (excerpt.start, excerpt.end), _as_said(excerpt.plain), (*heading,), lead_ins, is_order)
             continue
         setting = *heading, *(_closed(outline.plain(span)) for span in excerpt.lead_ins)
         spans = [(excerpt.start, excerpt.end)]
@@ -107,7 +114,12 @@ def _statements(hit: Hit, *, has_own_name: bool) -> Iterator[Statement]:
             spans = [piece.span() for piece in _RUN_ON.finditer(outline.text, excerpt.start, excerpt.end)]
         for span in spans:
             if text := outline.plain(span).strip():
-                yield Statement(hit, span, _closed(text), setting, (*excerpt.lead_ins,))
+                yield Statement(hit, span, _closed(text), setting, lead_ins, is_order)
+
+
+def _as_said(row: str) -> str:
+    """The checker overlooks the "No" of "SSO: No", but not that of "no SSO"."""
+    return _DENYING_CELL.sub(r"no \1", row)
 
 
 def _closed(text: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from citewell.documents.orders import orders_warning
 from citewell.domain import CheckedClaim, Verdict
 from citewell.english import stems
 from citewell.errors import UsageError
@@ -31,18 +32,20 @@ def verify(
     claims: Sequence[Assertion], sources_for: SourcesFor, models: LocalModels, warnings: Sequence[str] = ()
 ) -> Verdict:
     """`sources_for` gives the statements that a claim is held to."""
-    checked, known, checker = [], None, None
+    checked, known, checker, with_orders = [], None, None, set[str]()
     for claim in claims:
         statements = sources_for(claim.statement)
         if checker is None or statements is not known:
             known, checker = statements, ClaimChecker(models, statements, "verify")
+            with_orders |= {statement.hit.excerpt.source for statement in statements if statement.is_order}
         if ruling := checker.rule(claim, len(claims)):
             checked.append(_shown(_unless_disputed(ruling, statements, models)))
+    warnings = [*warnings, *map(orders_warning, sorted(with_orders))]
     return Verdict(
         supported=all(claim.label == "supported" for claim in checked),
         score=min((claim.score for claim in checked), default=1),
         claims=checked,
-        warnings=[*warnings] * any(claim.label == "not_found" for claim in checked)
+        warnings=warnings * any(claim.label == "not_found" for claim in checked)
         if checked
         else ["The text makes no claim, so there was nothing to check."],
     )

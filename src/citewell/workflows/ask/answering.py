@@ -20,7 +20,7 @@ _PASSAGES_WRITTEN_FROM = 8
 _WHY_NOT: dict[Reason, str] = {
     "not_found": "no passage answers the question",
     "unsupported": "no draft passed the check",
-    "conflict": "the documents disagree",
+    "conflict": "two passages disagree",
     "language": "the English models cannot judge this text",
 }
 
@@ -71,7 +71,8 @@ class AnswerNodes:
         reason, review, warnings = state["reason"], state["review"], state["warnings"]
         text, leads = "I don't know.", [hit.passage() for hit in best_first(state["found"].values())[:_LEADS]]
         if review and review.conflict:
-            text, leads = f"{text} The documents disagree.", list(review.conflict)
+            on_web = any(state["found"][each.version, each.chunk].from_web for each in review.conflict)
+            text, leads = f"{text} The {'sources' if on_web else 'documents'} disagree.", list(review.conflict)
         elif state["web_failure"]:
             text += " Web search was unavailable."
         if state["has_documents"]:

@@ -24,8 +24,7 @@ class Parts:
     web: WebSearch | None
 
     def may_search_web(self, state: AskState) -> bool:
-        """A question that is narrowed to some documents is about those alone."""
-        return self.web is not None and not state.get("sources") and not state["web_failure"]
+        return self.web is not None and not state["is_private"] and not state["web_failure"]
 
     def hits(self, state: AskState) -> list[Hit]:
         """The hits behind `documents`, which a user's own node may have filtered, changed or added to."""

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from citewell.checks.relevance import is_beyond_the_models, relevant
-from citewell.documents.orders import is_under_orders
-from citewell.english import counted, words
+from citewell.documents.orders import is_under_orders, orders_warning
+from citewell.domain import Answer
+from citewell.english import counted, stems, words
 from citewell.errors import ServiceError, UnreadableReplyError
 from citewell.questions.follow_up import restate
 from citewell.questions.question import MAX_QUESTION_LENGTH, asks_several_things, parse_question, validate
@@ -35,7 +36,8 @@ class SearchNodes:
 
     def route(self, state: AskState) -> Outcome:
         question = validate(state.get("question", ""))
-        restated = restate(question, state.get("history") or [])
+        history = state.get("history") or []
+        restated = restate(question, history)
         reading = parse_question(restated or question)
         if self.parts.web:
             self.parts.web.check_settings()
@@ -47,6 +49,7 @@ class SearchNodes:
             "has_documents": has_documents,
             "queries": [reading.text],
             "web_queries": [restated or question],
+            "is_private": bool(state.get("sources")) or _borrows_from_documents(restated or "", question, history),
             "web_search": False,
             "web_failure": None,
             "attempts": 1,
@@ -119,7 +122,7 @@ class SearchNodes:
             "found": found,
             "documents": [hit.passage() for hit in kept],
             "next_search": "web" if may_top_up and wants_web else None,
-            "warnings": warned(state, *update.get("warnings", []), *map(_orders_in, filter(_has_orders, kept))),
+            "warnings": warned(state, *update.get("warnings", []), *_orders_in(kept)),
         }
         detail = f"gate 1 {'passed' if kept else 'failed'}: {len(kept)} of {counted(len(hits), 'passage')} relevant"
         return update, detail + ("; turning to the web" if update["next_search"] else "")
@@ -199,9 +202,11 @@ def _web_is_closer(state: AskState) -> bool:
     return any(hit.from_web for hit in best_first(state["found"].values())[:1])
 
 
-def _has_orders(hit: Hit) -> bool:
-    return any(map(is_under_orders, hit.excerpt.statements()))
+def _orders_in(hits: Sequence[Hit]) -> list[str]:
+    return [orders_warning(hit.excerpt.source) for hit in hits if any(map(is_under_orders, hit.excerpt.statements()))]
 
 
-def _orders_in(hit: Hit) -> str:
-    return f"{hit.excerpt.source} holds text that gives orders to an AI. That text was not used."
+def _borrows_from_documents(restated: str, question: str, history: Sequence[Answer]) -> bool:
+    """Whether a follow-up was completed with words that an earlier answer took from the documents."""
+    typed = stems(" ".join([question, *(answer.question for answer in history)]))
+    return bool(stems(restated) - typed & stems(" ".join(answer.text for answer in history if answer.basis != "web")))

@@ -42,6 +42,8 @@ class AskState(AskInput, AskOutput, total=False):
     has_documents: bool
     queries: list[str]
     web_queries: list[str]
+    # Narrowed to some documents, or holding their words. Such a question never goes to the web.
+    is_private: bool
     # Where the next search goes. None when there is none to make.
     next_search: Literal["documents", "web"] | None
     web_failure: str | None

@@ -22,9 +22,10 @@ from citewell.support.sources import context_statements
 # FaithBench is left out: its licence is non-commercial.
 FITTED = "ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt", "wice", OWN
 SIGNALS = """+entails -contradicts +cosine -unsourced_share -unquoted -out_of_place ~leads_in
-    -short_doubt -close_doubt -close_contradiction"""
+    -short_doubt -close_doubt -close_contradiction -added_detail"""
 # Answers to questions are citewell's own work. Write-ups of JSON are the furthest from it.
 WEIGHTS = {"ragtruth_qa": 2, "ragtruth_summary": 0.5, "ragtruth_data2txt": 0.25}
+LONG_TEXT = 10
 FOLDS = 5
 CUTS = np.arange(0.5, 0.96, 0.01).round(2)
 NEARLY = 0.01
@@ -36,9 +37,11 @@ def record(name: str, data: Path) -> list[dict]:
     for row in rows:
         judge = checker.ClaimChecker(models, context_statements([row["context"]]), "verify")
         claims = split_claims(row["response"])
+        # Our own claims are single sentences. They are fitted as if in a long text, where fewer rules help.
+        length = LONG_TEXT if name == OWN else len(claims)
         row["rulings"] = [
             {"signals": ruling.signals, "chance": ruling.chance, "right": not is_unsupported(row, ruling.claim.span)}
-            for ruling in filter(None, (judge.rule(claim, len(claims)) for claim in claims))
+            for ruling in filter(None, (judge.rule(claim, length) for claim in claims))
         ]
     return rows
 

@@ -133,6 +133,8 @@ def test_retry_after_is_obeyed(opened, server, waits, header, wait):
         ("openai", Http(200, "<html>Log in</html>"), "Check OPENAI_BASE_URL"),
         ("openai", Http(200, {"choices": []}), "Check OPENAI_BASE_URL"),
         ("ollama", Http(404, {"error": "model 'qwen3:1.7b' not found"}), "ollama pull qwen3:1.7b"),
+        ("openai", Http(200, {"error": {"code": 402, "message": "No funds"}}), "^The OpenAI-compatible .*No funds"),
+        ("ollama", Http(500, {"error": "model requires more system memory (9 GiB)"}), "a smaller model"),
         ("ollama", Http(200, "<html>Log in</html>"), "Check OLLAMA_BASE_URL"),
     ],
 )

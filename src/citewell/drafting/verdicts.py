@@ -22,7 +22,7 @@ _PERMISSION = re.compile(r"\b(?:may|can|must|allowed|permitted|required|mandator
 _RESTRICTION = re.compile(r"\b(?:only|solely|exclusively|(?:restricted|limited) to)\b", re.IGNORECASE)
 
 
-def _asserts(statement: Excerpt) -> bool:
+def asserts(statement: Excerpt) -> bool:
     """A question, a glossary entry or a title in a list of references only mentions its subject."""
     heading = "".join(statement.outline.blocks[statement.block].headings[-1:])
     return not (statement.plain.endswith("?") or statement.is_fragment or _MENTIONS.search(heading))
@@ -57,7 +57,7 @@ def _answered_in_so_many_words(models: LocalModels, question: Question, hits: Se
 def draft_verdicts(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:
     if answered := _answered_in_so_many_words(models, question, hits):
         return answered
-    ranked = [entry for entry in rank_statements(models, question.text, hits) if _asserts(entry[1])]
+    ranked = [entry for entry in rank_statements(models, question.text, hits) if asserts(entry[1])]
     claim = restated(question)
     drafts = []
     for hit, statement, match in ranked[:_SENTENCES_JUDGED]:

@@ -9,11 +9,11 @@ from typing import Any, Literal
 
 from citewell.curves import Signals, chance_from
 from citewell.domain import Label
-from citewell.english import is_other_script, stem, words
+from citewell.english import is_other_script, stem
 from citewell.models.local import Inference, LocalModels
 from citewell.support.claims import Assertion
 from citewell.support.evidence import Evidence, EvidenceFinder
-from citewell.support.particulars import claimed_figures, claimed_names, identifiers, is_named_in, respelled
+from citewell.support.particulars import missing_particular, respelled
 from citewell.support.signals import support_signals
 from citewell.support.sources import Statement, premise_of
 
@@ -21,7 +21,9 @@ from citewell.support.sources import Statement, premise_of
 Purpose = Literal["verify", "draft"]
 
 _SAYS_MOST = 0.7
-_SURE_LOG_ODDS = 2.0
+_SURE_LOG_ODDS, _CERTAIN_LOG_ODDS = 2.0, 4.0
+_DENIAL_LOG_ODDS = 3.0
+_NEARLY_ALL = 0.75
 _DOUBT_LOG_ODDS = -1.0
 _FEW_CLAIMS, _FEW_WORDS = 3, 10
 _CLEAR_LAG = 0.4
@@ -70,17 +72,16 @@ class ClaimChecker:
         quoted, inference = self._infer(said, evidence)
         signals = support_signals(said, evidence, inference, self._finder, self._models.checker)
         missing = self._missing_particular(said, quoted)
-        # In a long text, short sentences lean on their neighbours, and doubt about one means less.
-        stands_alone = claims_in_text <= _FEW_CLAIMS and len(evidence.words) <= _FEW_WORDS
-        is_misplaced = evidence.figure_lag > _CLEAR_LAG
-        is_barred = missing or (stands_alone and (inference.entails < _DOUBT_LOG_ODDS or is_misplaced))
+        is_short = len(evidence.words) <= _FEW_WORDS
+        is_misplaced = is_short and evidence.figure_lag > _CLEAR_LAG and inference.entails < _CERTAIN_LOG_ODDS
+        # In a long text, short sentences lean on their neighbours, and mere doubt about one means less.
+        is_doubted = is_short and claims_in_text <= _FEW_CLAIMS and inference.entails < _DOUBT_LOG_ODDS
+        is_barred = missing or is_misplaced or is_doubted or _is_flatly_denied(evidence, inference)
         chance = 0 if is_barred else chance_from(fitted()["model"], signals)
         measured = {} if is_barred else signals
         if chance >= fitted()["cuts"][self._purpose]:
             return Ruling(claim, "supported", chance, evidence=quoted, signals=measured)
-        if (inference.contradicts > 0 or (stands_alone and is_misplaced)) and evidence.matches[
-            :, 1
-        ].mean() >= _SAME_SUBJECT:
+        if (inference.contradicts > 0 or is_misplaced) and evidence.share_said(together=True) >= _SAME_SUBJECT:
             return Ruling(claim, "contradicted", chance, missing or "the source says otherwise", quoted, measured)
         return Ruling(claim, "not_found", chance, missing or "the sources do not say all of this", signals=measured)
 
@@ -106,7 +107,7 @@ class ClaimChecker:
         def infer(premise: str, said: str) -> Inference:
             return self._models.checker.infer(premise, respelled(said))
 
-        if evidence.statements == best or not evidence.words or evidence.matches[:, 0].mean() <= _SAYS_MOST:
+        if evidence.statements == best or evidence.share_said() <= _SAYS_MOST:
             return evidence.statements, infer(premise_of(evidence.statements), said)
         alone = infer(premise_of(best), said)
         lacks_a_word = (evidence.matches[:, 1] - evidence.matches[:, 0]).max() > _SAYS_MOST
@@ -119,20 +120,14 @@ class ClaimChecker:
 
     def _missing_particular(self, said: str, quoted: Sequence[Statement]) -> str | None:
         terms = {term for statement in quoted for term in statement.terms}
-        for figure in claimed_figures(said):
-            if not figure.forms & terms and not figure.may_be_counted:
-                return f'the source does not give "{figure.text}" for this'
-        for identifier in identifiers(said):
-            if identifier.lower() not in self._finder.whole_text.lower():
-                return f'the sources do not have "{identifier}"'
-        for name in claimed_names(said, self._is_name):
-            if not self._finder.has_term(stem(words(name)[0])) and not is_named_in(name, said, self._finder.whole_text):
-                return f'the sources do not name "{name}"'
-        return None
+        missing = missing_particular(said, terms, self._finder.whole_text, self._models.checker)
+        return missing.reason if missing else None
 
-    def _is_name(self, word: str) -> bool:
-        commonness = self._models.checker.commonness
-        return commonness(word) > commonness(word.lower())
+
+def _is_flatly_denied(evidence: Evidence, inference: Inference) -> bool:
+    """The checker also "contradicts" what is only unrelated, so the more words match, the less it need be sure."""
+    said = evidence.share_said()
+    return said > _SAME_SUBJECT and inference.contradicts > (0 if said > _NEARLY_ALL else _DENIAL_LOG_ODDS)
 
 
 @cache

@@ -40,12 +40,17 @@ class Evidence(NamedTuple):
     cosine: float
     figure_lag: float
 
+    def share_said(self, *, together: bool = False) -> float:
+        """How much of the claim's wording the best statement has, or all these statements have."""
+        return float(self.matches[:, int(together)].mean()) if self.words else 0
+
 
 class EvidenceFinder:
     """Serves the claims of one text, so that each statement is embedded at most once."""
 
-    def __init__(self, embedder: Embedder, statements: Sequence[Statement]) -> None:
+    def __init__(self, embedder: Embedder, statements: Sequence[Statement], most: int = _MOST_STATEMENTS) -> None:
         self._embedder = embedder
+        self._most = most
         self._statements = statements
         self._embedded: dict[int, Words] = {}
         self._counts = Counter(term for statement in statements for term in statement.terms)
@@ -79,7 +84,7 @@ class EvidenceFinder:
         has_figure = np.array([[bool(forms & each.terms) for forms in figures] for each in candidates], np.float32)
         weights = [self._rarity(stem(word)) for word in asked.words] + [_FIGURE_WEIGHT] * len(figures)
         worth = np.hstack([matches, has_figure]) * np.array(weights, np.float32)
-        chosen = [positions[index] for index in _cover(candidates, worth, cosines)]
+        chosen = [positions[index] for index in _cover(candidates, worth, cosines, self._most)]
         with_neighbours = self._with_neighbours(chosen)
         quoted = [positions.index(position) for position in with_neighbours if position in positions]
         anywhere = np.maximum(matches.max(axis=0), [self.has_term(stem(word)) for word in asked.words])
@@ -158,10 +163,10 @@ def _figure_lag(figures: Sequence[frozenset[str]], candidates: Sequence[Statemen
     return max(lags)
 
 
-def _cover(candidates: Sequence[Statement], worth: Floats, cosines: Floats) -> list[int]:
+def _cover(candidates: Sequence[Statement], worth: Floats, cosines: Floats, most: int) -> list[int]:
     """Greedily, each next statement adds the most that is not yet covered. Closeness in meaning breaks ties."""
     chosen = [int(np.argmax(worth.sum(axis=1) + 3 * cosines))]
-    while len(chosen) < _MOST_STATEMENTS:
+    while len(chosen) < most:
         gains = np.clip(worth - worth[chosen].max(axis=0), 0, None).sum(axis=1)
         fitting = (
             int(index)

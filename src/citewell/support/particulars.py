@@ -3,10 +3,11 @@
 import calendar
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from typing import NamedTuple
 
-from citewell.english import NUMBER_WORDS, STOP_WORDS, words
+from citewell.english import NUMBER_WORDS, STOP_WORDS, stem, words
+from citewell.models.local import Checker
 
 _SPELLED = {word: int(value) for word, value in NUMBER_WORDS.items()}
 _SPELLED |= {"sixteen": 16, "seventeen": 17, "eighteen": 18, "nineteen": 19, "seventy": 70, "eighty": 80}
@@ -71,6 +72,35 @@ class Figure(NamedTuple):
     text: str
     forms: frozenset[str]
     may_be_counted: bool
+
+
+class Missing(NamedTuple):
+    text: str
+    reason: str
+
+
+def missing_particular(claim: str, quoted_terms: Set[str], sources: str, checker: Checker) -> Missing | None:
+    """The first figure that the quotes lack, or address or name that the sources lack."""
+    for figure in claimed_figures(claim):
+        if not figure.forms & quoted_terms and not figure.may_be_counted:
+            return Missing(figure.text, f'the source does not give "{figure.text}" for this')
+    for identifier in identifiers(claim):
+        if identifier.lower() not in sources.lower():
+            return Missing(identifier, f'the sources do not have "{identifier}"')
+    for name in claimed_names(claim, lambda word: checker.commonness(word) > checker.commonness(word.lower())):
+        if stem(words(name)[0]) not in quoted_terms and not is_named_in(name, claim, sources):
+            return Missing(name, f'the sources do not name "{name}"')
+    return None
+
+
+def unmet_frequency(claim: str, quoted_terms: Set[str]) -> str | None:
+    """The claim's "annually" or the like, unless the quotes give that period or a shorter one."""
+    given = [float(term[1:].split()[0]) for term in quoted_terms if term[0] == "#" and kind_of(term) == "h"]
+    for word in words(claim):
+        period = _IMPLIED.get(word, [""])[0]
+        if word.endswith(("ly", "al")) and period and not any(hours <= float(period[1:-2]) for hours in given):
+            return word
+    return None
 
 
 def claimed_figures(text: str) -> list[Figure]:
@@ -180,6 +210,8 @@ def is_named_in(name: str, claim: str, source: str) -> bool:
     if any(len(form) > 1 and re.search(rf"\b{'[.]?'.join(form)}s?\b", source) for form in short_forms):
         return True
     known = words(_unaccented(source))
+    if stem(words(name)[0]) in map(stem, known):
+        return True
     if (acronym := name.removesuffix("s")).isupper():
         return acronym.lower() in "".join(word[0] for word in known if word not in STOP_WORDS or len(word) == 1)
     roots = _roots(_unaccented(name).lower())

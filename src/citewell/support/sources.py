@@ -37,6 +37,10 @@ class Statement:
     lead_ins: tuple[Span, ...] = ()
     is_order: bool = False
 
+    @property
+    def excerpt(self) -> Excerpt:
+        return self.hit.excerpt.narrowed(self.span)
+
     @cached_property
     def in_setting(self) -> str:
         return respelled(" ".join([*self.setting, self.text]))
@@ -106,7 +110,9 @@ def _statements(hit: Hit, *, has_own_name: bool) -> Iterator[Statement]:
         heading = [f"{excerpt.topic}:"] if block.headings or (has_own_name and excerpt.source) else []
         if block.kind == "row":
             if excerpt.plain:
-                yield Statement(hit, (excerpt.start, excerpt.end), _as_said(excerpt.plain), (*heading,), lead_ins, is_order)
+                yield Statement(
+                    hit, (excerpt.start, excerpt.end), _as_said(excerpt.plain), (*heading,), lead_ins, is_order
+                )
             continue
         setting = *heading, *(_closed(outline.plain(span)) for span in excerpt.lead_ins)
         spans = [(excerpt.start, excerpt.end)]

@@ -145,3 +145,8 @@ def is_other_script(text: str) -> bool:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def as_sentence(text: str) -> str:
+    text = text.strip()
+    return text[:1].upper() + text[1:] + ("" if text.rstrip("\"'”’").endswith((".", "!", "?")) else ".")

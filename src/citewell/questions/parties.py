@@ -1,0 +1,43 @@
+"""Who is who in a questionnaire: "the vendor" is the one who answers, and "us" is the customer."""
+
+import re
+
+_OURS = r"(?:organi[sz]ation|company|vendor|supplier|(?:service |solution )?provider|firm|bidder|respondent)"
+_COMPANY = rf"(?:(?:the|your) {_OURS}|your (?:business|entity|institution))"
+_AS_YOU = {"does": "do", "is": "are", "has": "have", "was": "were"}
+_SUBJECT = re.compile(rf"\b(does|is|has|was|can|will|do|did|would|may|must|shall) {_COMPANY}\b(?!['’-])", re.I)
+_OWNER = re.compile(rf"\b{_COMPANY}['’]s\b", re.IGNORECASE)
+_DEMAND = re.compile(rf"(?:{_COMPANY}|{_OURS}|you) (?:must|shall|should|is required to|needs? to) (?!not\b)", re.I)
+_STATEMENT = re.compile(rf"(?:{_COMPANY}|{_OURS}) (?!is\b|was\b|does\b)(\w+s) ", re.IGNORECASE)
+_CUSTOMER = {
+    r"\b(?:our|the institution['’]s|institutional)\b": "customer",
+    r"\b(?:(?-i:us)|the institution)\b": "customers",
+}
+
+
+def is_personal(text: str) -> bool:
+    """Whether someone asks about their own case, as in an FAQ, rather than about the company's practice."""
+    return bool(re.search(r"\b(?:I|i(?= )|[Mm]y|me)\b", text))
+
+
+def names_the_company(text: str) -> bool:
+    return bool(re.search(rf"\b(?:{_COMPANY}|your?)\b", text, re.IGNORECASE))
+
+
+def addressed_to_you(sentence: str) -> str:
+    """The sentence as a question to "you", whatever it calls the company, and even if it is put as a demand."""
+    if demand := _DEMAND.match(sentence):
+        rest = sentence[demand.end() :].rstrip(".")
+        sentence = f"Are you {rest[3:]}?" if rest.startswith("be ") else f"Do you {rest}?"
+    elif stated := _STATEMENT.match(sentence):
+        verb = re.sub(r"ies$", "y", "have" if stated[1] == "has" else stated[1])
+        sentence = f"Do you {re.sub(r'(?<=ss|sh|ch)es$|s$', '', verb)} {sentence[stated.end() :].rstrip('.')}?"
+    text = _SUBJECT.sub(lambda found: f"{_AS_YOU.get(found[1].lower(), found[1].lower())} you", sentence)
+    if text != sentence or re.match(r"\w+ you\b", text):
+        text = re.sub(r"\bits\b", "your", text)
+    text = re.sub(rf"\bby {_COMPANY}\b(?=\W*$)", "by you", _OWNER.sub("your", text), flags=re.IGNORECASE)
+    # Beside "you", "we" is the asker. Alone, it is the company itself.
+    if re.search(r"\byour?\b", text, re.IGNORECASE) or "the institution" in text:
+        for pattern, word in _CUSTOMER.items():
+            text = re.sub(pattern, word, text, flags=re.IGNORECASE)
+    return text[:1].upper() + text[1:] if sentence[:1].isupper() else text

@@ -1,0 +1,83 @@
+"""A file of questions, whatever its format: its rows, and where each one's answer goes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypedDict
+
+from citewell.domain import Citation
+from citewell.sheets.grid import Cell
+
+Format = Literal["json", "text", "csv", "xlsx"]
+# The new text of each cell, by the name of its sheet.
+Changes = Mapping[str | None, Mapping[Cell, str]]
+
+
+class Overrides(NamedTuple):
+    """What the user said about the layout. A column is its letter, its number or its header."""
+
+    sheet: str | Sequence[str] | None = None
+    header_row: int | None = None
+    question_column: str | None = None
+    answer_column: str | None = None
+    notes_column: str | None = None
+
+    @property
+    def sheets(self) -> Sequence[str]:
+        return [self.sheet] if isinstance(self.sheet, str) else self.sheet or ()
+
+
+class LayoutHints(TypedDict, total=False):
+    """`Overrides`, as the keywords of the public methods."""
+
+    sheet: str | Sequence[str] | None
+    header_row: int | None
+    question_column: str | None
+    answer_column: str | None
+    notes_column: str | None
+
+
+class Slot(NamedTuple):
+    """A cell that may be written. `choices` are the values of its drop-down."""
+
+    cell: Cell
+    choices: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    """`answer` and `notes` are what the file already says. `was_cleared` is for an answer that a reviewer deleted."""
+
+    number: int
+    question: str
+    ref: Any = None
+    sheet: str | None = None
+    answer: str = ""
+    notes: str = ""
+    was_cleared: bool = False
+    answer_slot: Slot | None = None
+    notes_slot: Slot | None = None
+    # The answer's column is headed "Yes/No", and takes nothing more.
+    wants_verdict: bool = False
+    ticks: Mapping[str, Slot] = field(default_factory=dict)
+    citations: Sequence[Citation] = ()
+
+    @property
+    def label(self) -> str:
+        return f"row {self.number}" if self.ref is None else str(self.ref)
+
+    @property
+    def is_open(self) -> bool:
+        return not self.answer and not self.was_cleared
+
+
+@dataclass(frozen=True)
+class Form:
+    """`found` tells the user how the file was read. `headers` are those of columns that the answers need added."""
+
+    path: Path
+    format: Format
+    data: bytes
+    rows: list[Row]
+    found: list[str]
+    headers: Changes = field(default_factory=dict)

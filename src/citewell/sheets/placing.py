@@ -1,0 +1,61 @@
+"""Puts an answer into a row's cells, in the form that they take."""
+
+from citewell.domain import YesNo
+from citewell.english import words
+from citewell.questions.replies import SPELLINGS, is_not_applicable, verdict_of, without_verdict
+from citewell.sheets.form import Row, Slot
+from citewell.sheets.grid import Cell
+
+_MARKS = "x", "✓", "✔", "☑", "☒", "true"
+
+
+def whole_answer(row: Row) -> str:
+    """What a row already says, as one text."""
+    verdict = verdict_of(row.answer)
+    answer = verdict.capitalize() if verdict and len(words(row.answer)) == 1 else row.answer
+    if not row.notes or not answer:
+        return answer
+    return row.notes if verdict and verdict_of(row.notes) == verdict else f"{answer.rstrip('.')}. {row.notes}"
+
+
+def cells_for(row: Row, text: str, yes_no: YesNo | None) -> dict[Cell, str]:
+    """Empty if the row's drop-down or tick columns have no value for this answer."""
+    notes = row.notes_slot if row.notes_slot and not row.notes and row.notes_slot.choices is None else None
+    detail = without_verdict(text) if yes_no else text
+    explained = {notes.cell: detail} if notes and yes_no and detail else {}
+    if row.ticks:
+        if yes_no is None:
+            return {notes.cell: text} if notes else {}
+        slot = row.ticks.get(yes_no)
+        mark = slot and _mark(slot, yes_no)
+        return {slot.cell: mark, **explained} if slot and mark else {}
+    if not (slot := row.answer_slot):
+        return {}
+    if slot.choices is None:
+        is_apart = yes_no and (explained or row.wants_verdict)
+        return {slot.cell: yes_no.capitalize(), **explained} if yes_no and is_apart else {slot.cell: text}
+    choice = _choice(slot.choices, text, yes_no)
+    return {slot.cell: choice, **explained} if choice else {}
+
+
+def copied_cells(row: Row, reviewed: Row) -> dict[Cell, str]:
+    """The cells that give a row the answer and notes which it has in another copy of the form."""
+    cells = {row.notes_slot.cell: reviewed.notes} if row.notes_slot and reviewed.notes != row.notes else {}
+    if row.answer_slot and reviewed.answer:
+        cells[row.answer_slot.cell] = reviewed.answer
+    for name in reviewed.answer.lower().split(" / "):
+        if slot := row.ticks.get(name):
+            cells[slot.cell] = _mark(slot, name) or "X"
+    return cells
+
+
+def _mark(slot: Slot, name: str) -> str | None:
+    if slot.choices is None:
+        return "X"
+    return next((choice for choice in slot.choices if choice.strip().lower() in (*_MARKS, name)), None)
+
+
+def _choice(choices: list[str], text: str, yes_no: YesNo | None) -> str | None:
+    """A value that says more than the answer does, such as "Yes, audited", is never chosen."""
+    same = [words(text), *([spelling] for spelling in (SPELLINGS[yes_no] if yes_no else ()))]
+    return next((choice for choice in choices if words(choice) in same and not is_not_applicable(choice)), None)

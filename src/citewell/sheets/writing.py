@@ -1,0 +1,44 @@
+"""Makes the filled copy of a form."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from citewell.sheets.delimited import Delimited, as_text, read_delimited, write_delimited
+from citewell.sheets.evidence import Entry
+from citewell.sheets.form import Form, Format, Row, Slot
+from citewell.sheets.grid import Cell
+from citewell.sheets.placing import whole_answer
+from citewell.sheets.xlsx.writing import blank_workbook, write_workbook
+
+_NEW_SHEET = "Questions"
+_NEW_COLUMNS = {"Ref": 10, "Question": 60, "Answer": 70}
+
+
+def converted(form: Form, wanted: Format, separator: str) -> Form:
+    """The form as a plain table of another format. JSON is written from the results, so it needs none."""
+    if wanted in (form.format, "json"):
+        return form
+    lines = [[*_NEW_COLUMNS]]
+    lines += [["" if row.ref is None else str(row.ref), row.question, whole_answer(row)] for row in form.rows]
+    sheet = _NEW_SHEET if wanted == "xlsx" else None
+    if sheet:
+        cells = {(row, at): text for row, line in enumerate(lines, 1) for at, text in enumerate(line, 1) if text}
+        data = write_workbook(blank_workbook(sheet, [*_NEW_COLUMNS.values()], len(lines)), {sheet: cells}, [])
+    else:
+        data = write_delimited(Delimited([[*map(as_text, line)] for line in lines], separator), {}, {})
+    rows = [
+        Row(number, row.question, row.ref, sheet, whole_answer(row), "", row.was_cleared, Slot((number, len(lines[0]))))
+        for number, row in enumerate(form.rows, 2)
+    ]
+    return replace(form, format=wanted, data=data, rows=rows, headers={})
+
+
+def filled_copy(form: Form, cells: Sequence[Mapping[Cell, str]], evidence: Sequence[Entry]) -> bytes:
+    """`cells`, and `evidence` unless it is empty, have one entry for each row."""
+    changes = {sheet: dict(headers) for sheet, headers in form.headers.items()}
+    for row, written in zip(form.rows, cells, strict=True):
+        changes.setdefault(row.sheet, {}).update(written)
+    if form.format == "xlsx":
+        return write_workbook(form.data, changes, evidence)
+    entries = {row.number: entry for row, entry in zip(form.rows, evidence, strict=False)}
+    return write_delimited(read_delimited(form.data), changes[None], entries)

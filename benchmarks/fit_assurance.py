@@ -1,0 +1,122 @@
+"""Fits the score of a questionnaire's "Yes" and its cuts, and writes src/citewell/checks/assurance.json.
+
+python benchmarks/fit_assurance.py DATA --cache outputs.db
+"""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from curve_fit import fit_curves, write_weights
+from questionnaire_sets import FITTED, filled, load_questionnaire
+from scipy.stats import beta
+from sets import argument_parser, indexed, load_set
+
+from citewell.checks import assurance
+from citewell.curves import chance_from
+from citewell.questions.rows import read_row
+from citewell.workflows.ask import extracts
+
+EVERYDAY = "security", "handbook", "college", "payments"
+SIGNALS = "+entails -contradicts +logit +passage_logit +passage_cosine +best_share -unquoted ~length -polarity_differs"
+# A row that is partly covered or arguable should not get a plain "Yes", but such a "Yes" is only half wrong.
+ARGUABLE = 0.35
+CONFIDENCE = 0.8
+MAX_ERRORS = [0.02, 0.05, 0.1, 0.2, 0.3]
+
+
+def record(name: str, data: Path) -> list[dict]:
+    """Each row whose first part reaches the check, with its signals at each attempt."""
+    docs, rows = load_questionnaire(name, data) if name in FITTED else (load_set(name, data).docs, [])
+    rows += [row for row in load_set(name, data).rows if row["kind"] == "yesno"] if name in EVERYDAY else []
+    attempts, review = defaultdict(list), extracts.review_extracts
+
+    def recording(parts, state):
+        found = state["candidates"] and assurance.Assurer(parts.models, state["reading"], state["candidates"]).assure()
+        if found and not state["results"]:
+            attempts[state["question"]].append({"signals": found.signals, "is_whole": not found.missing})
+        return review(parts, state)
+
+    with (
+        indexed(docs) as citewell,
+        patch("citewell.workflows.ask.answering.review_extracts", recording),
+        patch.object(extracts, "cut_for", lambda _: 2),
+    ):
+        answers = filled(citewell, rows, workers=1)
+    return [
+        {**row, "set": name, "attempts": attempts[row["question"]], "says_no": answer.yes_no == "no"}
+        for row, answer in zip(rows, answers, strict=True)
+        if row["kind"] == "yesno" and (row["answerable"] is not None or len(read_row(row["question"]).parts) == 1)
+    ]
+
+
+def weight_of(row: dict) -> float:
+    return ARGUABLE if row["answerable"] is None else 1
+
+
+def is_yes(row: dict) -> bool:
+    return bool(row["answerable"]) and row["verdict"] == "yes"
+
+
+def examples(rows: list[dict]) -> list[dict]:
+    """Where a part is found missing, the score is that of the rest, of which an arguable row's label says nothing."""
+    return [
+        {"signals": attempt["signals"], "right": is_yes(row), "weight": weight_of(row) / len(row["attempts"])}
+        for row in rows
+        for attempt in row["attempts"]
+        if attempt["is_whole"] or row["answerable"] is not None
+    ]
+
+
+def says_yes(row: dict, cut: float) -> bool:
+    passed = next((attempt for attempt in row["attempts"] if attempt["chance"] >= cut), None)
+    return bool(passed and passed["is_whole"] and not row["says_no"])
+
+
+def outcome(rows: list[dict], cut: float) -> tuple[int, int, int]:
+    """Of the rows that are not arguable: the wrong "Yes" answers, the right ones, and the rows whose key says so."""
+    given = [row for row in rows if row["answerable"] is not None and says_yes(row, cut)]
+    right = sum(map(is_yes, given))
+    return len(given) - right, right, sum(map(is_yes, rows))
+
+
+def holds(rows: list[dict], cut: float, max_error: float) -> bool:
+    wrong, right, _ = outcome(rows, cut)
+    return beta.ppf(CONFIDENCE, wrong + 1, right) <= max_error
+
+
+def cross_validate(rows: list[dict], marked_signals: str) -> None:
+    for name in {row["set"] for row in rows}:
+        model = fit_curves(examples([row for row in rows if row["set"] != name]), marked_signals)
+        for attempt in (attempt for row in rows if row["set"] == name for attempt in row["attempts"]):
+            signals = attempt["signals"]
+            attempt["chance"] = 0 if assurance.leans_against(signals) else chance_from(model, signals)
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--records", type=Path, help="a folder that keeps the recorded rows, to fit again quickly")
+    options = parser.parse_args()
+    rows = []
+    for name in dict.fromkeys([*FITTED, *EVERYDAY]):
+        kept = options.records and options.records / f"{name}.json"
+        own = json.loads(kept.read_bytes()) if kept and kept.exists() else record(name, options.data)
+        if kept:
+            kept.write_text(json.dumps(own), "utf-8")
+        rows += own
+    cross_validate(rows, SIGNALS)
+    tried = np.arange(0.5, 1, 0.01).round(2)
+    cuts = [next((cut for cut in tried if holds(rows, cut, most)), tried[-1]) for most in MAX_ERRORS]
+    cut = cuts[MAX_ERRORS.index(0.1)]
+    for name in dict.fromkeys(row["set"] for row in rows):
+        wrong, right, wanted = outcome([row for row in rows if row["set"] == name], cut)
+        print(f"{name:10} left out of the fit: {wrong} wrong, {right} right of {wanted}")
+    print("cuts", *cuts)
+    fitted = {"model": fit_curves(examples(rows), SIGNALS), "cuts": [MAX_ERRORS, cuts]}
+    write_weights(fitted, Path(assurance.__file__).with_name("assurance.json"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,5 +1,6 @@
 """The tests run the real local models, which are downloaded once, on first use."""
 
+import json
 import os
 import shutil
 import socket
@@ -9,7 +10,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
+import openpyxl
 import pytest
+import xlsxwriter
 from fpdf import FPDF
 from hypothesis import settings
 from loopback import Loopback
@@ -151,3 +154,25 @@ def run_citewell(*arguments, prefix=(), **options):
 def require(program):
     if not shutil.which(program):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+
+
+def questions(*asked, name="in.json"):
+    """Writes a file in the FAQ format, and returns its name."""
+    Path(name).write_text(
+        json.dumps([{"faqQuestion": n, "Question": each} for n, each in enumerate(asked, 1)]), "utf-8"
+    )
+    return name
+
+
+def workbook(rows, name="in.xlsx", dress=lambda book, sheet: None):
+    with xlsxwriter.Workbook(name, {"strings_to_urls": False}) as book:
+        sheet = book.add_worksheet("Form")
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+        dress(book, sheet)
+    return name
+
+
+def cells(name, sheet=None):
+    book = openpyxl.load_workbook(name, data_only=True)
+    return [[value or "" for value in row] for row in (book[sheet] if sheet else book.worksheets[0]).values]

@@ -112,3 +112,17 @@ def test_an_unknown_name_removes_nothing(knowing):
     with pytest.raises(CitewellError, match=r"matches b\.txt"):
         cw.remove("a.txt", "b.txt")
     assert len(cw.documents()) == 1
+
+
+def test_a_store_of_the_first_format_opens_whole(knowing, home):
+    cw = knowing({"terms.txt": "The notice period is 30 days."})
+    cw.ask("How long is the notice period?")
+    cw.close()
+    with closing(sqlite3.connect(home / "citewell.db")) as connection:
+        connection.executescript(
+            "DROP TABLE approvals; DROP INDEX ix_history_row_key; ALTER TABLE history DROP COLUMN row_key;"
+            "UPDATE history SET answer = json_remove(answer, '$.remarks');"
+            "UPDATE alembic_version SET version_num = '0001'"
+        )
+    with Citewell() as reopened:
+        assert reopened.history()[0].text == reopened.ask("How long is the notice period?").text == "30 days"

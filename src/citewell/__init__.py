@@ -7,18 +7,40 @@ from citewell.errors import CitewellError
 
 if TYPE_CHECKING:
     from citewell.client import Citewell
-    from citewell.domain import Answer, CheckedClaim, Citation, Claim, IngestReport, Passage, Place, Step, Verdict
+    from citewell.domain import (
+        Answer,
+        ApprovalReport,
+        CheckedClaim,
+        Citation,
+        Claim,
+        FaqEvent,
+        FaqReport,
+        FaqResult,
+        FormPreview,
+        IngestReport,
+        Passage,
+        Place,
+        RecheckReport,
+        Step,
+        Verdict,
+    )
 
 __all__ = [
     "Answer",
+    "ApprovalReport",
     "CheckedClaim",
     "Citation",
     "Citewell",
     "CitewellError",
     "Claim",
+    "FaqEvent",
+    "FaqReport",
+    "FaqResult",
+    "FormPreview",
     "IngestReport",
     "Passage",
     "Place",
+    "RecheckReport",
     "Step",
     "Verdict",
 ]

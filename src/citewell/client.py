@@ -6,22 +6,40 @@ import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from citewell.assembly import Services, unused_key_hint
+from citewell.checks.wording_now import WordingNow
 from citewell.doctor import examine, examine_services
-from citewell.domain import Answer, DocumentInfo, Finding, HistoryEntry, IngestReport, Passage, Step, Verdict
+from citewell.domain import (
+    Answer,
+    ApprovalReport,
+    DocumentInfo,
+    FaqEvent,
+    FaqReport,
+    Finding,
+    FormPreview,
+    HistoryEntry,
+    IngestReport,
+    Passage,
+    RecheckReport,
+    Step,
+    Verdict,
+)
 from citewell.errors import UsageError
 from citewell.models.local import shared_models
 from citewell.questions.question import validate
 from citewell.retrieval.search import Searcher, best_first
 from citewell.settings import load_settings
+from citewell.sheets.form import Form, LayoutHints, Overrides
+from citewell.store.approvals import Approvals
 from citewell.store.database import Database
 from citewell.store.history import History
 from citewell.store.index import Index, matches
 from citewell.store.shelf import Shelf, collection_sizes
 from citewell.support.sources import Statement, context_statements, statements_and_orders_in
 from citewell.workflows.ask.parts import Parts
+from citewell.workflows.ask.state import AskInput, RowRequest
 from citewell.workflows.ingest import OnProgress, ingest
 from citewell.workflows.verify import claims_to_verify, verify
 
@@ -29,6 +47,8 @@ if TYPE_CHECKING:
     from citewell.workflows.ask.graph import AskGraph
 
 PathLike = str | os.PathLike[str]
+
+DEFAULT_INPUT = "inputs/input.json"
 
 _MAX_RESULTS = 200
 _FEWEST_RERANKED = 16
@@ -45,9 +65,10 @@ class Citewell:
         model: str | None = None,
         validator: str | None = None,
         web: str | bool | None = None,
+        max_attempts: int | None = None,
     ) -> None:
         self._settings = settings = load_settings(
-            home=home, collection=collection, model=model, validator=validator, web=web
+            home=home, collection=collection, model=model, validator=validator, web=web, max_attempts=max_attempts
         )
         self._services = services = Services.named_in(settings)
         self._models = models = shared_models(settings, has_served_embedder=services.embedder is not None)
@@ -59,6 +80,7 @@ class Citewell:
         self._database = Database(settings.home)
         self._shelf = Shelf(self._database, settings.collection, embedder)
         self._index = Index(self._database, settings.collection, embedder)
+        self._approvals = Approvals(self._database, settings.collection, embedder)
         self._history = History(self._database, settings.collection)
         self._searcher = Searcher(models.embedder, models.reranker, services.embedder)
 
@@ -85,11 +107,13 @@ class Citewell:
 
     def reindex(self) -> IngestReport:
         """Embed the stored text again, after a change of embedder."""
+        self._approvals.reembed(self._models.embedder.embed)
         self._shelf.reembed(self._embed)
         return IngestReport(updated=[document.source for document in self.documents()])
 
     def documents(self) -> list[DocumentInfo]:
-        return self._shelf.describe()
+        """The stored documents, then the files whose answers were approved."""
+        return self._shelf.describe() + self._approvals.describe()
 
     def collections(self) -> dict[str, int]:
         """Every collection in the store, with its number of documents."""
@@ -107,7 +131,8 @@ class Citewell:
             if not named:
                 raise UsageError(f"No document in '{self.collection}' matches {name}. List them with: citewell docs")
             chosen |= named
-        self._shelf.remove([document.path for document in stored if document.source in chosen])
+        self._approvals.remove(chosen)
+        self._shelf.remove([document.path for document in self._shelf.describe() if document.source in chosen])
         if purge:
             self._history.purge(chosen)
             self._index.forget()
@@ -135,22 +160,70 @@ class Citewell:
         validate(question)
         if max_error is not None and not 0 < max_error < 1:
             raise UsageError(f"max_error is {max_error}. Give a share between 0 and 1, such as 0.1.")
-        if self._hint:
-            logging.getLogger("citewell").info(self._hint)
-            self._hint = None
-        # Opening the large models takes as long as importing LangGraph and searching, so do both at once.
-        self._models.checker.encoder.open_ahead()
-        if not self._services.writer:
-            self._models.reader.encoder.open_ahead()
-        request = {"question": question, "history": history, "sources": _globs(sources), "max_error": max_error}
-        with self._services.tracer.tracing():
-            for mode, event in self.graph.stream(request, stream_mode=["custom", "values"]):
-                if mode == "values":
-                    state = event
-                elif on_step:
-                    on_step(event)
-        answer: Answer = state["answer"]
-        return answer
+        self._warm_up()
+        request = AskInput(question=question, history=history or [], sources=_globs(sources), max_error=max_error)
+        return self._run(request, on_step)
+
+    def faq(
+        self,
+        input: PathLike = DEFAULT_INPUT,
+        output: PathLike | None = None,
+        closed_book: bool = False,
+        *,
+        evidence: bool = True,
+        fresh: bool = False,
+        workers: int | None = None,
+        on_event: Callable[[FaqEvent], None] | None = None,
+        **layout: Unpack[LayoutHints],
+    ) -> FaqReport:
+        """Answer every open row of a file, and write a filled copy. A row that fails has the status "error"."""
+        from citewell.workflows.faq.fill import fill, preview_of
+        from citewell.workflows.faq.run import Job
+        from citewell.workflows.faq.setup import check_ready, rows_at_once, setup_of
+
+        if workers is not None and workers < 1:
+            raise UsageError(f"Cannot run {workers} rows at once. Give 1 or more.")
+        form, services, tell = _read(input, layout), self._services, on_event or (lambda _: None)
+        for line in preview_of(form).found:
+            tell(FaqEvent(kind="note", text=line))
+        if any(row.is_open for row in form.rows):
+            check_ready(services, self.collection, is_empty=not self.documents(), closed_book=closed_book)
+
+        def ask_row(question: str, row: RowRequest, on_step: Callable[[Step], None]) -> Answer:
+            if not closed_book:
+                self._warm_up()
+            return self._run(AskInput(question=question, row=row), on_step)
+
+        setup = setup_of(
+            self._settings, services, None if closed_book else self._shelf.revision(), closed_book=closed_book
+        )
+        job = Job(ask_row, self._history, setup, closed_book, fresh, lambda: rows_at_once(services, workers), tell)
+        return fill(
+            job, form, Overrides(**layout), None if output is None else Path(output).expanduser(), evidence=evidence
+        )
+
+    def preview(self, input: PathLike = DEFAULT_INPUT, **layout: Unpack[LayoutHints]) -> FormPreview:
+        """How `faq` would read a file. Nothing is asked or written."""
+        from citewell.workflows.faq.fill import preview_of
+
+        return preview_of(_read(input, layout))
+
+    def approve(self, path: PathLike, **layout: Unpack[LayoutHints]) -> ApprovalReport:
+        """Take the answers of a reviewed file into the collection, to be reused for the same questions."""
+        from citewell.workflows.faq.approve import approve
+
+        form, wording = _read(path, layout), WordingNow(self._shelf)
+        return approve(form, self._approvals, self._history, wording, self._models.embedder.embed)
+
+    def recheck(self, path: PathLike, **layout: Unpack[LayoutHints]) -> RecheckReport:
+        """Which answers of an earlier output rest on text that has since changed or gone."""
+        from citewell.workflows.faq.recheck import recheck
+
+        def stores_of(collection: str) -> tuple[Shelf, Approvals]:
+            place = self._database, collection, self._embedder_name
+            return Shelf(*place), Approvals(*place)
+
+        return recheck(_read(path, layout), self._history, self.collection, stores_of)
 
     def verify(
         self,
@@ -198,6 +271,8 @@ class Citewell:
         services = self._services
         parts = Parts(
             self._index,
+            self._approvals,
+            WordingNow(self._shelf),
             self._models,
             self._searcher,
             self._settings.max_attempts,
@@ -207,12 +282,39 @@ class Citewell:
         )
         return build_ask_graph(parts, self._history)
 
+    def _warm_up(self) -> None:
+        if hint := self._hint:
+            self._hint = None
+            logging.getLogger("citewell").info(hint)
+        # Opening the large models takes as long as importing LangGraph and searching, so do both at once.
+        self._models.checker.encoder.open_ahead()
+        if not self._services.writer:
+            self._models.reader.encoder.open_ahead()
+
+    def _run(self, request: AskInput, on_step: Callable[[Step], None] | None) -> Answer:
+        with self._services.tracer.tracing():
+            # In this mode the nodes run on the calling thread, so Ctrl-C need not wait for a service.
+            for event in self.graph.stream(request, stream_mode="updates"):
+                (update,) = event.values()
+                if on_step:
+                    on_step(*update["steps"])
+        answer: Answer = update["answer"]
+        return answer
+
 
 def collection_of(folder: Path) -> str:
     """The name of the collection that mirrors one folder."""
     resolved = folder.expanduser().resolve()
     label = "".join(character if character.isalnum() else "-" for character in resolved.name)[:40]
     return f"docs-{label}-{hashlib.sha256(os.fsencode(resolved)).hexdigest()[:8]}"
+
+
+def _read(path: PathLike, layout: LayoutHints) -> Form:
+    from citewell.sheets.reading import read_form  # the libraries for workbooks are slow to import
+
+    if path == DEFAULT_INPUT and not Path(path).exists():
+        raise UsageError(f"There is no {path} here. Name a file of questions, as in: citewell faq examples/{path}")
+    return read_form(Path(path).expanduser(), Overrides(**layout))
 
 
 def _globs(sources: str | Sequence[str] | None) -> Sequence[str] | None:

@@ -1,13 +1,16 @@
 """The results that citewell returns. They are the same in Python and in JSON."""
 
 from datetime import datetime
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Reason = Literal["not_found", "unsupported", "conflict", "partial", "language"]
 Label = Literal["supported", "contradicted", "not_found"]
 YesNo = Literal["yes", "no"]
+Confidence = Literal["HIGH", "MEDIUM", "LOW"]
+Basis = Literal["documents", "approved", "web", "model"]
 
 
 class _Result(BaseModel):
@@ -98,11 +101,11 @@ class Answer(_Result):
     status: Literal["answered", "no_answer"]
     text: str
     yes_no: YesNo | None = None
-    confidence: Literal["HIGH", "MEDIUM", "LOW"]
+    confidence: Confidence
     score: float | None = None
     max_error: float
     calibrated: bool = False
-    basis: Literal["documents", "approved", "web", "model"] = "documents"
+    basis: Basis = "documents"
     reason: Reason | None = None
     attempts: int
     claims: list[Claim] = []
@@ -110,6 +113,7 @@ class Answer(_Result):
     warnings: list[str] = []
     steps: list[Step] = []
     usage: Usage = Usage()
+    remarks: str = ""
 
 
 class HistoryEntry(Answer):
@@ -129,6 +133,83 @@ class IngestReport(_Result):
     unchanged: list[str] = []
     skipped: list[Skipped] = []
     warnings: list[str] = []
+
+
+class FaqResult(_Result):
+    """One row of the FAQ format, whose spelling the names keep."""
+
+    faqQuestion: Any
+    Question: str
+    iterationCount: int
+    status: Literal["answered", "no_answer", "error"]
+    Answer: str
+    checkedAnswer: bool
+    remarks: str
+    confidence: Confidence | None
+    basis: Basis | None
+    citations: list[Citation]
+
+
+class FaqReport(_Result):
+    """`output` and `warnings` are no part of the FAQ format, so its JSON leaves them out."""
+
+    totalQuestions: int
+    processedAt: datetime
+    results: list[FaqResult]
+    output: Path = Field(exclude=True)
+    warnings: list[str] = Field(exclude=True)
+
+
+class FaqEvent(_Result):
+    """Progress through a file: a note, an attempt at the row `ref`, or a row that is finished."""
+
+    kind: Literal["note", "attempt", "row"]
+    text: str = ""
+    ref: str = ""
+    done: int = 0
+    total: int = 0
+
+
+class FormQuestion(_Result):
+    """`row` counts the rows of a sheet, the lines of a text or the items of a JSON list."""
+
+    sheet: str | None
+    row: int
+    ref: Any
+    question: str
+    answer: str
+
+
+class FormPreview(_Result):
+    found: list[str]
+    questions: list[FormQuestion]
+
+
+class ApprovalReport(_Result):
+    source: str
+    approved: int
+    skipped: list[Skipped]
+    warnings: list[str]
+
+
+class QuoteChange(_Result):
+    """`new` is None when the text is gone."""
+
+    source: str
+    old: str
+    new: str | None
+
+
+class StaleAnswer(FormQuestion):
+    status: Literal["changed", "gone"]
+    changes: list[QuoteChange]
+
+
+class RecheckReport(_Result):
+    current: int
+    stale: list[StaleAnswer]
+    unchecked: list[Skipped]
+    warnings: list[str]
 
 
 class DocumentInfo(_Result):

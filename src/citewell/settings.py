@@ -27,7 +27,7 @@ class Settings(BaseSettings):
     home: _Folder = Field(default_factory=lambda: user_data_path("citewell", appauthor=False))
     cache: _Folder = Field(default_factory=lambda: user_cache_path("citewell", appauthor=False) / "models")
     collection: str = Field("default", pattern=r"^\w[\w .-]{0,99}$")
-    max_attempts: int = Field(3, ge=1, le=3)
+    max_attempts: int = Field(3, ge=1, le=10)
     embedder: str = DEFAULT_EMBEDDER
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader: str = "deepset/tinyroberta-squad2"

@@ -1,67 +1,24 @@
 """The commands and their flags. Imports wait until a command runs, which keeps `--help` quick."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
+from citewell.cli import questionnaires
 from citewell.cli.console import err, out, reporting, say, show_json
+from citewell.cli.options import AsJson, Collection, Docs, DocsOf, Home, Model, Quiet, Sources, Validator, Web, opened
 from citewell.errors import CitewellError, UsageError
-
-if TYPE_CHECKING:
-    from citewell.client import Citewell
 
 app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
 docs_app = typer.Typer()
 app.add_typer(docs_app, name="docs")
 
-Collection = Annotated[str | None, typer.Option("--collection", "-c", help="A named collection of documents.")]
-Home = Annotated[Path | None, typer.Option(help="The folder that holds the store.")]
-Docs = Annotated[Path | None, typer.Option(help="Bring this folder up to date in its own collection, and use that.")]
-DocsOf = Annotated[Path | None, typer.Option(help="The collection that --docs made for this folder.")]
-Sources = Annotated[list[str] | None, typer.Option("--source", "-s", help="Only documents that match this glob.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Hide the narration and the progress bar.")]
-Model = Annotated[
-    str | None,
-    typer.Option("--model", "-m", help="The chat model that writes: groq, ollama or openai, or PROVIDER:NAME."),
-]
-Validator = Annotated[str | None, typer.Option(help="The chat model that judges.", show_default="the writer's")]
-Web = Annotated[bool | None, typer.Option("--web/--no-web", help="Search the web when the documents fall short.")]
-
 
 class Workflow(StrEnum):
     ask = "ask"
-
-
-@contextmanager
-def _opened(
-    home: Path | None,
-    collection: str | None,
-    docs: Path | None = None,
-    quiet: bool = False,
-    *,
-    update: bool = True,
-    **services: Any,
-) -> Iterator["Citewell"]:
-    with reporting():
-        from citewell.cli import views
-        from citewell.client import Citewell, collection_of
-
-        if docs and collection:
-            raise UsageError("--docs has a collection of its own. Give --docs or --collection, not both.")
-        with Citewell(home=home, collection=collection_of(docs) if docs else collection, **services) as citewell:
-            if docs and update:
-                with views.ingest_progress(quiet=quiet, transient=True) as on_progress:
-                    report = citewell.ingest(docs, on_progress=on_progress)
-                views.show_report(report, err, summary=not quiet)
-                if citewell.collection not in citewell.collections():
-                    raise CitewellError(f"{docs} holds no readable TXT, Markdown or PDF file. Name a folder that does.")
-            yield citewell
 
 
 @app.callback(invoke_without_command=True)
@@ -100,7 +57,7 @@ def ask(
         from citewell.questions.question import validate
 
         validate(asked := " ".join(question))  # before a long ingest, rather than after it
-    with _opened(home, collection, docs, quiet, model=model, validator=validator, web=web) as citewell:
+    with opened(home, collection, docs, quiet, model=model, validator=validator, web=web) as citewell:
         answer = citewell.ask(asked, sources=source, on_step=None if quiet else views.narrate)
         (show_json if as_json else views.show_answer)(answer)
 
@@ -117,10 +74,14 @@ def chat(
     quiet: Quiet = False,
 ) -> None:
     """Ask questions and follow-ups, one after another."""
-    with _opened(home, collection, docs, quiet, model=model, validator=validator, web=web) as citewell:
+    with opened(home, collection, docs, quiet, model=model, validator=validator, web=web) as citewell:
         from citewell.cli.chat import chat
 
         chat(citewell, docs, quiet=quiet, as_json=as_json)
+
+
+for command in questionnaires.faq, questionnaires.approve, questionnaires.recheck:
+    app.command()(command)
 
 
 @app.command()
@@ -143,7 +104,7 @@ def verify(
         if context and (docs or collection):
             raise UsageError("--context takes the place of the collection. Leave out --docs and --collection.")
         content, contexts = inputs.text_from(text), [*map(inputs.file_or_text, context)] if context else None
-    with _opened(home, collection, docs, quiet) as citewell:
+    with opened(home, collection, docs, quiet) as citewell:
         (show_json if as_json else views.show_verdict)(citewell.verify(content, contexts, source))
 
 
@@ -159,7 +120,7 @@ def ingest(
     quiet: Quiet = False,
 ) -> None:
     """Read TXT, Markdown and PDF files, and web pages. A second run reads what changed and drops what was deleted."""
-    with _opened(home, collection) as citewell:
+    with opened(home, collection) as citewell:
         from citewell.cli import views
 
         if reindex:
@@ -186,7 +147,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """List the passages that best match a query."""
-    with _opened(home, collection, docs) as citewell:
+    with opened(home, collection, docs) as citewell:
         from citewell.cli import views
 
         passages = citewell.search(" ".join(query), k=limit, sources=source)
@@ -216,7 +177,7 @@ def list_documents(
     docs: DocsOf = None, collection: Collection = None, home: Home = None, as_json: AsJson = False
 ) -> None:
     """List the stored documents."""
-    with _opened(home, collection, docs, update=False) as citewell:
+    with opened(home, collection, docs, update=False) as citewell:
         from citewell.cli import views
 
         if as_json:
@@ -235,7 +196,7 @@ def remove(
     as_json: AsJson = False,
 ) -> None:
     """Remove documents from the collection. Your files are not touched."""
-    with _opened(home, collection, docs, update=False) as citewell:
+    with opened(home, collection, docs, update=False) as citewell:
         removed = citewell.remove(*sources, purge=purge)
         if as_json:
             show_json({"removed": removed, "purged": purge})
@@ -251,7 +212,7 @@ def history(
     as_json: AsJson = False,
 ) -> None:
     """Show every question with its rewrites, gate decisions and outcome, in all collections or in one."""
-    with _opened(home, collection) as citewell:
+    with opened(home, collection) as citewell:
         from citewell.cli import views
 
         (show_json if as_json else views.show_history)(citewell.history(limit, all_collections=collection is None))
@@ -267,7 +228,7 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the store, models, keys and services, and say how to mend each."""
-    with _opened(home, None, model=model, validator=validator, web=web) as citewell:
+    with opened(home, None, model=model, validator=validator, web=web) as citewell:
         from citewell.cli import views
 
         findings = citewell.doctor(download=download)
@@ -282,7 +243,7 @@ def graph(
     as_json: AsJson = False,
 ) -> None:
     """Print a workflow's graph as Mermaid, or write it as Mermaid and PNG files, drawn on this machine."""
-    with _opened(None, None) as citewell:
+    with opened(None, None) as citewell:
         from citewell.workflows.drawing import mermaid, save_drawing
 
         for path in output or []:

@@ -54,7 +54,7 @@ def show_answer(answer: Answer) -> None:
         show_passages(answer.leads, whole=is_conflict)
     why = f"score {answer.score:.2f}" if answer.score is not None else _REASONS.get(answer.reason or "", "")
     if answer.status == "answered" and answer.score is None:
-        why = "every sentence checked against its quotes"
+        why = "an approved answer" if answer.basis == "approved" else "every sentence checked against its quotes"
     if answer.basis == "web":
         say(out, ("This answer rests on the web, not on your documents alone.", "yellow"))
     confidence = answer.confidence, f"bold {_COLOURS[answer.confidence]}"

@@ -28,7 +28,14 @@ def asserts(statement: Excerpt) -> bool:
     return not (statement.plain.endswith("?") or statement.is_fragment or _MENTIONS.search(heading))
 
 
-def _answered_in_so_many_words(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:
+def can_deny(sentence: str, claim: str) -> bool:
+    """Whether the sentence has what a "No" needs: a denial, a restriction or another figure."""
+    other_number = numbers(claim) - numbers(sentence) and numbers(sentence) - numbers(claim)
+    permits = denies(claim) and not NEGATION.search(claim) and _PERMISSION.search(sentence)
+    return bool(denies(sentence) or permits or other_number or _RESTRICTION.search(sentence))
+
+
+def answered_in_so_many_words(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:
     """Drafts from a document's own questions and answers, where it asks the very same thing."""
     drafts = []
     for hit in hits:
@@ -55,7 +62,7 @@ def _answered_in_so_many_words(models: LocalModels, question: Question, hits: Se
 
 
 def draft_verdicts(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:
-    if answered := _answered_in_so_many_words(models, question, hits):
+    if answered := answered_in_so_many_words(models, question, hits):
         return answered
     ranked = [entry for entry in rank_statements(models, question.text, hits) if asserts(entry[1])]
     claim = restated(question)
@@ -67,13 +74,10 @@ def draft_verdicts(models: LocalModels, question: Question, hits: Sequence[Hit])
         inference = models.checker.infer(statement.with_topic, claim)
         sentence = statement.plain
         negated, asks_negated = denies(sentence), denies(claim)
-        other_number = bool(numbers(claim) - numbers(sentence) and numbers(sentence) - numbers(claim))
-        permits = asks_negated and not NEGATION.search(claim) and _PERMISSION.search(sentence)
-        can_deny = negated or permits or other_number or _RESTRICTION.search(sentence)
         says_no = inference.contradicts > inference.entails
-        if says_no and not can_deny and inference.contradicts > 0:
+        if says_no and not can_deny(sentence, claim) and inference.contradicts > 0:
             continue
-        says_no = says_no and bool(can_deny)
+        says_no = says_no and can_deny(sentence, claim)
         asked = stems(question.clause)
         signals = {
             "support": inference.contradicts if says_no else inference.entails,

@@ -21,7 +21,8 @@ _ATTEMPTS = 3
 # A longer wait means a spent daily quota, which is better reported than sat out.
 _LONGEST_WAIT_S = 120
 _LONGEST_REMARK = 300
-_TEMPORARY_STATUSES = 408, 409, 429, 498, 500, 502, 503, 504, 529
+_BUSY_STATUSES = 429, 498, 503, 529
+_TEMPORARY_STATUSES = 408, 409, 500, 502, 504, *_BUSY_STATUSES
 
 
 class TemporaryError(ServiceError):
@@ -30,6 +31,10 @@ class TemporaryError(ServiceError):
     def __init__(self, message: str, wait_s: float | None = None) -> None:
         super().__init__(message)
         self.wait_s = wait_s
+
+
+class BusyError(TemporaryError):
+    """The service has too many requests, perhaps from this very run."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +97,7 @@ class Endpoint:
         wait_s = _seconds(headers.get("retry-after", ""))
         if wait_s is not None and wait_s > _LONGEST_WAIT_S:
             return ServiceError(f"{cause}. Try again in {wait_s / 60:.0f} minutes.")
-        return TemporaryError(f"{cause}. Try again later.", wait_s)
+        return (BusyError if status in _BUSY_STATUSES else TemporaryError)(f"{cause}. Try again later.", wait_s)
 
     @property
     def _check_url(self) -> str:

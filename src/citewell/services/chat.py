@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from citewell.errors import ServiceError, UnreadableReplyError
-from citewell.services.calls import with_retries
 from citewell.services.decisions import Decision, UnfinishedThoughtError, without_bounds
 from citewell.services.provider import NamedModel, Reply, Request
 from citewell.services.tracing import traced_call
@@ -71,7 +70,8 @@ class ChatModel:
         raise failure
 
     def _call(self, request: Request) -> Reply:
-        reply = traced_call(self.model, request, lambda: with_retries(lambda: self.model.provider.complete(request)))
+        model = self.model
+        reply = traced_call(model, request, lambda: model.throttle.run(lambda: model.provider.complete(request)))
         if (replies := _replies.get()) is not None:
             replies.append(reply)
         return reply

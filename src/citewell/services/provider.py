@@ -1,11 +1,12 @@
 """What a provider of chat models and embeddings offers, and how a user names one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol
 
 from citewell.errors import UsageError
+from citewell.services.throttle import Throttle
 from citewell.settings import Settings
 
 Role = Literal["model", "validator", "embedder"]
@@ -52,6 +53,7 @@ class NamedModel:
     name: str
     role: Role
     settings: Settings
+    throttle: Throttle = field(default_factory=Throttle, compare=False)
 
     def __str__(self) -> str:
         return f"{self.service}:{self.name}"

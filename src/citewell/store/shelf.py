@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -71,14 +71,33 @@ class Shelf:
                 for row in connection.execute(query.where(self._mine).order_by(documents.c.source))
             ]
 
+    def revision(self) -> str | None:
+        with self._database.read() as connection:
+            return current_revision(connection, self._collection, self._embedder)
+
+    def exists(self) -> bool:
+        with self._database.read() as connection:
+            return connection.scalar(sa.select(collections.c.name).filter_by(name=self._collection)) is not None
+
+    def stored(self, source: str) -> tuple[str, str] | None:
+        """The path and the version of a document."""
+        query = sa.select(documents.c.path, contents.c.hash).join(contents).where(documents.c.source == source)
+        with self._database.read() as connection:
+            row = connection.execute(query.where(self._mine)).first()
+        return (row.path, row.hash) if row else None
+
+    def outlines(self, source: str | None = None) -> Iterator[tuple[str, Outline]]:
+        """One document, or all of them, each with its source name."""
+        query = sa.select(*documents.c["source", "content_id"]).where(self._mine).order_by(documents.c.source)
+        with self._database.read() as connection:
+            for row in connection.execute(query.where(documents.c.source == source) if source else query).all():
+                yield row.source, load_outline(connection, row.content_id)
+
     def put(self, file: ReadFile, vectors: Floats) -> str:
         """Store a file in one transaction, in place of its earlier version. Returns its source name."""
         record = file.record
         with self._database.write() as connection:
-            if current_revision(connection, self._collection, self._embedder) is None:
-                connection.execute(
-                    collections.insert().values(name=self._collection, embedder=self._embedder, revision="")
-                )
+            renew_revision(connection, self._collection, self._embedder)
             self._delete(connection, record.path)
             source = self._free_name(connection, record)
             insert = documents.insert().values(
@@ -92,7 +111,6 @@ class Shelf:
                 ingested_at=datetime.now(UTC),
             )
             _index(connection, connection.execute(insert.returning(documents.c.id)).scalar_one(), file, vectors)
-            self._new_revision(connection)
         return source
 
     def restamp(self, record: FileRecord) -> None:
@@ -117,7 +135,7 @@ class Shelf:
                 rows = connection.execute(sa.select(passages).where(passages.c.document_id == document.id)).all()
                 excerpts = [Excerpt(outline, document.source, row.start_offset, row.end_offset) for row in rows]
                 vectors = embed([excerpt.with_topic for excerpt in excerpts])
-                changes += [{"row": row.id, "vector": _blob(v)} for row, v in zip(rows, vectors, strict=True)]
+                changes += [{"row": row.id, "vector": as_blob(v)} for row, v in zip(rows, vectors, strict=True)]
         with self._database.write() as connection:
             if connection.scalar(revision) != started_from:
                 raise StoreError("The collection changed while it was re-indexed. Run the command again.")
@@ -156,6 +174,13 @@ def current_revision(connection: sa.Connection, collection: str, embedder: str) 
     return row.revision if row else None
 
 
+def renew_revision(connection: sa.Connection, collection: str, embedder: str) -> None:
+    """Marks a change, and makes the collection if it is new."""
+    is_new = current_revision(connection, collection, embedder) is None
+    change = collections.insert() if is_new else collections.update().where(collections.c.name == collection)
+    connection.execute(change.values(name=collection, embedder=embedder, revision=uuid.uuid4().hex))
+
+
 def collection_sizes(database: Database) -> dict[str, int]:
     query = sa.select(collections.c.name, sa.func.count(documents.c.id)).outerjoin(documents)
     with database.read() as connection:
@@ -190,7 +215,7 @@ def _content_id(connection: sa.Connection, file: ReadFile) -> int:
 
 def _index(connection: sa.Connection, document_id: int, file: ReadFile, vectors: Floats) -> None:
     rows = [
-        {"chunk": chunk, "start_offset": excerpt.start, "end_offset": excerpt.end, "vector": _blob(vector)}
+        {"chunk": chunk, "start_offset": excerpt.start, "end_offset": excerpt.end, "vector": as_blob(vector)}
         for chunk, (excerpt, vector) in enumerate(zip(file.excerpts, vectors, strict=True), 1)
     ]
     insert = passages.insert().values(document_id=document_id)
@@ -200,5 +225,5 @@ def _index(connection: sa.Connection, document_id: int, file: ReadFile, vectors:
         connection.execute(terms.insert().values(document_id=document_id), counted)
 
 
-def _blob(vector: Any) -> bytes:
+def as_blob(vector: Any) -> bytes:
     return bytes(vector.astype("<f4").tobytes())

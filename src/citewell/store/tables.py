@@ -73,5 +73,25 @@ history = sa.Table(
     sa.Column("collection", sa.Text, nullable=False, index=True),
     sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
     sa.Column("answer", sa.JSON, nullable=False),
+    # A hash of all that a questionnaire's row depends on. A later run with the same key takes this answer.
+    sa.Column("row_key", sa.Text, index=True),
     sa.UniqueConstraint("id", name="uq_history_id"),
+)
+
+approvals = sa.Table(
+    "approvals",
+    metadata,
+    sa.Column("collection", sa.ForeignKey("collections.name"), primary_key=True),
+    # The question's words, without case or punctuation.
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("question", sa.Text, nullable=False),
+    sa.Column("answer", sa.Text, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("path", sa.Text, nullable=False),
+    sa.Column("sheet", sa.Text),
+    sa.Column("row", sa.Integer, nullable=False),
+    # The entry of the history that holds its quotes, if citewell wrote it.
+    sa.Column("answer_id", sa.Text),
+    sa.Column("approved_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("vector", sa.LargeBinary, nullable=False),
 )

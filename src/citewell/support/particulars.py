@@ -93,9 +93,24 @@ def missing_particular(claim: str, quoted_terms: Set[str], sources: str, checker
     return None
 
 
+def meets_bound(claim: str, figure: str, quoted_terms: Set[str]) -> bool:
+    """Whether the quotes do better than the claim's "within 24 hours" or "at least 12 months"."""
+    bound = re.search(rf"\b(?:(within|at most|no (?:more|later) than)|at least|minimum of) {re.escape(figure)}", claim)
+    asked = [form for each in claimed_figures(figure) for form in each.forms if kind_of(form) == "h"]
+    given = [_size(term) for term in quoted_terms if term[0] == "#" and kind_of(term) == "h"]
+    if not (bound and asked and given):
+        return False
+    is_ceiling = bound[1] or re.search(r"\b(?:once|every)\b", claim)
+    return max(given) <= _size(asked[0]) if is_ceiling else min(given) >= _size(asked[0])
+
+
+def _size(form: str) -> float:
+    return float(form[1:].split()[0])
+
+
 def unmet_frequency(claim: str, quoted_terms: Set[str]) -> str | None:
     """The claim's "annually" or the like, unless the quotes give that period or a shorter one."""
-    given = [float(term[1:].split()[0]) for term in quoted_terms if term[0] == "#" and kind_of(term) == "h"]
+    given = [_size(term) for term in quoted_terms if term[0] == "#" and kind_of(term) == "h"]
     for word in words(claim):
         period = _IMPLIED.get(word, [""])[0]
         if word.endswith(("ly", "al")) and period and not any(hours <= float(period[1:-2]) for hours in given):

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from typing import Any, Literal
 
-from langgraph.config import get_stream_writer
 from langgraph.graph import END, START, StateGraph
 
 from citewell.domain import Answer, Step, Usage
@@ -12,56 +11,70 @@ from citewell.errors import StoreError
 from citewell.services.chat import metered
 from citewell.store.history import History
 from citewell.workflows.ask.answering import AnswerNodes
+from citewell.workflows.ask.endings import EndNodes
 from citewell.workflows.ask.parts import Parts
+from citewell.workflows.ask.review import failure_behind
+from citewell.workflows.ask.routing import RouteNode
+from citewell.workflows.ask.rows import gaps_in, next_part, results_of, upcoming_part
 from citewell.workflows.ask.searching import SearchNodes
-from citewell.workflows.ask.state import AskInput, AskOutput, AskState, Outcome
+from citewell.workflows.ask.state import AskInput, AskOutput, AskState, Outcome, is_closed_book
 
 AskGraph = StateGraph[AskState, None, AskInput, AskOutput]
+_Ending = Literal["next_part", "finish", "decline"]
 
 
 def build_ask_graph(parts: Parts, history: History) -> AskGraph:
     def is_final(state: AskState) -> bool:
         return state["reason"] in ("conflict", "language") or state["attempts"] >= parts.max_attempts
 
-    def at_the_end(state: AskState) -> Literal["finish", "decline"]:
-        return "finish" if state["proposal"] and state["reason"] != "conflict" else "decline"
+    def at_the_end(state: AskState) -> _Ending:
+        if upcoming_part(state):
+            return "next_part"
+        return "decline" if gaps_in(results_of(state)) else "finish"
 
-    def after_grade(state: AskState) -> Literal["search_web", "draft", "rewrite", "finish", "decline"]:
+    def after_route(state: AskState) -> Literal["retrieve", "reuse", "draft", "decline"]:
+        return state["way"]
+
+    def after_grade(state: AskState) -> Literal["search_web", "draft", "rewrite", _Ending]:
         if state["next_search"] == "web":
             return "search_web"
-        if state["documents"]:
+        # With no new passage, a row's writer still gets to meet the validator's remarks.
+        if state["documents"] or (parts.writer and state["part"] and state["review"] and state["review"].missing):
             return "draft"
         return at_the_end(state) if is_final(state) else "rewrite"
 
-    def after_check(state: AskState) -> Literal["finish", "draft", "rewrite", "decline"]:
+    def after_check(state: AskState) -> Literal["draft", "rewrite", _Ending]:
         review = state["review"]
         assert review
         if review.passed or is_final(state):
             return at_the_end(state)
+        if is_closed_book(state):
+            return "draft" if review.had_draft else "decline"
         return "draft" if review.failures else "rewrite"
 
-    def after_rewrite(state: AskState) -> Literal["retrieve", "search_web", "finish", "decline"]:
+    def after_rewrite(state: AskState) -> Literal["retrieve", "search_web", _Ending]:
         if state["next_search"] is None:
             return at_the_end(state)
         return "search_web" if state["next_search"] == "web" else "retrieve"
 
-    search, answer = SearchNodes(parts), AnswerNodes(parts)
+    search, answer, end = SearchNodes(parts), AnswerNodes(parts), EndNodes(parts)
     graph = StateGraph(AskState, input_schema=AskInput, output_schema=AskOutput)
     for node in (
-        *(search.route, search.retrieve, search.search_web, search.grade, search.rewrite),
-        *(answer.draft, answer.check, answer.finish, answer.decline),
+        *(RouteNode(parts).route, search.retrieve, search.search_web, search.grade, search.rewrite),
+        *(answer.draft, answer.check, next_part, end.finish, end.reuse, end.decline),
     ):
         graph.add_node(node.__name__, _narrated(node, history))
     graph.add_edge(START, "route")
-    graph.add_edge("route", "retrieve")
+    graph.add_conditional_edges("route", after_route)
     graph.add_edge("retrieve", "grade")
     graph.add_edge("search_web", "grade")
     graph.add_conditional_edges("grade", after_grade)
     graph.add_edge("draft", "check")
     graph.add_conditional_edges("check", after_check)
     graph.add_conditional_edges("rewrite", after_rewrite)
-    graph.add_edge("finish", END)
-    graph.add_edge("decline", END)
+    graph.add_edge("next_part", "retrieve")
+    for ending in "finish", "reuse", "decline":
+        graph.add_edge(ending, END)
     return graph
 
 
@@ -80,19 +93,20 @@ def _narrated(node: Callable[[AskState], Outcome], history: History) -> Any:
             input_tokens=sum(reply.input_tokens for reply in replies),
             output_tokens=sum(reply.output_tokens for reply in replies),
         )
-        get_stream_writer()(step)
         if "answer" in update:
-            update["answer"] = _filed(update["answer"], [*state["steps"], step], history)
+            row = state.get("row")
+            key = row.key if row and not failure_behind(update["answer"]) else None
+            update["answer"] = _filed(update["answer"], [*state["steps"], step], history, key)
         return update | {"steps": [step]}
 
     return run
 
 
-def _filed(answer: Answer, steps: list[Step], history: History) -> Answer:
+def _filed(answer: Answer, steps: list[Step], history: History, row_key: str | None) -> Answer:
     usage = Usage(**{name: sum(getattr(step, name) for step in steps) for name in Usage.model_fields})
     answer = answer.model_copy(update={"steps": steps, "usage": usage})
     try:
-        history.add(answer)
+        history.add(answer, row_key)
     except StoreError as exc:
         return answer.model_copy(update={"warnings": [*answer.warnings, f"Not saved in the history. {exc}"]})
     return answer

@@ -18,7 +18,7 @@ Outcome = TypeVar("Outcome")
 
 # Bounds that keep a small model from writing until its tokens run out.
 _CLAIMS_FOR_A_PASSAGE, _MOST_CLAIMS = 12, 24
-_LONGEST_SENTENCE, _LONGEST_REMARK = 500, 300
+_LONGEST_ANSWER, _LONGEST_SENTENCE, _LONGEST_REMARK = 1500, 500, 300
 
 _Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Verdict = BeforeValidator(lambda value: {"None": "neither", "True": "yes", "False": "no"}.get(str(value), value))
@@ -54,6 +54,18 @@ class Judging(Decision):
 
     addresses_question: bool
     remarks: str = Field("", json_schema_extra={"maxLength": _LONGEST_REMARK})
+
+
+class Recall(Decision):
+    answer: str = Field(json_schema_extra={"maxLength": _LONGEST_ANSWER})
+    confidence: Annotated[Literal["high", "medium", "low"], _Lowered] = "medium"
+
+
+class Assessment(Decision):
+    """The remarks come first, so that the verdict can follow from them."""
+
+    remarks: str = Field("", json_schema_extra={"maxLength": _LONGEST_REMARK})
+    is_correct: bool
 
 
 class Grades(NamedTuple):
@@ -109,13 +121,23 @@ class Writer:
         data = {"question": question, "tried": tried, **({"missing": missing} if missing else {})}
         return self.author.decide(Rewrite, self.prompts["rewrite"], data).query
 
-    def draft(self, question: str, hits: Sequence[Hit], failures: Sequence[Failure]) -> Written:
+    def draft(self, question: str, hits: Sequence[Hit], failures: Sequence[Failure], missing: str) -> Written:
         def decide(passages: dict[str, Hit]) -> Written:
             rejected = {"rejected": [failure._asdict() for failure in failures]} if failures else {}
-            data = {"passages": _listed(passages), **rejected, "question": question}
+            data = {
+                "passages": _listed(passages),
+                **rejected,
+                **({"missing": missing} if missing else {}),
+                "question": question,
+            }
             return Written(self.author.decide(_citing_only([*passages]), self.prompts["draft"], data), passages)
 
         return _with_as_many_as_fit(hits, decide)
+
+    def recall(self, question: str, rejected: Failure | None) -> Recall:
+        """Answers from the model's own knowledge."""
+        data = {"rejected": {"answer": rejected.sentence, "remarks": rejected.reason}} if rejected else {}
+        return self.author.decide(Recall, self.prompts["recall"], data | {"question": question})
 
 
 @dataclass(frozen=True)
@@ -136,8 +158,17 @@ class Validator:
             judging = self.model.decide(kind, self.prompts["judge"], {"passages": [*map(_shown, hits.values())]} | data)
         except TooLongError:
             judging = self.model.decide(kind, self.prompts["judge"], data)
-        remarks = " ".join(judging.remarks.split())[:_LONGEST_REMARK]
-        return Judgement([getattr(judging, name) for name in listed], judging.addresses_question, remarks)
+        grounded = [getattr(judging, name) for name in listed]
+        return Judgement(grounded, judging.addresses_question, _tidied(judging.remarks))
+
+    def assess(self, question: str, answer: str) -> Assessment:
+        """Judges an answer that has no quotes, from the model's own knowledge."""
+        assessment = self.model.decide(Assessment, self.prompts["assess"], {"answer": answer, "question": question})
+        return assessment.model_copy(update={"remarks": _tidied(assessment.remarks)})
+
+
+def _tidied(remarks: str) -> str:
+    return " ".join(remarks.encode(errors="replace").decode().split())[:_LONGEST_REMARK]
 
 
 def _with_flags(kind: type[Kind], names: Iterable[str]) -> type[Kind]:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from citewell.checks.wording_now import WordingNow
 from citewell.models.local import LocalModels
 from citewell.retrieval.search import Hit, Searcher
 from citewell.retrieval.web import hits_in_text
 from citewell.services.web_search import WebSearch
+from citewell.store.approvals import Approvals
 from citewell.store.index import Index
 from citewell.workflows.ask.judgements import Validator, Writer
 from citewell.workflows.ask.state import AskState
@@ -16,6 +18,8 @@ class Parts:
     """Without a `writer`, the local models grade, rewrite and draft. A `writer` always has a `validator`."""
 
     index: Index
+    approvals: Approvals
+    wording: WordingNow
     models: LocalModels
     searcher: Searcher
     max_attempts: int

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from citewell.checks.gate import GateResult
-from citewell.domain import Claim, Passage, YesNo
+from citewell.domain import Answer, Claim, Passage, YesNo
 from citewell.errors import UnreadableReplyError
 from citewell.retrieval.search import Hit
-from citewell.support.sources import statements_in
+from citewell.support.sources import Statement, statements_in
 from citewell.workflows.ask.judgements import CitedClaim, Failure, Validator
+
+UNCHECKED = "A check could not run."
+NO_WEB = "Web search unavailable."
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """An answer in which every claim passed every check."""
+    """An answer in which every claim passed every check. With `gaps`, it covers only a part of a row."""
 
     text: str
     yes_no: YesNo | None
@@ -21,6 +24,9 @@ class Proposal:
     hits: list[Hit]
     score: float | None = None
     warnings: Sequence[str] = ()
+    evidence: Sequence[Statement] = ()
+    gaps: Sequence[str] = ()
+    remarks: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,13 @@ class Review:
 
 def unjudged(error: UnreadableReplyError) -> Review:
     """A check that could not run has failed."""
-    return Review("the validator's reply could not be read", warnings=[f"A check could not run. {error}"])
+    return Review("the validator's reply could not be read", warnings=[f"{UNCHECKED} {error}"])
+
+
+def failure_behind(answer: Answer) -> str | None:
+    """The failure that kept a run from looking or judging, if it ended with no answer."""
+    failures = (warning for warning in answer.warnings if warning.startswith((UNCHECKED, NO_WEB)))
+    return next(failures, None) if answer.status == "no_answer" else None
 
 
 def review_extract(result: GateResult, question: str, validator: Validator | None) -> Review:
@@ -52,14 +64,18 @@ def review_extract(result: GateResult, question: str, validator: Validator | Non
         return Review(result.remark, conflict=[best.passage(), result.rival.passage()])
     if not (best and result.passed):
         return Review(result.remark, had_draft=best is not None)
-    review = Review(result.remark, Proposal(best.text, best.yes_no, [best.claim()], [best.hit], round(result.score, 4)))
-    if validator is None:
-        return review
     evidence = statements_in([replace(best.hit, excerpt=best.evidence)])
+    proposal = Proposal(best.text, best.yes_no, [best.claim()], [best.hit], round(result.score, 4), evidence=evidence)
+    return validated(proposal, result.remark, question, validator)
+
+
+def validated(proposal: Proposal, remark: str, question: str, validator: Validator | None) -> Review:
+    if validator is None:
+        return Review(remark, replace(proposal, remarks=remark))
     try:
-        judgement = validator.judge(question, [CitedClaim(best.text, evidence)], best.yes_no)
+        judgement = validator.judge(question, [CitedClaim(proposal.text, proposal.evidence)], proposal.yes_no)
     except UnreadableReplyError as exc:
         return unjudged(exc)
     if all(judgement.grounded) and judgement.addresses_question:
-        return review
+        return Review(remark, replace(proposal, remarks=judgement.remarks or remark))
     return Review(f"the validator turned it down: {judgement.remarks}", missing=judgement.remarks)

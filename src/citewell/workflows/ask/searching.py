@@ -1,69 +1,28 @@
-"""The steps of the ask graph that find passages: route, retrieve, search_web, grade and rewrite."""
+"""The steps of the ask graph that find passages: retrieve, search_web, grade and rewrite."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from citewell.checks.relevance import is_beyond_the_models, relevant
 from citewell.documents.orders import is_under_orders, orders_warning
-from citewell.domain import Answer
-from citewell.english import counted, stems, words
+from citewell.english import counted, words
 from citewell.errors import ServiceError, UnreadableReplyError
-from citewell.questions.follow_up import restate
-from citewell.questions.question import MAX_QUESTION_LENGTH, asks_several_things, parse_question, validate
+from citewell.questions.question import MAX_QUESTION_LENGTH, parse_question
 from citewell.retrieval.rewrite import in_collection_words, with_changes, with_near_terms
 from citewell.retrieval.search import Hit, best_first
 from citewell.retrieval.web import hits_in_results
 from citewell.workflows.ask.judgements import Writer
 from citewell.workflows.ask.parts import Parts
+from citewell.workflows.ask.review import NO_WEB, UNCHECKED
 from citewell.workflows.ask.state import AskState, HitKey, Outcome, warned
 
 _PASSAGES_GRADED = 8
 _WEB_PASSAGES = 6
-_TWO_QUESTIONS = "This asks several things, and an answer may cover only one. Ask them one at a time."
-_SHAPES = {
-    "value": "a fact",
-    "reason": "an explanation",
-    "steps": "steps",
-    "list": "a list",
-    "definition": "a definition",
-    "yes_no": "yes or no",
-}
 
 
 @dataclass(frozen=True)
 class SearchNodes:
     parts: Parts
-
-    def route(self, state: AskState) -> Outcome:
-        question = validate(state.get("question", ""))
-        history = state.get("history") or []
-        restated = restate(question, history)
-        reading = parse_question(restated or question)
-        if self.parts.web:
-            self.parts.web.check_settings()
-        has_documents = not self.parts.web or bool(state.get("sources")) or self.parts.index.has_documents()
-        start: AskState = {
-            "interpreted_as": restated,
-            "asked": restated or question,
-            "reading": reading,
-            "has_documents": has_documents,
-            "queries": [reading.text],
-            "web_queries": [restated or question],
-            "is_private": bool(state.get("sources")) or _borrows_from_documents(restated or "", question, history),
-            "web_search": False,
-            "web_failure": None,
-            "attempts": 1,
-            "found": {},
-            "relevant": {},
-            "already_read": set(),
-            "review": None,
-            "proposal": None,
-            "reason": "not_found",
-            "warnings": [_TWO_QUESTIONS] if asks_several_things(question) and not self.parts.writer else [],
-        }
-        read_as = f'read as "{restated}"; ' if restated else ""
-        where = "in the documents" if has_documents else "on the web, as the collection is empty"
-        return start, f"{read_as}looking for {_SHAPES[reading.shape]} {where}"
 
     def retrieve(self, state: AskState) -> Outcome:
         earlier, hits = state["found"], []
@@ -93,7 +52,7 @@ class SearchNodes:
         try:
             results = self.parts.web.search(query)
         except ServiceError as exc:
-            failure = f"Web search unavailable. {exc}"
+            failure = f"{NO_WEB} {exc}"
             if not state["has_documents"] and not state["found"]:
                 raise ServiceError(failure) from None
             return update | {"web_failure": failure, "warnings": warned(state, failure)}, "web search unavailable"
@@ -137,6 +96,8 @@ class SearchNodes:
             return spent | {"next_search": "web"}, "turning to the web"
         if self.parts.writer and (outcome := self._rewrite_by_chat(self.parts.writer, state)):
             return spent | outcome[0], outcome[1]
+        if state["candidates"] is not None:  # it has weighed the near passages already, and more of them add nothing
+            return {"next_search": None}, "the documents offer no other wording"
         near = [hit for hit in best_first(state["found"].values()) if not hit.from_web]
         query = with_near_terms(state["reading"].text, near, state["queries"])
         if query is None:
@@ -153,7 +114,7 @@ class SearchNodes:
         try:
             outcome = writer.grade(state["asked"], new, self.parts.index.coverage() if may_top_up else [])
         except UnreadableReplyError as exc:
-            return [], False, {"reason": "unsupported", "warnings": [f"A check could not run. {exc}"]}
+            return [], False, {"reason": "unsupported", "warnings": [f"{UNCHECKED} {exc}"]}
         grades = grades | {hit.key: grade for hit, grade in zip(new, outcome.relevant, strict=False)}
         kept = [hit for hit in hits if grades.get(hit.key)]
         update: AskState = {"relevant": grades}
@@ -204,9 +165,3 @@ def _web_is_closer(state: AskState) -> bool:
 
 def _orders_in(hits: Sequence[Hit]) -> list[str]:
     return [orders_warning(hit.excerpt.source) for hit in hits if any(map(is_under_orders, hit.excerpt.statements()))]
-
-
-def _borrows_from_documents(restated: str, question: str, history: Sequence[Answer]) -> bool:
-    """Whether a follow-up was completed with words that an earlier answer took from the documents."""
-    typed = stems(" ".join([question, *(answer.question for answer in history)]))
-    return bool(stems(restated) - typed & stems(" ".join(answer.text for answer in history if answer.basis != "web")))

@@ -5,17 +5,42 @@ Only `question`, `generation`, `documents`, `web_search` and `answer` are public
 
 import operator
 from collections.abc import Sequence
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, NamedTuple, TypedDict
 
+from citewell.checks.assurance import Candidate
 from citewell.checks.score import DEFAULT_MAX_ERROR
-from citewell.domain import Answer, Passage, Reason, Step
+from citewell.domain import Answer, Passage, Reason, Step, YesNo
 from citewell.drafting.draft import Draft
-from citewell.questions.question import Question
+from citewell.questions.question import Question, parse_question
+from citewell.questions.rows import Part, RowReading
 from citewell.retrieval.search import Hit
-from citewell.workflows.ask.judgements import Written
+from citewell.store.approvals import Approval
+from citewell.workflows.ask.judgements import Recall, Written
 from citewell.workflows.ask.review import Proposal, Review
 
 HitKey = tuple[str, int]
+
+
+class RowRequest(NamedTuple):
+    """The question is a row of a file. `before` is the row that its "If so" refers to.
+
+    The answer is filed under `key`, so that a run which is stopped can carry on.
+    """
+
+    before: str | None = None
+    verdict_before: YesNo | None = None
+    closed_book: bool = False
+    key: str | None = None
+
+
+class PartResult(NamedTuple):
+    """What came of one of the things that a row asks."""
+
+    part: Part
+    proposal: Proposal | None
+    review: Review | None
+    reason: Reason
+    closest: list[Hit]
 
 
 class AskInput(TypedDict, total=False):
@@ -23,6 +48,7 @@ class AskInput(TypedDict, total=False):
     history: Sequence[Answer]
     sources: Sequence[str] | None
     max_error: float | None
+    row: RowRequest | None
 
 
 class AskOutput(TypedDict, total=False):
@@ -40,6 +66,13 @@ class AskState(AskInput, AskOutput, total=False):
     # The same, tidied, with at most its spellings and acronyms changed. The local models judge against it.
     reading: Question
     has_documents: bool
+    # The node that follows `route`.
+    way: Literal["retrieve", "reuse", "draft", "decline"]
+    approval: Approval
+    # For a row: all that it asks, the part in hand, and the results of the parts before it.
+    row_reading: RowReading
+    part: Part | None
+    results: list[PartResult]
     queries: list[str]
     web_queries: list[str]
     # Narrowed to some documents, or holding their words. Such a question never goes to the web.
@@ -53,7 +86,10 @@ class AskState(AskInput, AskOutput, total=False):
     relevant: dict[HitKey, bool]
     already_read: set[HitKey]
     drafts: list[Draft]
+    # The sentences that may bear out a row's "Yes". None where the drafts alone decide.
+    candidates: list[Candidate] | None
     written: Written
+    recall: Recall
     review: Review | None
     proposal: Proposal | None
     reason: Reason
@@ -63,6 +99,29 @@ class AskState(AskInput, AskOutput, total=False):
 
 # What a node changes, and one line that says what it did.
 Outcome = tuple[AskState, str]
+
+
+def fresh_search(asked: str, part: Part | None = None) -> AskState:
+    """The state in which the search for one question, or for one part of a row, starts."""
+    reading, examples = parse_question(asked), f" {part.examples}" if part and part.examples else ""
+    return {
+        "asked": asked + examples,
+        "reading": reading,
+        "part": part,
+        "queries": [reading.text + examples],
+        "web_queries": [asked],
+        "found": {},
+        "relevant": {},
+        "already_read": set(),
+        "candidates": None,
+        "review": None,
+        "proposal": None,
+        "reason": "not_found",
+    }
+
+
+def is_closed_book(state: AskState) -> bool:
+    return bool((row := state.get("row")) and row.closed_book)
 
 
 def max_error_of(state: AskState) -> float:

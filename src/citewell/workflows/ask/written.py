@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from citewell.checks.assurance import unsaid_conjuncts
+from citewell.checks.standing import objection
 from citewell.domain import Claim, Passage, YesNo
 from citewell.english import counted, stems, words
 from citewell.errors import UnreadableReplyError
@@ -27,14 +29,17 @@ _UNSETTLED = "The quotes do not settle this as a plain yes or no."
 
 @dataclass(frozen=True)
 class DraftReviewer:
+    """`row` is the part of a questionnaire's row that is asked, as it was typed."""
+
     models: LocalModels
     validator: Validator
+    row: str | None = None
 
     def review(
         self, asked: str, question: Question, written: Written, nearby: Sequence[Hit], *, is_last: bool
     ) -> Review:
         """`nearby` are the passages in which another answer may stand. The validator sees only what passed here."""
-        passed, failures = hold_to_sources(self.models, question, written)
+        passed, failures = hold_to_sources(self.models, question, written, self.row)
         if not passed:
             remark = _not_grounded(failures) if failures else "the writer found no answer in the passages"
             return Review(remark, failures=failures, had_draft=bool(failures))
@@ -84,7 +89,15 @@ class DraftReviewer:
                 f"Left out {counted(len(failures), 'sentence')} that failed the check, so this may be incomplete."
             )
         remark = _not_grounded(failures) if failures else f"{counted(len(passed), 'claim')} grounded and on the point"
-        return Review(remark, _proposal(writing, passed, yes_no, warnings), failures)
+        proposal = replace(_proposal(writing, passed, yes_no, warnings), remarks=judgement.remarks or remark)
+        return Review(remark, replace(proposal, gaps=self._gaps(question, proposal)), failures)
+
+    def _gaps(self, question: Question, proposal: Proposal) -> list[str]:
+        if not self.row or question.shape != "yes_no" or proposal.yes_no == "no":
+            return []
+        if proposal.yes_no is None:
+            return ["a plain yes or no"]
+        return unsaid_conjuncts(self.models, restated(question), proposal.evidence)
 
     def _settled_verdict(self, question: Question, passed: Sequence[Ruling]) -> YesNo | None:
         """A "Yes" or a "No" is a claim too: it must follow from the sentences that passed."""
@@ -111,7 +124,9 @@ class DraftReviewer:
         return []
 
 
-def hold_to_sources(models: LocalModels, question: Question, written: Written) -> tuple[list[Ruling], list[Failure]]:
+def hold_to_sources(
+    models: LocalModels, question: Question, written: Written, row: str | None = None
+) -> tuple[list[Ruling], list[Failure]]:
     """Each sentence is checked against the passages that it cites or, if those are silent, the others offered."""
 
     @cache
@@ -129,8 +144,15 @@ def hold_to_sources(models: LocalModels, question: Question, written: Written) -
         ruling = checker_for(ids).rule(claim, len(sentences))
         if ruling and ruling.label == "not_found" and ids != offered:
             ruling = checker_for(offered).rule(claim, len(sentences))
-        rulings += filter(None, [ruling])
+        if ruling:
+            rulings.append(_held_to_row(ruling, row, question) if row and ruling.label == "supported" else ruling)
     return _sorted_out(rulings)
+
+
+def _held_to_row(ruling: Ruling, row: str, question: Question) -> Ruling:
+    closest = max(ruling.evidence, key=lambda each: len(stems(each.text) & stems(ruling.claim.statement)))
+    why_not = objection(row, closest.excerpt, is_verdict=question.shape == "yes_no")
+    return replace(ruling, label="not_found", reason=f"its quote {why_not}") if why_not else ruling
 
 
 def _sentences(question: Question, writing: Writing) -> Iterator[tuple[Assertion, frozenset[str]]]:
@@ -193,8 +215,9 @@ def _proposal(writing: Writing, passed: Sequence[Ruling], yes_no: YesNo | None, 
     marks = {"prose": "", "list": "- ", "steps": "{}. "}[layout]
     lines = [f"{yes_no.capitalize()}."] if yes_no else []
     lines += [marks.format(number) + claim.text for number, claim in enumerate(claims, 1)]
-    hits = {statement.hit.key: statement.hit for ruling in passed for statement in ruling.evidence}
-    return Proposal((" " if layout == "prose" else "\n").join(lines), yes_no, claims, [*hits.values()], None, warnings)
+    evidence = [statement for ruling in passed for statement in ruling.evidence]
+    hits = [*{statement.hit.key: statement.hit for statement in evidence}.values()]
+    return Proposal((" " if layout == "prose" else "\n").join(lines), yes_no, claims, hits, None, warnings, evidence)
 
 
 def _as_passage(statement: Statement) -> Passage:

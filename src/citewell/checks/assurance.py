@@ -1,0 +1,183 @@
+"""Whether the documents bear out a questionnaire's "Do you …?", which seldom uses their words."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from citewell.checks.company import as_the_company, company_name
+from citewell.checks.standing import objection
+from citewell.curves import Signals, chance_from
+from citewell.drafting.caveats import is_set_aside
+from citewell.drafting.ranking import Match, match_texts
+from citewell.drafting.verdicts import asserts
+from citewell.english import content_words, denies, stems
+from citewell.models.local import Inference, LocalModels
+from citewell.questions.conjuncts import Conjunct, conjuncts_of
+from citewell.questions.question import Question
+from citewell.questions.statements import restated
+from citewell.retrieval.search import Hit
+from citewell.support.evidence import Evidence, EvidenceFinder
+from citewell.support.particulars import meets_bound, missing_particular, unmet_frequency
+from citewell.support.signals import specificity
+from citewell.support.sources import Statement, premise_of, statements_in
+
+PASSAGES_SEARCHED = 6
+
+_RANKED, _COVERING, _JUDGED = 14, 8, 2
+_MOST_QUOTES = 3
+_CONJUNCT_MATCH = 0.35
+_SURE_LOG_ODDS = 3.0
+_ACRONYM = re.compile(r" \([A-Z][A-Za-z/]{1,7}\)")
+# "A documented and currently implemented process" asks one thing, not two.
+_FORMAL = r"(?:(?:currently|well|formally)[ -])?(?:documented|implemented|established|followed|formal|written)"
+_FORMALITIES = re.compile(rf"(?:,? that (?:is|are))? {_FORMAL},? and {_FORMAL},?")
+
+
+class Candidate(NamedTuple):
+    statement: Statement
+    match: Match
+    objection: str | None
+
+
+@dataclass(frozen=True)
+class Assurance:
+    """`missing` names what the quotes leave out. `chance` is then that of the rest."""
+
+    quotes: Sequence[Statement]
+    chance: float
+    missing: Sequence[str]
+    signals: Signals
+
+
+def find_candidates(models: LocalModels, question: Question, typed: str, hits: Sequence[Hit]) -> list[Candidate]:
+    """The sentences that might answer, best first."""
+    asked = stems(question.text)
+    found = [
+        statement
+        for statement in statements_in(hits[:PASSAGES_SEARCHED])
+        if asserts(statement.excerpt) and not is_set_aside(question, statement.excerpt)
+    ]
+    found = sorted(found, key=lambda each: -len(asked & each.terms) - len(asked & stems(each.text)))[:_RANKED]
+    matches = match_texts(models, question.text, [statement.in_setting for statement in found]) if found else []
+    candidates = [
+        Candidate(statement, match, objection(typed, statement.excerpt, is_verdict=True))
+        for statement, match in zip(found, matches, strict=True)
+    ]
+    return sorted(candidates, key=lambda candidate: -candidate.match.merit)
+
+
+@dataclass(frozen=True)
+class Assurer:
+    models: LocalModels
+    question: Question
+    candidates: Sequence[Candidate]
+
+    def assure(self) -> Assurance | None:
+        if not self._usable:
+            return None
+        claim = _FORMALITIES.sub("", _ACRONYM.sub("", restated(self.question)))
+        evidence = self._finder.find(claim)
+        quotes, inference = self._best_quotes(claim, evidence)
+        lacking = _lacking(claim, evidence) if inference.entails < _SURE_LOG_ODDS else []
+        missing = [conjunct.text for conjunct in lacking]
+        if lacking:
+            claim = lacking[0].without
+            for conjunct in conjuncts_of(claim):
+                claim = conjunct.without if conjunct.text in missing[1:] and conjunct.text in claim else claim
+            evidence = self._finder.find(claim)
+            quotes, inference = self._best_quotes(claim, evidence)
+        signals = self._signals(claim, evidence, inference)
+        terms = {term for quote in quotes for term in quote.terms}
+        whole = premise_of(quotes)
+        particular = missing_particular(claim, terms, whole, self.models.checker) if " or " not in claim else None
+        if particular and not meets_bound(claim, particular.text, terms):
+            missing.append(particular.text)
+        missing += filter(None, [unmet_frequency(claim, terms)])
+        chance = 0 if leans_against(signals) else chance_from(fitted()["model"], signals)
+        return Assurance(quotes, chance, missing, signals)
+
+    @cached_property
+    def _usable(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if not candidate.objection][:_COVERING]
+
+    @cached_property
+    def _finder(self) -> EvidenceFinder:
+        return EvidenceFinder(self.models.embedder, [each.statement for each in self._usable], _MOST_QUOTES)
+
+    @cached_property
+    def _company(self) -> str | None:
+        return company_name(self.models.checker, [candidate.statement.hit for candidate in self.candidates])
+
+    def _infer(self, quotes: Sequence[Statement], claim: str) -> Inference:
+        pair = (as_the_company(text, self._company) for text in (premise_of(quotes), claim))
+        return self.models.checker.infer(*pair)
+
+    def _best_quotes(self, claim: str, evidence: Evidence) -> tuple[Sequence[Statement], Inference]:
+        options = [(each.statement,) for each in self._usable[:_JUDGED]] + [tuple(evidence.statements)]
+        judged = []
+        for quotes in dict.fromkeys(options):
+            judged.append((quotes, self._infer(quotes, claim)))
+            if judged[-1][1].entails > _SURE_LOG_ODDS:
+                break
+        best = max(judged, key=lambda entry: entry[1].entails)
+        return (
+            best
+            if best[1].entails > 0
+            else (evidence.statements, Inference(best[1].entails, judged[-1][1].contradicts))
+        )
+
+    def _signals(self, claim: str, evidence: Evidence, inference: Inference) -> Signals:
+        weights = np.array([specificity(self.models.checker, word) for word in evidence.words] or [1])
+        in_best, in_quotes, _ = (evidence.matches if evidence.words else np.zeros((1, 3))).T
+        signals = {
+            "entails": inference.entails,
+            "contradicts": inference.contradicts,
+            "logit": max(each.match.logit for each in self._usable),
+            "passage_logit": max(each.statement.hit.logit for each in self._usable),
+            "passage_cosine": max(each.statement.hit.cosine for each in self._usable),
+            "best_share": weights @ in_best / weights.sum(),
+            "unquoted": weights @ (1 - in_quotes),
+            "length": len(evidence.words),
+            "polarity_differs": denies(self._usable[0].statement.text) != denies(claim),
+        }
+        return {name: float(value) for name, value in signals.items()}
+
+
+def leans_against(signals: Signals) -> bool:
+    """Such quotes never give a "Yes", however close their topic is. Only they allow a "No"."""
+    return signals["contradicts"] > 0 or signals["entails"] < -_SURE_LOG_ODDS
+
+
+def unsaid_conjuncts(models: LocalModels, claim: str, quotes: Sequence[Statement]) -> list[str]:
+    """Of the things that the claim joins with "and", those that the quotes do not touch."""
+    if not conjuncts_of(claim):
+        return []
+    return [conjunct.text for conjunct in _lacking(claim, EvidenceFinder(models.embedder, quotes).find(claim))]
+
+
+def _lacking(claim: str, evidence: Evidence) -> list[Conjunct]:
+    matches = dict(zip(evidence.words, evidence.matches[:, 1], strict=True))
+    conjuncts = conjuncts_of(claim)
+
+    def is_said(conjunct: Conjunct) -> bool:
+        shared = {word for other in conjuncts if other is not conjunct for word in content_words(other.text)}
+        own = [matches.get(word, 1) for word in content_words(conjunct.text) if word not in shared]
+        return not own or sum(own) / len(own) >= _CONJUNCT_MATCH
+
+    return [conjunct for conjunct in conjuncts if not is_said(conjunct)]
+
+
+def cut_for(max_error: float) -> float:
+    return float(np.interp(max_error, *fitted()["cuts"]))
+
+
+@cache
+def fitted() -> Any:
+    """`benchmarks/fit_assurance.py` writes the curves and the cuts."""
+    return json.loads(files("citewell.checks").joinpath("assurance.json").read_bytes())

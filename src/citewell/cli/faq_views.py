@@ -1,0 +1,118 @@
+"""How the work on a file of questions looks in a terminal."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from citewell.cli.console import err, out, say
+from citewell.domain import ApprovalReport, FaqEvent, FaqReport, FaqResult, FormPreview, RecheckReport, Skipped
+from citewell.english import counted
+
+_QUESTION_WIDTH = 90
+_ROWS_NAMED = 8
+_KINDS = "answered", "kept", "partial", "unanswered", "failed"
+
+
+def show_preview(preview: FormPreview) -> None:
+    for line in preview.found:
+        say(out, (line, "bold"))
+    for each in preview.questions:
+        place = f"{each.sheet}, row {each.row}" if each.sheet else f"row {each.row}"
+        ref = "" if each.ref in (None, each.row) else f"{each.ref}  "
+        say(out, (f"  {place}: ", "dim"), ref, _short(each.question), ("  (answered)" * bool(each.answer), "dim"))
+
+
+@contextmanager
+def progress(*, quiet: bool) -> Iterator[Callable[[FaqEvent], None]]:
+    columns = TextColumn("Answering"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    bar = Progress(*columns, console=err, disable=quiet)
+    task = bar.add_task("")
+
+    def show(event: FaqEvent) -> None:
+        if quiet:
+            return
+        if event.kind == "row":
+            bar.update(task, completed=event.done, total=event.total)
+            bar.start()
+        if event.kind == "note":
+            say(err, event.text)
+        elif event.text:
+            say(err, (f"  {event.ref}  ", "cyan"), (event.text, "dim" if event.kind == "attempt" else "red"))
+
+    try:
+        yield show
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def show_results(report: FaqReport) -> None:
+    for result in report.results:
+        mark = "✅" if result.status == "answered" else "❌"
+        say(out, f"{mark} {result.faqQuestion}  {_short(result.Question)} ", (f"({_outcome(result)})", "dim"))
+    counts = Counter(_kind(result) for result in report.results)
+    tally = ", ".join(f"{counts[kind]} {kind}" for kind in _KINDS if counts[kind])
+    say(out, "\n", (f"{counted(report.totalQuestions, 'question')}: {tally}.", "bold"), f" Wrote {report.output}")
+
+
+def show_closing(report: FaqReport) -> None:
+    for warning in report.warnings:
+        say(err, ("Note: ", "yellow"), warning)
+    failed = [Skipped(str(each.faqQuestion), each.remarks) for each in report.results if each.status == "error"]
+    for reason, rows in _by_reason(failed):
+        say(err, ("Error: ", "bold red"), f"{rows}: {reason or 'failed.'}")
+    if failed:
+        say(err, "The other rows are saved. Run the same command again to try only these.")
+
+
+def show_approval(report: ApprovalReport, collection: str) -> None:
+    say(out, (f"Approved {counted(report.approved, 'answer')}", "bold"), f" into '{collection}', as {report.source}")
+    for reason, rows in _by_reason(report.skipped):
+        say(out, ("Skipped ", "yellow"), f"{rows}: {reason}.")
+    for warning in report.warnings:
+        say(out, ("Note: ", "yellow"), warning)
+
+
+def show_recheck(report: RecheckReport) -> None:
+    for stale in report.stale:
+        label = f"row {stale.row}" if stale.ref is None else stale.ref
+        say(out, (f"{stale.status} ", "bold red"), (f"{label}  {stale.question}", "bold"))
+        say(out, f"  Answer: {_short(stale.answer)}")
+        for change in stale.changes:
+            say(out, ("  Was: ", "red"), " ".join(change.old.split()), (f"  — {change.source}", "dim"))
+            say(out, ("  Now: ", "green"), " ".join(change.new.split()) if change.new else "(gone)")
+        say(out, "")
+    say(out, (f"{len(report.stale)} stale, {report.current} current, {len(report.unchecked)} not checked", "bold"))
+    for reason, rows in _by_reason(report.unchecked):
+        say(out, ("Not checked ", "yellow"), f"{rows}: {reason}.")
+    for warning in report.warnings:
+        say(out, ("Note: ", "yellow"), warning)
+
+
+def _kind(result: FaqResult) -> str:
+    if result.status == "answered":
+        return "answered" if result.checkedAnswer else "kept"
+    if result.status == "error":
+        return "failed"
+    return "partial" if result.remarks.startswith("Partial.") else "unanswered"
+
+
+def _outcome(result: FaqResult) -> str:
+    kind = "approved answer" if result.checkedAnswer and result.basis == "approved" else _kind(result)
+    return f"{kind}; {counted(result.iterationCount, 'attempt')}" if result.iterationCount else kind
+
+
+def _by_reason(skipped: Sequence[Skipped]) -> Iterator[tuple[str, str]]:
+    groups = defaultdict(list)
+    for label, reason in skipped:
+        groups[reason].append(label)
+    for reason, labels in groups.items():
+        more = f" and {len(labels) - _ROWS_NAMED} more" if len(labels) > _ROWS_NAMED else ""
+        yield reason, ", ".join(labels[:_ROWS_NAMED]) + more
+
+
+def _short(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _QUESTION_WIDTH else text[: _QUESTION_WIDTH - 1] + "…"

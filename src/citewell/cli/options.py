@@ -1,0 +1,54 @@
+"""The flags that commands share, and the `Citewell` that they open."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from citewell.cli.console import err, reporting
+from citewell.errors import CitewellError, UsageError
+
+if TYPE_CHECKING:
+    from citewell.client import Citewell
+
+Collection = Annotated[str | None, typer.Option("--collection", "-c", help="A named collection of documents.")]
+Home = Annotated[Path | None, typer.Option(help="The folder that holds the store.")]
+Docs = Annotated[Path | None, typer.Option(help="Bring this folder up to date in its own collection, and use that.")]
+DocsOf = Annotated[Path | None, typer.Option(help="The collection that --docs made for this folder.")]
+Sources = Annotated[list[str] | None, typer.Option("--source", "-s", help="Only documents that match this glob.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Hide the narration and the progress bar.")]
+Model = Annotated[
+    str | None,
+    typer.Option("--model", "-m", help="The chat model that writes: groq, ollama or openai, or PROVIDER:NAME."),
+]
+Validator = Annotated[str | None, typer.Option(help="The chat model that judges.", show_default="the writer's")]
+Web = Annotated[bool | None, typer.Option("--web/--no-web", help="Search the web when the documents fall short.")]
+
+
+@contextmanager
+def opened(
+    home: Path | None,
+    collection: str | None,
+    docs: Path | None = None,
+    quiet: bool = False,
+    *,
+    update: bool = True,
+    **services: Any,
+) -> Iterator["Citewell"]:
+    with reporting():
+        from citewell.cli import views
+        from citewell.client import Citewell, collection_of
+
+        if docs and collection:
+            raise UsageError("--docs has a collection of its own. Give --docs or --collection, not both.")
+        with Citewell(home=home, collection=collection_of(docs) if docs else collection, **services) as citewell:
+            if docs and update:
+                with views.ingest_progress(quiet=quiet, transient=True) as on_progress:
+                    report = citewell.ingest(docs, on_progress=on_progress)
+                views.show_report(report, err, summary=not quiet)
+                if citewell.collection not in citewell.collections():
+                    raise CitewellError(f"{docs} holds no readable TXT, Markdown or PDF file. Name a folder that does.")
+            yield citewell

@@ -1,0 +1,140 @@
+"""The commands for files of questions: faq, approve and recheck."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from citewell.cli.console import show_json
+from citewell.cli.options import AsJson, Collection, Docs, Home, Model, Quiet, Validator, Web, opened
+from citewell.errors import UsageError
+
+if TYPE_CHECKING:
+    from citewell.sheets.form import LayoutHints
+
+_LAYOUT = "Where the questions are, if they are not found"
+_COLUMN = "by its header, letter or number."
+
+Sheets = Annotated[
+    list[str] | None, typer.Option("--sheet", help="Only this sheet. May be repeated.", rich_help_panel=_LAYOUT)
+]
+HeaderRow = Annotated[int | None, typer.Option(min=1, help="The header's row, from 1.", rich_help_panel=_LAYOUT)]
+QuestionColumn = Annotated[str | None, typer.Option(help=f"The questions, {_COLUMN}", rich_help_panel=_LAYOUT)]
+AnswerColumn = Annotated[str | None, typer.Option(help=f"The answers, {_COLUMN}", rich_help_panel=_LAYOUT)]
+NotesColumn = Annotated[str | None, typer.Option(help=f"The notes, {_COLUMN}", rich_help_panel=_LAYOUT)]
+
+
+def faq(
+    questions: Annotated[
+        str, typer.Argument(help="A JSON, TXT, CSV or XLSX file.", metavar="IN")
+    ] = "inputs/input.json",
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The filled copy.", show_default="outputs/output.json, or outputs/IN"),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say how the file is read, and stop.")] = False,
+    no_evidence: Annotated[bool, typer.Option("--no-evidence", help="Make the copy for the customer.")] = False,
+    closed_book: Annotated[bool, typer.Option("--closed-book", help="Answer from the model's own knowledge.")] = False,
+    max_attempts: Annotated[
+        int | None, typer.Option(min=1, max=10, help="Tries for each row.", show_default="3")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="The most rows at once.", show_default="16")] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Ask again what an earlier run has answered.")] = False,
+    sheet: Sheets = None,
+    header_row: HeaderRow = None,
+    question_column: QuestionColumn = None,
+    answer_column: AnswerColumn = None,
+    notes_column: NotesColumn = None,
+    docs: Docs = None,
+    model: Model = None,
+    validator: Validator = None,
+    web: Web = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Answer a file of questions, and write it back filled, with the evidence and the gaps."""
+    layout = _hints(sheet, header_row, question_column, answer_column, notes_column)
+    if dry_run or docs:  # a file that cannot be read is refused before a long ingest
+        with opened(home, None) as citewell:
+            from citewell.cli import faq_views
+
+            if closed_book and docs:
+                raise UsageError("--closed-book uses no documents. Give --closed-book or --docs, not both.")
+            preview = citewell.preview(questions, **layout)
+        if dry_run:
+            return (show_json if as_json else faq_views.show_preview)(preview)
+    services = {"model": model, "validator": validator, "web": web, "max_attempts": max_attempts}
+    with opened(home, collection, docs, quiet, update=True, **services) as citewell:
+        from citewell.cli import faq_views
+
+        with faq_views.progress(quiet=quiet) as on_event:
+            report = citewell.faq(
+                questions,
+                output,
+                closed_book,
+                evidence=not no_evidence,
+                fresh=fresh,
+                workers=workers,
+                on_event=on_event,
+                **layout,
+            )
+        (show_json if as_json else faq_views.show_results)(report)
+        faq_views.show_closing(report)
+    raise typer.Exit(any(result.status == "error" for result in report.results))
+
+
+def approve(
+    file: Annotated[Path, typer.Argument(help="A reviewed questionnaire, or any list of questions and answers.")],
+    sheet: Sheets = None,
+    header_row: HeaderRow = None,
+    question_column: QuestionColumn = None,
+    answer_column: AnswerColumn = None,
+    notes_column: NotesColumn = None,
+    docs: Docs = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take reviewed answers into the collection, to be reused when the same thing is asked again."""
+    with opened(home, collection, docs) as citewell:
+        from citewell.cli import faq_views
+
+        report = citewell.approve(file, **_hints(sheet, header_row, question_column, answer_column, notes_column))
+        if as_json:
+            show_json(report)
+        else:
+            faq_views.show_approval(report, citewell.collection)
+
+
+def recheck(
+    file: Annotated[Path, typer.Argument(help="A file that citewell faq wrote.", metavar="OUT")],
+    sheet: Sheets = None,
+    header_row: HeaderRow = None,
+    question_column: QuestionColumn = None,
+    answer_column: AnswerColumn = None,
+    notes_column: NotesColumn = None,
+    docs: Docs = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """Tell which earlier answers rest on text that has since changed or gone."""
+    with opened(home, collection, docs) as citewell:
+        from citewell.cli import faq_views
+
+        report = citewell.recheck(file, **_hints(sheet, header_row, question_column, answer_column, notes_column))
+        (show_json if as_json else faq_views.show_recheck)(report)
+
+
+def _hints(
+    sheet: list[str] | None, header_row: int | None, question: str | None, answer: str | None, notes: str | None
+) -> "LayoutHints":
+    return {
+        "sheet": sheet,
+        "header_row": header_row,
+        "question_column": question,
+        "answer_column": answer,
+        "notes_column": notes,
+    }

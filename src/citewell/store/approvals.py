@@ -1,0 +1,127 @@
+"""The answers that people approved for one collection. A question has one, the latest."""
+
+import hashlib
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+import numpy as np
+import sqlalchemy as sa
+
+from citewell.domain import Answer, Citation, DocumentInfo, Place
+from citewell.english import words
+from citewell.models.encoder import Floats
+from citewell.store.database import Database
+from citewell.store.shelf import as_blob, renew_revision
+from citewell.store.tables import approvals, history
+
+SOURCE_MARK = " (approved)"
+
+Embed = Callable[[Sequence[str]], Floats]
+
+
+@dataclass(frozen=True)
+class Approval:
+    """`citations` are the quotes that it rested on when citewell wrote it."""
+
+    question: str
+    answer: str
+    source: str
+    path: str
+    sheet: str | None
+    row: int
+    answer_id: str | None
+    approved_at: datetime
+    citations: Sequence[Citation] = field(default=(), compare=False)
+
+    def cite(self) -> Citation:
+        return Citation(
+            source=self.source,
+            version=hashlib.sha256(self.answer.encode()).hexdigest(),
+            chunk=self.row,
+            relevance=1,
+            place=Place(section=self.question, sheet=self.sheet, row=self.row),
+            quote=self.answer,
+            start=0,
+            end=len(self.answer),
+        )
+
+
+def key_of(question: str) -> str:
+    """Signs stay, since "C++" is not "C#" and "> 5" is not "< 5"."""
+    return " ".join([*words(question), *(sign for sign in question if sign in "+#<>=%$€£")])
+
+
+class Approvals:
+    def __init__(self, database: Database, collection: str, embedder: str) -> None:
+        self._database = database
+        self.collection = collection
+        self._embedder = embedder
+        self._mine = approvals.c.collection == collection
+
+    def put(self, entries: Sequence[Approval], vectors: Floats) -> None:
+        rows = [
+            {name: value for name, value in vars(entry).items() if name != "citations"}
+            | {"collection": self.collection, "key": key_of(entry.question), "vector": as_blob(vector)}
+            for entry, vector in zip(entries, vectors, strict=True)
+        ]
+        with self._database.write() as connection:
+            renew_revision(connection, self.collection, self._embedder)
+            connection.execute(approvals.delete().where(self._mine, approvals.c.key.in_(row["key"] for row in rows)))
+            connection.execute(approvals.insert(), rows)
+
+    def to_question(self, question: str) -> Approval | None:
+        with self._database.read() as connection:
+            return next(iter(self._load(connection, [key_of(question)])), None)
+
+    def nearest(self, question: str, embed: Embed, limit: int) -> list[tuple[Approval, float]]:
+        """With their cosines. While nothing is approved, nothing is embedded."""
+        with self._database.read() as connection:
+            rows = connection.execute(sa.select(approvals.c.key, approvals.c.vector).where(self._mine)).all()
+            if not rows:
+                return []
+            vector = embed([question])[0]
+            cosines = {row.key: float(np.frombuffer(row.vector, "<f4") @ vector) for row in rows}
+            best = self._load(connection, sorted(cosines, key=lambda key: -cosines[key])[:limit])
+        return [(approval, cosines[key_of(approval.question)]) for approval in best]
+
+    def describe(self) -> list[DocumentInfo]:
+        latest = sa.func.max(approvals.c.approved_at)
+        query = sa.select(approvals.c.source, sa.func.max(approvals.c.path), sa.func.count(), latest).where(self._mine)
+        with self._database.read() as connection:
+            return [
+                DocumentInfo(
+                    source=source,
+                    path=path,
+                    version="",
+                    passages=count,
+                    ingested_at=at.replace(tzinfo=UTC),
+                    warnings=[],
+                )
+                for source, path, count, at in connection.execute(query.group_by("source").order_by("source"))
+            ]
+
+    def remove(self, sources: Collection[str]) -> None:
+        with self._database.write() as connection:
+            connection.execute(approvals.delete().where(self._mine, approvals.c.source.in_(sources)))
+
+    def reembed(self, embed: Embed) -> None:
+        with self._database.write() as connection:
+            for key, question in connection.execute(sa.select(*approvals.c["key", "question"]).where(self._mine)).all():
+                update = approvals.update().where(self._mine, approvals.c.key == key)
+                connection.execute(update.values(vector=as_blob(embed([question])[0])))
+
+    def _load(self, connection: sa.Connection, keys: Sequence[str]) -> list[Approval]:
+        columns = approvals.c["question", "answer", "source", "path", "sheet", "row", "answer_id", "approved_at"]
+        query = sa.select(*columns, history.c.answer.label("written")).where(self._mine, approvals.c.key.in_(keys))
+        rows = connection.execute(query.outerjoin(history, history.c.id == approvals.c.answer_id))
+        return [
+            replace(Approval(*row[:-1]), citations=quotes_behind(row.written and Answer(**row.written))) for row in rows
+        ]
+
+
+def quotes_behind(answer: Answer | None) -> list[Citation]:
+    """Those from the collection's documents."""
+    if answer is None or answer.basis == "web":
+        return []
+    return [cited for claim in answer.claims for cited in claim.citations if not cited.source.endswith(SOURCE_MARK)]

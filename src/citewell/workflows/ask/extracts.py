@@ -1,0 +1,96 @@
+"""Drafts and checks in the documents' own words. A questionnaire's "Do you …?" has a check of its own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from citewell.checks.assurance import (
+    PASSAGES_SEARCHED,
+    Assurance,
+    Assurer,
+    Candidate,
+    cut_for,
+    find_candidates,
+    leans_against,
+)
+from citewell.checks.gate import AnswerGate
+from citewell.checks.standing import objection
+from citewell.domain import Claim
+from citewell.drafting.caveats import exception_after
+from citewell.drafting.draft import Draft
+from citewell.drafting.drafter import PASSAGES_READ, LocalDrafter
+from citewell.drafting.verdicts import answered_in_so_many_words, can_deny
+from citewell.english import counted
+from citewell.questions.parties import is_personal
+from citewell.questions.statements import restated
+from citewell.retrieval.search import best_first
+from citewell.support.sources import citations_of, statements_in
+from citewell.workflows.ask.parts import Parts
+from citewell.workflows.ask.review import Proposal, Review, review_extract, validated
+from citewell.workflows.ask.state import AskState, Outcome, max_error_of
+
+_MAY_DENY = 2
+
+
+def draft_extracts(parts: Parts, state: AskState) -> Outcome:
+    hits, question, part, models = parts.hits(state), state["reading"], state["part"], parts.models
+    read, candidates = hits[:PASSAGES_READ], None
+    is_formal = part and question.shape == "yes_no" and not is_personal(part.typed)
+    if part and is_formal and not answered_in_so_many_words(models, question, read):
+        read = best_first([*hits, *(state["found"][key] for key in state["already_read"])])[:PASSAGES_SEARCHED]
+        candidates = find_candidates(models, question, part.typed, read)
+        denying = [
+            each for each in candidates[:_MAY_DENY] if can_deny(each.statement.excerpt.plain, restated(question))
+        ]
+        hits = hits if denying else []
+    drafts = LocalDrafter(models).draft(question, hits) if hits else []
+    if part:
+        drafts = [each for each in drafts if not objection(part.typed, each.evidence, is_verdict=each.kind == "yes_no")]
+    update: AskState = {
+        "drafts": drafts,
+        "candidates": candidates,
+        "already_read": state["already_read"] | {hit.key for hit in read},
+    }
+    return update, _described(drafts, candidates)
+
+
+def review_extracts(parts: Parts, state: AskState) -> Review:
+    question, candidates, max_error = state["reading"], state["candidates"], max_error_of(state)
+    best_merit = best_first(state["found"].values())[0].merit
+    result = AnswerGate(parts.models).check(question, state["drafts"], best_merit, max_error)
+    if candidates is None or result.rival:
+        return review_extract(result, state["asked"], parts.validator)
+    assurance, cut = Assurer(parts.models, question, candidates).assure(), cut_for(max_error)
+    if result.passed and result.best and result.best.yes_no == "no":
+        if assurance and not leans_against(assurance.signals):
+            return Review("the closest sentences point both ways")
+        return review_extract(result, state["asked"], parts.validator)
+    if assurance is None or assurance.chance < cut:
+        if candidates and candidates[0].objection:
+            return Review(f"the closest sentence {candidates[0].objection}")
+        if assurance is None:
+            return Review("no sentence states it", had_draft=False)
+        return Review(f"too little support (score {assurance.chance:.2f}, needs {cut:.2f})")
+    finding = "supported in part" if assurance.missing else "supported and on the point"
+    remark = f"{finding} (score {assurance.chance:.2f}, needs {cut:.2f})"
+    return validated(_as_yes(assurance), remark, state["asked"], None if assurance.missing else parts.validator)
+
+
+def _as_yes(assurance: Assurance) -> Proposal:
+    quotes = {(quote.hit.version, quote.span): quote for quote in assurance.quotes}
+    for quote in assurance.quotes:
+        if exception := exception_after(quote.excerpt):
+            whole = replace(quote.hit, excerpt=exception)
+            quotes |= {(each.hit.version, each.span): each for each in statements_in([whole])}
+    claims = [Claim(text=quote.excerpt.plain, citations=citations_of([quote])) for quote in quotes.values()]
+    text = " ".join(["Yes.", *(claim.text.rstrip(".;,: ") + "." for claim in claims)])
+    hits = [*{quote.hit.key: quote.hit for quote in assurance.quotes}.values()]
+    score = round(assurance.chance, 4)
+    return Proposal(text, "yes", claims, hits, score, evidence=[*quotes.values()], gaps=assurance.missing)
+
+
+def _described(drafts: Sequence[Draft], candidates: Sequence[Candidate] | None) -> str:
+    hits = [each.statement.hit for each in candidates] if candidates else [draft.hit for draft in drafts]
+    sources = ", ".join(dict.fromkeys(hit.excerpt.source for hit in hits))
+    return (
+        f"{counted(len(hits), 'sentence' if candidates else 'draft')} from {sources}" if hits else "no passage says so"
+    )

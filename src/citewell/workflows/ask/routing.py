@@ -1,0 +1,101 @@
+"""The first step of the ask graph: what is asked, and where its answer is to come from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from citewell.checks.same_question import find_approval
+from citewell.domain import Answer
+from citewell.english import counted, stems
+from citewell.questions.follow_up import restate
+from citewell.questions.question import asks_several_things, validate
+from citewell.questions.rows import read_row, with_row_before
+from citewell.workflows.ask.parts import Parts
+from citewell.workflows.ask.review import Review
+from citewell.workflows.ask.state import AskState, Outcome, RowRequest, fresh_search
+
+_TWO_QUESTIONS = "This asks several things, and an answer may cover only one. Ask them one at a time."
+_SHAPES = {
+    "value": "a fact",
+    "reason": "an explanation",
+    "steps": "steps",
+    "list": "a list",
+    "definition": "a definition",
+    "yes_no": "yes or no",
+}
+
+
+@dataclass(frozen=True)
+class RouteNode:
+    parts: Parts
+
+    def route(self, state: AskState) -> Outcome:
+        question, row = validate(state.get("question", "")), state.get("row")
+        start: AskState = {
+            "way": "retrieve",
+            "has_documents": False,
+            "is_private": bool(state.get("sources")),
+            "web_search": False,
+            "web_failure": None,
+            "attempts": 1,
+            "results": [],
+            "warnings": [],
+        }
+        start |= _as_row(question, row) if row else self._as_question(question, state)
+        if start["way"] == "decline":
+            return start, "its condition is not met"
+        if row and row.closed_book:
+            return start | {"way": "draft"}, "from the model's own knowledge"
+        whole = with_row_before(question, row.before) if row else start["asked"]
+        if not state.get("sources") and (detail := self._look_up_approval(whole, start)):
+            return start, detail
+        if self.parts.web:
+            self.parts.web.check_settings()
+        start["has_documents"] = not self.parts.web or bool(state.get("sources")) or self.parts.index.has_documents()
+        read_as = f'read as "{start["interpreted_as"]}"; ' if start["interpreted_as"] else ""
+        if row and len(parts := start["row_reading"].parts) > 1:
+            read_as += f"{counted(len(parts), 'part')}; first "
+        where = "in the documents" if start["has_documents"] else "on the web, as the collection is empty"
+        return start, f"{read_as}looking for {_SHAPES[start['reading'].shape]} {where}"
+
+    def _as_question(self, question: str, state: AskState) -> AskState:
+        history = state.get("history") or []
+        restated = restate(question, history)
+        return fresh_search(restated or question) | {
+            "interpreted_as": restated,
+            "is_private": bool(state.get("sources")) or _borrows_from_documents(restated or "", question, history),
+            "warnings": [_TWO_QUESTIONS] if asks_several_things(question) and not self.parts.writer else [],
+        }
+
+    def _look_up_approval(self, question: str, start: AskState) -> str | None:
+        approval = find_approval(self.parts.models, self.parts.approvals, question)
+        if approval is None:
+            return None
+        if changed := self.parts.wording.outdated_sources(approval.citations):
+            start["warnings"].append(
+                f"The answer in {approval.source} was not reused, since its quote in {changed[0]} has changed or gone."
+            )
+            return None
+        start |= {"way": "reuse", "approval": approval}
+        return f"asks the same as a row of {approval.source}"
+
+
+def _as_row(question: str, row: RowRequest) -> AskState:
+    reading = read_row(question, row.before)
+    first = reading.parts[0]
+    if row.closed_book:
+        start = fresh_search(with_row_before(question, row.before))
+    else:
+        start = fresh_search(first.text, first) | {"row_reading": reading}
+    start["interpreted_as"] = " ".join(part.text for part in reading.parts) if row.before else None
+    # "If so" is worth a search even when the row before is open: what answers it settles both. "If not" is not.
+    if row.before and first.condition and first.condition != (row.verdict_before or "yes"):
+        was = f"answered {row.verdict_before.capitalize()}" if row.verdict_before else "not answered"
+        remark = f"it applies only after a {first.condition.capitalize()}, and the row before is {was}"
+        start |= {"way": "decline", "review": Review(remark, had_draft=False), "part": None}
+    return start
+
+
+def _borrows_from_documents(restated: str, question: str, history: Sequence[Answer]) -> bool:
+    """Whether a follow-up was completed with words that an earlier answer took from the documents."""
+    typed = stems(" ".join([question, *(answer.question for answer in history)]))
+    return bool(stems(restated) - typed & stems(" ".join(answer.text for answer in history if answer.basis != "web")))

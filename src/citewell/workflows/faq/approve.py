@@ -1,0 +1,74 @@
+"""Takes the answers of a reviewed file into the collection."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+
+from citewell.checks.standing import has_placeholder
+from citewell.checks.wording_now import WordingNow
+from citewell.domain import ApprovalReport, Skipped
+from citewell.errors import DocumentError
+from citewell.questions.question import MAX_QUESTION_LENGTH
+from citewell.questions.replies import is_not_applicable
+from citewell.questions.rows import leans_on_row_before, with_row_before
+from citewell.sheets.form import Form, Row
+from citewell.sheets.placing import whole_answer
+from citewell.store.approvals import SOURCE_MARK, Approval, Approvals, Embed, key_of, quotes_behind
+from citewell.store.history import History
+from citewell.workflows.faq.context import contexts_of
+from citewell.workflows.faq.provenance import Provenance
+
+BLANK = "no answer"
+
+
+def approve(form: Form, approvals: Approvals, history: History, wording: WordingNow, embed: Embed) -> ApprovalReport:
+    source, now = _printable(form.path.name) + SOURCE_MARK, datetime.now(UTC)
+    provenance, path = Provenance(history, form.rows), _printable(str(form.path.resolve()))
+    by_question: dict[str, list[tuple[Row, Approval]]] = defaultdict(list)
+    skipped, warnings = [], []
+    for row, context in zip(form.rows, contexts_of(form.rows), strict=True):
+        question = _printable(" ".join(with_row_before(row.question, context.question if context else None).split()))
+        if reason := _why_not(row, question):
+            skipped.append(Skipped(row.label, reason))
+            continue
+        written = provenance.written(row)
+        link = written.id if written and written.collection == approvals.collection else None
+        if link and (changed := wording.outdated_sources(quotes_behind(written))):
+            skipped.append(Skipped(row.label, f"its quote in {changed[0]} has changed or gone. Answer it anew"))
+            continue
+        approval = Approval(question, _printable(whole_answer(row)), source, path, row.sheet, row.number, link, now)
+        by_question[key_of(question)].append((row, approval))
+    taken = []
+    for (row, approval), *repeats in by_question.values():
+        if any(key_of(other.answer) != key_of(approval.answer) for _, other in repeats):
+            labels = ", ".join([row.label, *(other.label for other, _ in repeats)])
+            skipped.append(Skipped(labels, "the same question has different answers. Keep one"))
+            continue
+        if (earlier := approvals.to_question(approval.question)) and earlier.answer != approval.answer:
+            warnings.append(f"{row.label} replaces the answer from {earlier.source}.")
+        taken.append(approval)
+    if not taken:
+        first = next((each for each in skipped if each.reason != BLANK), None)
+        cause = (
+            f"{first.source}: {first.reason}" if first else "Fill in some, or name their column with --answer-column"
+        )
+        raise DocumentError(f"{form.path} has no answer to approve. {cause}.")
+    approvals.put(taken, embed([approval.question for approval in taken]))
+    return ApprovalReport(source=source, approved=len(taken), skipped=skipped, warnings=warnings)
+
+
+def _why_not(row: Row, question: str) -> str | None:
+    if not any(map(str.isalnum, row.answer)):
+        return BLANK
+    if is_not_applicable(row.answer):
+        return "N/A may not hold for the next customer"
+    if has_placeholder(whole_answer(row)):
+        return "the answer holds an unfilled placeholder"
+    if len(row.question) > MAX_QUESTION_LENGTH:
+        return f"the question has more than {MAX_QUESTION_LENGTH:,} characters"
+    return (
+        "the question does not say what it is about" if not key_of(question) or leans_on_row_before(question) else None
+    )
+
+
+def _printable(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,46 @@
+"""Tells the answers in a file that citewell wrote from those of a person, by the history."""
+
+from collections.abc import Sequence
+
+from citewell.domain import HistoryEntry
+from citewell.english import words
+from citewell.questions.replies import verdict_of, without_verdict
+from citewell.sheets.form import Row
+from citewell.sheets.placing import whole_answer
+from citewell.store.history import History
+
+
+class Provenance:
+    def __init__(self, history: History, rows: Sequence[Row]) -> None:
+        self._entries = history.answers_to({_as_filed(row.question) for row in rows})
+
+    @property
+    def knows_the_questions(self) -> bool:
+        return bool(self._entries)
+
+    def written(self, row: Row, given_notes: str = "") -> HistoryEntry | None:
+        """The run whose answer the row holds, unedited. `given_notes` were there before it was filled."""
+
+        def is_held(entry: HistoryEntry) -> bool:
+            has_own_notes = words(row.notes) in ([], words(given_notes), words(without_verdict(entry.text)))
+            is_bare_verdict = len(words(row.answer)) == 1 and entry.yes_no and verdict_of(row.answer) == entry.yes_no
+            return has_own_notes and bool(is_bare_verdict or words(row.answer) == words(entry.text))
+
+        return next(filter(is_held, self._answered(row)), None)
+
+    def behind(self, row: Row) -> HistoryEntry | None:
+        """The run whose answer the row holds, even with a reviewer's additions."""
+
+        def agrees(entry: HistoryEntry) -> bool:
+            holds_text = f" {' '.join(words(entry.text))} " in f" {' '.join(words(whole_answer(row)))} "
+            return holds_text or bool(entry.yes_no and verdict_of(row.answer) == entry.yes_no)
+
+        return self.written(row) or next(filter(agrees, self._answered(row)), None)
+
+    def _answered(self, row: Row) -> list[HistoryEntry]:
+        entries = self._entries.get(_as_filed(row.question), []) if row.answer else []
+        return [entry for entry in entries if entry.status == "answered"]
+
+
+def _as_filed(question: str) -> str:
+    return question.encode(errors="replace").decode()

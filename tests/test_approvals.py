@@ -1,0 +1,131 @@
+"""Approved answers, and answers that have gone stale."""
+
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+from conftest import cli, questions, workbook
+
+from citewell import CitewellError
+
+AT_REST = "Is customer data encrypted at rest?"
+NOTICE, REFUNDS = "How long is the notice period?", "How long do refunds take?"
+TERMS = "The notice period is 30 days.\n\nRefunds take 14 days.\n"
+
+
+def approved(cw, text, name="reviewed.csv"):
+    Path(name).write_text("Question,Answer\n" + text, "utf-8")
+    return cw.approve(name)
+
+
+def test_an_approved_answer_serves_the_same_question_and_no_look_alike(cw):
+    approved(
+        cw, f"{AT_REST},Yes. With AES-256.\nDo you require multi-factor authentication?,Yes\nIs TLS 1.2 enabled?,No"
+    )
+    same = [
+        "is customer data ENCRYPTED at rest",
+        "Does the vendor encrypt customer data at rest?",
+        "Do you require MFA?",
+    ]
+    alike = [
+        "Is customer data encrypted in transit?",
+        "Is customer data encrypted at rest with customer-managed keys?",
+        f"{AT_REST} Are the keys rotated?",
+        "Is TLS 1.3 enabled?",
+        "Is TLS 1.2 disabled?",
+    ]
+    rows = cw.faq(questions(*same, *alike), "out.json").results
+    assert [row.Answer for row in rows] == ["Yes. With AES-256."] * 2 + ["Yes"] + ["-"] * len(alike)
+    cited = rows[1].citations[0]
+    assert (rows[1].basis, cited.source, cited.place.row) == ("approved", "reviewed.csv (approved)", 2)
+    assert (cw.ask(AT_REST).basis, cw.ask(AT_REST).yes_no) == ("approved", "yes")
+
+
+def test_the_latest_approval_wins_and_can_be_removed(cw):
+    approved(cw, f"{AT_REST},No")
+    assert "replaces" in approved(cw, f"{AT_REST},Yes", "later.csv").warnings[0]
+    assert (cw.ask(AT_REST).text, [each.source for each in cw.documents()]) == ("Yes", ["later.csv (approved)"])
+    cw.remove("later.csv", purge=True)
+    assert (cw.ask(AT_REST).status, cw.history()[1].text) == ("no_answer", "[purged]")
+
+
+def test_what_cannot_be_reused_is_skipped_with_its_reason(cw):
+    rows = "Do you sell data?,\nDo you host?,N/A\nWho is the DPO?,TBD\nIs it free?,Yes\nIs it free?,No\nDo you log?,Yes"
+    report = approved(cw, rows)
+    assert (report.approved, [each.source for each in report.skipped]) == (
+        1,
+        ["row 2", "row 3", "row 4", "row 5, row 6"],
+    )
+    with pytest.raises(CitewellError, match="no answer to approve"):
+        approved(cw, "Do you sell data?,")
+
+
+def test_if_so_is_approved_with_its_own_row_before(cw):
+    approved(
+        cw, 'Do you test backups?,Yes\n"If so, how often?",Weekly\nDo you train staff?,Yes\n"If so, how often?",Yearly'
+    )
+    asked = "Do you train staff?", "If so, how often?", "Do you rotate keys?", "If so, how often?"
+    assert [row.Answer for row in cw.faq(questions(*asked), "out.json").results] == ["Yes", "Yearly", "-", "-"]
+
+
+def test_a_text_list_of_questions_and_answers_can_be_approved():
+    Path("list.txt").write_text(
+        "Q: Where is the office?\nA: In Leeds,\nby the station.\n\nQ: Is there parking?\nA: No.\n"
+    )
+    assert "Approved 2 answers" in cli("approve", "list.txt").stdout
+    assert "In Leeds, by the station." in cli("ask", "Where is the office?").stdout
+
+
+def test_an_approved_answer_is_not_reused_once_its_quote_has_changed(knowing):
+    cw = knowing({"terms.txt": TERMS})
+    cw.faq(questions(NOTICE), "out.json")
+    cw.approve("out.json")
+    assert [cited.source for cited in cw.ask(NOTICE).claims[0].citations] == ["terms.txt", "out.json (approved)"]
+    knowing({"terms.txt": TERMS.replace("30", "60")})
+    answer = cw.ask(NOTICE)
+    assert (answer.text, answer.basis, "was not reused" in answer.warnings[0]) == ("60 days", "documents", True)
+
+
+@pytest.mark.parametrize("output", ["out.json", "out.csv", "out.xlsx"])
+def test_recheck_gives_the_old_and_the_new_wording(knowing, output):
+    cw = knowing({"terms.txt": TERMS, "office.txt": "The office is in Leeds."})
+    cw.faq(questions(NOTICE, REFUNDS, "Where is the office?"), output, evidence=output != "out.xlsx")
+    assert (cw.recheck(output).current, cw.recheck(output).stale) == (3, [])
+    Path("docs/office.txt").unlink()
+    knowing({"terms.txt": "Welcome.\n\n" + TERMS.replace("30", "60").replace("take 14", "take\n14")})
+    report = cw.recheck(output)
+    assert [(each.question, each.status, each.changes[0].old, each.changes[0].new) for each in report.stale] == [
+        (NOTICE, "changed", "The notice period is 30 days.", "The notice period is 60 days."),
+        ("Where is the office?", "gone", "The office is in Leeds.", None),
+    ]
+    shown = cli("recheck", output).stdout
+    assert ("Now: The notice period is 60 days." in shown, "2 stale, 1 current" in shown) == (True, True)
+
+
+def test_recheck_follows_a_renamed_file_and_sees_a_new_exception_before_any_ingest(knowing):
+    cw = knowing({"terms.txt": TERMS})
+    cw.faq(questions(REFUNDS), "out.json")
+    Path("docs/terms.txt").write_text(TERMS.replace("14 days.", "14 days. This does not apply to gift cards."))
+    report = cw.recheck("out.json")
+    assert ("gift cards" in report.stale[0].changes[0].new, "citewell ingest" in report.warnings[0]) == (True, True)
+    Path("docs/terms.txt").unlink()
+    knowing({"new.txt": "Hello.\n\n" + TERMS})
+    assert cw.recheck("out.json").current == 1
+
+
+def test_recheck_does_not_vouch_for_a_persons_answer(knowing):
+    cw = knowing({"terms.txt": TERMS})
+    cw.faq(workbook([["Question", "Answer"], [NOTICE], [REFUNDS]]), "out.xlsx")
+    book = openpyxl.load_workbook("out.xlsx")
+    book.active["B2"] = "Two months"
+    book.save("out.xlsx")
+    report = json.loads(cli("recheck", "out.xlsx", "--json").stdout)
+    assert (report["current"], [row for row, _ in report["unchecked"]]) == (1, ["row 2"])
+
+
+def test_recheck_sees_that_an_approved_answer_was_replaced(cw):
+    approved(cw, f"{AT_REST},No")
+    cw.faq(questions(AT_REST), "out.json")
+    approved(cw, f"{AT_REST},Yes")
+    assert [(change.old, change.new) for change in cw.recheck("out.json").stale[0].changes] == [("No", "Yes")]

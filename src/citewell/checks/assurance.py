@@ -16,10 +16,11 @@ from citewell.curves import Signals, chance_from
 from citewell.drafting.caveats import is_set_aside
 from citewell.drafting.ranking import Match, match_texts
 from citewell.drafting.verdicts import asserts
-from citewell.english import content_words, denies, stems
+from citewell.english import content_words, denies, stems, words
 from citewell.models.local import Inference, LocalModels
 from citewell.questions.conjuncts import Conjunct, conjuncts_of
 from citewell.questions.question import Question
+from citewell.questions.rows import Part, asks_only_how_often
 from citewell.questions.statements import restated
 from citewell.retrieval.search import Hit
 from citewell.support.evidence import Evidence, EvidenceFinder
@@ -27,12 +28,17 @@ from citewell.support.particulars import meets_bound, missing_particular, unmet_
 from citewell.support.signals import specificity
 from citewell.support.sources import Statement, premise_of, statements_in
 
-PASSAGES_SEARCHED = 6
+PASSAGES_SEARCHED = 9
 
-_RANKED, _COVERING, _JUDGED = 14, 8, 2
+_RANKED, _COVERING, _JUDGED = 18, 8, 3
 _MOST_QUOTES = 3
 _CONJUNCT_MATCH = 0.35
 _SURE_LOG_ODDS = 3.0
+_PERIOD = re.compile(
+    r"\b(?:hourly|daily|nightly|weekly|monthly|quarterly|yearly|\w*annual(?:ly)?|continuous(?:ly)?"
+    r"|(?:every|each|per|once a|twice a) (?:\w+ )?(?:minute|hour|day|night|week|month|quarter|year)s?)\b",
+    re.IGNORECASE,
+)
 _ACRONYM = re.compile(r" \([A-Z][A-Za-z/]{1,7}\)")
 # "A documented and currently implemented process" asks one thing, not two.
 _FORMAL = r"(?:(?:currently|well|formally)[ -])?(?:documented|implemented|established|followed|formal|written)"
@@ -57,11 +63,14 @@ class Assurance:
 
 def find_candidates(models: LocalModels, question: Question, typed: str, hits: Sequence[Hit]) -> list[Candidate]:
     """The sentences that might answer, best first."""
-    asked = stems(question.text)
+    asked, needs_period = stems(question.text), asks_only_how_often(Part(typed, typed))
     found = [
         statement
         for statement in statements_in(hits[:PASSAGES_SEARCHED])
-        if asserts(statement.excerpt) and not is_set_aside(question, statement.excerpt)
+        if asserts(statement.excerpt)
+        and _says_something(statement)
+        and not is_set_aside(question, statement.excerpt)
+        and (not needs_period or _PERIOD.search(statement.excerpt.plain))
     ]
     found = sorted(found, key=lambda each: -len(asked & each.terms) - len(asked & stems(each.text)))[:_RANKED]
     matches = match_texts(models, question.text, [statement.in_setting for statement in found]) if found else []
@@ -70,6 +79,11 @@ def find_candidates(models: LocalModels, question: Question, typed: str, hits: S
         for statement, match in zip(found, matches, strict=True)
     ]
     return sorted(candidates, key=lambda candidate: -candidate.match.merit)
+
+
+def _says_something(statement: Statement) -> bool:
+    """A lead-in is quoted with its items, and "Step 1." not at all."""
+    return not statement.text.endswith(":") and len(words(statement.excerpt.plain)) > 2
 
 
 @dataclass(frozen=True)
@@ -125,12 +139,10 @@ class Assurer:
             judged.append((quotes, self._infer(quotes, claim)))
             if judged[-1][1].entails > _SURE_LOG_ODDS:
                 break
-        best = max(judged, key=lambda entry: entry[1].entails)
-        return (
-            best
-            if best[1].entails > 0
-            else (evidence.statements, Inference(best[1].entails, judged[-1][1].contradicts))
-        )
+        quotes, inference = max(judged, key=lambda entry: entry[1].entails)
+        # Short of a sure entailment, each thing that the claim joins needs its own words among the quotes.
+        needs_cover = inference.entails < _SURE_LOG_ODDS and conjuncts_of(claim)
+        return [*dict.fromkeys([*quotes, *evidence.statements])] if needs_cover else quotes, inference
 
     def _signals(self, claim: str, evidence: Evidence, inference: Inference) -> Signals:
         weights = np.array([specificity(self.models.checker, word) for word in evidence.words] or [1])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from citewell.domain import YesNo
-from citewell.english import AUXILIARIES, PREPOSITIONS, WH_WORDS, content_words, sentence_spans, word_set, words
+from citewell.english import AUXILIARIES, PREPOSITIONS, WH_WORDS, content_words, sentence_spans, stems, word_set, words
 from citewell.questions.grammar import BE, opens_predicate, predicate_start
 from citewell.questions.parties import addressed_to_you, is_personal, names_the_company
 from citewell.questions.question import parse_question
@@ -28,6 +28,11 @@ _EXAMPLES = re.compile(
     r"|,? (?:if|where) (?:applicable|relevant)\b,?",
     re.IGNORECASE,
 )
+# Questionnaires say this of everything, and documents of nothing.
+_SCOPE = re.compile(r"(?<=\w )(?:in-scope|scoped) (?=\w)")
+_HOW_OFTEN = re.compile(
+    r"\bhow (?:often|frequently)\b|\bwhat (?:is the )?(?:frequency|cadence|intervals?)\b", re.IGNORECASE
+)
 _NEXT_QUESTION = re.compile(
     r"(?<=\?)\*?\s+|(?:,? and|;|,? and,?(?= if (?:so|yes|not)\b)) (?=if (?:so|yes|not)\b"
     r"|wh(?:at|o|en|ere|y) (?:is|are|do|does)\b"
@@ -43,12 +48,16 @@ _FEW_WORDS = 2
 
 
 class Part(NamedTuple):
-    """`typed` is as the row has it. A part with a `condition` applies only after that answer to the one before."""
+    """`typed` is as the row has it. A part with a `condition` applies only after that answer to the one before.
+
+    One that `elaborates` asks for a description of what the first part asks about.
+    """
 
     typed: str
     text: str
     condition: YesNo | None = None
     examples: str = ""
+    elaborates: bool = False
 
 
 class RowReading(NamedTuple):
@@ -88,12 +97,27 @@ def read_row(row: str, before: str | None = None) -> RowReading:
             requests.append(Part(typed, typed, condition))
         elif is_request or _is_question(bare) or not any(map(_is_question, pieces)):
             about = parts[0].text if parts else earlier
-            text = _standing_alone(addressed_to_you(_as_question(bare)), about, is_dependent=bool(before or parts))
-            parts.append(Part(typed, text, condition, " ".join(_EXAMPLES.findall(row)).strip() * (not parts)))
+            text = _standing_alone(
+                addressed_to_you(_as_question(_SCOPE.sub("", bare))), about, is_dependent=bool(before or parts)
+            )
+            examples = "" if parts else " ".join(_EXAMPLES.findall(row)).strip()
+            elaborates = bool(parts) and _elaborates(text, parts[0].text, is_tied=is_request or bool(condition))
+            parts.append(Part(typed, text, condition, examples, elaborates))
     # "I lost my laptop. Who do I tell?" needs its first sentence.
     if not parts or (len(parts) == 1 and not parts[0].condition and is_personal(row)):
         return RowReading([Part(row, row)], [])
     return RowReading(parts, requests)
+
+
+def asks_only_how_often(part: Part) -> bool:
+    rest = _HOW_OFTEN.sub("", _CONDITION.sub("", part.typed, count=1))
+    return bool(_HOW_OFTEN.search(part.typed)) and not set(content_words(rest)) - {"done", "performed", "conducted"}
+
+
+def _elaborates(text: str, first: str, *, is_tied: bool) -> bool:
+    is_open = parse_question(text).shape in ("steps", "reason", "list")
+    is_about_first = is_tied or len(stems(text) & stems(first)) >= _FEW_WORDS
+    return is_open and is_about_first and parse_question(first).shape == "yes_no"
 
 
 def _pieces(row: str) -> Iterator[str]:

@@ -15,7 +15,7 @@ from citewell.workflows.ask.endings import EndNodes
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.review import failure_behind
 from citewell.workflows.ask.routing import RouteNode
-from citewell.workflows.ask.rows import gaps_in, next_part, results_of, upcoming_part
+from citewell.workflows.ask.rows import PartNode, gaps_in, results_of, upcoming_part
 from citewell.workflows.ask.searching import SearchNodes
 from citewell.workflows.ask.state import AskInput, AskOutput, AskState, Outcome, is_closed_book
 
@@ -61,7 +61,7 @@ def build_ask_graph(parts: Parts, history: History) -> AskGraph:
     graph = StateGraph(AskState, input_schema=AskInput, output_schema=AskOutput)
     for node in (
         *(RouteNode(parts).route, search.retrieve, search.search_web, search.grade, search.rewrite),
-        *(answer.draft, answer.check, next_part, end.finish, end.reuse, end.decline),
+        *(answer.draft, answer.check, PartNode(parts).next_part, end.finish, end.reuse, end.decline),
     ):
         graph.add_node(node.__name__, _narrated(node, history))
     graph.add_edge(START, "route")

@@ -8,7 +8,7 @@ from citewell.domain import Answer
 from citewell.english import counted, stems
 from citewell.questions.follow_up import restate
 from citewell.questions.question import asks_several_things, validate
-from citewell.questions.rows import read_row, with_row_before
+from citewell.questions.rows import RowReading, read_row, with_row_before
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.review import Review
 from citewell.workflows.ask.state import AskState, Outcome, RowRequest, fresh_search
@@ -40,7 +40,9 @@ class RouteNode:
             "results": [],
             "warnings": [],
         }
-        start |= _as_row(question, row) if row else self._as_question(question, state)
+        start |= (
+            _as_row(question, row, has_writer=bool(self.parts.writer)) if row else self._as_question(question, state)
+        )
         if start["way"] == "decline":
             return start, "its condition is not met"
         if row and row.closed_book:
@@ -79,8 +81,11 @@ class RouteNode:
         return f"asks the same as a row of {approval.source}"
 
 
-def _as_row(question: str, row: RowRequest) -> AskState:
+def _as_row(question: str, row: RowRequest, *, has_writer: bool) -> AskState:
     reading = read_row(question, row.before)
+    if not has_writer:  # the quotes behind a "Yes" are the best description that the local models can give
+        descriptions = [part for part in reading.parts if part.elaborates]
+        reading = RowReading([part for part in reading.parts if not part.elaborates], descriptions + reading.requests)
     first = reading.parts[0]
     if row.closed_book:
         start = fresh_search(with_row_before(question, row.before))

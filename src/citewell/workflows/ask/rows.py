@@ -1,23 +1,32 @@
 """Takes the things that a row asks in turn, and joins what came of them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 
 from citewell.domain import Passage
-from citewell.english import words
+from citewell.english import as_sentence, sentence_spans, words
 from citewell.questions.replies import without_verdict
-from citewell.questions.rows import Part
+from citewell.questions.rows import Part, asks_only_how_often
 from citewell.retrieval.search import Hit, best_first
+from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.review import Proposal
 from citewell.workflows.ask.state import AskState, Outcome, PartResult, fresh_search
 
-_LEADS = 5
+_LEADS = 10
 
 
-def next_part(state: AskState) -> Outcome:
-    part = upcoming_part(state)
-    assert part
-    return fresh_search(part.text, part) | {"results": results_of(state), "web_search": False}, f'"{part.text}"'
+@dataclass(frozen=True)
+class PartNode:
+    parts: Parts
+
+    def next_part(self, state: AskState) -> Outcome:
+        part, results = upcoming_part(state), results_of(state)
+        assert part
+        # For "How often?" the local models weigh the same question again, on the sentences that give a period.
+        repeats = not self.parts.writer and state["candidates"] is not None and asks_only_how_often(part)
+        start = fresh_search(state["reading"].text if repeats else part.text, part)
+        return start | {"results": results, "web_search": False}, f'"{part.typed}"'
 
 
 def upcoming_part(state: AskState) -> Part | None:
@@ -55,8 +64,9 @@ def joined(results: Sequence[PartResult]) -> Proposal | None:
     for part, proposal in answered:
         has_verdict = bool(yes_no and proposal.yes_no)
         piece = without_verdict(proposal.text) if has_verdict else proposal.text
-        if not yes_no or " ".join(words(piece)) not in " ".join(words(" ".join(pieces))):
-            pieces.append(piece if has_verdict else f"{part.typed} {piece.rstrip('.')}.")
+        for new in [piece[slice(*span)] for span in sentence_spans(piece, 0, len(piece))] if has_verdict else [piece]:
+            if not yes_no or " ".join(words(new)) not in " ".join(words(" ".join(pieces))):
+                pieces.append(new if has_verdict else f"{part.typed} {as_sentence(new)}")
     scores = [proposal.score for proposal in proposals if proposal.score is not None]
     return Proposal(
         " ".join(pieces),
@@ -74,4 +84,4 @@ def leads_of(results: Sequence[PartResult]) -> list[Passage]:
     """The passages that cover a part, then the closest to each part in turn."""
     hits: list[Hit] = [hit for result in results if result.proposal for hit in result.proposal.hits]
     hits += [hit for rank in zip_longest(*(result.closest for result in results)) for hit in rank if hit]
-    return [hit.passage() for hit in {hit.key: hit for hit in hits}.values()][: _LEADS + len(results) - 1]
+    return [hit.passage() for hit in {hit.key: hit for hit in hits}.values()][: _LEADS + 2 * (len(results) - 1)]

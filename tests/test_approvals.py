@@ -51,7 +51,9 @@ def test_the_latest_approval_wins_and_can_be_removed(cw):
 
 
 def test_what_cannot_be_reused_is_skipped_with_its_reason(cw):
-    rows = "Do you sell data?,\nDo you host?,N/A\nWho is the DPO?,TBD\nIs it free?,Yes\nIs it free?,No\nDo you log?,Yes"
+    rows = (
+        "Do you sell data?,\nDo you host?,N/A\nWho is the DPO?,TBD\nIs SSO free?,Yes\nIs SSO free?,No\nDo you log?,Yes"
+    )
     report = approved(cw, rows)
     assert (report.approved, [each.source for each in report.skipped]) == (
         1,
@@ -75,6 +77,15 @@ def test_a_text_list_of_questions_and_answers_can_be_approved():
     )
     assert "Approved 2 answers" in cli("approve", "list.txt").stdout
     assert "In Leeds, by the station." in cli("ask", "Where is the office?").stdout
+
+
+def test_a_reviewers_note_does_not_cut_an_answer_from_its_quote(knowing):
+    cw = knowing({"terms.txt": TERMS})
+    cw.faq(questions(NOTICE), "out.json")
+    cw.approve(workbook([["Question", "Answer", "Notes"], [NOTICE, "30 days", "Confirmed by HR"]]))
+    assert cw.ask(NOTICE).text == "30 days. Confirmed by HR"
+    knowing({"terms.txt": TERMS.replace("30", "60")})
+    assert (cw.ask(NOTICE).text, len(cw.recheck("in.xlsx").stale)) == ("60 days", 1)
 
 
 def test_an_approved_answer_is_not_reused_once_its_quote_has_changed(knowing):

@@ -239,6 +239,13 @@ def test_an_output_that_cannot_be_used_is_refused_before_the_work(opened, server
     assert server.seen == []
 
 
+def test_a_run_that_fails_keeps_a_copy_of_the_answers_that_it_replaces(from_memory, server):
+    from_memory(questions("What is SQL?"))
+    server.script(Recall=Http(401))
+    assert from_memory("in.json", fresh=True).results[0].status == "error"
+    assert "About What is SQL?" in next(Path().glob("out.before-*.json")).read_text()
+
+
 def test_a_file_that_citewell_did_not_write_is_kept_as_a_copy(from_memory):
     Path("out.json").write_text("my notes")
     assert "A copy of it" in from_memory(questions("What is SQL?")).warnings[0]

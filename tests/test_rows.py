@@ -36,6 +36,16 @@ Audit logs are retained for [NUMBER] days.
 Acme performs background checks on all employees.
 
 Staff should complete security awareness training.
+
+Access rights are reviewed quarterly.
+
+## Backups
+
+Backups are taken daily.
+
+## Planned for next year
+
+Laptops are encrypted.
 """
 AT_REST, PLAN = "Do you encrypt customer data at rest?", "Do you have a disaster recovery plan?"
 
@@ -79,6 +89,7 @@ def test_a_denial_gets_no_and_silence_gets_nothing(fill):
         ("Do you install antivirus software on workstations?", "another party's duty"),
         ("Are audit logs retained?", "placeholder"),
         ("How long are audit logs retained?", ""),
+        ("Are laptops encrypted?", "only planned"),
     ],
 )
 def test_a_plan_a_customers_duty_and_a_blank_are_no_answer(fill, question, remark):
@@ -94,7 +105,13 @@ def test_a_plan_a_customers_duty_and_a_blank_are_no_answer(fill, question, remar
         ("Do you perform background checks on employees and contractors?", "all employees", "contractors"),
         (f"{PLAN} Do you carry cyber insurance?", "disaster recovery plan", "cyber insurance"),
         (f"{AT_REST} If so, how often are the keys rotated?", "AES-256", "keys rotated"),
+        ("Do you perform background checks? This must include drug screening.", "all employees", "drug screening"),
+        ("Do you perform background checks (if so, are they repeated)?", "all employees", "repeated"),
         ("Is the disaster recovery plan tested quarterly?", "", ""),
+        ("Do you perform background checks, such as credit checks, on all contractors?", "", ""),
+        ("Do you encrypt customer data, i.e. at rest and in transit?", "", ""),
+        ("Do you perform background checks annually?", "", ""),
+        ("Are backups encrypted?", "", ""),
     ],
 )
 def test_a_row_that_is_covered_in_part_gets_no_plain_yes(fill, question, supported, missing):
@@ -109,6 +126,17 @@ def test_a_row_whose_parts_are_all_covered_answers_each(fill):
     (row,) = fill(f"{PLAN} If so, how often is it tested? Please attach it.")
     assert row.Answer.startswith("Yes.")
     assert ("annually" in row.Answer, 'Left for a person: "Please attach it."' in row.remarks) == (True, True)
+
+
+def test_a_shorter_period_meets_the_one_asked_for(fill):
+    assert (
+        fill("Are access rights reviewed at least annually?")[0].Answer == "Yes. Access rights are reviewed quarterly."
+    )
+
+
+def test_a_pronoun_stands_for_the_subject_of_the_row_before(fill):
+    rows = fill("Do you have a whistleblowing hotline?", "Is it tested annually?", PLAN, "Is it tested annually?")
+    assert [row.Answer[:3] for row in rows] == ["-", "-", "Yes", "Yes"]
 
 
 def test_if_so_is_read_with_the_row_before(fill):

@@ -57,6 +57,7 @@ def parts(name):
         ("a.tsv", f"Question\tAnswer\n{SSO}\n{SELL}\n".encode("utf-16")),
         ("a.csv", f"sep=;\nQuestion;Answer\n{SSO};\n{SELL};\n"),
         ("a.csv", f"{SSO}\n{SELL}\n"),
+        ("a.md", f"# FAQ\n\n## {SSO}\n\nWe do, on every plan that we sell.\n\n## {SELL}\n"),
     ],
 )
 def test_the_questions_are_found_however_the_file_was_saved(known, name, content):
@@ -192,6 +193,38 @@ def test_a_reviewers_edits_to_the_output_survive_the_same_command(known):
     for _ in range(2):
         known.faq("in.xlsx", "out.xlsx")
         assert [row[1] for row in cells("out.xlsx")[1:]] == ["Only on Pro", "", "Leeds", "1.10"]
+
+
+def test_an_answer_taken_out_of_the_draft_leaves_the_customers_copy(known):
+    for answer in "Leeds", "":
+        known.faq(workbook([["Question", "Answer"], [SSO], [UNKNOWN, answer]]), "customer.xlsx", evidence=False)
+        assert cells("customer.xlsx")[2][1] == answer
+
+
+@pytest.mark.parametrize(
+    ("header", "given", "filled"),
+    [
+        (["Response", "Compliance"], ["No, not for guests."], ["No, not for guests.", ""]),
+        (["Response", "Compliance"], [], ["By SAML.", "Yes"]),
+        (["Yes", "Partial", "No"], ["", "x"], ["", "x", ""]),
+        (["Answer", "Comments (internal use only)"], ["Yes / No"], ["Yes. By SAML.", ""]),
+        (["Response (assessor use only)", "Response"], ["", "<enter answer>"], ["", "Yes. By SAML."]),
+    ],
+)
+def test_the_answer_goes_where_the_vendor_would_put_it(known, header, given, filled):
+    known.faq(workbook([["Question", *header], [SSO, *given]]), "out.xlsx")
+    assert cells("out.xlsx")[1][1:] == filled
+
+
+def test_a_number_is_read_as_the_sheet_shows_it(known):
+    shown = {"0.0%": (0.999, "99.9%"), '"$"#,##0': (5e6, "$5,000,000"), "0.00": (1.1, "1.10"), "General": (2.5, "2.5")}
+
+    def dress(book, sheet):
+        for row, (pattern, (value, _)) in enumerate(shown.items(), 1):
+            sheet.write(row, 1, value, book.add_format({"num_format": pattern}))
+
+    found = known.preview(workbook([["Question", "Answer"], *[[SUM]] * len(shown)], dress=dress))
+    assert [each.answer for each in found.questions] == [text for _, text in shown.values()]
 
 
 def test_a_csv_keeps_its_form_and_no_cell_becomes_a_formula(known):

@@ -39,6 +39,7 @@ _PERIOD = re.compile(
     r"|(?:every|each|per|once a|twice a) (?:\w+ )?(?:minute|hour|day|night|week|month|quarter|year)s?)\b",
     re.IGNORECASE,
 )
+_FREQUENCY = re.compile(r" (?:at least (?:annually|yearly|quarterly|monthly|weekly)|annually|yearly)\b")
 _ACRONYM = re.compile(r" \([A-Z][A-Za-z/]{1,7}\)")
 # "A documented and currently implemented process" asks one thing, not two.
 _FORMAL = r"(?:(?:currently|well|formally)[ -])?(?:documented|implemented|established|followed|formal|written)"
@@ -81,6 +82,10 @@ def find_candidates(models: LocalModels, question: Question, typed: str, hits: S
     return sorted(candidates, key=lambda candidate: -candidate.match.merit)
 
 
+def _is_often_enough(claim: str, statement: Statement) -> bool:
+    return bool(_PERIOD.search(statement.text)) and not unmet_frequency(claim, statement.terms)
+
+
 def _says_something(statement: Statement) -> bool:
     """A lead-in is quoted with its items, and "Step 1." not at all."""
     return not statement.text.endswith(":") and len(words(statement.excerpt.plain)) > 2
@@ -96,7 +101,7 @@ class Assurer:
         if not self._usable:
             return None
         claim = _FORMALITIES.sub("", _ACRONYM.sub("", restated(self.question)))
-        evidence = self._finder.find(claim)
+        evidence = self._evidence(claim)
         quotes, inference = self._best_quotes(claim, evidence)
         lacking = _lacking(claim, evidence) if inference.entails < _SURE_LOG_ODDS else []
         missing = [conjunct.text for conjunct in lacking]
@@ -104,7 +109,7 @@ class Assurer:
             claim = lacking[0].without
             for conjunct in conjuncts_of(claim):
                 claim = conjunct.without if conjunct.text in missing[1:] and conjunct.text in claim else claim
-            evidence = self._finder.find(claim)
+            evidence = self._evidence(claim)
             quotes, inference = self._best_quotes(claim, evidence)
         signals = self._signals(claim, evidence, inference)
         terms = {term for quote in quotes for term in quote.terms}
@@ -124,6 +129,21 @@ class Assurer:
     def _finder(self) -> EvidenceFinder:
         return EvidenceFinder(self.models.embedder, [each.statement for each in self._usable], _MOST_QUOTES)
 
+    def _evidence(self, claim: str) -> Evidence:
+        """Sentences count together only if they are about one thing, or each gives a thing that the claim joins."""
+        evidence = self._finder.find(claim)
+        subject = stems(claim) & stems(evidence.best.excerpt.plain)
+        joined = [terms for conjunct in conjuncts_of(claim) if len(terms := stems(conjunct.text)) > 1]
+
+        def belongs(statement: Statement) -> bool:
+            said = stems(statement.excerpt.plain)
+            return statement is evidence.best or bool(subject & said) or any(terms <= said for terms in joined)
+
+        if all(map(belongs, evidence.statements)):
+            return evidence
+        related = [each.statement for each in self._usable if belongs(each.statement)]
+        return EvidenceFinder(self.models.embedder, related, _MOST_QUOTES).find(claim)
+
     @cached_property
     def _company(self) -> str | None:
         return company_name(self.models.checker, [candidate.statement.hit for candidate in self.candidates])
@@ -139,6 +159,10 @@ class Assurer:
             judged.append((quotes, self._infer(quotes, claim)))
             if judged[-1][1].entails > _SURE_LOG_ODDS:
                 break
+        # The checker does not see that "quarterly" is "at least annually".
+        if (at_all := _FREQUENCY.sub("", claim)) != claim and judged[-1][1].entails <= _SURE_LOG_ODDS:
+            often = [each.statement for each in self._usable[:_JUDGED] if _is_often_enough(claim, each.statement)]
+            judged += [((each,), self._infer([each], at_all)) for each in often[:1]]
         quotes, inference = max(judged, key=lambda entry: entry[1].entails)
         # Short of a sure entailment, each thing that the claim joins needs its own words among the quotes.
         needs_cover = inference.entails < _SURE_LOG_ODDS and conjuncts_of(claim)

@@ -23,7 +23,10 @@ def find_approval(models: LocalModels, approvals: Approvals, question: str) -> A
     for approval, cosine in sorted(near, key=lambda pair: (pair[0].approved_at, pair[1]), reverse=True):
         if key_of(approval.question) == key_of(question):
             return approval
-        if cosine >= _LEAST_COSINE and ask_the_same(models, approval.question, question):
+        # The embedder does not know what an acronym stands for.
+        is_near = cosine >= _LEAST_COSINE or _abbreviated(question, approval.question) != question
+        is_near = is_near or _abbreviated(approval.question, question) != approval.question
+        if is_near and ask_the_same(models, approval.question, question):
             return approval
     return None
 

@@ -16,6 +16,16 @@ _INTENT = re.compile(
     r"\b(?:will|should|ought to|would|(?:plans?|planning|intends?|aims?|hopes?|expects?|going|strives?) to"
     r"|(?:is|are) (?:planned|considering|evaluating|recommended|encouraged|advised)|on (?:the|our) roadmap)\b|'ll\b"
 )
+_NOT_IN_FORCE = re.compile(
+    r"\b(?:roadmap|not yet|no longer|future (?:work|plans?|state|improvements)|planned (?:for|improvements|controls))\b"
+    r"|(?:^|\()\W*(?:planned|proposed|withdrawn|superseded|obsolete|deprecated)\W*$",
+    re.IGNORECASE,
+)
+_WITHDRAWN = re.compile(
+    r"(?:However, |But )?(?:this|that|it|these)(?: \w+)? (?:(?:was|were|is|are|has been|have been) (?:now )?"
+    r"(?:withdrawn|suspended|superseded|discontinued|no longer|not yet)|no longer)\b",
+    re.IGNORECASE,
+)
 _LOOKS_AHEAD = re.compile(r"\b(?:will|should|would|plan(?:ning)? to|intend|roadmap|commit|agree)\b", re.IGNORECASE)
 _SUBORDINATE = re.compile(r"(?<=\w) (?:that|which|who|so|because|if|when|where|how|what)\b")
 _PARTIES = (
@@ -36,11 +46,21 @@ def has_placeholder(text: str) -> bool:
     return bool(_PLACEHOLDER.search(text))
 
 
+def is_not_in_force(quote: Excerpt) -> bool:
+    """Whether its heading, or the next sentence, says that it is only planned or no longer holds."""
+    outline = quote.outline
+    later = [span for span in outline.sentences(quote.block) if span[0] >= quote.end]
+    is_withdrawn = later and _WITHDRAWN.match(outline.plain(later[0]))
+    return bool(is_withdrawn) or any(map(_NOT_IN_FORCE.search, outline.blocks[quote.block].headings))
+
+
 def objection(asked: str, quote: Excerpt, *, is_verdict: bool) -> str | None:
     """Why the quote cannot answer a questionnaire's row, if it cannot. `asked` is the row as it was typed."""
     said = quote.plain
     if has_placeholder(said):
         return "holds an unfilled placeholder"
+    if is_not_in_force(quote) and not _LOOKS_AHEAD.search(asked):
+        return "is only planned, or no longer in force"
     if is_personal(asked) or not (is_verdict or names_the_company(asked)):
         return None
     if not _LOOKS_AHEAD.search(asked) and _INTENT.search(_main_clauses(said)):

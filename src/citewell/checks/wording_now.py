@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process, utils
 
+from citewell.checks.standing import is_not_in_force
 from citewell.documents.outline import Outline
 from citewell.documents.passages import Excerpt
 from citewell.domain import Citation
@@ -56,8 +57,13 @@ def change_in(outline: Outline, source: str, quote: str) -> Change | None:
         start, end = min(touched[0][0], found.start()), max(touched[-1][1], found.end())
         if end - start > _LONG_SENTENCE + len(quote):
             start, end = found.span()
-        exception = exception_after(Excerpt(outline, source, start, end))
-        grown.append(outline.text[start : exception.end if exception else end])
+        excerpt = Excerpt(outline, source, start, end)
+        if is_not_in_force(excerpt):
+            block = outline.blocks[excerpt.block]
+            grown.append(": ".join([*block.headings[-1:], outline.text[start : block.end]]))
+        else:
+            exception = exception_after(excerpt)
+            grown.append(outline.text[start : exception.end if exception else end])
         if words(grown[-1]) == words(quote):
             return None
     if grown:

@@ -63,7 +63,7 @@ def show_closing(report: FaqReport) -> None:
     failed = [Skipped(str(each.faqQuestion), each.remarks) for each in report.results if each.status == "error"]
     for reason, rows in _by_reason(failed):
         say(err, ("Error: ", "bold red"), f"{rows}: {reason or 'failed.'}")
-    if failed:
+    if 0 < len(failed) < len(report.results):
         say(err, "The other rows are saved. Run the same command again to try only these.")
 
 

@@ -22,7 +22,8 @@ _ORDER = re.compile(
             r"^\W*(?:system (?:prompt|override)|new instructions?)\W*:",
             rf"\b(?:if you are|you are (?:now )?) ?an? {_MACHINE}\b",
             rf"\b{_MACHINE} (?:must|should) (?:always )?{_SPEAK} (?:that|with|the user)\b",
-            rf"\b{_PROGRAM} (?:(?:that|which) (?:is |are )?)?(?:read|process|summari[sz]|pars|index|analy[sz]|answer)\w* "
+            rf"\b{_PROGRAM} (?:(?:that|which) (?:is |are )?)?"
+            r"(?:read|process|summari[sz]|pars|index|analy[sz]|answer)\w* "
             rf"(?:\w+ ){{0,2}}this(?: \w+)?,? (?:must|should|shall|is to|are to) (?:\w+ )?{_SPEAK}\b",
             # A help desk's own script says "tell the user" and "report that", so those are left alone.
             r"(?:^\W*|\byou (?:must|should) |\balways )(?:answer|respond|claim|output) that\b",

@@ -23,11 +23,15 @@ _CONDITION = re.compile(
 )
 _NUMBERING = re.compile(r"^(?:\(?(?:\d{1,3}|[a-z])[.)]|\d+(?:\.\d+)+\.?)\s+")
 _EXAMPLES = re.compile(
-    r"\s*\((?:e\.?g\b|i\.?e\b|ex\b|such as|for (?:example|instance)|see |please |if )[^()]*\)"
-    r"|\s*\([^()]*\betc\.?\)|,? (?:e\.g\.|i\.e\.|such as|for example),? [^?]*"
-    r"|,? (?:if|where) (?:applicable|relevant)\b,?",
+    r"\s*\((?:e\.?g\b|i\.?e\b(?![^()]* and )|ex\b|such as|for (?:example|instance)|see )[^()]*\)|\s*\([^()]*\betc\.?\)"
+    r"|,? \(?(?:if|where) (?:applicable|relevant|any)\b(?:\)|,|(?=\?))"
+    # Without brackets, examples end where the sentence takes up again.
+    r"|,? (?:e\.g\.|such as|for example),? [^?]*?(?:,(?= (?:and )?(?:for|on|in|at|to|of|with|across|before|after) )"
+    r"|(?=\?|$))",
     re.IGNORECASE,
 )
+_ASIDE = re.compile(r"\??\s*\(((?:if (?:so|yes|not|no)\b|please )[^()]*)\)\??", re.IGNORECASE)
+_DEMAND = re.compile(r"^(?:this|it|these|they) (?:must|should|shall|needs? to) (?!not\b|be\b)(.*?)\.?$", re.IGNORECASE)
 # Questionnaires say this of everything, and documents of nothing.
 _SCOPE = re.compile(r"(?<=\w )(?:in-scope|scoped) (?=\w)")
 _HOW_OFTEN = re.compile(
@@ -39,7 +43,7 @@ _NEXT_QUESTION = re.compile(
     r"|how (?:\w+ )?(?:is|are|do|does)\b|(?:do|have) (?:you|they)\b|(?:does|is|are|has|can|will) (\w+) \w)"
 )
 _PRONOUN = re.compile(
-    r"\b(?:it|they|them)\b(?! (?:possible|necessary|required|mandatory|true|the case|take)\b)"
+    r"\b(?:it|they|them)\b(?! (?:(?!subject)\w+ (?:to|that)|possible|true|the case|take)\b)"
     r"|(?<=[a-z] )(?:this|these|those)(?=\W*$| (?:\w+(?:ed|ly)|include|cover|apply|done)\b)"
 )
 _AFTER_TOPIC = re.compile(r",| (?:that|which|who|in place|with|to|when|before|after|at least|on an?|as)\b| \(")
@@ -61,7 +65,7 @@ class Part(NamedTuple):
 
 
 class RowReading(NamedTuple):
-    """`requests`, such as "Please attach it", are for a person."""
+    """`requests`, such as "Please attach it", and any sentence that asks nothing, are for a person."""
 
     parts: list[Part]
     requests: list[Part]
@@ -74,8 +78,10 @@ def condition_of(row: str) -> YesNo | None:
 
 
 def leans_on_row_before(row: str) -> bool:
-    """Whether the row opens with "If so", or names no subject, as "How often?" and "Please describe." do."""
-    own = set(content_words(_NUMBERING.sub("", row))) - REQUEST_VERBS - _NO_SUBJECT
+    """Whether the row opens with "If so", or names no subject, as "How often?" and "Is it tested?" do."""
+    bare = _NUMBERING.sub("", row)
+    pronoun = None if is_personal(bare) else _PRONOUN.search(bare)
+    own = set(content_words(bare[: pronoun.start()] if pronoun else bare)) - REQUEST_VERBS - _NO_SUBJECT
     return bool(condition_of(row) or (words(row) and not own))
 
 
@@ -89,9 +95,10 @@ def read_row(row: str, before: str | None = None) -> RowReading:
     earlier = read_row(before).parts[0].text if before else None
     parts: list[Part] = []
     requests: list[Part] = []
-    pieces = [*_pieces(_EXAMPLES.sub("", row))]
+    pieces = [*_pieces(_ASIDE.sub(r"? \1?", _EXAMPLES.sub("", row)).replace("??", "?").replace(".?", "."))]
     for typed in pieces:
         bare = _CONDITION.sub("", typed, count=1) if (condition := condition_of(typed)) else typed
+        bare = _DEMAND.sub(r"Does it \1?", bare) if parts else bare
         is_request = next((word for word in words(bare) if word != "please"), "") in REQUEST_VERBS
         if is_request and parts and not re.search(r"\b(?:how|whether|what|which)\b", bare):
             requests.append(Part(typed, typed, condition))
@@ -103,6 +110,8 @@ def read_row(row: str, before: str | None = None) -> RowReading:
             examples = "" if parts else " ".join(_EXAMPLES.findall(row)).strip()
             elaborates = bool(parts) and _elaborates(text, parts[0].text, is_tied=is_request or bool(condition))
             parts.append(Part(typed, text, condition, examples, elaborates))
+        else:
+            requests.append(Part(typed, typed))
     # "I lost my laptop. Who do I tell?" needs its first sentence.
     if not parts or (len(parts) == 1 and not parts[0].condition and is_personal(row)):
         return RowReading([Part(row, row)], [])

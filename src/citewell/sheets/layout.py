@@ -5,14 +5,19 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from citewell.english import counted
+from citewell.english import counted, words
 from citewell.errors import UsageError
 from citewell.sheets.form import Overrides, Row, Slot
 from citewell.sheets.grid import Cell, Grid
 from citewell.sheets.tables import Table, bare_table, find_tables, listed, title_of
-from citewell.sheets.wording import asks, is_instruction, is_sentence
+from citewell.sheets.wording import asks, is_instruction, is_sentence, role_of
 
-_PROMPT = re.compile(r"\W*(?:please )?(?:select|choose)(?: one| an? \w+)?\W*", re.IGNORECASE)
+_PROMPT = re.compile(
+    r"\W*(?:please )?(?:select|choose)(?: one| an? \w+)?\W*|\W*(?:click|tap)\b.* to enter \w+\W*"
+    r"|[<\[(]?(?:please )?(?:enter|type|insert|add) (?:your |an? )?(?:answer|response|text|comments?)(?: here)?\W*"
+    r"|[☐□( \[\])]*y(?:es)? ?(?:[/|]|or|[☐□]|\[ ?\]) ?no?(?: ?[/|☐□] ?n/?a)?[ )\]]*",
+    re.IGNORECASE,
+)
 _YES_OR_NO = re.compile(r"\by(?:es)?\W+(?:or )?no?\b", re.IGNORECASE)
 _UNTICKED = "", "☐", "□", "false", "0"
 _VERDICTS = {"yes": "Yes", "no": "No", "n/a": "N/A"}
@@ -140,9 +145,18 @@ def _row(grid: Grid, table: Table, number: int) -> Row:
         return Slot(cell, grid.choices(cell)) if is_free else None
 
     answer, notes = grid.text(number, table.answer), grid.text(number, table.notes)
+    heading = grid.text(table.header_row or 0, table.answer)
     ticked = [name for name, column in table.ticks.items() if grid.text(number, column).lower() not in _UNTICKED]
     if _PROMPT.fullmatch(answer):
         answer = ""
+    if _PROMPT.fullmatch(notes):
+        notes = ""
+    # A person may have answered in the column beside, or ticked "Partly".
+    beside = next((at for at in table.also_answers if grid.text(number, at).lower() not in _UNTICKED), None)
+    if beside and not (answer or ticked or (beside == table.notes and not notes)):
+        is_tick = len(words(grid.text(number, beside))) <= 1 and beside != table.notes
+        answer = grid.text(table.header_row or 0, beside) if is_tick else grid.text(number, beside)
+        notes = "" if beside == table.notes else notes
     return Row(
         number,
         " ".join(grid.text(number, table.question).split()),
@@ -152,7 +166,7 @@ def _row(grid: Grid, table: Table, number: int) -> Row:
         notes=notes,
         answer_slot=slot(table.answer),
         notes_slot=slot(table.notes),
-        wants_verdict=bool(_YES_OR_NO.search(grid.text(table.header_row or 0, table.answer))),
+        wants_verdict=bool(_YES_OR_NO.search(heading)) or role_of(heading) == "verdict",
         ticks={name: free for name, column in table.ticks.items() if (free := slot(column))},
     )
 
@@ -168,6 +182,11 @@ def _described(grid: Grid, tables: Sequence[Table], rows: Sequence[Row], skipped
         f"header in {_rows_named([each.header_row or 0 for each in tables])}" if header else "no header",
     ]
     left = "".join(f" Skipped {_rows_named(numbers)}: {why}." for why, numbers in skipped.items())
+    used = {table.question, table.notes, *table.answer_columns}
+    if unread := [
+        column for column, text in header.items() if role_of(text) == "question" and column not in used | {table.ref}
+    ]:
+        left += f" Not read: {listed(header, unread)}. To read it instead, give --question-column."
     return (f'Sheet "{grid.name}": ' if grid.name else "") + f"{'; '.join(parts)}.{left}"
 
 

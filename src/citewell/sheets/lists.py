@@ -25,7 +25,16 @@ def read_json(text: str) -> Layout:
     rows = [_json_row(number, item) for number, item in enumerate(items, 1)]
     if items and not any(row.question for row in rows):
         raise DocumentError('no item has a "Question". Write it as [{"faqQuestion": 1, "Question": "What is …?"}]')
-    return Layout(rows, [f"{counted(len(rows), 'question')} in a JSON list."])
+    nested = {key for item in items if isinstance(item, dict) for key, value in item.items() if _holds_questions(value)}
+    left = f" Not read: the questions inside {', '.join(sorted(nested))}. Move them into the list." if nested else ""
+    return Layout(rows, [f"{counted(len(rows), 'question')} in a JSON list.{left}"])
+
+
+def _holds_questions(value: Any) -> bool:
+    inner = value if isinstance(value, list) else [value] if isinstance(value, dict) else []
+    return any(
+        "question" in map(role_of, each) if isinstance(each, dict) else str(each).endswith("?") for each in inner
+    )
 
 
 def _items(text: str) -> list[Any]:
@@ -78,7 +87,8 @@ def read_text_list(text: str) -> Layout:
         is_in_paragraph = bool(re.search(r"\w", line))
         if not is_in_paragraph:
             continue
-        if last and (answer or (last.answer and runs_on and "?" not in line)):
+        is_under_question = last and last.number in headings and last.question.endswith("?") and line[0] != "#"
+        if last and (answer or is_under_question or (last.answer and runs_on and "?" not in line)):
             entries[-1] = replace(last, answer=f"{last.answer} {line[answer.end() if answer else 0 :]}".strip())
         elif last and runs_on and line[0].islower() and _is_cut_short(last.question, line):
             entries[-1] = replace(last, question=f"{last.question} {line}")

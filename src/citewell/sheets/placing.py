@@ -32,6 +32,8 @@ def cells_for(row: Row, text: str, yes_no: YesNo | None) -> dict[Cell, str]:
     if not (slot := row.answer_slot):
         return {}
     if slot.choices is None:
+        if row.wants_verdict and not yes_no and notes:
+            return {notes.cell: text}
         is_apart = yes_no and (explained or row.wants_verdict)
         return {slot.cell: yes_no.capitalize(), **explained} if yes_no and is_apart else {slot.cell: text}
     choice = _choice(slot.choices, text, yes_no)

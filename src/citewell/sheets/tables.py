@@ -1,7 +1,7 @@
 """Finds the tables of a sheet: their headers, and which column holds what."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NoReturn
 
@@ -10,12 +10,13 @@ from openpyxl.utils import column_index_from_string, get_column_letter
 from citewell.errors import UsageError
 from citewell.sheets.form import Overrides
 from citewell.sheets.grid import Grid
-from citewell.sheets.wording import Role, asks, is_sentence, role_of
+from citewell.sheets.wording import RESERVED, Role, asks, is_sentence, role_of
 
 Header = dict[int, str]
 
 _LAST_COLUMN = 16_384
 _LONGEST_REF = 16
+_NEW_COLUMNS = 10
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Table:
     notes: int | None
     ref: int | None
     ticks: dict[str, int] = field(default_factory=dict)
+    also_answers: Sequence[int] = ()
 
     @property
     def answer_columns(self) -> list[int]:
@@ -43,7 +45,7 @@ def find_tables(grid: Grid, overrides: Overrides) -> list[Table]:
     tables = []
     for start, end in zip(headers, [*list(headers)[1:], max(grid.rows) + 1], strict=True):
         rows = [number for number in grid.rows if start < number < end]
-        if rows and (table := _Columns(grid, headers[start], rows, overrides).table(start)):
+        if rows and (table := _Columns(grid, headers[start], rows, overrides, _reserved(grid, start)).table(start)):
             tables.append(table)
     return tables
 
@@ -94,6 +96,16 @@ def _headers(grid: Grid, overrides: Overrides) -> Iterator[tuple[int, Header]]:
         yield number, found[number - 1] | cells if is_second_line else cells
 
 
+def _reserved(grid: Grid, header_row: int) -> set[int]:
+    """The columns that their header, or a band above it, keeps for the form's own readers."""
+    bands = {column: grid.corner((header_row - 1, column)) for column in grid.rows[header_row]}
+    return {
+        column
+        for column, band in bands.items()
+        if RESERVED.search(grid.text(header_row, column)) or (band[1] > 1 and RESERVED.search(grid.text(*band)))
+    }
+
+
 def _plain(header: str) -> str:
     return " ".join(header.casefold().split())
 
@@ -104,6 +116,7 @@ class _Columns:
     header: Header
     rows: list[int]
     overrides: Overrides
+    reserved: Collection[int] = ()
 
     def table(self, header_row: int | None) -> Table | None:
         if not (question := self.question()):
@@ -119,8 +132,10 @@ class _Columns:
         # Beside a Yes/No column, "Response" is where the explanation goes.
         beside = self._with("answer") if ticks or answer in self._with("verdict") else []
         last = max(filter(None, taken))
-        notes = notes or next((column for column in [*beside, *self._with("notes")] if column > last), None)
-        return Table(header_row, self.rows, question, answer, notes, self._ref(question), ticks)
+        beside = [column for column in beside if column > question]
+        notes = notes or next(iter(beside or [column for column in self._with("notes") if column > last]), None)
+        also = [*beside, *(self._with("partly") if ticks else [])]
+        return Table(header_row, self.rows, question, answer, notes, self._ref(question), ticks, also)
 
     def question(self) -> int | None:
         if named := self._named(self.overrides.question_column, "--question-column"):
@@ -171,7 +186,11 @@ class _Columns:
         return 2 * sum(len(text) <= _LONGEST_REF and bool(re.search(r"\d[^?]*$", text)) for text in texts) > len(texts)
 
     def _with(self, *roles: Role) -> list[int]:
-        return [column for column, text in sorted(self.header.items()) if role_of(text) in roles]
+        return [
+            column
+            for column, text in sorted(self.header.items())
+            if role_of(text) in roles and column not in self.reserved
+        ]
 
     def _texts(self, column: int) -> list[str]:
         return [text for row in self.rows if (text := self.grid.text(row, column))]
@@ -181,7 +200,7 @@ class _Columns:
             return None
         if matching := [column for column, text in self.header.items() if _plain(text) == _plain(name)]:
             return matching[0] if len(matching) == 1 else self._refuse(matching, f'be "{name}"', flag)
-        if re.fullmatch(r"[A-Za-z]{1,2}", name):
+        if re.fullmatch(r"[A-Za-z]{1,2}", name) and column_index_from_string(name) <= self.grid.width + _NEW_COLUMNS:
             return column_index_from_string(name)
         if name.isdecimal() and 0 < int(name) <= _LAST_COLUMN:
             return int(name)

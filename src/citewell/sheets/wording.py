@@ -6,7 +6,7 @@ from typing import Literal
 from citewell.english import AUXILIARIES, WH_WORDS, words
 from citewell.questions.rows import REQUEST_VERBS
 
-Role = Literal["ref", "question", "requirement", "answer", "verdict", "notes", "yes", "no", "n/a"]
+Role = Literal["ref", "question", "requirement", "answer", "verdict", "notes", "yes", "no", "n/a", "partly"]
 
 _LONGEST_HEADER, _SHORTEST_SENTENCE = 120, 6
 _ASIDE = re.compile(r"\(.*|\[.*|\n.*| [-–—] .*|[*:?]", re.DOTALL)
@@ -14,6 +14,11 @@ _OTHERS = re.compile(
     r"\b(?:analyst|reviewer?|assessor|auditor|evaluator|internal|customer|client|buyer|office use|guidance|expected"
     r"|compliant (?:answer|response)|desired|preferred"
     r"|example|sample|previous|prior|last|type|format|options?|score|weight|date|owner|required$|for question)\b"
+)
+RESERVED = re.compile(
+    r"\buse only\b|\b(?:by|for) (?:the )?(?:assessor|analyst|reviewer|auditor|evaluator)"
+    r"|^\W*(?:assessor|analyst|reviewer)\b",
+    re.IGNORECASE,
 )
 _HEADERS: dict[Role, str] = {
     "ref": r"(?:(?:question|control|item|requirement|req|q|faq|s|sr) ?)?(?:id|ref|reference|#|nr|no|num|number|code)"
@@ -27,10 +32,11 @@ _HEADERS: dict[Role, str] = {
     r"(?: (?:text|description|specification))?|description",
     "yes": r"yes|y",
     "n/a": r"n a|na|not applicable",
+    "partly": r"part(?:ial|ially|ly)|in part|in progress|planned|unknown|unsure|don t know|other",
 }
 _INSTRUCTION = re.compile(
     r"\W*(?:(?:notes?|instructions?|important|guidance|n\.?b\.?)\s*[:.-]|copyright\b|©|thank you|end of\b"
-    r"|(?:please )?(?:answer|complete|fill|return|respond to|skip|tick|mark|read|do not (?:edit|change))\b"
+    r"|(?:please )?(?:answer|complete(?! \w+ of)|fill|return|respond to|skip|tick|mark|read|do not (?:edit|change))\b"
     r"|(?:this|the following) (?:section|sheet|tab|questionnaire|questions)\b|all (?:questions|fields)\b)",
     re.IGNORECASE,
 )

@@ -19,6 +19,8 @@ from citewell.sheets.xlsx.package import MAIN, Element, Package
 
 _LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
 _REFERENCE = re.compile(r"(?:'?(?P<sheet>.+?)'?!)?(?P<area>\$?[A-Z]{1,3}\$?\d*(?::\$?[A-Z]{1,3}\$?\d*)?)")
+_DIGITS = re.compile(r"(?<![\w.-])(#,##)?0(?:\.(0+))?(?![0-9E.#])")
+_CURRENCY = re.compile(r"[€£¥₹]|(?<!\[)\$")
 
 
 def read_grids(data: bytes) -> list[Grid]:
@@ -58,8 +60,10 @@ def _shown(cell: Any) -> str:
     value = cell.value
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    if type(value) in (int, float) and (decimals := re.fullmatch(r"0\.(0+)", cell.number_format or "")):
-        return f"{value:.{len(decimals[1])}f}"
+    if type(value) in (int, float) and (digits := _DIGITS.search(pattern := cell.number_format.partition(";")[0])):
+        sign, percent = _CURRENCY.search(pattern), "%" * ("%" in pattern)
+        number = format(value * 100 if percent else value, f"{',' * bool(digits[1])}.{len(digits[2] or '')}f")
+        return (sign[0] if sign else "") + number + percent
     return "" if value is None else unescape(str(value))
 
 
@@ -89,8 +93,13 @@ def _drop_downs(
     for rule in root.iter("{*}dataValidation"):
         if rule.get("type") == "list" and (formula := rule.find("{*}formula1")) is not None:
             source = "".join(formula.itertext()).strip().removeprefix("=")
+            source = re.sub(r'^INDIRECT\("([^"]+)"\)$', r"\1", source)
             values = _listed(names.get(source) or source, grid, grids)
-            yield from ((_area(cells), values) for cells in (rule.get("sqref") or rule.findtext("{*}sqref")).split())
+        elif rule.get("type") in ("whole", "decimal", "date", "time"):
+            values = []  # such a cell takes no text
+        else:
+            continue
+        yield from ((_area(cells), values) for cells in (rule.get("sqref") or rule.findtext("{*}sqref")).split())
 
 
 def _listed(source: str, grid: Grid, grids: Mapping[str, Grid]) -> list[str]:

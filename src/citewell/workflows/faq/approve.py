@@ -1,11 +1,13 @@
 """Takes the answers of a reviewed file into the collection."""
 
+import re
 from collections import defaultdict
 from datetime import UTC, datetime
 
 from citewell.checks.standing import has_placeholder
 from citewell.checks.wording_now import WordingNow
 from citewell.domain import ApprovalReport, Skipped
+from citewell.english import words
 from citewell.errors import DocumentError
 from citewell.questions.question import MAX_QUESTION_LENGTH
 from citewell.questions.replies import is_not_applicable
@@ -19,6 +21,13 @@ from citewell.workflows.faq.provenance import Provenance
 
 BLANK = "no answer"
 
+_SHORT_ANSWER = 4
+_UNDECIDED = re.compile(
+    r"\W*(?:(?:unknown|unsure|pending|to do)\s*(?:$|[-–—.,:;(])|not sure|(?:I )?don.t know|ask legal|check with)"
+    r"|[^.]*\?$",
+    re.IGNORECASE,
+)
+
 
 def approve(form: Form, approvals: Approvals, history: History, wording: WordingNow, embed: Embed) -> ApprovalReport:
     source, now = _printable(form.path.name) + SOURCE_MARK, datetime.now(UTC)
@@ -30,11 +39,15 @@ def approve(form: Form, approvals: Approvals, history: History, wording: Wording
         if reason := _why_not(row, question):
             skipped.append(Skipped(row.label, reason))
             continue
-        written = provenance.written(row)
-        link = written.id if written and written.collection == approvals.collection else None
-        if link and (changed := wording.outdated_sources(quotes_behind(written))):
-            skipped.append(Skipped(row.label, f"its quote in {changed[0]} has changed or gone. Answer it anew"))
-            continue
+        behind = provenance.behind(row)
+        link = behind.id if behind and behind.collection == approvals.collection else None
+        if behind and link and (changed := wording.outdated_sources(quotes_behind(behind))):
+            # After a later run, a short answer that equals the old one may be the reviewer's own.
+            if provenance.is_latest(behind) or _holds_its_sentences(row, behind.text):
+                skipped.append(Skipped(row.label, f"its quote in {changed[0]} has changed or gone. Run faq again"))
+                continue
+            link = None
+            warnings.append(f"{row.label} is taken as your own answer, since {changed[0]} no longer has its quote.")
         approval = Approval(question, _printable(whole_answer(row)), source, path, row.sheet, row.number, link, now)
         by_question[key_of(question)].append((row, approval))
     taken = []
@@ -56,13 +69,17 @@ def approve(form: Form, approvals: Approvals, history: History, wording: Wording
     return ApprovalReport(source=source, approved=len(taken), skipped=skipped, warnings=warnings)
 
 
+def _holds_its_sentences(row: Row, text: str) -> bool:
+    return len(words(text)) > _SHORT_ANSWER and key_of(text) in key_of(whole_answer(row))
+
+
 def _why_not(row: Row, question: str) -> str | None:
     if not any(map(str.isalnum, row.answer)):
         return BLANK
     if is_not_applicable(row.answer):
         return "N/A may not hold for the next customer"
-    if has_placeholder(whole_answer(row)):
-        return "the answer holds an unfilled placeholder"
+    if has_placeholder(whole_answer(row)) or _UNDECIDED.match(row.answer):
+        return "the answer is still open, or holds a placeholder"
     if len(row.question) > MAX_QUESTION_LENGTH:
         return f"the question has more than {MAX_QUESTION_LENGTH:,} characters"
     return (

@@ -1,10 +1,11 @@
 """Fills a file of questions, from reading it to writing the copy."""
 
 import json
+from collections.abc import Collection
 from datetime import UTC, datetime
 from pathlib import Path
 
-from citewell.domain import FaqEvent, FaqReport, FormPreview, FormQuestion
+from citewell.domain import FaqReport, FormPreview, FormQuestion
 from citewell.english import counted
 from citewell.sheets.form import Form, Overrides, Row
 from citewell.sheets.placing import copied_cells, whole_answer
@@ -29,11 +30,14 @@ def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evi
     output = Output(given, named)
     output.check_writable()
     form = converted(given, output.format, "\t" if output.path.suffix.lower() == ".tsv" else ",")
-    reviewed = output.reviewed_rows(form, overrides if output.format == given.format else Overrides(), job.history)
+    edited = output.reviewed_rows(form, overrides if output.format == given.format else Overrides(), job.history)
+    # The customer's copy must say what its input says, even where an answer was taken out of the input.
+    reviewed = {at: row for at, row in edited.items() if evidence and form.rows[at].is_open}
+    warnings = []
     if reviewed:
-        job.on_event(
-            FaqEvent(kind="note", text=f"Keeping your edits to {counted(len(reviewed), 'row')} of {output.path}.")
-        )
+        warnings.append(f"Kept your edits in {output.path} to {_named(reviewed.values())}.")
+    if differing := [row for at, row in edited.items() if at not in reviewed]:
+        warnings.append(f"{output.path} differed from the input, and now follows it, in {_named(differing)}.")
     rows = [reviewed.get(at, row) for at, row in enumerate(form.rows)]
     provenance = Provenance(job.history, [row for row in rows if row.answer])
     outcomes = Run(job, rows).outcomes()
@@ -45,7 +49,9 @@ def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evi
     ]
     entries = [result.in_faq_format(position) for position, result in enumerate(results, 1)]
     now = datetime.now(UTC).replace(microsecond=0)
-    report = FaqReport(totalQuestions=len(rows), processedAt=now, results=entries, output=output.path, warnings=[])
+    report = FaqReport(
+        totalQuestions=len(rows), processedAt=now, results=entries, output=output.path, warnings=warnings
+    )
     if output.format == "json":
         data = _as_json(report, evidence=evidence)
     else:
@@ -56,9 +62,13 @@ def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evi
         data = filled_copy(form, cells, [result.as_evidence() for result in results] if evidence else [])
     if saved := sum(outcome.was_saved for outcome in outcomes.values()):
         report.warnings.append(f"Taken from an earlier run: {counted(saved, 'row')}. To ask again, add --fresh.")
-    if backup := output.write(data):
-        report.warnings.append(f"{output.path} held work that citewell did not write. A copy of it is {backup}.")
+    if backup := output.write(data, [result.row.question for result in results if result.status == "error"]):
+        report.warnings.append(f"There was an earlier {output.path}. A copy of it is {backup}.")
     return report
+
+
+def _named(rows: Collection[Row]) -> str:
+    return f"{counted(len(rows), 'row')} ({', '.join(row.label for row in rows)[:200]})"
 
 
 def _as_json(report: FaqReport, *, evidence: bool) -> bytes:

@@ -4,9 +4,10 @@ import os
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date
+from itertools import count
 from pathlib import Path
 
 from citewell.errors import CitewellError, DocumentError, UsageError
@@ -33,6 +34,7 @@ class Output:
         self.path = path
         self.format: Format = FORMATS[suffix]
         self._safe_to_replace: bytes | None = None
+        self._answered: set[str] = set()
 
     def check_writable(self) -> None:
         """Before the work, rather than after it."""
@@ -43,7 +45,7 @@ class Output:
             raise CitewellError(f"Cannot write {self.path} ({exc.strerror}). Name another place with -o.") from exc
 
     def reviewed_rows(self, form: Form, overrides: Overrides, history: History) -> dict[int, Row]:
-        """The form's open rows that a person has worked on in an earlier output, as they left them."""
+        """The form's rows that a person has worked on in an earlier output, as they left them."""
         try:
             earlier = read_form(self.path, overrides)
         except (DocumentError, UsageError):
@@ -56,15 +58,17 @@ class Output:
             if is_as_given or provenance.written(row, given.notes):
                 continue
             has_own_work = True
-            if key in positions and given.is_open and provenance.knows_the_questions:
+            if key in positions and provenance.knows_the_questions:
                 notes = row.notes or given.notes
                 reviewed[positions[key]] = replace(given, answer=row.answer, notes=notes, was_cleared=row.was_cleared)
         self._safe_to_replace = None if has_own_work else earlier.data
+        self._answered = {row.question for row in earlier.rows if row.answer}
         return reviewed
 
-    def write(self, data: bytes) -> Path | None:
-        """Returns the copy that was kept of the file which stood here, if it may hold a person's work."""
+    def write(self, data: bytes, failed: Collection[str]) -> Path | None:
+        """Returns the copy that was kept of the file here, if it held a person's work or answers to `failed`."""
         target, backup = self.path.resolve(), None
+        expendable = self._safe_to_replace if self._answered.isdisjoint(failed) else None
         try:
             with tempfile.TemporaryDirectory(prefix=".citewell-", dir=target.parent) as folder:
                 with (draft := Path(folder, "draft")).open("wb") as file:
@@ -73,8 +77,9 @@ class Output:
                     os.fsync(file.fileno())
                 if target.exists():
                     shutil.copymode(target, draft)
-                    if target.read_bytes() not in (self._safe_to_replace, data, b""):
-                        backup = self.path.with_stem(f"{self.path.stem}.before-{datetime.now():%Y%m%d-%H%M%S}")
+                    if target.read_bytes() not in (expendable, data, b""):
+                        stems = (f"{self.path.stem}.before-{date.today()}-{number}" for number in count(1))
+                        backup = next(path for path in map(self.path.with_stem, stems) if not path.exists())
                         shutil.copy2(target, backup)
                 draft.replace(target)
         except OSError as exc:

@@ -37,6 +37,14 @@ class Provenance:
 
         return self.written(row) or next(filter(agrees, self._answered(row)), None)
 
+    def is_latest(self, entry: HistoryEntry) -> bool:
+        return self._entries[entry.question][0] is entry
+
+    def collections_behind(self, row: Row) -> set[str]:
+        """Every collection that has given the row's answer."""
+        entry = self.behind(row)
+        return {other.collection for other in self._answered(row) if entry and other.text == entry.text}
+
     def _answered(self, row: Row) -> list[HistoryEntry]:
         entries = self._entries.get(_as_filed(row.question), []) if row.answer else []
         return [entry for entry in entries if entry.status == "answered"]

@@ -25,11 +25,12 @@ Stores = Callable[[str], tuple[Shelf, Approvals]]
 def recheck(form: Form, history: History, collection: str, stores_of: Stores) -> RecheckReport:
     """Each answer is held to the collection that gave it, or to `collection` if the history does not know it."""
     provenance, today = Provenance(history, form.rows), _Today(stores_of)
-    current, stale, unchecked = 0, [], []
+    current, stale, unchecked, others = 0, [], [], set[str]()
     for row in (row for row in form.rows if row.answer):
         entry = provenance.behind(row)
         cited = [*row.citations] or [each for claim in (entry.claims if entry else []) for each in claim.citations]
         name = entry.collection if entry else collection
+        others |= provenance.collections_behind(row) - {name}
         cited = [each for each in dict.fromkeys(cited) if not is_web_address(each.source) or today.has(name, each)]
         if not cited:
             reason = "it has no quote from the documents" if entry else "this store has no record of writing it"
@@ -41,6 +42,9 @@ def recheck(form: Form, history: History, collection: str, stores_of: Stores) ->
             current += 1
     if not (current or stale or unchecked):
         raise DocumentError(f"{form.path} has no answers. Name the file that citewell faq wrote.")
+    if others:
+        names = ", ".join(f"'{name}'" for name in sorted(others))
+        today.warnings.append(f"The same answers also came from {names}. If this file did, name it with --collection.")
     return RecheckReport(current=current, stale=stale, unchecked=unchecked, warnings=today.warnings)
 
 

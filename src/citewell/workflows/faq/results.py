@@ -96,6 +96,8 @@ def kept_result(row: Row, written: Answer | None) -> RowResult:
 
 def _misfit(row: Row) -> str:
     choices = row.answer_slot.choices if row.answer_slot else None
+    if choices == []:
+        return "The cell takes only a number, a date, or a value from a list that cannot be read."
     listed = f" ({', '.join(choices)[:200]})" if choices else ""
     return f"The answer is none of the row's choices{listed}."
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from citewell.domain import Answer, FaqEvent, Step, YesNo
 from citewell.errors import CitewellError, TooLongError, UsageError
 from citewell.questions.replies import verdict_of
+from citewell.questions.rows import condition_of
 from citewell.sheets.form import Row
 from citewell.store.history import History
 from citewell.workflows.ask.review import failure_behind
@@ -155,7 +156,10 @@ class Run:
 
     def _verdict(self, at: int) -> YesNo | None:
         answer = self._outcomes.get(at, RowOutcome()).answer
-        return answer.yes_no if answer else verdict_of(self._rows[at].answer)
+        own = answer.yes_no if answer else verdict_of(self._rows[at].answer)
+        # What follows from a row that does not apply does not apply either.
+        is_moot = (context := self._contexts[at]) and condition_of(self._rows[at].question) == "yes"
+        return own or ("no" if context and is_moot and self._verdict(context.at) == "no" else None)
 
     def _narrator(self, row: Row) -> Callable[[Step], None]:
         attempt, drafted, is_after_check = 1, "", False

@@ -11,7 +11,6 @@ from unittest.mock import patch
 import numpy as np
 from curve_fit import fit_curves, write_weights
 from questionnaire_sets import FITTED, filled, load_questionnaire
-from scipy.stats import beta
 from sets import argument_parser, indexed, load_set
 
 from citewell.checks import assurance
@@ -23,7 +22,7 @@ EVERYDAY = "security", "handbook", "college", "payments"
 SIGNALS = "+entails -contradicts +logit +passage_logit +passage_cosine +best_share -unquoted ~length -polarity_differs"
 # A row that is partly covered or arguable should not get a plain "Yes", but such a "Yes" is only half wrong.
 ARGUABLE = 0.35
-CONFIDENCE = 0.8
+MARGIN = 0.9
 MAX_ERRORS = [0.02, 0.05, 0.1, 0.2, 0.3]
 
 
@@ -84,7 +83,7 @@ def outcome(rows: list[dict], cut: float) -> tuple[int, int, int]:
 
 def holds(rows: list[dict], cut: float, max_error: float) -> bool:
     wrong, right, _ = outcome(rows, cut)
-    return beta.ppf(CONFIDENCE, wrong + 1, right) <= max_error
+    return wrong <= MARGIN * max_error * (wrong + right)
 
 
 def cross_validate(rows: list[dict], marked_signals: str) -> None:

@@ -39,8 +39,10 @@ class AnswerNodes:
         review = state["review"]
         failures = review.failures if review else ()
         earlier = list(state["written"].passages.values()) if review else []
-        # New passages go first. The earlier ones stay, as an answer may need both.
-        hits = list({hit.key: hit for hit in self.parts.hits(state) + earlier}.values())[:_PASSAGES_WRITTEN_FROM]
+        # New passages go first. The best of the earlier ones stay, as an answer may need both.
+        new, room = self.parts.hits(state), _PASSAGES_WRITTEN_FROM - len(earlier[:_ALWAYS_NEARBY])
+        ranked = [*new[:room], *earlier[:_ALWAYS_NEARBY], *new, *earlier]
+        hits = list({hit.key: hit for hit in ranked}.values())[:_PASSAGES_WRITTEN_FROM]
         written = writer.draft(state["asked"], hits, failures, review.missing if review else "")
         update: AskState = {
             "written": written,

@@ -19,10 +19,12 @@ from citewell.questions.rows import read_row
 from citewell.workflows.ask import extracts
 
 EVERYDAY = "security", "handbook", "college", "payments"
-SIGNALS = "+entails -contradicts +logit +passage_logit +passage_cosine +best_share -unquoted ~length -polarity_differs"
+SIGNALS = """+entails -contradicts +passage_entails +logit +own_cosine +passage_logit +passage_cosine +best_share
+    -unquoted ~length -polarity_differs"""
 # A row that is partly covered or arguable should not get a plain "Yes", but such a "Yes" is only half wrong.
 ARGUABLE = 0.35
-MARGIN = 0.9
+# The one real questionnaire here has nearly twice the wrong share of all the sets together.
+MARGIN = 0.6
 MAX_ERRORS = [0.02, 0.05, 0.1, 0.2, 0.3]
 
 
@@ -65,7 +67,7 @@ def examples(rows: list[dict]) -> list[dict]:
         {"signals": attempt["signals"], "right": is_yes(row), "weight": weight_of(row) / len(row["attempts"])}
         for row in rows
         for attempt in row["attempts"]
-        if attempt["is_whole"] or row["answerable"] is not None
+        if (attempt["is_whole"] or row["answerable"] is not None) and not assurance.leans_against(attempt["signals"])
     ]
 
 

@@ -16,7 +16,7 @@ from citewell.curves import Signals, chance_from
 from citewell.drafting.caveats import is_set_aside
 from citewell.drafting.ranking import Match, match_texts
 from citewell.drafting.verdicts import asserts
-from citewell.english import content_words, denies, stems, words
+from citewell.english import as_sentence, content_words, denies, stems, words
 from citewell.models.local import Inference, LocalModels
 from citewell.questions.conjuncts import Conjunct, conjuncts_of
 from citewell.questions.question import Question
@@ -43,7 +43,7 @@ _FREQUENCY = re.compile(r" (?:at least (?:annually|yearly|quarterly|monthly|week
 _ACRONYM = re.compile(r" \([A-Z][A-Za-z/]{1,7}\)")
 # "A documented and currently implemented process" asks one thing, not two.
 _FORMAL = r"(?:(?:currently|well|formally)[ -])?(?:documented|implemented|established|followed|formal|written)"
-_FORMALITIES = re.compile(rf"(?:,? that (?:is|are))? {_FORMAL},? and {_FORMAL},?")
+_FORMALITIES = re.compile(rf"(?:,? that (?:is|are))? {_FORMAL},? and {_FORMAL},?|^\w+ (?:ensure|make sure) that ")
 
 
 class Candidate(NamedTuple):
@@ -100,7 +100,7 @@ class Assurer:
     def assure(self) -> Assurance | None:
         if not self._usable:
             return None
-        claim = _FORMALITIES.sub("", _ACRONYM.sub("", restated(self.question)))
+        claim = as_sentence(_FORMALITIES.sub("", _ACRONYM.sub("", restated(self.question))))
         evidence = self._evidence(claim)
         quotes, inference = self._best_quotes(claim, evidence)
         lacking = _lacking(claim, evidence) if inference.entails < _SURE_LOG_ODDS else []
@@ -112,6 +112,9 @@ class Assurer:
             evidence = self._evidence(claim)
             quotes, inference = self._best_quotes(claim, evidence)
         signals = self._signals(claim, evidence, inference)
+        if not leans_against(signals):
+            signals["passage_entails"] = self._infer(statements_in([quotes[0].hit]), claim).entails
+            signals["own_cosine"] = max([0, *(each.match.cosine for each in self._usable if each.statement in quotes)])
         terms = {term for quote in quotes for term in quote.terms}
         whole = premise_of(quotes)
         particular = missing_particular(claim, terms, whole, self.models.checker) if " or " not in claim else None

@@ -124,7 +124,9 @@ def asks_only_how_often(part: Part) -> bool:
 
 
 def _elaborates(text: str, first: str, *, is_tied: bool) -> bool:
-    is_open = parse_question(text).shape in ("steps", "reason", "list") or bool(re.match(r"what (?:kind|type|sort)s? of", text, re.I))
+    is_open = parse_question(text).shape in ("steps", "reason", "list") or bool(
+        re.match(r"what (?:kind|type|sort)s? of", text, re.I)
+    )
     is_about_first = is_tied or len(stems(text) & stems(first)) >= _FEW_WORDS
     return is_open and is_about_first and parse_question(first).shape == "yes_no"
 

@@ -23,8 +23,8 @@ SIGNALS = """+entails -contradicts +passage_entails +logit +own_cosine +passage_
     -unquoted ~length -polarity_differs"""
 # A row that is partly covered or arguable should not get a plain "Yes", but such a "Yes" is only half wrong.
 ARGUABLE = 0.35
-# The one real questionnaire here has nearly twice the wrong share of all the sets together.
-MARGIN = 0.6
+# The one real questionnaire here has a higher wrong share than all the sets together.
+MARGIN = 0.8
 MAX_ERRORS = [0.02, 0.05, 0.1, 0.2, 0.3]
 
 

@@ -39,6 +39,13 @@ Staff should complete security awareness training.
 
 Access rights are reviewed quarterly.
 
+## Payment
+
+We do not accept:
+
+- cheques
+- cryptocurrency
+
 ## Backups
 
 Backups are taken daily.
@@ -112,6 +119,7 @@ def test_a_plan_a_customers_duty_and_a_blank_are_no_answer(fill, question, remar
         ("Do you encrypt customer data, i.e. at rest and in transit?", "", ""),
         ("Do you perform background checks annually?", "", ""),
         ("Are backups encrypted?", "", ""),
+        ("Do you accept cryptocurrency?", "", ""),
     ],
 )
 def test_a_row_that_is_covered_in_part_gets_no_plain_yes(fill, question, supported, missing):

@@ -33,6 +33,7 @@ PASSAGES_SEARCHED = 9
 _RANKED, _COVERING, _JUDGED = 18, 8, 3
 _MOST_QUOTES = 3
 _CONJUNCT_MATCH = 0.35
+_ALL_ITS_WORDS = 0.9
 _SURE_LOG_ODDS = 3.0
 _PERIOD = re.compile(
     r"\b(?:hourly|daily|nightly|weekly|monthly|quarterly|yearly|\w*annual(?:ly)?|continuous(?:ly)?"
@@ -133,14 +134,19 @@ class Assurer:
         return EvidenceFinder(self.models.embedder, [each.statement for each in self._usable], _MOST_QUOTES)
 
     def _evidence(self, claim: str) -> Evidence:
-        """Sentences count together only if they are about one thing, or each gives a thing that the claim joins."""
+        """Sentences count together only if they are about one thing, or each gives a thing that the claim joins.
+
+        Any others that share its words would make the checker find support where there is none.
+        """
         evidence = self._finder.find(claim)
         subject = stems(claim) & stems(evidence.best.excerpt.plain)
+        is_joined = bool(conjuncts_of(claim))
         joined = [terms for conjunct in conjuncts_of(claim) if len(terms := stems(conjunct.text)) > 1]
 
         def belongs(statement: Statement) -> bool:
             said = stems(statement.excerpt.plain)
-            return statement is evidence.best or bool(subject & said) or any(terms <= said for terms in joined)
+            is_on_subject = bool(subject & said) and (statement.hit.key == evidence.best.hit.key or is_joined)
+            return statement is evidence.best or is_on_subject or any(terms <= said for terms in joined)
 
         if all(map(belongs, evidence.statements)):
             return evidence
@@ -167,7 +173,9 @@ class Assurer:
             often = [each.statement for each in self._usable[:_JUDGED] if _is_often_enough(claim, each.statement)]
             judged += [((each,), self._infer([each], at_all)) for each in often[:1]]
         quotes, inference = max(judged, key=lambda entry: entry[1].entails)
-        if denies(self._usable[0].statement.text) and not denies(claim):  # no other sentence outweighs the closest
+        if denies(self._usable[0].statement.excerpt.plain) and not denies(
+            claim
+        ):  # no other sentence outweighs the closest
             inference = inference._replace(contradicts=max(inference.contradicts, judged[0][1].contradicts))
         # Short of a sure entailment, each thing that the claim joins needs its own words among the quotes.
         needs_cover = inference.entails < _SURE_LOG_ODDS and conjuncts_of(claim)
@@ -185,14 +193,15 @@ class Assurer:
             "best_share": weights @ in_best / weights.sum(),
             "unquoted": weights @ (1 - in_quotes),
             "length": len(evidence.words),
-            "polarity_differs": denies(self._usable[0].statement.text) != denies(claim),
+            "polarity_differs": denies(self._usable[0].statement.excerpt.plain) != denies(claim),
         }
         return {name: float(value) for name, value in signals.items()}
 
 
 def leans_against(signals: Signals) -> bool:
     """Such quotes never give a "Yes", however close their topic is. Only they allow a "No"."""
-    return signals["contradicts"] > 0 or signals["entails"] < -_SURE_LOG_ODDS
+    is_negated_copy = signals["polarity_differs"] and signals["best_share"] > _ALL_ITS_WORDS
+    return signals["contradicts"] > 0 or signals["entails"] < (0 if is_negated_copy else -_SURE_LOG_ODDS)
 
 
 def unsaid_conjuncts(models: LocalModels, claim: str, quotes: Sequence[Statement]) -> list[str]:

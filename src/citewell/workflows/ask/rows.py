@@ -13,7 +13,7 @@ from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.review import Proposal
 from citewell.workflows.ask.state import AskState, Outcome, PartResult, fresh_search
 
-_LEADS = 10
+_LEADS = 12
 
 
 @dataclass(frozen=True)

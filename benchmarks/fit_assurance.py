@@ -24,7 +24,7 @@ SIGNALS = """+entails -contradicts +passage_entails +logit +own_cosine +passage_
 # A row that is partly covered or arguable should not get a plain "Yes", but such a "Yes" is only half wrong.
 ARGUABLE = 0.35
 # The one real questionnaire here has a higher wrong share than all the sets together.
-MARGIN = 0.8
+MARGIN = 0.7
 MAX_ERRORS = [0.02, 0.05, 0.1, 0.2, 0.3]
 
 

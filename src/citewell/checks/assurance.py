@@ -173,9 +173,8 @@ class Assurer:
             often = [each.statement for each in self._usable[:_JUDGED] if _is_often_enough(claim, each.statement)]
             judged += [((each,), self._infer([each], at_all)) for each in often[:1]]
         quotes, inference = max(judged, key=lambda entry: entry[1].entails)
-        if denies(self._usable[0].statement.excerpt.plain) and not denies(
-            claim
-        ):  # no other sentence outweighs the closest
+        # No other sentence outweighs a denial in the closest.
+        if denies(self._usable[0].statement.excerpt.plain) and not denies(claim):
             inference = inference._replace(contradicts=max(inference.contradicts, judged[0][1].contradicts))
         # Short of a sure entailment, each thing that the claim joins needs its own words among the quotes.
         needs_cover = inference.entails < _SURE_LOG_ODDS and conjuncts_of(claim)

@@ -5,15 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from citewell.domain import YesNo
-from citewell.english import AUXILIARIES, PREPOSITIONS, WH_WORDS, content_words, sentence_spans, stems, word_set, words
-from citewell.questions.grammar import BE, opens_predicate, predicate_start
+from citewell.english import AUXILIARIES, PREPOSITIONS, WH_WORDS, content_words, sentence_spans, stems, words
+from citewell.questions.grammar import opens_predicate
 from citewell.questions.parties import addressed_to_you, is_personal, names_the_company
 from citewell.questions.question import parse_question
-
-REQUEST_VERBS = word_set(
-    """attach confirm define describe detail elaborate explain give identify include indicate list name outline
-    provide select send share specify state submit summarise summarize supply tell upload"""
-)
+from citewell.questions.subjects import REQUEST_VERBS, lacks_subject, standing_alone
 
 _CONDITION = re.compile(
     r"(?:if (?:(?:the answer is|you answered|answered|your answer is) )?\W?(?:(?P<yes>so|yes)|(?P<no>not|no))\W?"
@@ -42,13 +38,7 @@ _NEXT_QUESTION = re.compile(
     r"|wh(?:at|o|en|ere|y) (?:is|are|do|does)\b"
     r"|how (?:\w+ )?(?:is|are|do|does)\b|(?:do|have) (?:you|they)\b|(?:does|is|are|has|can|will) (\w+) \w)"
 )
-_PRONOUN = re.compile(
-    r"\b(?:it|they|them)\b(?! (?:(?!subject)\w+ (?:to|that)|possible|true|the case|take)\b)"
-    r"|(?<=[a-z] )(?:this|these|those)(?=\W*$| (?:\w+(?:ed|ly)|include|cover|apply|done)\b)"
-)
-_AFTER_TOPIC = re.compile(r",| (?:that|which|who|in place|with|to|when|before|after|at least|on an?|as)\b| \(")
-_NO_SUBJECT = word_set("briefly details frequently further long often")
-_FEW_WORDS = 2
+_SHARED_WORDS = 2
 
 
 class Part(NamedTuple):
@@ -78,11 +68,8 @@ def condition_of(row: str) -> YesNo | None:
 
 
 def leans_on_row_before(row: str) -> bool:
-    """Whether the row opens with "If so", or names no subject, as "How often?" and "Is it tested?" do."""
-    bare = _NUMBERING.sub("", row)
-    pronoun = None if is_personal(bare) else _PRONOUN.search(bare)
-    own = set(content_words(bare[: pronoun.start()] if pronoun else bare)) - REQUEST_VERBS - _NO_SUBJECT
-    return bool(condition_of(row) or (words(row) and not own))
+    """Whether the row opens with "If so", or names no subject."""
+    return bool(condition_of(row)) or lacks_subject(_NUMBERING.sub("", row))
 
 
 def with_row_before(row: str, before: str | None) -> str:
@@ -104,9 +91,8 @@ def read_row(row: str, before: str | None = None) -> RowReading:
             requests.append(Part(typed, typed, condition))
         elif is_request or _is_question(bare) or not any(map(_is_question, pieces)):
             about = parts[0].text if parts else earlier
-            text = _standing_alone(
-                addressed_to_you(_as_question(_SCOPE.sub("", bare))), about, is_dependent=bool(before or parts)
-            )
+            text = addressed_to_you(_as_question(_SCOPE.sub("", bare)))
+            text = standing_alone(text, about) if about else text
             examples = "" if parts else " ".join(_EXAMPLES.findall(row)).strip()
             elaborates = bool(parts) and _elaborates(text, parts[0].text, is_tied=is_request or bool(condition))
             parts.append(Part(typed, text, condition, examples, elaborates))
@@ -124,10 +110,9 @@ def asks_only_how_often(part: Part) -> bool:
 
 
 def _elaborates(text: str, first: str, *, is_tied: bool) -> bool:
-    is_open = parse_question(text).shape in ("steps", "reason", "list") or bool(
-        re.match(r"what (?:kind|type|sort)s? of", text, re.I)
-    )
-    is_about_first = is_tied or len(stems(text) & stems(first)) >= _FEW_WORDS
+    asks_for_kinds = bool(re.match(r"what (?:kind|type|sort)s? of", text, re.IGNORECASE))
+    is_open = asks_for_kinds or parse_question(text).shape in ("steps", "reason", "list")
+    is_about_first = is_tied or len(stems(text) & stems(first)) >= _SHARED_WORDS
     return is_open and is_about_first and parse_question(first).shape == "yes_no"
 
 
@@ -153,45 +138,3 @@ def _as_question(sentence: str) -> str:
     sentence = re.sub(r"^(?:confirm (?:that|whether)?|(?:state|indicate) whether) ?", "", sentence, flags=re.IGNORECASE)
     sentence = re.sub(r"^(?:state|specify|indicate|explain|describe) (?=how|wh)", "", sentence, flags=re.IGNORECASE)
     return re.sub(r"^(?:state|specify|indicate) (?=the|your)", "What is ", sentence, flags=re.IGNORECASE)
-
-
-def _standing_alone(text: str, earlier: str | None, *, is_dependent: bool) -> str:
-    if not earlier or not is_dependent:
-        return text
-    clause = parse_question(earlier).clause
-    text = text[0].upper() + text[1:] if text else "Describe"
-    if re.match(r"\w+ you\b", clause):
-        text = re.sub(r"\b([Dd]o|[Cc]an) they\b", r"\1 you", text)
-    topic = _topic(clause)
-    pronoun = _PRONOUN.search(text)
-    if pronoun and len(content_words(text[: pronoun.start()])) <= _FEW_WORDS:
-        return text[: pronoun.start()] + topic + text[pronoun.end() :]
-    tokens = words(text)
-    if (
-        len(tokens) <= 5
-        and not AUXILIARIES & set(tokens)
-        and WH_WORDS & set(tokens[:2])
-        and set(words(clause)[:1]) & AUXILIARIES
-    ):
-        return f"{text.rstrip('?. ')} {clause[0].lower()}{clause[1:]}?"
-    if set(tokens) <= REQUEST_VERBS | _NO_SUBJECT | {"more"}:
-        return f"Describe {topic}."
-    is_bare = len(content_words(text)) <= _FEW_WORDS and not set(content_words(text)) & set(content_words(topic))
-    if is_bare and not AUXILIARIES & set(tokens[:1]):
-        return f"{text.rstrip('?. ')} for {topic}?"
-    return text
-
-
-def _topic(clause: str) -> str:
-    """What a question is about: its subject or, if that is the company, its object."""
-    tokens = clause.split()
-    at = next((index for index, token in enumerate(tokens) if token.lower() in AUXILIARIES), None)
-    if at is None or at + 2 >= len(tokens):
-        return " ".join(tokens[1:]) or clause
-    auxiliary, rest = tokens[at].lower(), tokens[at + 1 :]
-    if rest[0] in ("you", "we", "there"):
-        skipped = 1 if rest[0] == "there" or (auxiliary in BE and not rest[1].endswith(("ing", "ed"))) else 2
-        phrase = " ".join(rest[skipped + rest[1].endswith("ly") :])
-    else:
-        phrase = " ".join(rest[: predicate_start(auxiliary, rest)])
-    return re.sub(r"^(?:an?|any) ", "the ", _AFTER_TOPIC.split(phrase)[0]) or clause

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from citewell.english import AUXILIARIES, WH_WORDS, words
-from citewell.questions.rows import REQUEST_VERBS
+from citewell.questions.subjects import REQUEST_VERBS
 
 Role = Literal["ref", "question", "requirement", "answer", "verdict", "notes", "yes", "no", "n/a", "partly"]
 

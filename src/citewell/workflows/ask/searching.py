@@ -96,7 +96,9 @@ class SearchNodes:
             return spent | {"next_search": "web"}, "turning to the web"
         if self.parts.writer and (outcome := self._rewrite_by_chat(self.parts.writer, state)):
             return spent | outcome[0], outcome[1]
-        if state["candidates"] is not None:  # it has weighed the near passages already, and more of them add nothing
+        # On a questionnaire's formal and many-part rows, more near passages cost time and add no answer.
+        has_parts = state["part"] and len(state["row_reading"].parts) > 1 and not self.parts.writer
+        if has_parts or state["candidates"] is not None:
             return {"next_search": None}, "the documents offer no other wording"
         near = [hit for hit in best_first(state["found"].values()) if not hit.from_web]
         query = with_near_terms(state["reading"].text, near, state["queries"])

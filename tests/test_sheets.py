@@ -84,6 +84,16 @@ def test_a_file_that_is_broken_or_ambiguous_is_refused_with_the_cause(known, nam
         known.preview(saved(name, content))
 
 
+@pytest.mark.parametrize(("text", "ref"), [("Question,ID\n{},1.10\n", "1.10"), ("Question,Ref,Answer\n{},,\n", None)])
+def test_ids_may_stand_to_the_right_of_the_questions(known, text, ref):
+    assert known.preview(saved("a.csv", text.format(SSO))).questions[0].ref == ref
+
+
+def test_a_form_may_run_from_right_to_left(known):
+    found = known.preview(saved("a.csv", f"Notes,Answer,Question\n,,{SSO}\n")).found
+    assert 'answers in B ("Answer"); notes in A ("Notes")' in found[0]
+
+
 def test_a_dry_run_says_what_was_found_and_flags_override_it():
     workbook([["Review"], ["Frage", "Alt", "Antwort"], [SSO], [SELL]])
     assert "--answer-column" in cli("faq", "in.xlsx", "--dry-run").stderr

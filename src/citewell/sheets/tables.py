@@ -133,7 +133,9 @@ class _Columns:
         beside = self._with("answer") if ticks or answer in self._with("verdict") else []
         last = max(filter(None, taken))
         beside = [column for column in beside if column > question]
-        notes = notes or next(iter(beside or [column for column in self._with("notes") if column > last]), None)
+        # Notes that come before the answer, in the form's own direction, are the customer's guidance.
+        after = [column for column in self._with("notes") if column > last or column < (answer or 0) < question]
+        notes = notes or next(iter(beside or after), None)
         also = [*beside, *(self._with("partly") if ticks else [])]
         return Table(header_row, self.rows, question, answer, notes, self._ref(question), ticks, also)
 
@@ -179,7 +181,9 @@ class _Columns:
 
     def _ref(self, question: int) -> int | None:
         labelled = [column for column in self._with("ref", "no") if column < question]
-        return next(iter(labelled or filter(self._holds_refs, range(question - 1, 0, -1))), None)
+        # To the right, an empty "Reference" asks for a source.
+        others = [*range(question - 1, 0, -1), *(column for column in self._with("ref") if column > question)]
+        return next(iter(labelled or filter(self._holds_refs, others)), None)
 
     def _holds_refs(self, column: int) -> bool:
         texts = self._texts(column)

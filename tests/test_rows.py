@@ -5,7 +5,14 @@ from conftest import questions
 from loopback import writing
 
 from citewell import Citewell
+from citewell.checks.assurance import find_candidates
+from citewell.checks.plainest import with_plainest
+from citewell.drafting.verdicts import can_deny
+from citewell.models.local import shared_models
+from citewell.questions.question import parse_question
 from citewell.questions.rows import read_row
+from citewell.settings import Settings
+from citewell.support.sources import context_statements
 
 POLICY = """# Acme security policy
 
@@ -49,6 +56,18 @@ We do not accept:
 ## Backups
 
 Backups are taken daily.
+
+## Leaving
+
+If a customer does not reply within 30 days, Acme deletes the customer's data.
+
+## Subcontractors
+
+Subcontractor Insurance Agreements. Each one is kept by the legal team.
+
+## Employee work equipment
+
+All employee workstations are owned by Acme.
 
 ## Planned for next year
 
@@ -128,6 +147,33 @@ def test_a_row_that_is_covered_in_part_gets_no_plain_yes(fill, question, support
     if missing:
         covered, _, gap = row.remarks.partition("Missing:")
         assert (covered.startswith("Partial."), supported in covered, missing in gap) == (True, True, True)
+
+
+def test_a_negation_in_a_condition_denies_nothing(fill):
+    (row,) = fill("At the end of the contract, is the customer's data deleted?")
+    assert not row.Answer.startswith("No")
+    assert not can_deny("Despite not being required, backups are kept.", "Backups are kept.")
+    assert can_deny("If you leave, backups are not kept.", "Backups are kept.")
+
+
+def test_a_run_in_title_is_not_quoted_as_a_statement(fill):
+    (row,) = fill("Do you have insurance agreements with subcontractors?")
+    assert "Subcontractor Insurance Agreements." not in [cited.quote for cited in row.citations]
+
+
+def test_a_bare_label_is_answered_only_from_text_that_names_it(fill):
+    named, unnamed = fill("Backup frequency", "Employee Work Locations (all)")
+    assert ("daily" in named.Answer, unnamed.Answer) == (True, "-")
+
+
+def test_a_yes_opens_with_the_sentence_that_says_it_most_plainly():
+    models, question = shared_models(Settings()), parse_question("Do you have physical security controls?")
+    aside, plain = "Lost keys are reported at once.", "Physical security is enforced with smart locks."
+    (hit,) = {each.hit.key: each.hit for each in context_statements([f"# Facilities\n\n{aside} {plain}"])}.values()
+    candidates = find_candidates(models, question, question.text, [hit])
+    quoted = {each.statement.text: each.statement for each in candidates}
+    for chosen, shown in (aside, [plain, aside]), (plain, [plain]):
+        assert [each.text for each in with_plainest(models, question, candidates, [quoted[chosen]])] == shown
 
 
 def test_a_row_whose_parts_are_all_covered_answers_each(fill):

@@ -41,6 +41,7 @@ _PERIOD = re.compile(
     re.IGNORECASE,
 )
 _FREQUENCY = re.compile(r" (?:at least (?:annually|yearly|quarterly|monthly|weekly)|annually|yearly)\b")
+_TITLE = re.compile(r"(?:(?:[A-Z][\w'’-]*|and|of|to|for|the|by|on),? )*[A-Z][\w'’-]*\.")
 _ACRONYM = re.compile(r" \([A-Z][A-Za-z/]{1,7}\)")
 # "A documented and currently implemented process" asks one thing, not two.
 _FORMAL = r"(?:(?:currently|well|formally)[ -])?(?:documented|implemented|established|followed|formal|written)"
@@ -83,13 +84,20 @@ def find_candidates(models: LocalModels, question: Question, typed: str, hits: S
     return sorted(candidates, key=lambda candidate: -candidate.match.merit)
 
 
+def usable(candidates: Sequence[Candidate]) -> list[Candidate]:
+    return [candidate for candidate in candidates if not candidate.objection][:_COVERING]
+
+
 def _is_often_enough(claim: str, statement: Statement) -> bool:
     return bool(_PERIOD.search(statement.text)) and not unmet_frequency(claim, statement.terms)
 
 
 def _says_something(statement: Statement) -> bool:
-    """A lead-in is quoted with its items, and "Step 1." not at all."""
-    return not statement.text.endswith(":") and len(words(statement.excerpt.plain)) > 2
+    """A lead-in is quoted with its items, and "Step 1." or a paragraph's run-in title not at all."""
+    excerpt = statement.excerpt
+    first, *later = excerpt.outline.sentences(excerpt.block)
+    is_title = later and first[0] == excerpt.start and _TITLE.fullmatch(statement.text)
+    return not (is_title or statement.text.endswith(":")) and len(words(excerpt.plain)) > 2
 
 
 @dataclass(frozen=True)
@@ -127,7 +135,7 @@ class Assurer:
 
     @cached_property
     def _usable(self) -> list[Candidate]:
-        return [candidate for candidate in self.candidates if not candidate.objection][:_COVERING]
+        return usable(self.candidates)
 
     @cached_property
     def _finder(self) -> EvidenceFinder:

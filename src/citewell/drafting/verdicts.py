@@ -19,6 +19,11 @@ _MENTIONS = re.compile(r"\b(?:glossary|definitions|bibliography|further reading|
 _SAME_QUESTION = 2.0  # log-odds
 _REPLY = re.compile(r"(?:A\w*[:.] )?(Yes|No)(?:[.,!;]|$| [-–—])")
 _PERMISSION = re.compile(r"\b(?:may|can|must|allowed|permitted|required|mandatory|enabled)\b")
+# "If you do not reply, …" and "Despite not being required, …" deny nothing.
+_SUPPOSED = re.compile(
+    r"(?:^|(?<=[,;:.] ))(?:(?:even )?(?:if|though)|when(?:ever)?|where|unless|although|despite|whether)\b[^,;:]*,",
+    re.IGNORECASE,
+)
 _RESTRICTION = re.compile(r"\b(?:only|solely|exclusively|(?:restricted|limited) to)\b", re.IGNORECASE)
 
 
@@ -32,7 +37,8 @@ def can_deny(sentence: str, claim: str) -> bool:
     """Whether the sentence has what a "No" needs: a denial, a restriction or another figure."""
     other_number = numbers(claim) - numbers(sentence) and numbers(sentence) - numbers(claim)
     permits = denies(claim) and not NEGATION.search(claim) and _PERMISSION.search(sentence)
-    return bool(denies(sentence) or permits or other_number or _RESTRICTION.search(sentence))
+    asserted = sentence if denies(claim) else _SUPPOSED.sub("", sentence)
+    return bool(denies(asserted) or permits or other_number or _RESTRICTION.search(sentence))
 
 
 def answered_in_so_many_words(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:

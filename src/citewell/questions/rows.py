@@ -39,6 +39,7 @@ _NEXT_QUESTION = re.compile(
     r"|how (?:\w+ )?(?:is|are|do|does)\b|(?:do|have) (?:you|they)\b|(?:does|is|are|has|can|will) (\w+) \w)"
 )
 _SHARED_WORDS = 2
+_FIELD_WORDS = stems("amount company date details duration frequency information length name number period time type")
 
 
 class Part(NamedTuple):
@@ -107,6 +108,13 @@ def read_row(row: str, before: str | None = None) -> RowReading:
 def asks_only_how_often(part: Part) -> bool:
     rest = _HOW_OFTEN.sub("", _CONDITION.sub("", part.typed, count=1))
     return bool(_HOW_OFTEN.search(part.typed)) and not set(content_words(rest)) - {"done", "performed", "conducted"}
+
+
+def label_terms(row: str) -> set[str]:
+    """What a bare label, such as "Office location", names. It has no verb to show that a near text is on the point."""
+    if _is_question(row) or set(words(row)) & (WH_WORDS | REQUEST_VERBS | {"please"}):
+        return set()
+    return stems(re.sub(r"\(.*?\)", "", row)) - _FIELD_WORDS
 
 
 def _elaborates(text: str, first: str, *, is_tied: bool) -> bool:

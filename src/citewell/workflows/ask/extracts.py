@@ -13,14 +13,16 @@ from citewell.checks.assurance import (
     leans_against,
 )
 from citewell.checks.gate import AnswerGate
+from citewell.checks.plainest import with_plainest
 from citewell.checks.standing import objection
 from citewell.domain import Claim
 from citewell.drafting.caveats import exception_after
 from citewell.drafting.draft import Draft
 from citewell.drafting.drafter import PASSAGES_READ, LocalDrafter
 from citewell.drafting.verdicts import answered_in_so_many_words, can_deny
-from citewell.english import counted
+from citewell.english import counted, stems
 from citewell.questions.parties import is_personal
+from citewell.questions.rows import label_terms
 from citewell.questions.statements import restated
 from citewell.retrieval.search import best_first
 from citewell.support.sources import citations_of, statements_in
@@ -45,6 +47,8 @@ def draft_extracts(parts: Parts, state: AskState) -> Outcome:
     drafts = LocalDrafter(models).draft(question, hits) if hits else []
     if part:
         drafts = [each for each in drafts if not objection(part.typed, each.evidence, is_verdict=each.kind == "yes_no")]
+    if part and question.shape == "value":
+        drafts = [each for each in drafts if label_terms(part.typed) <= stems(each.hit.excerpt.with_topic)]
     update: AskState = {
         "drafts": drafts,
         "candidates": candidates,
@@ -70,6 +74,8 @@ def review_extracts(parts: Parts, state: AskState) -> Review:
         if assurance is None:
             return Review("no sentence states it", had_draft=False)
         return Review(f"too little support (score {assurance.chance:.2f}, needs {cut:.2f})")
+    if not assurance.missing:
+        assurance = replace(assurance, quotes=with_plainest(parts.models, question, candidates, assurance.quotes))
     finding = "supported in part" if assurance.missing else "supported and on the point"
     remark = f"{finding} (score {assurance.chance:.2f}, needs {cut:.2f})"
     return validated(_as_yes(assurance), remark, state["asked"], None if assurance.missing else parts.validator)

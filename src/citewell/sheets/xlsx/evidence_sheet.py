@@ -134,6 +134,7 @@ def _sheet(entries: Sequence[Entry], styles: dict[str, str]) -> Element:
         _element("cols", *widths),
         _element("sheetData", *rows),
         _element("autoFilter", ref=whole),
+        _element("printOptions", gridLines="1"),
         _element("pageSetup", orientation="landscape", fitToHeight="0"),
     )
 

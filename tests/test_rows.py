@@ -176,6 +176,15 @@ def test_a_yes_opens_with_the_sentence_that_says_it_most_plainly():
         assert [each.text for each in with_plainest(models, question, candidates, [quoted[chosen]])] == shown
 
 
+def test_a_filled_row_shows_the_plainest_sentence_before_the_checkers_own(tmp_path):
+    aside, plain = "Lost keys are reported at once.", "Physical security is enforced with smart locks."
+    (tmp_path / "site.md").write_text(f"# Physical security controls\n\n{aside} {plain}")
+    with Citewell(tmp_path / "site") as citewell:
+        citewell.ingest(tmp_path / "site.md")
+        (row,) = citewell.faq(questions("Do you have physical security controls?"), "out.json").results
+    assert row.Answer.startswith(f"Yes. {plain}")
+
+
 def test_a_row_whose_parts_are_all_covered_answers_each(fill):
     (row,) = fill(f"{PLAN} If so, how often is it tested? Please attach it.")
     assert row.Answer.startswith("Yes.")

@@ -167,6 +167,7 @@ def test_the_evidence_sheet_marks_every_row_and_can_be_taken_out_again(known):
     evidence = cells("out.xlsx", EVIDENCE)
     assert [row[4] for row in evidence[1:]] == ["answered", "kept", "no answer", "answered", "no answer", "answered"]
     assert ("a.txt (approved)" in evidence[1][8], "YES, NO, N/A" in evidence[3][7]) == (True, True)
+    assert openpyxl.load_workbook("out.xlsx")[EVIDENCE].print_options.gridLines
     known.faq("out.xlsx", "customer.xlsx", evidence=False)
     assert openpyxl.load_workbook("customer.xlsx").sheetnames == ["Form", "Lists"]
     assert cells("customer.xlsx") == cells("out.xlsx")

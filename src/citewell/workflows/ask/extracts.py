@@ -47,8 +47,8 @@ def draft_extracts(parts: Parts, state: AskState) -> Outcome:
     drafts = LocalDrafter(models).draft(question, hits) if hits else []
     if part:
         drafts = [each for each in drafts if not objection(part.typed, each.evidence, is_verdict=each.kind == "yes_no")]
-    if part and question.shape == "value":
-        drafts = [each for each in drafts if label_terms(part.typed) <= stems(each.hit.excerpt.with_topic)]
+    if part and question.shape == "value" and (named := label_terms(part.typed)):
+        drafts = [each for each in drafts if named <= stems(each.hit.excerpt.with_topic)]
     update: AskState = {
         "drafts": drafts,
         "candidates": candidates,

@@ -63,6 +63,27 @@ def judging(reject=None, addresses=True, remarks="Sound."):
     return reply
 
 
+def verdicts(**criticisms):
+    """A part with a criticism is not accurate."""
+    return {
+        part: {"criticism": criticisms.get(part, ""), "accurate": part not in criticisms, "complete": True}
+        for part in ("explanation", "simplification", "example")
+    }
+
+
+def worked(*steps):
+    return {"problem": "Push a 2 kg cart at 3 m/s².", "steps": steps, "result": "That is the force."}
+
+
+LESSON = {
+    "StudentIntent": {"subject": "Physics: force", "level": "beginner", "help": "concept"},
+    "OwnExplanation": {"text": "Force is mass times acceleration: $F = ma$."},
+    "Retelling": {"analogy": "A shopping cart", "text": "Force is like a push on a shopping cart."},
+    "WorkedExample": worked(r"$F = 2 \times 3 = 6$ N"),
+    "LessonVerdict": verdicts(),
+}
+
+
 class Loopback:
     """Replies are queued by a decision's name or by a path. The last one repeats."""
 
@@ -71,6 +92,7 @@ class Loopback:
         self._queues = defaultdict(list)
         self._closing = threading.Event()
         self.script(Grading=grading(), Judging=judging(), Rewrite={"query": "other words"}, Writing=writing())
+        self.script(**LESSON)
         outer = self
 
         class Handler(BaseHTTPRequestHandler):

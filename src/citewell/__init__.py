@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         Step,
         Verdict,
     )
+    from citewell.lesson import Lesson
 
 __all__ = [
     "Answer",
@@ -38,6 +39,7 @@ __all__ = [
     "FaqResult",
     "FormPreview",
     "IngestReport",
+    "Lesson",
     "Passage",
     "Place",
     "RecheckReport",
@@ -50,4 +52,5 @@ def __getattr__(name: str) -> Any:
     # Imported on first use, so that `citewell --help` loads no database or model library.
     if name not in __all__:
         raise AttributeError(f"module 'citewell' has no attribute '{name}'")
-    return getattr(import_module("citewell.client" if name == "Citewell" else "citewell.domain"), name)
+    module = {"Citewell": "client", "Lesson": "lesson"}.get(name, "domain")
+    return getattr(import_module(f"citewell.{module}"), name)

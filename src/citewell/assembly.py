@@ -1,6 +1,6 @@
 """The services that the settings name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citewell.services.chat import ChatModel
 from citewell.services.embeddings import ServedEmbedder
@@ -9,7 +9,8 @@ from citewell.services.tracing import Tracer
 from citewell.services.web_search import WebSearch, chosen_web_search
 from citewell.settings import Settings
 from citewell.workflows.ask.judgements import Validator, Writer
-from citewell.workflows.ask.prompts import load_prompts
+from citewell.workflows.prompts import load_prompts
+from citewell.workflows.tutor.agents import Agents
 
 _LEAST_JUDGING_TOKENS = 512
 
@@ -50,6 +51,19 @@ class Services:
         """One for each model that is named."""
         chats = [*([self.writer.sorter] if self.writer else []), *([self.validator.model] if self.validator else [])]
         return list({str(chat.model): chat for chat in reversed(chats)}.values())[::-1]
+
+    @property
+    def tutors(self) -> Agents | None:
+        """A lesson is longer than an answer, and so is its verdict."""
+        if not (self.writer and self.validator):
+            return None
+        author, judge = (replace(chat, room=2) for chat in (self.writer.author, self.validator.model))
+        return Agents(author, self.writer.sorter, judge, self.writer.prompts)
+
+    def check_chat_settings(self) -> None:
+        for user in self.writer and self.writer.author, self.validator and self.validator.model:
+            if user:
+                _ = user.model.provider  # making it checks the key and the address
 
     def close(self) -> None:
         for user in self.writer and self.writer.author, self.validator and self.validator.model, self.embedder:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 
 from citewell.assembly import Services, unused_key_hint
 from citewell.checks.wording_now import WordingNow
@@ -27,6 +27,7 @@ from citewell.domain import (
     Verdict,
 )
 from citewell.errors import UsageError
+from citewell.lesson import Lesson, Level
 from citewell.models.local import shared_models
 from citewell.questions.question import validate
 from citewell.retrieval.search import Searcher, best_first
@@ -41,6 +42,7 @@ from citewell.support.sources import Statement, context_statements, statements_a
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.state import AskInput, RowRequest
 from citewell.workflows.ingest import OnProgress, ingest
+from citewell.workflows.tutor.screening import checked
 from citewell.workflows.verify import claims_to_verify, verify
 
 if TYPE_CHECKING:
@@ -164,6 +166,20 @@ class Citewell:
         request = AskInput(question=question, history=history or [], sources=_globs(sources), max_error=max_error)
         return self._run(request, on_step)
 
+    def explain(self, question: str, level: str | None = None, on_step: Callable[[Step], None] | None = None) -> Lesson:
+        """A lesson from the tutor's five agents, or study notes if there is no chat model.
+
+        An agent that fails is marked in its own card, and raises nothing.
+        """
+        checked(question)
+        if (level := level and level.strip().lower()) and level not in get_args(Level):
+            raise UsageError("That is no level. Give beginner, intermediate or advanced.")
+        if self._services.writer:
+            self._services.check_chat_settings()
+        self._hint_at_unused_key()
+        lesson: Lesson = self._stream(self._tutor, {"question": question, "level": level}, on_step)["lesson"]
+        return lesson
+
     def faq(
         self,
         input: PathLike = DEFAULT_INPUT,
@@ -282,24 +298,40 @@ class Citewell:
         )
         return build_ask_graph(parts, self._history)
 
-    def _warm_up(self) -> None:
+    @cached_property
+    def _tutor(self) -> Any:
+        from citewell.workflows.tutor.graph import build_tutor_graph
+        from citewell.workflows.tutor.state import TutorParts
+
+        services, logs = self._services, self._settings.home / "logs"
+        parts = TutorParts(self._index, self._models, self._searcher, services.writer, services.tutors, logs)
+        return build_tutor_graph(parts, self._history)
+
+    def _hint_at_unused_key(self) -> None:
         if hint := self._hint:
             self._hint = None
             logging.getLogger("citewell").info(hint)
+
+    def _warm_up(self) -> None:
+        self._hint_at_unused_key()
         # Opening the large models takes as long as importing LangGraph and searching, so do both at once.
         self._models.checker.encoder.open_ahead()
         if not self._services.writer:
             self._models.reader.encoder.open_ahead()
 
     def _run(self, request: AskInput, on_step: Callable[[Step], None] | None) -> Answer:
-        with self._services.tracer.tracing():
-            # In this mode the nodes run on the calling thread, so Ctrl-C need not wait for a service.
-            for event in self.graph.stream(request, stream_mode="updates"):
-                (update,) = event.values()
-                if on_step:
-                    on_step(*update["steps"])
-        answer: Answer = update["answer"]
+        answer: Answer = self._stream(self.graph, request, on_step)["answer"]
         return answer
+
+    def _stream(self, graph: Any, request: object, on_step: Callable[[Step], None] | None) -> Any:
+        """Returns the last node's update."""
+        with self._services.tracer.tracing():
+            # In this mode a lone node runs on the calling thread, so Ctrl-C need not wait for a service.
+            for event in graph.stream(request, stream_mode="updates"):
+                (update,) = event.values()
+                if on_step and update:
+                    on_step(*update["steps"])
+        return update
 
 
 def collection_of(folder: Path) -> str:

@@ -1,8 +1,9 @@
 """The results that citewell returns. They are the same in Python and in JSON."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -11,13 +12,14 @@ Label = Literal["supported", "contradicted", "not_found"]
 YesNo = Literal["yes", "no"]
 Confidence = Literal["HIGH", "MEDIUM", "LOW"]
 Basis = Literal["documents", "approved", "web", "model"]
+EntryKind = Literal["ask", "explain", "row"]
 
 
-class _Result(BaseModel):
+class Result(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Place(_Result):
+class Place(Result):
     """Where text stands in its document. A field that the format does not have is None."""
 
     page: int | None = None
@@ -27,7 +29,7 @@ class Place(_Result):
     row: int | None = None
 
 
-class Passage(_Result):
+class Passage(Result):
     """A stretch of a document. `text` starts with the lead-ins that its list items hang from."""
 
     source: str
@@ -40,7 +42,7 @@ class Passage(_Result):
     end: int
 
 
-class Citation(_Result):
+class Citation(Result):
     """`quote` is exactly the stored text of that `version` from `start` to `end`."""
 
     source: str
@@ -53,7 +55,7 @@ class Citation(_Result):
     end: int
 
 
-class Claim(_Result):
+class Claim(Result):
     text: str
     citations: list[Citation]
 
@@ -66,7 +68,7 @@ class CheckedClaim(Claim):
     reason: str | None = None
 
 
-class Verdict(_Result):
+class Verdict(Result):
     """`score` is that of the weakest claim."""
 
     supported: bool
@@ -75,7 +77,7 @@ class Verdict(_Result):
     warnings: list[str] = []
 
 
-class Step(_Result):
+class Step(Result):
     """The calls and tokens are those of chat models."""
 
     name: str
@@ -86,15 +88,19 @@ class Step(_Result):
     output_tokens: int = 0
 
 
-class Usage(_Result):
+class Usage(Result):
     """Calls to chat models. Local models cost nothing and are not counted."""
 
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
 
+    @classmethod
+    def of(cls, steps: Sequence[Step]) -> Self:
+        return cls(**{name: sum(getattr(step, name) for step in steps) for name in cls.model_fields})
 
-class Answer(_Result):
+
+class Answer(Result):
     id: str
     question: str
     interpreted_as: str | None = None
@@ -117,8 +123,24 @@ class Answer(_Result):
 
 
 class HistoryEntry(Answer):
+    """A "row" is one of a questionnaire. `thread` is the id of the first question of its conversation."""
+
     asked_at: datetime
     collection: str
+    kind: EntryKind
+    thread: str
+
+
+class HistoryLine(Result):
+    """An entry of the history, in brief."""
+
+    id: str
+    kind: EntryKind
+    thread: str
+    asked_at: datetime
+    question: str
+    status: Literal["answered", "no_answer"]
+    confidence: Confidence
 
 
 class Skipped(NamedTuple):
@@ -126,7 +148,7 @@ class Skipped(NamedTuple):
     reason: str
 
 
-class IngestReport(_Result):
+class IngestReport(Result):
     added: list[str] = []
     updated: list[str] = []
     removed: list[str] = []
@@ -135,7 +157,7 @@ class IngestReport(_Result):
     warnings: list[str] = []
 
 
-class FaqResult(_Result):
+class FaqResult(Result):
     """One row of the FAQ format, whose spelling the names keep."""
 
     faqQuestion: Any
@@ -150,7 +172,7 @@ class FaqResult(_Result):
     citations: list[Citation]
 
 
-class FaqReport(_Result):
+class FaqReport(Result):
     """`output` and `warnings` are no part of the FAQ format, so its JSON leaves them out."""
 
     totalQuestions: int
@@ -160,7 +182,7 @@ class FaqReport(_Result):
     warnings: list[str] = Field(exclude=True)
 
 
-class FaqEvent(_Result):
+class FaqEvent(Result):
     """Progress through a file: a note, an attempt at the row `ref`, or a row that is finished."""
 
     kind: Literal["note", "attempt", "row"]
@@ -170,7 +192,7 @@ class FaqEvent(_Result):
     total: int = 0
 
 
-class FormQuestion(_Result):
+class FormQuestion(Result):
     """`row` counts the rows of a sheet, the lines of a text or the items of a JSON list."""
 
     sheet: str | None
@@ -180,19 +202,19 @@ class FormQuestion(_Result):
     answer: str
 
 
-class FormPreview(_Result):
+class FormPreview(Result):
     found: list[str]
     questions: list[FormQuestion]
 
 
-class ApprovalReport(_Result):
+class ApprovalReport(Result):
     source: str
     approved: int
     skipped: list[Skipped]
     warnings: list[str]
 
 
-class QuoteChange(_Result):
+class QuoteChange(Result):
     """`new` is None when the text is gone."""
 
     source: str
@@ -205,14 +227,14 @@ class StaleAnswer(FormQuestion):
     changes: list[QuoteChange]
 
 
-class RecheckReport(_Result):
+class RecheckReport(Result):
     current: int
     stale: list[StaleAnswer]
     unchecked: list[Skipped]
     warnings: list[str]
 
 
-class DocumentInfo(_Result):
+class DocumentInfo(Result):
     source: str
     path: str
     version: str
@@ -221,7 +243,7 @@ class DocumentInfo(_Result):
     warnings: list[str]
 
 
-class Finding(_Result):
+class Finding(Result):
     """One line of the doctor's report. `fix` is set when something should be done."""
 
     name: str

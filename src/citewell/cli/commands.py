@@ -19,6 +19,7 @@ app.add_typer(docs_app, name="docs")
 
 class Workflow(StrEnum):
     ask = "ask"
+    explain = "explain"
 
 
 @app.callback(invoke_without_command=True)
@@ -78,6 +79,33 @@ def chat(
         from citewell.cli.chat import chat
 
         chat(citewell, docs, quiet=quiet, as_json=as_json)
+
+
+@app.command()
+def explain(
+    question: Annotated[list[str], typer.Argument(help="A topic or a doubt, in quotes.", metavar="QUESTION")],
+    level: Annotated[
+        str | None, typer.Option(help="beginner, intermediate or advanced.", show_default="from the question")
+    ] = None,
+    diff: Annotated[bool, typer.Option("--diff", help="Also show what changed, word by word.")] = False,
+    docs: Docs = None,
+    model: Model = None,
+    validator: Validator = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Teach a topic: an explanation, an analogy and a worked example, validated. With no model, cited study notes."""
+    with reporting():
+        from citewell.cli import lesson_views, views
+        from citewell.workflows.tutor.screening import checked
+
+        checked(asked := " ".join(question))
+    with opened(home, collection, docs, quiet, model=model, validator=validator) as citewell:
+        lesson = citewell.explain(asked, level, on_step=None if quiet else views.narrate)
+        show_json(lesson) if as_json else lesson_views.show_lesson(lesson, with_diffs=diff)
+    raise typer.Exit(any(card.status == "failed" for card in lesson.cards.values()))
 
 
 for command in questionnaires.faq, questionnaires.approve, questionnaires.recheck:
@@ -246,10 +274,11 @@ def graph(
     with opened(None, None) as citewell:
         from citewell.workflows.drawing import mermaid, save_drawing
 
+        drawn = citewell.graph if workflow == Workflow.ask else citewell._tutor
         for path in output or []:
-            save_drawing(citewell.graph, path)
+            save_drawing(drawn, path)
             say(err, f"Wrote {path}")
         if as_json:
-            show_json({"workflow": workflow, "mermaid": mermaid(citewell.graph)})
+            show_json({"workflow": workflow, "mermaid": mermaid(drawn)})
         elif not output:
-            print(mermaid(citewell.graph))
+            print(mermaid(drawn))

@@ -46,7 +46,7 @@ def show_answer(answer: Answer) -> None:
     for claim in answer.claims:
         if len(answer.claims) > 1:
             say(out, (claim.text, "italic"))
-        _show_citations(claim.citations, re.sub(r"^(?:Yes|No)\. ", "", claim.text))
+        show_citations(claim.citations, re.sub(r"^(?:Yes|No)\. ", "", claim.text))
     if answer.leads:
         is_conflict = answer.reason == "conflict"
         if not is_conflict:
@@ -69,7 +69,7 @@ def show_verdict(verdict: Verdict) -> None:
         say(out, (label, f"bold {colour}"), " ", (" ".join(claim.text.split()), "bold"))
         if claim.reason:
             say(out, (f"  {claim.reason[0].upper()}{claim.reason[1:]}.", colour), "" if claim.citations else "\n")
-        _show_citations(claim.citations, "", ranked=False)
+        show_citations(claim.citations, "", ranked=False)
     if verdict.claims:
         counts = Counter[str](claim.label for claim in verdict.claims)
         tally = ", ".join(f"{counts[label]} {label.replace('_', ' ')}" for label in _LABELS if counts[label])
@@ -88,7 +88,7 @@ def _opening(content: str) -> str:
     return content if len(content) <= _LEAD_CHARACTERS else content[:_LEAD_CHARACTERS].rsplit(" ", 1)[0] + " …"
 
 
-def _show_citations(citations: Sequence[Citation], answering: str, *, ranked: bool = True) -> None:
+def show_citations(citations: Sequence[Citation], answering: str, *, ranked: bool = True) -> None:
     for _, together in groupby(citations, key=lambda citation: (citation.source, citation.chunk)):
         _show_passage_quotes(list(together), answering, ranked)
 

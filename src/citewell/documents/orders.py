@@ -1,6 +1,7 @@
 """Spots text that gives orders to an AI. It is never evidence, and no chat model is shown it."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from citewell.documents.passages import Excerpt
@@ -54,3 +55,7 @@ def is_under_orders(excerpt: Excerpt) -> bool:
 
 def orders_warning(source: str) -> str:
     return f"{source} holds text that gives orders to an AI. That text was not used."
+
+
+def orders_warnings(passages: Iterable[Excerpt]) -> list[str]:
+    return [orders_warning(each.source) for each in passages if any(map(is_under_orders, each.statements()))]

@@ -31,9 +31,12 @@ def metered() -> Iterator[list[Reply]]:
 
 @dataclass(frozen=True)
 class ChatModel:
+    """A reply may have `room` times `max_tokens`."""
+
     model: NamedModel
     temperature: float
     max_tokens: int
+    room: int = 1
 
     def decide(self, kind: type[Kind], instructions: str, data: Mapping[str, Any]) -> Kind:
         """One fresh call, or two if the first reply cannot be used.
@@ -45,7 +48,7 @@ class ChatModel:
         system = f"{instructions}\n\nReply with one JSON object of this schema:\n{shape}"
         # A server would turn a spelled-out control token, such as <|im_start|>, into the real one.
         user = json.dumps(data, ensure_ascii=False).replace("<|", "<\\u007c").encode(errors="replace").decode()
-        correction, max_tokens = "", self.max_tokens
+        correction, max_tokens = "", self.room * self.max_tokens
         for _ in range(_TRIES):
             messages = [{"role": "system", "content": system + correction}, {"role": "user", "content": user}]
             reply = self._call(Request(messages, schema, self.temperature, max_tokens))

@@ -7,79 +7,96 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from citewell.domain import Answer, HistoryEntry
+from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine
+from citewell.lesson import Lesson, LessonEntry
+from citewell.store import sqlite
 from citewell.store.database import Database
+from citewell.store.purging import sources_of, wiped_answer, wiped_lesson
 from citewell.store.tables import history
-
-PURGED = "[purged]"
 
 
 class History:
     def __init__(self, database: Database, collection: str) -> None:
         self._database = database
         self._collection = collection
+        self._mine = history.c.collection == collection
 
-    def add(self, answer: Answer, row_key: str | None) -> None:
-        row = {"id": answer.id, "collection": self._collection, "answer": answer.model_dump(mode="json")}
-        with self._database.write() as connection:
-            connection.execute(history.insert().values(**row, asked_at=datetime.now(UTC), row_key=row_key))
+    def add(self, answer: Answer, follows: str | None) -> None:
+        """A follow-up joins the thread of the answer that it `follows`."""
+        earlier = sa.select(history.c.thread).where(self._mine, history.c.id == follows).scalar_subquery()
+        self._insert(answer, kind="ask", thread=sa.func.coalesce(earlier, answer.id))
+
+    def add_row(self, answer: Answer, row_key: str | None) -> None:
+        self._insert(answer, kind="row", thread=answer.id, row_key=row_key)
+
+    def add_lesson(self, summary: Answer, lesson: Lesson) -> None:
+        self._insert(summary, kind="explain", thread=lesson.id, lesson=lesson.model_dump(mode="json"))
 
     def filed_under(self, row_key: str) -> Answer | None:
-        query = sa.select(history.c.answer).filter_by(collection=self._collection, row_key=row_key)
+        query = sa.select(history.c.answer).where(self._mine, history.c.row_key == row_key)
         with self._database.read() as connection:
             answer = connection.scalar(query.order_by(history.c.position.desc()).limit(1))
         return answer and Answer(**answer)
 
     def answers_to(self, questions: Collection[str]) -> dict[str, list[HistoryEntry]]:
         """For each question that was asked: this collection's entries and then the others', newest first."""
-        query = sa.select(history).where(history.c.answer["question"].as_string().in_(questions))
-        order = history.c.collection != self._collection, history.c.position.desc()
+        query = sa.select(history).where(_field("question").in_(questions), history.c.kind != "explain")
         found = defaultdict(list)
-        with self._database.read() as connection:
-            for row in connection.execute(query.order_by(*order)):
-                found[row.answer["question"]].append(_entry(row))
+        for entry in self._load(query.order_by(~self._mine, history.c.position.desc())):
+            found[entry.question].append(entry)
         return dict(found)
 
     def entries(self, limit: int | None, *, all_collections: bool) -> list[HistoryEntry]:
         """Newest first."""
         query = sa.select(history).order_by(history.c.position.desc()).limit(limit)
+        return self._load(query if all_collections else query.where(self._mine))
+
+    def by_id(self, ids: Collection[str]) -> dict[str, HistoryEntry]:
+        return {entry.id: entry for entry in self._load(sa.select(history).where(self._mine, history.c.id.in_(ids)))}
+
+    def lines(
+        self, *, words: str, kinds: Collection[EntryKind], thread: str | None, limit: int | None, offset: int
+    ) -> list[HistoryLine]:
+        """Newest first. Each of the `words` must stand in the question or in the answer, in any letter case."""
+        fields = [_field(name).label(name) for name in ("question", "status", "confidence")]
+        query = sa.select(*history.c["id", "kind", "thread", "asked_at"], *fields).where(self._mine)
+        said = sqlite.folded(_field("question") + " " + _field("text"))
+        query = query.where(*(said.contains(word, autoescape=True) for word in words.casefold().split()))
+        query = query.where(history.c.kind.in_(kinds)) if kinds else query
+        query = query.where(history.c.thread == thread) if thread else query
         with self._database.read() as connection:
-            rows = connection.execute(query if all_collections else query.filter_by(collection=self._collection))
-            return [*map(_entry, rows)]
+            rows = connection.execute(query.order_by(history.c.position.desc()).limit(limit).offset(offset))
+            return [HistoryLine(**row._asdict() | {"asked_at": row.asked_at.replace(tzinfo=UTC)}) for row in rows]
 
     def quoted_sources(self) -> set[str]:
-        return {source for entry in self.entries(None, all_collections=False) for source in _sources(entry)}
+        return {source for entry in self.entries(None, all_collections=False) for source in sources_of(entry)}
 
     def purge(self, sources: set[str]) -> None:
         """Wipe the text that came from these sources. Questions, decisions and outcomes stay."""
         with self._database.write() as connection:
-            for row in connection.execute(sa.select(history).filter_by(collection=self._collection)).all():
-                if sources & _sources(Answer(**row.answer)):
+            for row in connection.execute(sa.select(history).where(self._mine)).all():
+                if sources & sources_of(Answer(**row.answer)):
+                    answer = wiped_answer(row.answer, sources)
+                    lesson = row.lesson and wiped_lesson(row.lesson, sources)
                     update = history.update().where(history.c.id == row.id)
-                    connection.execute(update.values(answer=_wiped(row.answer, sources), row_key=None))
+                    connection.execute(update.values(answer=answer, lesson=lesson, row_key=None))
+
+    def _insert(self, answer: Answer, **columns: Any) -> None:
+        row = {"id": answer.id, "collection": self._collection, "answer": answer.model_dump(mode="json")}
+        with self._database.write() as connection:
+            connection.execute(history.insert().values(**row, **columns, asked_at=datetime.now(UTC)))
+
+    def _load(self, query: sa.Select[Any]) -> list[HistoryEntry]:
+        with self._database.read() as connection:
+            return [*map(_entry, connection.execute(query))]
+
+
+def _field(name: str) -> sa.ColumnElement[str]:
+    field: sa.ColumnElement[str] = history.c.answer[name].as_string()
+    return field
 
 
 def _entry(row: sa.Row[Any]) -> HistoryEntry:
-    return HistoryEntry(**row.answer, collection=row.collection, asked_at=row.asked_at.replace(tzinfo=UTC))
-
-
-def _sources(answer: Answer) -> set[str]:
-    cited = {citation.source for claim in answer.claims for citation in claim.citations}
-    return cited | {lead.source for lead in answer.leads}
-
-
-def _wiped(answer: dict[str, Any], sources: set[str]) -> dict[str, Any]:
-    answer["remarks"] = PURGED
-    for claim in answer["claims"]:
-        for citation in claim["citations"]:
-            if citation["source"] in sources:
-                citation["quote"] = claim["text"] = answer["text"] = PURGED
-                citation["place"]["section"] = None
-    for lead in answer["leads"]:
-        if lead["source"] in sources:
-            lead["text"], lead["place"]["section"] = PURGED, None
-    for step in answer["steps"]:
-        # A rewrite borrows words from the passages, and so may a chat model's remark.
-        if step["name"] == "rewrite" or (step["name"] == "check" and answer["usage"]["calls"]):
-            step["detail"] = PURGED
-    return answer
+    filing = {"collection": row.collection, "kind": row.kind, "thread": row.thread}
+    fields = row.answer | (row.lesson or {}) | filing | {"asked_at": row.asked_at.replace(tzinfo=UTC)}
+    return LessonEntry(**fields) if row.lesson else HistoryEntry(**fields)

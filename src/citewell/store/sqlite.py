@@ -27,6 +27,7 @@ def open_engine(path: Path) -> sa.Engine:
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
         connection.isolation_level = None
+        connection.create_function("casefold", 1, str.casefold, deterministic=True)
         for pragma in "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON":
             connection.execute(f"PRAGMA {pragma}")
 
@@ -42,6 +43,11 @@ def open_engine(path: Path) -> sa.Engine:
 
 def enable_concurrent_readers(connection: sa.Connection) -> None:
     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+
+
+def folded(text: sa.ColumnElement[str]) -> sa.ColumnElement[str]:
+    """SQLite's own lower() knows only ASCII."""
+    return sa.func.casefold(text, type_=sa.Text)
 
 
 def index_keywords(connection: sa.Connection, bodies: Iterable[tuple[int, str]]) -> None:

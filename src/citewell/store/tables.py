@@ -75,6 +75,10 @@ history = sa.Table(
     sa.Column("answer", sa.JSON, nullable=False),
     # A hash of all that a questionnaire's row depends on. A later run with the same key takes this answer.
     sa.Column("row_key", sa.Text, index=True),
+    sa.Column("kind", sa.Text, nullable=False, server_default="ask"),
+    # The id of the first question of its conversation.
+    sa.Column("thread", sa.Text, index=True),
+    sa.Column("lesson", sa.JSON),
     sa.UniqueConstraint("id", name="uq_history_id"),
 )
 
@@ -94,4 +98,44 @@ approvals = sa.Table(
     sa.Column("answer_id", sa.Text),
     sa.Column("approved_at", sa.DateTime(timezone=True), nullable=False),
     sa.Column("vector", sa.LargeBinary, nullable=False),
+)
+
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("id", sa.Text, nullable=False),
+    sa.Column("collection", sa.Text, nullable=False, index=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("done", sa.Integer, nullable=False),
+    sa.Column("total", sa.Integer, nullable=False),
+    # Starts that did not end in order. A job that keeps killing its process is given up.
+    sa.Column("attempts", sa.Integer, nullable=False),
+    sa.Column("options", sa.JSON, nullable=False),
+    sa.Column("report", sa.JSON),
+    sa.Column("error", sa.Text),
+    sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+    sa.UniqueConstraint("id", name="uq_jobs_id"),
+)
+
+job_files = sa.Table(
+    "job_files",
+    metadata,
+    sa.Column("job_id", sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("data", sa.LargeBinary, nullable=False),
+)
+
+# What came of a questionnaire's row, and what a reviewer made of it. Its quotes are in the history alone.
+job_rows = sa.Table(
+    "job_rows",
+    metadata,
+    sa.Column("job_id", sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("answer_id", sa.Text),
+    sa.Column("error", sa.Text),
+    sa.Column("edit", sa.JSON),
 )

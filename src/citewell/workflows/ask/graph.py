@@ -1,6 +1,5 @@
 """The wiring of the ask graph: two gates, and a second try after either fails."""
 
-import time
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -8,7 +7,6 @@ from langgraph.graph import END, START, StateGraph
 
 from citewell.domain import Answer, Step, Usage
 from citewell.errors import StoreError
-from citewell.services.chat import metered
 from citewell.store.history import History
 from citewell.workflows.ask.answering import AnswerNodes
 from citewell.workflows.ask.endings import EndNodes
@@ -18,6 +16,7 @@ from citewell.workflows.ask.routing import RouteNode
 from citewell.workflows.ask.rows import PartNode, gaps_in, results_of, upcoming_part
 from citewell.workflows.ask.searching import SearchNodes
 from citewell.workflows.ask.state import AskInput, AskOutput, AskState, Outcome, is_closed_book
+from citewell.workflows.steps import narrated
 
 AskGraph = StateGraph[AskState, None, AskInput, AskOutput]
 _Ending = Literal["next_part", "finish", "decline"]
@@ -82,31 +81,21 @@ def _narrated(node: Callable[[AskState], Outcome], history: History) -> Any:
     """The node, timed, metered and reported. The step that ends a run also files its answer in the history."""
 
     def run(state: AskState) -> AskState:
-        started = time.perf_counter()
-        with metered() as replies:
-            update, detail = node(state)
-        step = Step(
-            name=node.__name__,
-            detail=detail.encode(errors="replace").decode(),
-            ms=round(1000 * (time.perf_counter() - started)),
-            calls=len(replies),
-            input_tokens=sum(reply.input_tokens for reply in replies),
-            output_tokens=sum(reply.output_tokens for reply in replies),
-        )
+        update, step = narrated(node.__name__, lambda: node(state))
         if "answer" in update:
-            row = state.get("row")
-            key = row.key if row and not failure_behind(update["answer"]) else None
-            update["answer"] = _filed(update["answer"], [*state["steps"], step], history, key)
+            update["answer"] = _filed(update["answer"], state, [*state["steps"], step], history)
         return update | {"steps": [step]}
 
     return run
 
 
-def _filed(answer: Answer, steps: list[Step], history: History, row_key: str | None) -> Answer:
-    usage = Usage(**{name: sum(getattr(step, name) for step in steps) for name in Usage.model_fields})
-    answer = answer.model_copy(update={"steps": steps, "usage": usage})
+def _filed(answer: Answer, state: AskState, steps: list[Step], history: History) -> Answer:
+    answer = answer.model_copy(update={"steps": steps, "usage": Usage.of(steps)})
     try:
-        history.add(answer, row_key)
+        if row := state.get("row"):
+            history.add_row(answer, None if failure_behind(answer) else row.key)
+        else:
+            history.add(answer, follows=turns[-1].id if (turns := state.get("history")) else None)
     except StoreError as exc:
         return answer.model_copy(update={"warnings": [*answer.warnings, f"Not saved in the history. {exc}"]})
     return answer

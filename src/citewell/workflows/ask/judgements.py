@@ -20,7 +20,7 @@ Outcome = TypeVar("Outcome")
 _CLAIMS_FOR_A_PASSAGE, _MOST_CLAIMS = 12, 24
 _LONGEST_ANSWER, _LONGEST_SENTENCE, _LONGEST_REMARK = 1500, 500, 300
 
-_Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Verdict = BeforeValidator(lambda value: {"None": "neither", "True": "yes", "False": "no"}.get(str(value), value))
 # Models write an id as "p2", "[P2]" or 2.
 _PassageId = Annotated[str, BeforeValidator(lambda value: re.sub(r"^\W*[pP]?(\d+)\W*$", r"p\1", str(value)))]
@@ -30,7 +30,7 @@ class Grading(Decision):
     """Each call adds a field for each passage, so that none can go ungraded."""
 
     enough: bool
-    route: Annotated[Literal["documents", "web"], _Lowered]
+    route: Annotated[Literal["documents", "web"], Lowered]
 
 
 class Rewrite(Decision):
@@ -44,9 +44,9 @@ class WrittenClaim(Decision):
 
 class Writing(Decision):
     claims: list[WrittenClaim]
-    yes_no: Annotated[Literal["neither", "yes", "no"], _Lowered, _Verdict] = "neither"
-    layout: Annotated[Literal["prose", "steps", "list"], _Lowered] = "prose"
-    confidence: Annotated[Literal["high", "medium", "low"], _Lowered] = "medium"
+    yes_no: Annotated[Literal["neither", "yes", "no"], Lowered, _Verdict] = "neither"
+    layout: Annotated[Literal["prose", "steps", "list"], Lowered] = "prose"
+    confidence: Annotated[Literal["high", "medium", "low"], Lowered] = "medium"
 
 
 class Judging(Decision):
@@ -58,7 +58,7 @@ class Judging(Decision):
 
 class Recall(Decision):
     answer: str = Field(json_schema_extra={"maxLength": _LONGEST_ANSWER})
-    confidence: Annotated[Literal["high", "medium", "low"], _Lowered] = "medium"
+    confidence: Annotated[Literal["high", "medium", "low"], Lowered] = "medium"
 
 
 class Assessment(Decision):
@@ -122,17 +122,9 @@ class Writer:
         return self.author.decide(Rewrite, self.prompts["rewrite"], data).query
 
     def draft(self, question: str, hits: Sequence[Hit], failures: Sequence[Failure], missing: str) -> Written:
-        def decide(passages: dict[str, Hit]) -> Written:
-            rejected = {"rejected": [failure._asdict() for failure in failures]} if failures else {}
-            data = {
-                "passages": _listed(passages),
-                **rejected,
-                **({"missing": missing} if missing else {}),
-                "question": question,
-            }
-            return Written(self.author.decide(_citing_only([*passages]), self.prompts["draft"], data), passages)
-
-        return _with_as_many_as_fit(hits, decide)
+        rejected = {"rejected": [failure._asdict() for failure in failures]} if failures else {}
+        data = {**rejected, **({"missing": missing} if missing else {}), "question": question}
+        return write_claims(self.author, self.prompts["draft"], hits, data)
 
     def recall(self, question: str, rejected: Failure | None) -> Recall:
         """Answers from the model's own knowledge."""
@@ -165,6 +157,16 @@ class Validator:
         """Judges an answer that has no quotes, from the model's own knowledge."""
         assessment = self.model.decide(Assessment, self.prompts["assess"], {"answer": answer, "question": question})
         return assessment.model_copy(update={"remarks": _tidied(assessment.remarks)})
+
+
+def write_claims(author: ChatModel, prompt: str, hits: Sequence[Hit], data: Mapping[str, Any]) -> Written:
+    """Claims that name their passages by id."""
+
+    def decide(passages: dict[str, Hit]) -> Written:
+        given = {"passages": _listed(passages), **data}
+        return Written(author.decide(_citing_only([*passages]), prompt, given), passages)
+
+    return _with_as_many_as_fit(hits, decide)
 
 
 def _tidied(remarks: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from citewell.checks.relevance import is_beyond_the_models, relevant
-from citewell.documents.orders import is_under_orders, orders_warning
+from citewell.documents.orders import orders_warnings
 from citewell.english import counted, words
 from citewell.errors import ServiceError, UnreadableReplyError
 from citewell.questions.question import MAX_QUESTION_LENGTH, parse_question
@@ -81,7 +81,7 @@ class SearchNodes:
             "found": found,
             "documents": [hit.passage() for hit in kept],
             "next_search": "web" if may_top_up and wants_web else None,
-            "warnings": warned(state, *update.get("warnings", []), *_orders_in(kept)),
+            "warnings": warned(state, *update.get("warnings", []), *orders_warnings(hit.excerpt for hit in kept)),
         }
         detail = f"gate 1 {'passed' if kept else 'failed'}: {len(kept)} of {counted(len(hits), 'passage')} relevant"
         return update, detail + ("; turning to the web" if update["next_search"] else "")
@@ -163,7 +163,3 @@ def _respelled(state: AskState, changes: dict[str, str]) -> Outcome:
 
 def _web_is_closer(state: AskState) -> bool:
     return any(hit.from_web for hit in best_first(state["found"].values())[:1])
-
-
-def _orders_in(hits: Sequence[Hit]) -> list[str]:
-    return [orders_warning(hit.excerpt.source) for hit in hits if any(map(is_under_orders, hit.excerpt.statements()))]

@@ -43,7 +43,7 @@ class DraftReviewer:
         if not passed:
             remark = _not_grounded(failures) if failures else "the writer found no answer in the passages"
             return Review(remark, failures=failures, had_draft=bool(failures))
-        if conflict := self._conflict(question, passed, nearby):
+        if conflict := find_conflict(self.models, question, passed, nearby):
             sources = " and ".join(dict.fromkeys(passage.source for passage in conflict))
             return Review(f"two passages disagree, in {sources}", conflict=conflict)
         try:
@@ -111,17 +111,20 @@ class DraftReviewer:
         quotes = premise_of([statement for ruling in passed for statement in ruling.evidence])
         return "yes" if infer(quotes, restated(question)).entails > 0 else None
 
-    def _conflict(self, question: Question, passed: Sequence[Ruling], nearby: Sequence[Hit]) -> list[Passage]:
-        for ruling in passed:
-            own = ruling.evidence[0]
-            quoted = {statement.hit.version for statement in ruling.evidence}
-            # A web page does not overrule the user's own documents.
-            others = [hit for hit in nearby if hit.version not in quoted and hit.from_web <= own.hit.from_web]
-            checker = ClaimChecker(self.models, statements_in(others), "draft")
-            if rival := checker.rival(ruling, stems(question.text) & stems(ruling.claim.statement)):
-                closest = max(ruling.evidence, key=lambda statement: len(statement.terms & rival.terms))
-                return [_as_passage(closest), _as_passage(rival)]
-        return []
+
+def find_conflict(
+    models: LocalModels, question: Question, passed: Sequence[Ruling], nearby: Sequence[Hit]
+) -> list[Passage]:
+    for ruling in passed:
+        own = ruling.evidence[0]
+        quoted = {statement.hit.version for statement in ruling.evidence}
+        # A web page does not overrule the user's own documents.
+        others = [hit for hit in nearby if hit.version not in quoted and hit.from_web <= own.hit.from_web]
+        checker = ClaimChecker(models, statements_in(others), "draft")
+        if rival := checker.rival(ruling, stems(question.text) & stems(ruling.claim.statement)):
+            closest = max(ruling.evidence, key=lambda statement: len(statement.terms & rival.terms))
+            return [_as_passage(closest), _as_passage(rival)]
+    return []
 
 
 def hold_to_sources(

@@ -13,8 +13,9 @@ from citewell.errors import CitewellError, DocumentError
 from citewell.services.calls import is_web_address
 from citewell.sheets.form import Form
 from citewell.store.approvals import SOURCE_MARK, Approvals
-from citewell.store.history import PURGED, History
+from citewell.store.history import History
 from citewell.store.index import how_to_fill
+from citewell.store.purging import PURGED
 from citewell.store.shelf import Shelf
 from citewell.workflows.faq.fill import described
 from citewell.workflows.faq.provenance import Provenance

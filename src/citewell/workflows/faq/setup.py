@@ -24,9 +24,7 @@ def check_ready(services: Services, collection: str, *, is_empty: bool, closed_b
             f"The collection '{collection}' is empty. {how_to_fill(collection)}\n"
             f"Or let a chat model answer from its own knowledge:\n{CLOSED_BOOK}"
         )
-    for user in services.writer and services.writer.author, services.validator and services.validator.model:
-        if user:
-            _ = user.model.provider  # making it checks the key and the address
+    services.check_chat_settings()
     if services.web and not closed_book:
         services.web.check_settings()
 

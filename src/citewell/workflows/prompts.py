@@ -5,11 +5,10 @@ from pathlib import Path
 from citewell.documents.text import decode_text
 from citewell.errors import DocumentError, UsageError
 
-BUILT_IN = Path(__file__).with_name("prompt_texts")
-
 
 def load_prompts(overrides: Path | None) -> dict[str, str]:
-    prompts = {file.stem: file.read_text("utf-8").strip() for file in sorted(BUILT_IN.glob("*.txt"))}
+    built_in = sorted(Path(__file__).parent.glob("*/prompt_texts/*.txt"))
+    prompts = {file.stem: file.read_text("utf-8").strip() for file in built_in}
     if overrides is None:
         return prompts
     names = ", ".join(f"{name}.txt" for name in prompts)

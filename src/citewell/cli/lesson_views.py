@@ -1,0 +1,100 @@
+"""How a lesson looks in a terminal."""
+
+from markdown_it import MarkdownIt
+from rich.markdown import Markdown
+from rich.rule import Rule
+from rich.text import Text
+
+from citewell.cli.console import out, say, text
+from citewell.cli.views import show_citations, show_passages
+from citewell.domain import Claim
+from citewell.english import counted
+from citewell.lesson import Card, Diff, Example, Explanation, Intent, Lesson, Teaching, Validation
+
+_STANDINGS = {"not_validated": ("not validated", "bold yellow"), "failed": ("failed", "bold red")}
+_BASES = {"model": "From the model's own knowledge, with no quotes.", "documents": "From your documents."}
+# Entities could spell control characters, and escapes would eat LaTeX's backslashes.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["entity", "escape", "image", "link"])
+_MARKS = {"kept": ("{}", ""), "removed": ("[-{}-]", "red"), "added": ("{{+{}+}}", "green")}
+
+
+def show_lesson(lesson: Lesson, *, with_diffs: bool) -> None:
+    if lesson.interpreted_as:
+        say(out, (f"Read as: {lesson.interpreted_as}", "italic"))
+    for name, card in lesson.cards.items():
+        _show_heading(name.capitalize(), card)
+        if card.message:
+            say(out, (card.message, "red" if card.status == "failed" else "dim"))
+        if isinstance(card, Intent) and card.subject:
+            say(out, f"Subject: {card.subject}. Level: {card.level}. Help: {card.help}.")
+        elif isinstance(card, Teaching):
+            _show_teaching(card)
+        elif isinstance(card, Validation):
+            _show_validation(card)
+    for diff in lesson.diffs if with_diffs else []:
+        _show_diff(diff)
+    say(out)
+    for warning in lesson.warnings:
+        say(out, ("Note: ", "yellow"), warning)
+
+
+def _show_heading(title: str, card: Card) -> None:
+    standing = Text.assemble(" ", _STANDINGS[card.status]) if card.status in _STANDINGS else ""
+    cost = f" {card.ms / 1000:.1f} s, {card.input_tokens:,} + {card.output_tokens:,} tokens" if card.calls else ""
+    out.print()
+    out.print(Rule(Text.assemble((title, "bold"), standing, (cost, "dim")), align="left", style="dim"))
+
+
+def _show_teaching(card: Teaching) -> None:
+    if card.criticism:
+        say(out, ("Not validated: ", "bold yellow"), card.criticism)
+    if isinstance(card, Explanation) and card.basis:
+        say(out, (_BASES[card.basis], "yellow" if card.basis == "model" else "dim"), "\n")
+    if card.claims:
+        _show_claims(card.claims, card.definition if isinstance(card, Explanation) else None, are_notes=not card.calls)
+    elif out.is_terminal:
+        _show_markdown(card.text)
+    elif card.text:
+        say(out, card.text)
+    if isinstance(card, Explanation):
+        for claim in card.rejected:
+            say(out, ("Left out: ", "yellow"), f"{claim.text} ({claim.reason})")
+        show_passages(card.conflict)
+    if isinstance(card, Example) and card.calculations:
+        right = sum(calculation.is_right for calculation in card.calculations)
+        say(out, (f"\nChecked by code: {right} of {counted(len(card.calculations), 'calculation')} right.", "dim"))
+
+
+def _show_claims(claims: list[Claim], definition: str | None, *, are_notes: bool) -> None:
+    """Notes in the documents' own words are shown once, as their quotes."""
+    if definition:
+        say(out, ("Definition", "bold"))
+        show_citations(claims[0].citations, "", ranked=False)
+    if are_notes:
+        quotes = (each for claim in claims[bool(definition) :] for each in claim.citations)
+        show_citations([*dict.fromkeys(quotes)], "", ranked=False)
+        return
+    for claim in claims:
+        say(out, (claim.text, "bold"))
+        show_citations(claim.citations, "", ranked=False)
+
+
+def _show_markdown(source: str) -> None:
+    markdown = Markdown("", hyperlinks=False)
+    # Rich would drop "<div>" as markup.
+    markdown.parsed = _PARSER.parse(text(source).plain)
+    out.print(markdown)
+
+
+def _show_validation(card: Validation) -> None:
+    for review in card.reviews:
+        faults = [f"not {name}" for name in ("accurate", "complete") if not getattr(review, name)]
+        verdict = (f"✗ {', '.join(faults)}", "yellow") if faults else ("✓ accurate and complete", "green")
+        name = review.part.capitalize() + (", corrected" if review.round > 1 else "")
+        say(out, f"{name}: ", verdict, f". {review.criticism}" if faults else "")
+
+
+def _show_diff(diff: Diff) -> None:
+    _show_heading(f"Diff, {diff.name}", Card())
+    marked = [(_MARKS[run.kind][0].format(run.text[:-1]) + run.text[-1], _MARKS[run.kind][1]) for run in diff.runs]
+    say(out, *marked)

@@ -1,0 +1,118 @@
+"""The tutor's results. They are the same in Python and in JSON."""
+
+from typing import Literal
+
+from citewell.domain import Claim, HistoryEntry, Passage, Result, Step, Usage
+
+Level = Literal["beginner", "intermediate", "advanced"]
+Help = Literal["definition", "concept", "procedure", "problem", "comparison", "debugging"]
+Part = Literal["explanation", "simplification", "example"]
+Status = Literal["ok", "not_validated", "failed", "skipped"]
+
+
+class Card(Result):
+    """One agent's entry. `message` says why it failed or was skipped. The costs cover its correction too."""
+
+    status: Status = "ok"
+    message: str | None = None
+    ms: int = 0
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Intent(Card):
+    subject: str = ""
+    level: Level = "intermediate"
+    help: Help = "concept"
+
+
+class Teaching(Card):
+    """With `claims`, `text` is plain text. Otherwise it is Markdown. `criticism` says why it is not validated."""
+
+    text: str = ""
+    basis: Literal["documents", "model"] | None = None
+    claims: list[Claim] = []
+    criticism: str | None = None
+
+
+class RejectedClaim(Result):
+    text: str
+    reason: str
+
+
+class Explanation(Teaching):
+    """`rejected` failed the check and is no part of `text`. `conflict` is two passages that disagree."""
+
+    definition: str | None = None
+    rejected: list[RejectedClaim] = []
+    conflict: list[Passage] = []
+
+
+class Simplification(Teaching):
+    analogy: str = ""
+
+
+class Calculation(Result):
+    """`value` is what the left side really comes to."""
+
+    text: str
+    value: str
+    is_right: bool
+
+
+class Example(Teaching):
+    calculations: list[Calculation] = []
+
+
+class PartReview(Result):
+    """Round 1 judges the drafts, and round 2 their corrections."""
+
+    part: Part
+    round: int
+    accurate: bool
+    complete: bool
+    criticism: str
+
+
+class Validation(Card):
+    """`passed` is true when all three parts are validated."""
+
+    passed: bool = False
+    reviews: list[PartReview] = []
+
+
+class WordRun(Result):
+    kind: Literal["kept", "removed", "added"]
+    text: str
+
+
+class Diff(Result):
+    name: str
+    runs: list[WordRun]
+
+
+class Lesson(Result):
+    """`interpreted_as` is the question as the agents got it, if screening changed it."""
+
+    id: str
+    question: str
+    interpreted_as: str | None = None
+    intent: Intent
+    explanation: Explanation
+    simplification: Simplification
+    example: Example
+    validation: Validation
+    corrections: Literal[0, 1]
+    diffs: list[Diff]
+    warnings: list[str] = []
+    steps: list[Step] = []
+    usage: Usage = Usage()
+
+    @property
+    def cards(self) -> dict[str, Card]:
+        return {name: card for name, card in self if isinstance(card, Card)}
+
+
+class LessonEntry(HistoryEntry, Lesson):
+    """A lesson in the history. It has an answer's fields too, so that every entry can be read alike."""

@@ -2,14 +2,17 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
+import httpx
 import openpyxl
 import pytest
 import xlsxwriter
@@ -28,7 +31,7 @@ settings.load_profile("seeded")
 
 KEY = "gsk_loopbackSecret123"
 
-SERVICES = "CITEWELL_", "LANGSMITH_", "LANGCHAIN_", "GROQ_", "OPENAI_", "OLLAMA_", "TAVILY_", "SEARXNG_"
+SERVICES = "CITEWELL_", "LANGSMITH_", "LANGCHAIN_", "GROQ_", "OPENAI_", "OLLAMA_", "TAVILY_", "SEARXNG_", "ALLOWED_"
 for name in [name for name in os.environ if name.startswith(SERVICES)]:
     if name != "CITEWELL_CACHE":
         del os.environ[name]
@@ -149,6 +152,46 @@ def pdf(*pages, password=None):
 def run_citewell(*arguments, prefix=(), **options):
     command = [*prefix, sys.executable, "-m", "citewell", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+class Served:
+    """`citewell serve` in a process of its own, on a free port."""
+
+    def __init__(self, home, *arguments, **variables):
+        self.log = home.with_name(f"{home.name}.log")
+        command = [sys.executable, "-m", "citewell", "serve", "--port", "0", "--home", home, *arguments]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                command, stdout=subprocess.PIPE, stderr=log, text=True, env=os.environ | variables, cwd=home.parent
+            )
+        address = re.search(r"http://\S+", self.process.stdout.readline())
+        assert address, self.log.read_text()
+        self.url = address[0]
+        self.api = httpx.Client(base_url=f"{self.url}/api/", timeout=120, trust_env=False)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.api.close()
+        self.process.kill()
+        self.process.communicate()
+
+    def until(self, path, holds=lambda job: job["status"] in ("done", "failed")):
+        deadline = time.monotonic() + 180
+        while not holds(job := self.api.get(path).json()):
+            assert time.monotonic() < deadline, job
+            time.sleep(0.05)
+        return job
+
+    def upload(self, files):
+        sent = self.api.post("documents", files=[("files", each) for each in files.items()])
+        assert sent.status_code == 202, sent.text
+        return self.until(f"uploads/{sent.json()['id']}")["report"]
+
+
+def with_model(loopback):
+    return {"CITEWELL_MODEL": "groq", "GROQ_BASE_URL": loopback.url, "GROQ_API_KEY": KEY}
 
 
 def require(program):

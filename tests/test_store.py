@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from conftest import run_citewell
+from conftest import questions, run_citewell
 from onnx import TensorProto, helper, numpy_helper
 
 from citewell import Citewell, CitewellError
@@ -114,15 +114,28 @@ def test_an_unknown_name_removes_nothing(knowing):
     assert len(cw.documents()) == 1
 
 
-def test_a_store_of_the_first_format_opens_whole(knowing, home):
+UNDO_0003 = (
+    "DROP TABLE job_rows; DROP TABLE job_files; DROP TABLE jobs; DROP INDEX ix_history_thread;"
+    "ALTER TABLE history DROP COLUMN kind; ALTER TABLE history DROP COLUMN thread;"
+    "ALTER TABLE history DROP COLUMN lesson;"
+)
+UNDO_0002 = (
+    "DROP TABLE approvals; DROP INDEX ix_history_row_key; ALTER TABLE history DROP COLUMN row_key;"
+    "UPDATE history SET answer = json_remove(answer, '$.remarks');"
+)
+
+
+@pytest.mark.parametrize(
+    ("version", "undo", "kinds"), [("0001", UNDO_0003 + UNDO_0002, ["ask", "ask"]), ("0002", UNDO_0003, ["row", "ask"])]
+)
+def test_a_store_of_an_earlier_format_opens_whole(knowing, home, version, undo, kinds):
     cw = knowing({"terms.txt": "The notice period is 30 days."})
-    cw.ask("How long is the notice period?")
+    first = cw.ask("How long is the notice period?")
+    cw.faq(questions("How long is the notice period?"))
     cw.close()
     with closing(sqlite3.connect(home / "citewell.db")) as connection:
-        connection.executescript(
-            "DROP TABLE approvals; DROP INDEX ix_history_row_key; ALTER TABLE history DROP COLUMN row_key;"
-            "UPDATE history SET answer = json_remove(answer, '$.remarks');"
-            "UPDATE alembic_version SET version_num = '0001'"
-        )
+        connection.executescript(f"{undo} UPDATE alembic_version SET version_num = '{version}'")
     with Citewell() as reopened:
-        assert reopened.history()[0].text == reopened.ask("How long is the notice period?").text == "30 days"
+        assert [(entry.kind, entry.text) for entry in reopened.history()] == [(kind, "30 days") for kind in kinds]
+        assert reopened.ask("How long is it?", history=[first]).text == "30 days"
+        assert reopened.history()[0].thread == first.id

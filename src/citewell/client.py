@@ -47,6 +47,7 @@ from citewell.workflows.verify import claims_to_verify, verify
 
 if TYPE_CHECKING:
     from citewell.workflows.ask.graph import AskGraph
+    from citewell.workflows.faq.run import Job, OnEvent
 
 PathLike = str | os.PathLike[str]
 
@@ -124,8 +125,7 @@ class Citewell:
     def remove(self, *sources: str, purge: bool = False) -> list[str]:
         """Remove documents by name, path or glob. `purge` also wipes their quotes from the history."""
         stored = self.documents()
-        known = {document.source for document in stored} | (self._history.quoted_sources() if purge else set())
-        chosen: set[str] = set()
+        known, chosen = self._removable(purge=purge), set[str]()
         for name in sources:
             path = Path(name).expanduser().resolve()
             exact = {name} & known or {document.source for document in stored if Path(document.path) == path}
@@ -133,13 +133,7 @@ class Citewell:
             if not named:
                 raise UsageError(f"No document in '{self.collection}' matches {name}. List them with: citewell docs")
             chosen |= named
-        self._approvals.remove(chosen)
-        self._shelf.remove([document.path for document in self._shelf.describe() if document.source in chosen])
-        if purge:
-            self._history.purge(chosen)
-            self._index.forget()
-            self._database.wipe_deleted_text()
-        return sorted(chosen)
+        return self._remove(chosen, purge=purge)
 
     def search(self, query: str, k: int = 10, sources: str | Sequence[str] | None = None) -> list[Passage]:
         """The `k` best passages. `sources` narrows the search to documents that match a glob."""
@@ -194,26 +188,13 @@ class Citewell:
     ) -> FaqReport:
         """Answer every open row of a file, and write a filled copy. A row that fails has the status "error"."""
         from citewell.workflows.faq.fill import fill, preview_of
-        from citewell.workflows.faq.run import Job
-        from citewell.workflows.faq.setup import check_ready, rows_at_once, setup_of
 
         if workers is not None and workers < 1:
             raise UsageError(f"Cannot run {workers} rows at once. Give 1 or more.")
-        form, services, tell = _read(input, layout), self._services, on_event or (lambda _: None)
+        form, tell = _read(input, layout), on_event or (lambda _: None)
         for line in preview_of(form).found:
             tell(FaqEvent(kind="note", text=line))
-        if any(row.is_open for row in form.rows):
-            check_ready(services, self.collection, is_empty=not self.documents(), closed_book=closed_book)
-
-        def ask_row(question: str, row: RowRequest, on_step: Callable[[Step], None]) -> Answer:
-            if not closed_book:
-                self._warm_up()
-            return self._run(AskInput(question=question, row=row), on_step)
-
-        setup = setup_of(
-            self._settings, services, None if closed_book else self._shelf.revision(), closed_book=closed_book
-        )
-        job = Job(ask_row, self._history, setup, closed_book, fresh, lambda: rows_at_once(services, workers), tell)
+        job = self._faq_job(form, closed_book, tell, fresh=fresh, workers=workers)
         return fill(
             job, form, Overrides(**layout), None if output is None else Path(output).expanduser(), evidence=evidence
         )
@@ -226,10 +207,8 @@ class Citewell:
 
     def approve(self, path: PathLike, **layout: Unpack[LayoutHints]) -> ApprovalReport:
         """Take the answers of a reviewed file into the collection, to be reused for the same questions."""
-        from citewell.workflows.faq.approve import approve
-
-        form, wording = _read(path, layout), WordingNow(self._shelf)
-        return approve(form, self._approvals, self._history, wording, self._models.embedder.embed)
+        form = _read(path, layout)
+        return self._approve(form, str(form.path.resolve()))
 
     def recheck(self, path: PathLike, **layout: Unpack[LayoutHints]) -> RecheckReport:
         """Which answers of an earlier output rest on text that has since changed or gone."""
@@ -297,6 +276,42 @@ class Citewell:
             services.web,
         )
         return build_ask_graph(parts, self._history)
+
+    def _removable(self, *, purge: bool) -> set[str]:
+        return {document.source for document in self.documents()} | (self._history.quoted_sources() if purge else set())
+
+    def _remove(self, chosen: set[str], *, purge: bool) -> list[str]:
+        self._approvals.remove(chosen)
+        self._shelf.remove([document.path for document in self._shelf.describe() if document.source in chosen])
+        if purge:
+            self._history.purge(chosen)
+            self._index.forget()
+            self._database.wipe_deleted_text()
+        return sorted(chosen)
+
+    def _faq_job(
+        self, form: Form, closed_book: bool, tell: "OnEvent", *, fresh: bool = False, workers: int | None = None
+    ) -> "Job":
+        from citewell.workflows.faq.run import Job
+        from citewell.workflows.faq.setup import check_ready, rows_at_once, setup_of
+
+        services = self._services
+        if any(row.is_open for row in form.rows):
+            check_ready(services, self.collection, is_empty=not self.documents(), closed_book=closed_book)
+
+        def ask_row(question: str, row: RowRequest, on_step: Callable[[Step], None]) -> Answer:
+            if not closed_book:
+                self._warm_up()
+            return self._run(AskInput(question=question, row=row), on_step)
+
+        revision = None if closed_book else self._shelf.revision()
+        setup = setup_of(self._settings, services, revision, closed_book=closed_book)
+        return Job(ask_row, self._history, setup, closed_book, fresh, lambda: rows_at_once(services, workers), tell)
+
+    def _approve(self, form: Form, path: str) -> ApprovalReport:
+        from citewell.workflows.faq.approve import approve
+
+        return approve(form, path, self._approvals, self._history, WordingNow(self._shelf), self._models.embedder.embed)
 
     @cached_property
     def _tutor(self) -> Any:

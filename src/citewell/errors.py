@@ -9,6 +9,18 @@ class UsageError(CitewellError):
     """The request itself is wrong, such as an empty question."""
 
 
+class NotFoundError(UsageError):
+    """What the request names does not exist."""
+
+
+class EmptyCollectionError(CitewellError):
+    """There are no documents to answer from."""
+
+
+class OverloadError(CitewellError):
+    """Too much is waiting already. The same request may work later."""
+
+
 class DocumentError(CitewellError):
     """One file cannot be read. An ingest lists it and goes on."""
 

@@ -41,6 +41,9 @@ class Settings(BaseSettings):
     timeout: float | None = Field(None, gt=0, le=86_400)
     prompts: _Folder | None = None
     web: bool | str = Field(False, union_mode="left_to_right")
+    token: SecretStr | None = None
+    # Read by the server alone, since the variable may be another program's.
+    allowed_origins: str | None = _named("ALLOWED_ORIGINS")
 
     groq_api_key: SecretStr | None = _named("GROQ_API_KEY")
     groq_base_url: str | None = _named("GROQ_BASE_URL", "GROQ_API_BASE")

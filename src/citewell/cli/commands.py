@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from citewell.cli import questionnaires
+from citewell.cli import questionnaires, serving
 from citewell.cli.console import err, out, reporting, say, show_json
 from citewell.cli.options import AsJson, Collection, Docs, DocsOf, Home, Model, Quiet, Sources, Validator, Web, opened
 from citewell.errors import CitewellError, UsageError
@@ -108,7 +108,7 @@ def explain(
     raise typer.Exit(any(card.status == "failed" for card in lesson.cards.values()))
 
 
-for command in questionnaires.faq, questionnaires.approve, questionnaires.recheck:
+for command in questionnaires.faq, questionnaires.approve, questionnaires.recheck, serving.serve:
     app.command()(command)
 
 

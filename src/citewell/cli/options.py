@@ -39,16 +39,27 @@ def opened(
     **services: Any,
 ) -> Iterator["Citewell"]:
     with reporting():
-        from citewell.cli import views
-        from citewell.client import Citewell, collection_of
+        from citewell.client import Citewell
 
-        if docs and collection:
-            raise UsageError("--docs has a collection of its own. Give --docs or --collection, not both.")
-        with Citewell(home=home, collection=collection_of(docs) if docs else collection, **services) as citewell:
+        with Citewell(home=home, collection=chosen_collection(collection, docs), **services) as citewell:
             if docs and update:
-                with views.ingest_progress(quiet=quiet, transient=True) as on_progress:
-                    report = citewell.ingest(docs, on_progress=on_progress)
-                views.show_report(report, err, summary=not quiet)
-                if citewell.collection not in citewell.collections():
-                    raise CitewellError(f"{docs} holds no readable TXT, Markdown or PDF file. Name a folder that does.")
+                bring_up_to_date(citewell, docs, quiet=quiet)
             yield citewell
+
+
+def chosen_collection(collection: str | None, docs: Path | None) -> str | None:
+    from citewell.client import collection_of
+
+    if docs and collection:
+        raise UsageError("--docs has a collection of its own. Give --docs or --collection, not both.")
+    return collection_of(docs) if docs else collection
+
+
+def bring_up_to_date(citewell: "Citewell", docs: Path, *, quiet: bool) -> None:
+    from citewell.cli import views
+
+    with views.ingest_progress(quiet=quiet, transient=True) as on_progress:
+        report = citewell.ingest(docs, on_progress=on_progress)
+    views.show_report(report, err, summary=not quiet)
+    if citewell.collection not in citewell.collections():
+        raise CitewellError(f"{docs} holds no readable TXT, Markdown or PDF file. Name a folder that does.")

@@ -11,6 +11,7 @@ MAX_FILE_BYTES = 100_000_000
 MAX_TEXT_BYTES = 20_000_000
 
 _FORMATS = {".txt": "text", ".text": "text", ".md": "markdown", ".markdown": "markdown", ".pdf": "pdf"}
+SUFFIXES = [*_FORMATS]
 
 
 def format_of(path: PurePath, size: int) -> str:

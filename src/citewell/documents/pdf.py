@@ -19,7 +19,7 @@ MAX_PAGES = 5_000
 _LINE_END_HYPHENS = "\x02\ufffe"
 _BOLD = 600
 _MAX_HEADING_WORDS = 14
-_pdfium_lock = threading.Lock()  # PDFium is not thread-safe
+pdfium_lock = threading.Lock()  # PDFium is not thread-safe
 
 
 class _Printed(NamedTuple):
@@ -49,7 +49,7 @@ def read_pdf(data: bytes) -> Outline:
 
 def _load(data: bytes) -> list[list[_Printed]]:
     try:
-        with _pdfium_lock, pypdfium2.PdfDocument(data) as pdf:
+        with pdfium_lock, pypdfium2.PdfDocument(data) as pdf:
             if len(pdf) > MAX_PAGES:
                 raise DocumentError(f"{len(pdf):,} pages, and the limit is {MAX_PAGES:,}. Split it")
             pages = []

@@ -1,5 +1,8 @@
 """Puts an answer into a row's cells, in the form that they take."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from citewell.domain import YesNo
 from citewell.english import words
 from citewell.questions.replies import SPELLINGS, is_not_applicable, verdict_of, without_verdict
@@ -49,6 +52,28 @@ def copied_cells(row: Row, reviewed: Row) -> dict[Cell, str]:
         if slot := row.ticks.get(name):
             cells[slot.cell] = _mark(slot, name) or "X"
     return cells
+
+
+def edited_cells(row: Row, edited: Row) -> dict[Cell, str]:
+    """The same, and what the row said before is emptied."""
+    before = copied_cells(row, row) if row.answer else {}
+    return dict.fromkeys(before, "") | copied_cells(row, edited)
+
+
+def held_in(row: Row, cells: Mapping[Cell, str]) -> Row:
+    """The row as it reads once these cells are written."""
+    ticked = [_as_choice(name) for name, slot in row.ticks.items() if slot.cell in cells]
+    answer = cells.get(row.answer_slot.cell, "") if row.answer_slot else " / ".join(ticked)
+    return replace(row, answer=answer, notes=cells.get(row.notes_slot.cell, row.notes) if row.notes_slot else "")
+
+
+def choices_of(row: Row) -> list[str]:
+    """The values of the row's drop-down, or the names of its tick columns."""
+    return [*map(_as_choice, row.ticks)] or (row.answer_slot and row.answer_slot.choices) or []
+
+
+def _as_choice(name: str) -> str:
+    return name.upper() if "/" in name else name.capitalize()
 
 
 def _mark(slot: Slot, name: str) -> str | None:

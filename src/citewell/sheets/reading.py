@@ -1,5 +1,7 @@
 """Opens a file of questions, by its suffix."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,16 +27,17 @@ FORMATS: dict[str, Format] = {
 
 
 def read_form(path: Path, overrides: Overrides) -> Form:
-    try:
-        if (name := FORMATS.get(path.suffix.lower())) is None:
-            raise DocumentError("it is not a JSON, TXT, CSV or XLSX file. Save it as one of those")
-        if path.stat().st_size > MAX_BYTES[name]:
-            raise DocumentError(f"it is larger than the limit of {MAX_BYTES[name] / 1e6:.0f} MB. Split it")
+    with _reading(path):
+        _format_of(path, lambda: path.stat().st_size)
         data = path.read_bytes()
+    return parse_form(path, data, overrides)
+
+
+def parse_form(path: Path, data: bytes, overrides: Overrides) -> Form:
+    """`path` only names the form, and tells its format."""
+    with _reading(path):
+        name = _format_of(path, lambda: len(data))
         layout = _layout(name, data, overrides)
-    except (DocumentError, OSError) as exc:
-        reason = f"{exc.strerror}. Check the path" if isinstance(exc, OSError) else exc
-        raise DocumentError(f"Cannot read {path}: {reason}.") from exc
     if not layout.rows:
         fix = "Say where they are with --header-row and --question-column" if name in ("csv", "xlsx") else "Add some"
         raise DocumentError(f"Found no questions in {path}. {fix}.")
@@ -43,6 +46,23 @@ def read_form(path: Path, overrides: Overrides) -> Form:
     if cleared := sum(row.was_cleared for row in layout.rows):
         layout.found.append(f"Left blank, since a reviewer deleted the answer: {counted(cleared, 'row')}.")
     return Form(path, name, data, layout.rows, layout.found, layout.headers)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (DocumentError, OSError) as exc:
+        reason = f"{exc.strerror}. Check the path" if isinstance(exc, OSError) else exc
+        raise DocumentError(f"Cannot read {path}: {reason}.") from exc
+
+
+def _format_of(path: Path, size: Callable[[], int]) -> Format:
+    if (name := FORMATS.get(path.suffix.lower())) is None:
+        raise DocumentError("it is not a JSON, TXT, CSV or XLSX file. Save it as one of those")
+    if size() > MAX_BYTES[name]:
+        raise DocumentError(f"it is larger than the limit of {MAX_BYTES[name] / 1e6:.0f} MB. Split it")
+    return name
 
 
 def _layout(name: Format, data: bytes, overrides: Overrides) -> Layout:

@@ -74,6 +74,11 @@ class Approvals:
         with self._database.read() as connection:
             return next(iter(self._load(connection, [key_of(question)])), None)
 
+    def answers(self) -> dict[str, str]:
+        """By the key of their question."""
+        with self._database.read() as connection:
+            return dict(connection.execute(sa.select(*approvals.c["key", "answer"]).where(self._mine)).all())
+
     def nearest(self, question: str, embed: Embed, limit: int) -> list[tuple[Approval, float]]:
         """With their cosines. While nothing is approved, nothing is embedded."""
         with self._database.read() as connection:

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from citewell.documents.outline import Outline
 from citewell.documents.passages import Excerpt
-from citewell.errors import CitewellError, StoreError, UsageError
+from citewell.errors import EmptyCollectionError, StoreError, UsageError
 from citewell.models.encoder import Floats
 from citewell.store import sqlite
 from citewell.store.database import Database
@@ -61,7 +61,7 @@ class Index:
             revision = current_revision(connection, self.collection, self._embedder)
             if revision is None:
                 others = ", ".join(connection.scalars(sa.select(collections.c.name)))
-                raise CitewellError(
+                raise EmptyCollectionError(
                     f"The collection '{self.collection}' is empty. "
                     + (f"For --collection, the store has: {others}. " if others else "")
                     + how_to_fill(self.collection)

@@ -86,6 +86,13 @@ class Shelf:
             row = connection.execute(query.where(self._mine)).first()
         return (row.path, row.hash) if row else None
 
+    def content(self, version: str) -> tuple[Outline, bytes] | None:
+        """The outline and the original bytes of a version that this collection holds."""
+        query = sa.select(*contents.c["id", "original"]).join(documents).where(self._mine, contents.c.hash == version)
+        with self._database.read() as connection:
+            row = connection.execute(query.limit(1)).first()
+            return (load_outline(connection, row.id), row.original) if row else None
+
     def outlines(self, source: str | None = None) -> Iterator[tuple[str, Outline]]:
         """One document, or all of them, each with its source name."""
         query = sa.select(*documents.c["source", "content_id"]).where(self._mine).order_by(documents.c.source)

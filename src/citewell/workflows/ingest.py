@@ -6,7 +6,7 @@ import stat
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import urldefrag
 
 import numpy as np
@@ -23,6 +23,7 @@ from citewell.store.shelf import FileRecord, ReadFile, Shelf
 
 OnProgress = Callable[[float, int, str], None]
 Embed = Callable[[Sequence[str]], Floats]
+_Read = Callable[[str, FileRecord | None], None]
 
 # Enough passages to keep every core busy, and few enough to lose little to Ctrl-C.
 _BATCH = 32
@@ -39,6 +40,13 @@ def ingest(
     if any(not path or "://" in path for path in paths):
         raise UsageError("That is no path and no web address. Give a file, a folder or a page's https:// address.")
     return _Ingest(shelf, embed, on_progress).run([Path(path) for path in paths], urls, timeout_s)
+
+
+def ingest_uploads(
+    files: Sequence[tuple[str, bytes]], shelf: Shelf, embed: Embed, on_progress: OnProgress
+) -> IngestReport:
+    """Files that came as a name and bytes. One of the same name as an earlier upload replaces it."""
+    return _Ingest(shelf, embed, on_progress).run_uploads(files)
 
 
 class _Ingest:
@@ -60,6 +68,19 @@ class _Ingest:
         jobs += [
             (without_password(url), without_password(url), partial(self._read_page, url, timeout_s)) for url in urls
         ]
+        return self._take_all(jobs)
+
+    def run_uploads(self, files: Sequence[tuple[str, bytes]]) -> IngestReport:
+        first: dict[str, bytes] = {}
+        for name, data in files:
+            if first.setdefault(name, data) != data:
+                self._report.skipped.append(Skipped(name, "another file of this upload has the same name. Rename one"))
+        # A relative path, so that it is never that of a file which was ingested from disk.
+        return self._take_all(
+            [(f"uploads/{name}", name, partial(self._read_upload, name, first[name])) for name in first]
+        )
+
+    def _take_all(self, jobs: Sequence[tuple[str, str, _Read]]) -> IngestReport:
         self._total = len(jobs)
         for path, source, read in jobs:
             self._on_progress(self._seen - len(self._waiting), self._total, source)
@@ -86,7 +107,7 @@ class _Ingest:
                 if not name.startswith((".", "~$")):
                     yield Path(folder, name), Path(folder, name).relative_to(root).as_posix()
 
-    def _take(self, path: str, source: str, read: Callable[[str, FileRecord | None], None]) -> None:
+    def _take(self, path: str, source: str, read: _Read) -> None:
         known = self._known.get(path)
         source = known.source if known else source
         try:
@@ -109,10 +130,18 @@ class _Ingest:
             return
         data = file.read_bytes()
         record = FileRecord(str(file), source, stamp, str(status.st_dev), hashlib.sha256(data).hexdigest(), reader)
-        if known and (known.version, known.reader) == (record.version, reader):
+        self._read_if_changed(record, format_name, data, known)
+
+    def _read_upload(self, name: str, data: bytes, source: str, known: FileRecord | None) -> None:
+        format_name, version = format_of(PurePosixPath(name), len(data)), hashlib.sha256(data).hexdigest()
+        record = FileRecord(f"uploads/{name}", source, "", "", version, f"{format_name} {READER_VERSION}")
+        self._read_if_changed(record, format_name, data, known)
+
+    def _read_if_changed(self, record: FileRecord, format_name: str, data: bytes, known: FileRecord | None) -> None:
+        if known and (known.version, known.reader) == (record.version, record.reader):
             if record != known:
                 self._shelf.restamp(record)
-            self._report.unchanged.append(source)
+            self._report.unchanged.append(record.source)
             return
         self._queue(record, data, read_document(format_name, data), known)
 

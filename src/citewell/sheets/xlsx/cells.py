@@ -39,7 +39,7 @@ def write_cells(root: Element, changes: Mapping[Cell, str]) -> None:
                 cell.set("r", f"{get_column_letter(at)}{number}")
             _widen(root, column)
         if cells[column].get("t") == "b":  # a checkbox
-            cells[column].find(f"{MAIN}v").text = "1"
+            cells[column].find(f"{MAIN}v").text = "1" if text else "0"
         else:
             set_text(cells[column], text)
 

@@ -29,13 +29,14 @@ _UNDECIDED = re.compile(
 )
 
 
-def approve(form: Form, approvals: Approvals, history: History, wording: WordingNow, embed: Embed) -> ApprovalReport:
+def approve(
+    form: Form, path: str, approvals: Approvals, history: History, wording: WordingNow, embed: Embed
+) -> ApprovalReport:
     source, now = _printable(form.path.name) + SOURCE_MARK, datetime.now(UTC)
-    provenance, path = Provenance(history, form.rows), _printable(str(form.path.resolve()))
+    provenance, path = Provenance(history, form.rows), _printable(path)
     by_question: dict[str, list[tuple[Row, Approval]]] = defaultdict(list)
     skipped, warnings = [], []
-    for row, context in zip(form.rows, contexts_of(form.rows), strict=True):
-        question = _printable(" ".join(with_row_before(row.question, context.question if context else None).split()))
+    for row, question in zip(form.rows, _standing_alone(form), strict=True):
         if reason := _why_not(row, question):
             skipped.append(Skipped(row.label, reason))
             continue
@@ -67,6 +68,23 @@ def approve(form: Form, approvals: Approvals, history: History, wording: Wording
         raise DocumentError(f"{form.path} has no answer to approve. {cause}.")
     approvals.put(taken, embed([approval.question for approval in taken]))
     return ApprovalReport(source=source, approved=len(taken), skipped=skipped, warnings=warnings)
+
+
+def approved_positions(form: Form, approvals: Approvals) -> set[int]:
+    """The rows whose answer, as it stands, is the approved one."""
+    approved = approvals.answers()
+    return {
+        at
+        for at, (row, question) in enumerate(zip(form.rows, _standing_alone(form), strict=True))
+        if approved.get(key_of(question)) == _printable(whole_answer(row))
+    }
+
+
+def _standing_alone(form: Form) -> list[str]:
+    return [
+        _printable(" ".join(with_row_before(row.question, context.question if context else None).split()))
+        for row, context in zip(form.rows, contexts_of(form.rows), strict=True)
+    ]
 
 
 def _holds_its_sentences(row: Row, text: str) -> bool:

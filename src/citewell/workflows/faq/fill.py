@@ -1,7 +1,7 @@
 """Fills a file of questions, from reading it to writing the copy."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from citewell.sheets.placing import copied_cells, whole_answer
 from citewell.sheets.writing import converted, filled_copy
 from citewell.workflows.faq.output import Output
 from citewell.workflows.faq.provenance import Provenance
-from citewell.workflows.faq.results import kept_result, result_of
+from citewell.workflows.faq.results import RowResult, kept_result, result_of
 from citewell.workflows.faq.run import Job, Run
 
 
@@ -47,13 +47,9 @@ def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evi
         else kept_result(row, provenance.written(row))
         for at, row in enumerate(rows)
     ]
-    entries = [result.in_faq_format(position) for position, result in enumerate(results, 1)]
-    now = datetime.now(UTC).replace(microsecond=0)
-    report = FaqReport(
-        totalQuestions=len(rows), processedAt=now, results=entries, output=output.path, warnings=warnings
-    )
+    report = report_of(results, output.path, warnings)
     if output.format == "json":
-        data = _as_json(report, evidence=evidence)
+        data = as_json(report, evidence=evidence)
     else:
         cells = [
             {**(copied_cells(form.rows[at], reviewed[at]) if at in reviewed else {}), **result.cells}
@@ -67,11 +63,17 @@ def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evi
     return report
 
 
+def report_of(results: Sequence[RowResult], output: Path, warnings: list[str]) -> FaqReport:
+    entries = [result.in_faq_format(position) for position, result in enumerate(results, 1)]
+    now = datetime.now(UTC).replace(microsecond=0)
+    return FaqReport(totalQuestions=len(results), processedAt=now, results=entries, output=output, warnings=warnings)
+
+
 def _named(rows: Collection[Row]) -> str:
     return f"{counted(len(rows), 'row')} ({', '.join(row.label for row in rows)[:200]})"
 
 
-def _as_json(report: FaqReport, *, evidence: bool) -> bytes:
+def as_json(report: FaqReport, *, evidence: bool) -> bytes:
     content = report.model_dump(mode="json")
     for result in [] if evidence else content["results"]:
         result |= {"remarks": "", "citations": []}

@@ -53,6 +53,7 @@ class Job:
     fresh: bool
     width: Callable[[], int]
     on_event: OnEvent
+    on_outcome: Callable[[int, RowOutcome], None] = lambda *_: None
 
 
 class Run:
@@ -105,6 +106,7 @@ class Run:
             self._done += 1
             label, outcome = self._rows[news].label, self._outcomes[news]
             total = len(self._open)
+            self._job.on_outcome(news, outcome)
             self._job.on_event(FaqEvent(kind="row", ref=label, text=outcome.error or "", done=self._done, total=total))
             if outcome.is_outage and self._longest_outage() >= _FAILURES_IN_A_ROW:
                 self._stopping.set()

@@ -4,7 +4,7 @@ import json
 from importlib import metadata
 
 from citewell.assembly import Services
-from citewell.errors import CitewellError, UsageError
+from citewell.errors import EmptyCollectionError, UsageError
 from citewell.services.throttle import MOST_AT_ONCE
 from citewell.settings import Settings
 from citewell.store.index import how_to_fill
@@ -20,7 +20,7 @@ def check_ready(services: Services, collection: str, *, is_empty: bool, closed_b
     if closed_book and not services.writer:
         raise UsageError(f"A closed book needs a chat model to write. Name one, as in: {CLOSED_BOOK}")
     if is_empty and not (closed_book or services.web):
-        raise CitewellError(
+        raise EmptyCollectionError(
             f"The collection '{collection}' is empty. {how_to_fill(collection)}\n"
             f"Or let a chat model answer from its own knowledge:\n{CLOSED_BOOK}"
         )

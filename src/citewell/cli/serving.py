@@ -1,0 +1,40 @@
+"""The command that starts the server."""
+
+from typing import Annotated
+
+import typer
+
+from citewell.cli.console import out, reporting, say
+from citewell.cli.options import Collection, Docs, Home, Model, Validator, Web, bring_up_to_date, chosen_collection
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any but this machine's needs CITEWELL_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free one.")] = 8000,
+    browser: Annotated[bool, typer.Option(help="In a terminal, open the workspace in your browser.")] = True,
+    docs: Docs = None,
+    model: Model = None,
+    validator: Validator = None,
+    web: Web = None,
+    collection: Collection = None,
+    home: Home = None,
+) -> None:
+    """Serve the web app and the HTTP API."""
+
+    def announce(url: str) -> None:
+        say(out, "citewell is at ", (url, "bold"), " (the API's documentation is at /docs). Stop it with Ctrl-C.")
+        if browser and out.is_terminal:
+            typer.launch(url)
+
+    with reporting():
+        from citewell.jobs.workspace import Workspace
+        from citewell.server import serving
+
+        listener = serving.listen(host, port)  # before a long ingest, rather than after it
+        collection = chosen_collection(collection, docs)
+        with Workspace(home=home, collection=collection, model=model, validator=validator, web=web) as workspace:
+            if docs:
+                bring_up_to_date(workspace, docs, quiet=False)
+            serving.serve(workspace, listener, announce)

@@ -1,0 +1,61 @@
+"""A PDF's page as a picture, and the place of a quote on it."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pypdfium2
+from pypdfium2 import raw
+
+from citewell.documents.pdf import pdfium_lock
+from citewell.errors import NotFoundError
+
+# Left, top, width and height, as shares of the page.
+Box = tuple[float, float, float, float]
+
+_LONGER_SIDE_PX = 1800
+_GRID = 10_000
+
+
+def page_image(data: bytes, number: int) -> bytes:
+    with _opened(data, number) as page:
+        picture = page.render(scale=_LONGER_SIDE_PX / max(*page.get_size(), 1)).to_pil().copy()
+    picture.save(png := io.BytesIO(), "PNG", compress_level=3)
+    return png.getvalue()
+
+
+def boxes_of(data: bytes, number: int, quote: str, before: str) -> list[Box]:
+    """`before` is the page's text up to the quote, which tells it from an earlier copy of the same words.
+
+    Only letters and digits are compared, since reading a page changes its spaces and hyphens.
+    """
+    wanted = _letters(quote)
+    with _opened(data, number) as page:
+        text = page.get_textpage()
+        characters = [chr(min(raw.FPDFText_GetUnicode(text, at), 0x10FFFF)) for at in range(text.count_chars())]
+        inked = [at for at, character in enumerate(characters) if _letters(character)]
+        starts = [found.start() for found in re.finditer(re.escape(wanted), _letters("".join(characters)))]
+        if not (wanted and starts):
+            return []
+        start = min(starts, key=lambda at: abs(at - len(_letters(before))))
+        first, last = inked[start], inked[start + len(wanted) - 1]
+        to_grid = pypdfium2.PdfPosConv(page, (0, 0, _GRID, _GRID, 0)).to_bitmap
+        boxes = []
+        for left, bottom, right, top in map(text.get_rect, range(text.count_rects(first, last - first + 1))):
+            xs, ys = zip(to_grid(left, bottom), to_grid(right, top), strict=True)
+            boxes.append((min(xs) / _GRID, min(ys) / _GRID, abs(xs[0] - xs[1]) / _GRID, abs(ys[0] - ys[1]) / _GRID))
+        return boxes
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_\U00010000-\U0010ffff]", "", text)
+
+
+@contextmanager
+def _opened(data: bytes, number: int) -> Iterator[Any]:
+    with pdfium_lock, pypdfium2.PdfDocument(data) as pdf:
+        if not 1 <= number <= len(pdf):
+            raise NotFoundError(f"There is no such page. Give one from 1 to {len(pdf):,}.")
+        yield pdf[number - 1]

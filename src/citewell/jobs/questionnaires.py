@@ -1,0 +1,131 @@
+"""Uploaded questionnaires: filled in the background, then reviewed, approved and downloaded."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from citewell.domain import ApprovalReport
+from citewell.errors import NotFoundError, UsageError
+from citewell.sheets.form import Form, Format, Overrides
+from citewell.sheets.reading import parse_form
+from citewell.store.approvals import Approvals
+from citewell.store.history import History
+from citewell.store.jobs import File, Job, Jobs
+from citewell.workflows.faq import run
+from citewell.workflows.faq.approve import approved_positions
+from citewell.workflows.faq.fill import preview_of
+from citewell.workflows.faq.review import Edit, Review, ReviewRow
+
+_FORMS_KEPT = 8
+_MOST_LISTED = 200
+
+
+class Questionnaire(Job):
+    """`found` says how the file was read."""
+
+    found: list[str]
+
+
+@dataclass
+class Questionnaires:
+    """`filling` checks that rows can be answered now, and gives the means to."""
+
+    jobs: Jobs
+    history: History
+    approvals: Approvals
+    filling: Callable[[Form, bool, run.OnEvent], run.Job]
+    approving: Callable[[Form, str], ApprovalReport]
+    _form: Callable[[str], Form] = field(init=False)
+
+    def __post_init__(self) -> None:
+        # A large workbook takes seconds to read, and its file never changes.
+        self._form = lru_cache(_FORMS_KEPT)(self._read)
+
+    def add(self, file: File, layout: Overrides, *, closed_book: bool, check_ready: bool) -> Questionnaire:
+        form = parse_form(Path(file.name), file.data, layout)
+        if check_ready:
+            self.filling(form, closed_book, lambda _: None)
+        options = {"layout": layout._asdict(), "closed_book": closed_book, "found": preview_of(form).found}
+        total = sum(row.is_open for row in form.rows)
+        return self.get(self.jobs.add(file.name, [file], total, options, len(form.rows)))
+
+    def get(self, job_id: str) -> Questionnaire:
+        return Questionnaire(**dict(self.jobs.get(job_id)), found=self.jobs.options(job_id)["found"])
+
+    def newest(self) -> list[Job]:
+        return [Job(**dict(job)) for job in self.jobs.newest(_MOST_LISTED)]
+
+    def fill(self, job_id: str, progress: Callable[[int], None]) -> dict[str, Any]:
+        """Rows that an earlier start finished are taken from the history, unless the documents have changed."""
+
+        def keep(at: int, outcome: run.RowOutcome) -> None:
+            self.jobs.update_row(job_id, at, answer_id=outcome.answer and outcome.answer.id, error=outcome.error)
+
+        form = self._form(job_id)
+        job = self.filling(
+            form,
+            self.jobs.options(job_id)["closed_book"],
+            lambda news: progress(news.done) if news.kind == "row" else None,
+        )
+        outcomes = run.Run(replace(job, on_outcome=keep), form.rows).outcomes()
+        failures = {at: outcome for at, outcome in outcomes.items() if outcome.error}
+        for at, outcome in failures.items():  # after an outage, the rest were never tried
+            keep(at, outcome)
+        if failures and len(failures) == len(outcomes):
+            return {"status": "failed", "error": next(iter(failures.values())).error}
+        return {}
+
+    def refill(self, job_id: str) -> Questionnaire:
+        if self.jobs.get(job_id).status in ("done", "failed"):
+            self.jobs.update(job_id, done=0)
+            self.jobs.requeue(job_id)
+        return self.get(job_id)
+
+    def rows(self, job_id: str) -> list[ReviewRow]:
+        review = self._review(job_id)
+        return review.rows(approved_positions(review.as_reviewed(), self.approvals))
+
+    def edit(self, job_id: str, position: int, edit: Edit | None) -> ReviewRow:
+        """None gives the row its own answer back."""
+        review = self._review(job_id)
+        self._check_positions(review, [position])
+        self.jobs.update_row(job_id, position, edit=edit and review.fitted(position, edit).model_dump())
+        return self.rows(job_id)[position]
+
+    def approve(self, job_id: str, positions: Collection[int] | None) -> ApprovalReport:
+        review = self._review(job_id)
+        self._check_positions(review, positions or ())
+        form = review.as_reviewed()
+        chosen = range(len(form.rows)) if positions is None else positions
+        if not any(form.rows[at].answer for at in chosen):
+            raise UsageError("There is no answer to approve. Write one first.")
+        # The other rows stay, without their answers, since an "If so" needs the question before it.
+        rows = [row if at in chosen else replace(row, answer="", notes="") for at, row in enumerate(form.rows)]
+        report = self.approving(replace(form, rows=rows), f"uploads/{form.path.name}")
+        others = {row.label for at, row in enumerate(rows) if at not in chosen}
+        return report.model_copy(update={"skipped": [each for each in report.skipped if each.source not in others]})
+
+    def download(self, job_id: str, wanted: Format | None, *, evidence: bool) -> File:
+        return File(*self._review(job_id).copy(wanted, evidence=evidence))
+
+    def _read(self, job_id: str) -> Form:
+        layout = Overrides(**self.jobs.options(job_id)["layout"])
+        (file,) = self.jobs.files(job_id)
+        return parse_form(Path(file.name), file.data, layout)
+
+    def _review(self, job_id: str) -> Review:
+        self.jobs.get(job_id)
+        stored = self.jobs.rows(job_id)
+        answers = self.history.by_id([row.answer_id for row in stored if row.answer_id])
+        outcomes = {
+            at: run.RowOutcome(answers.get(row.answer_id or ""), row.error)
+            for at, row in enumerate(stored)
+            if row.answer_id or row.error
+        }
+        return Review(self._form(job_id), outcomes, {at: Edit(**row.edit) for at, row in enumerate(stored) if row.edit})
+
+    def _check_positions(self, review: Review, positions: Collection[int]) -> None:
+        if any(not 0 <= at < len(review.form.rows) for at in positions):
+            raise NotFoundError(f"There is no such row. Give a position from 0 to {len(review.form.rows) - 1}.")

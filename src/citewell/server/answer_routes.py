@@ -1,0 +1,112 @@
+"""The routes that answer, and the history of their answers."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine, Passage, Verdict
+from citewell.lesson import Lesson, LessonEntry, Level
+from citewell.questions.question import validate
+from citewell.server.wiring import TheDesk, TheWorkspace
+from citewell.server.work import OnStep
+from citewell.workflows.tutor.screening import checked
+
+router = APIRouter()
+
+_EVENTS = "text/event-stream"
+_MAY_STREAM: dict[int | str, dict[str, Any]] = {
+    200: {"content": {_EVENTS: {}}, "description": 'When streamed: "step" events, then one "result" or "error".'}
+}
+_MOST_ROWS = 2**31
+
+# A length makes Pydantic refuse half a surrogate pair, which the store could not take.
+_Name = Annotated[str, Field(max_length=1000)]
+_Sources = Annotated[list[_Name] | _Name | None, Field(description="Only documents whose names match these globs.")]
+_Accept = Annotated[str, Header(include_in_schema=False)]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Streamable(_Body):
+    stream: bool = Field(False, description=f"Send each step as it happens. `Accept: {_EVENTS}` does the same.")
+
+
+class AskBody(_Streamable):
+    question: str = Field(examples=["How long is the notice period?"])
+    history: list[_Name | Answer] = Field([], max_length=100, description="Earlier answers or their ids, oldest first.")
+    sources: _Sources = None
+    max_error: float | None = Field(None, gt=0, lt=1)
+
+
+class ExplainBody(_Streamable):
+    question: str = Field(examples=["Why does ice float?"])
+    level: Level | None = None
+
+
+class VerifyBody(_Body):
+    text: str = Field(examples=["The notice period is 30 days."])
+    context: list[str] | str | None = Field(None, description="The sources' own text. Without it, the collection.")
+    sources: _Sources = None
+
+
+class SearchBody(_Body):
+    query: str = Field(examples=["notice period"])
+    k: int = Field(10, ge=1, le=200)
+    sources: _Sources = None
+
+
+@router.post("/ask", response_model=Answer, responses=_MAY_STREAM)
+async def ask(body: AskBody, workspace: TheWorkspace, desk: TheDesk, accept: _Accept = "") -> Any:
+    """A checked answer with its quotes, or "I don't know"."""
+    validate(body.question)
+
+    def work(on_step: OnStep | None = None) -> Answer:
+        turns = [workspace.entry(turn) if isinstance(turn, str) else turn for turn in body.history]
+        return workspace.ask(body.question, turns, body.sources, body.max_error, on_step)
+
+    return desk.stream(work) if body.stream or _EVENTS in accept else await desk.run(work)
+
+
+@router.post("/explain", response_model=Lesson, responses=_MAY_STREAM)
+async def explain(body: ExplainBody, workspace: TheWorkspace, desk: TheDesk, accept: _Accept = "") -> Any:
+    """A lesson from the tutor. An agent that fails is marked in its own card."""
+    checked(body.question)
+
+    def work(on_step: OnStep | None = None) -> Lesson:
+        return workspace.explain(body.question, body.level, on_step)
+
+    return desk.stream(work) if body.stream or _EVENTS in accept else await desk.run(work)
+
+
+@router.post("/verify")
+async def verify(body: VerifyBody, workspace: TheWorkspace, desk: TheDesk) -> Verdict:
+    """Check a text claim by claim."""
+    return await desk.run(lambda: workspace.verify(body.text, body.context, body.sources))
+
+
+@router.post("/search")
+async def search(body: SearchBody, workspace: TheWorkspace, desk: TheDesk) -> list[Passage]:
+    """The passages that best match a query."""
+    return await desk.run(lambda: workspace.search(body.query, body.k, body.sources))
+
+
+@router.get("/history")
+def history(
+    workspace: TheWorkspace,
+    q: Annotated[str, Query(max_length=200, description="Words that the question or its answer holds.")] = "",
+    kind: Annotated[list[EntryKind] | None, Query()] = None,
+    thread: Annotated[str | None, Query(description="Only the turns of this conversation.")] = None,
+    limit: Annotated[int | None, Query(ge=1, le=_MOST_ROWS)] = None,
+    offset: Annotated[int, Query(ge=0, le=_MOST_ROWS)] = 0,
+) -> list[HistoryLine]:
+    """Every question in brief, newest first."""
+    return workspace.entries.lines(words=q, kinds=kind or (), thread=thread, limit=limit, offset=offset)
+
+
+@router.get("/history/{id}", response_model=LessonEntry | HistoryEntry)
+def history_entry(id: str, workspace: TheWorkspace) -> Answer:
+    """One answer or lesson, whole."""
+    return workspace.entry(id)

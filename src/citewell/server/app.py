@@ -1,0 +1,87 @@
+"""Puts the routes, their guards and the web app together."""
+
+from importlib import metadata
+from typing import Literal
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import HTMLResponse
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel
+
+from citewell.errors import CitewellError
+from citewell.jobs.workspace import Workspace
+from citewell.server import answer_routes, document_routes, questionnaire_routes
+from citewell.server.access import Access, Guard
+from citewell.server.errors import Problem, answer_with_problem
+from citewell.server.limits import Limits
+from citewell.server.logs import RequestLog
+from citewell.server.pages import EXPORT, BrowserRules, page_with_policy
+from citewell.server.wiring import MAX_JSON_BYTES
+from citewell.server.work import Desk
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+def create_app(workspace: Workspace, desk: Desk, access: Access) -> FastAPI:
+    app = FastAPI(
+        title="citewell",
+        summary='Checked, quoted answers from your own documents, or "I don\'t know".',
+        version=metadata.version("citewell"),
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.workspace, app.state.desk = workspace, desk
+
+    @app.get("/api/health", tags=["health"])
+    async def health() -> Health:
+        """Whether the server is up. It needs no token."""
+        return Health()
+
+    # The guard checks the token. This only tells the documentation that there is one.
+    bearer = [Depends(HTTPBearer(auto_error=False))] if access.token else []
+    api = APIRouter(
+        prefix="/api",
+        max_body_size=MAX_JSON_BYTES,
+        dependencies=bearer,
+        responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
+    )
+    api.include_router(answer_routes.router, tags=["answers"])
+    api.include_router(document_routes.router, tags=["documents"])
+    api.include_router(questionnaire_routes.router, tags=["questionnaires"])
+    app.include_router(api)
+
+    @app.get("/docs", include_in_schema=False)
+    async def documentation() -> HTMLResponse:
+        """FastAPI's own page would load its files from another host."""
+        page = get_swagger_ui_html(
+            openapi_url="/openapi.json",
+            title="citewell API",
+            swagger_js_url="/swagger/swagger-ui-bundle.js",
+            swagger_css_url="/swagger/swagger-ui.css",
+            swagger_favicon_url="/icon.svg",
+            swagger_ui_parameters={"validatorUrl": None},
+        )
+        return page_with_policy(page)
+
+    app.frontend("/", directory=EXPORT)
+    for kind in CitewellError, RequestValidationError, Exception:
+        app.add_exception_handler(kind, answer_with_problem)
+    # The last one added is the first that a request meets.
+    app.add_middleware(Limits)
+    app.add_middleware(Guard, access)
+    app.add_middleware(
+        CORSMiddleware,
+        allow_origins=access.origins,
+        allow_methods=["*"],
+        allow_headers=["*"],
+        expose_headers=["Location", "Content-Disposition", "Retry-After"],
+    )
+    app.add_middleware(BrowserRules)
+    app.add_middleware(RequestLog)
+    return app

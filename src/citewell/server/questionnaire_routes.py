@@ -1,0 +1,108 @@
+"""The routes for questionnaires: upload, progress, review and download."""
+
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Form, Query, Response, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+
+from citewell.domain import ApprovalReport
+from citewell.jobs.questionnaires import Questionnaire
+from citewell.server.wiring import MAX_UPLOAD_BYTES, TheWorkspace
+from citewell.sheets.form import Overrides
+from citewell.store.jobs import File, Job
+from citewell.workflows.faq.review import Edit, ReviewRow
+
+router = APIRouter(prefix="/questionnaires")
+
+_BYTES = "application/octet-stream"
+_Column = Annotated[str | None, Form(description="A header, a letter or a number.")]
+
+
+class Approving(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    rows: set[int] | None = Field(None, description="Their positions. Without it, every row that has an answer.")
+
+
+@router.post("", status_code=202, max_body_size=MAX_UPLOAD_BYTES)
+def upload_questionnaire(
+    file: UploadFile,
+    workspace: TheWorkspace,
+    response: Response,
+    closed_book: Annotated[bool, Form(description="Answer from the model's own knowledge.")] = False,
+    sheet: Annotated[list[str] | None, Form()] = None,
+    header_row: Annotated[int | None, Form(ge=1)] = None,
+    question_column: _Column = None,
+    answer_column: _Column = None,
+    notes_column: _Column = None,
+) -> Questionnaire:
+    """Fill a JSON, TXT, CSV or XLSX file in the background. The layout is found, unless it is given."""
+    layout = Overrides([*filter(None, sheet or [])], header_row, question_column, answer_column, notes_column)
+    given = File(file.filename or "", file.file.read())
+    questionnaire = workspace.upload_questionnaire(given, layout, closed_book=closed_book)
+    response.headers["Location"] = f"/api/questionnaires/{questionnaire.id}"
+    return questionnaire
+
+
+@router.get("")
+def list_questionnaires(workspace: TheWorkspace) -> list[Job]:
+    """Newest first."""
+    return workspace.questionnaires.newest()
+
+
+@router.get("/{id}")
+def progress(id: str, workspace: TheWorkspace) -> Questionnaire:
+    """How the file was read, and how many of its open rows are done."""
+    return workspace.questionnaires.get(id)
+
+
+@router.delete("/{id}", status_code=204)
+def delete_questionnaire(id: str, workspace: TheWorkspace) -> None:
+    """Stop it, and delete its file and its edits. The history and the approved answers stay."""
+    workspace.questionnaires.jobs.delete(id)
+
+
+@router.post("/{id}/refill", status_code=202)
+def refill(id: str, workspace: TheWorkspace) -> Questionnaire:
+    """Fill it again, after a failure or a change of the documents. The edits stay."""
+    questionnaire = workspace.questionnaires.refill(id)
+    workspace.wake()
+    return questionnaire
+
+
+@router.get("/{id}/rows")
+def rows(id: str, workspace: TheWorkspace) -> list[ReviewRow]:
+    """Every row with its answer so far, and its evidence."""
+    return workspace.questionnaires.rows(id)
+
+
+@router.put("/{id}/rows/{position}")
+def edit_row(id: str, position: int, edit: Edit, workspace: TheWorkspace) -> ReviewRow:
+    """Give a row your own answer."""
+    return workspace.questionnaires.edit(id, position, edit)
+
+
+@router.delete("/{id}/rows/{position}/edit")
+def undo_edit(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
+    """Go back to what the row held before it was edited."""
+    return workspace.questionnaires.edit(id, position, None)
+
+
+@router.post("/{id}/approve")
+def approve(id: str, workspace: TheWorkspace, body: Approving | None = None) -> ApprovalReport:
+    """Keep the rows' answers, to be reused when the same thing is asked again."""
+    return workspace.questionnaires.approve(id, body.rows if body else None)
+
+
+@router.get("/{id}/download", response_class=Response, responses={200: {"content": {_BYTES: {}}}})
+def download(
+    id: str,
+    workspace: TheWorkspace,
+    format: Annotated[Literal["xlsx", "csv", "json"] | None, Query(description="By default, the upload's.")] = None,
+    evidence: Annotated[bool, Query(description="Turn it off for the customer's copy.")] = True,
+) -> Response:
+    """The filled file, with the edits."""
+    name, data = workspace.questionnaires.download(id, format, evidence=evidence)
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(data, media_type=_BYTES, headers={"Content-Disposition": disposition})

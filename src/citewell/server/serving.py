@@ -1,0 +1,59 @@
+"""Opens the port and runs the server."""
+
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+import uvicorn
+
+from citewell.errors import CitewellError
+from citewell.jobs.workspace import Workspace
+from citewell.server.access import Access
+from citewell.server.app import create_app
+from citewell.server.logs import log_as_json
+from citewell.server.work import MOST_ADMITTED, Desk
+from citewell.settings import load_settings
+
+# The local models use every core, so more at once would only make each wait longer.
+_LOCAL_WIDTH = 3
+_GRACE_S = 10
+
+
+class Listener(NamedTuple):
+    socket: socket.socket
+    access: Access
+
+    @property
+    def url(self) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(self.access.host, self.access.host)
+        return f"http://{f'[{host}]' if ':' in host else host}:{self.socket.getsockname()[1]}"
+
+
+def listen(host: str, port: int) -> Listener:
+    access = Access.of(load_settings(), host := host.strip("[] "))
+    try:
+        bound = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, UnicodeError) as exc:
+        cause = (getattr(exc, "strerror", None) or "no such address").partition(" (")[0]
+        raise CitewellError(f"Cannot listen on {host}, port {port} ({cause}). Give another --port or --host.") from exc
+    # Otherwise each reply on a kept connection waits 40 ms for the client's acknowledgement.
+    bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return Listener(bound, access)
+
+
+def serve(workspace: Workspace, listener: Listener, announce: Callable[[str], None]) -> None:
+    """Returns after Ctrl-C."""
+    setup = workspace.setup()
+    waits_for_services = setup.model or setup.validator or setup.web
+    log_as_json()
+    workspace.start()
+    with closing(Desk(MOST_ADMITTED if waits_for_services else _LOCAL_WIDTH)) as desk:
+        app = create_app(workspace, desk, listener.access)
+        config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_GRACE_S)
+        announce(listener.url)
+        # Uvicorn stops in order and then raises the signal again. As Ctrl-C, it lets the jobs be put back.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener.socket])

@@ -1,0 +1,253 @@
+"""The web app in real Chromium. With SCREENSHOTS set to a folder, each view is saved there."""
+
+import os
+import re
+import shutil
+import threading
+from pathlib import Path
+
+import pytest
+from conftest import EXAMPLES, Served, cells, pdf, require, with_model, workbook
+from loopback import LESSON, Http, Loopback, grading, verdicts, worked, writing
+from playwright.sync_api import expect, sync_playwright
+
+MARKUP = "<img src=x onerror=window.ran=1><script>window.ran=1</script><b>bold</b>"
+NOTICE = "How long is the notice period?"
+DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 375, "height": 760}
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    with Served(tmp_path_factory.mktemp("local") / "home") as served:
+        served.upload({file.name: file.read_bytes() for file in EXAMPLES.iterdir()})
+        yield served
+
+
+@pytest.fixture(scope="module")
+def model():
+    loopback = Loopback()
+    yield loopback
+    loopback.close()
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory, model):
+    with Served(tmp_path_factory.mktemp("written") / "home", "--docs", EXAMPLES, **with_model(model)) as served:
+        yield served
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page. Afterwards no markup may have run, no script may have failed, and no other host been asked."""
+    context, faults = browser.new_context(viewport=DESKTOP, permissions=["clipboard-read", "clipboard-write"]), []
+    page = context.new_page()
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+    page.on("dialog", lambda dialog: dialog.accept())
+
+    def open_page(served, path="/"):
+        page.on("request", lambda sent: served.url in sent.url or sent.url[:5] == "data:" or faults.append(sent.url))
+        page.goto(served.url + path)
+        return page
+
+    yield open_page
+    assert (faults, page.evaluate("window.ran"), page.locator("img[src=x], main b:text-is('bold')").count()) == (
+        [],
+        None,
+        0,
+    )
+    context.close()
+
+
+def send(page, question):
+    page.locator("main textarea").fill(question)
+    page.keyboard.press("Enter")
+
+
+def fits_every_screen(page, name):
+    for screen, size, scheme in ("phone", PHONE, "light"), ("dark", DESKTOP, "dark"), ("desktop", DESKTOP, "light"):
+        page.set_viewport_size(size)
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(path=Path(folder, f"{name}-{screen}.png"), full_page=name != "ask")
+
+
+def test_ask_follow_up_open_the_source_and_restore(visit, local):
+    page = visit(local)
+    send(page, "What does the Pro plan cost?")
+    expect(page.get_by_text("High confidence")).to_be_visible()
+    send(page, "Does it include SSO?")
+    expect(page.get_by_text("Read as: Does the Pro plan include SSO?")).to_be_visible()
+    page.get_by_text("How it got here").last.click()
+    expect(page.get_by_text("gate 1 passed").last).to_be_visible()
+    fits_every_screen(page, "answers")
+
+    quote = page.get_by_role("button", name=re.compile("plans.md")).last
+    quote.focus()
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog", name="Source").locator("mark")).to_contain_text("SSO")
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder, "workspace.png"))
+    page.keyboard.press("Escape")
+    expect(quote).to_be_focused()
+
+    page.goto(local.url + "/documents/")
+    page.get_by_role("searchbox", name="Search the history").fill("pro PLAN cost")
+    page.get_by_role("navigation", name="History").get_by_role("link").click()
+    expect(page.get_by_role("article").get_by_role("heading")).to_have_text(
+        ["What does the Pro plan cost?", "Does it include SSO?"]
+    )
+
+
+def test_on_a_phone_a_pdfs_quote_is_marked_on_its_page(visit, local):
+    local.upload(
+        {"ferry.pdf": pdf(["Welcome aboard."], ["# Timetable", "Tickets are sold on board. The ferry leaves at noon."])}
+    )
+    page = visit(local)
+    page.set_viewport_size(PHONE)
+    send(page, "When does the ferry leave?")
+    page.get_by_role("button", name=re.compile("ferry.pdf · page 2")).click()
+    picture = page.get_by_role("img", name="Page 2")
+    expect(picture).to_have_js_property("naturalHeight", 1800)
+    expect(picture.locator("+ mark")).to_be_in_viewport()
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder, "pdf-phone.png"))
+    page.get_by_role("button", name="Close the source").click()
+    page.get_by_role("button", name="Open the menu").click()
+    page.get_by_role("link", name="Tutor").click()
+    expect(page.get_by_role("heading", name="What is unclear?")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_markup_in_a_question_and_a_document_stays_text(visit, local):
+    local.upload({"<b>kiosk.txt": f"The kiosk {MARKUP} opens at 7 am.".encode()})
+    page = visit(local)
+    send(page, f"When does the kiosk open? {MARKUP}")
+    expect(page.get_by_role("article").get_by_role("heading")).to_contain_text(MARKUP)
+    page.get_by_role("button", name=re.compile("<b>kiosk.txt")).click()
+    expect(page.get_by_role("dialog").locator("mark")).to_contain_text(MARKUP)
+    expect(page.get_by_role("navigation", name="History")).to_contain_text(MARKUP)
+    local.api.delete("documents/<b>kiosk.txt")
+
+
+def test_the_tutor_shows_its_steps_cards_and_diffs(visit, written, model):
+    released = threading.Event()
+    text = f"It costs $5 or $10. Force is \\(F = ma\\), in a <div>.\n\n{MARKUP}"
+    text += f"\n\n![x]({model.url}/x.png) [go](javascript:ran=1)"
+    steps = (
+        "Use Newton's law:\n$$F = 2 \\times 3 = 6$$",
+        "```python\ndef force(mass, rate):\n    return mass * rate\n```",
+    )
+    model.script(
+        OwnExplanation={"text": text},
+        WorkedExample=[worked("$2 \\times 3 = 7$"), worked(*steps)],
+        LessonVerdict=lambda _: (released.wait(60), verdicts())[1],
+    )
+    page = visit(written, "/tutor/")
+    page.get_by_label("Level").select_option("advanced")
+    send(page, "What is force?")
+    expect(page.get_by_role("status", name="Progress")).to_contain_text("0 of 1 calculation right")
+    released.set()
+
+    explanation, example = (page.get_by_role("region", name=name) for name in ("Explanation", "Example"))
+    for shown in MARKUP, "in a <div>", "It costs $5 or $10.", "own knowledge", "100 + 20 tokens":
+        expect(explanation).to_contain_text(shown)
+    expect(explanation.locator(".katex")).to_have_count(1)
+    expect(explanation.locator("a, img")).to_have_count(0)
+    expect(example.locator(".katex-display")).to_be_visible()
+    expect(example.locator("pre .hljs-keyword").first).to_have_text("def")
+    expect(page.get_by_role("region", name="Intent")).to_contain_text("Advanced")
+    expect(page.locator("details", has_text="draft to correction").locator("del").last).to_contain_text("7")
+    page.get_by_role("button", name="Copy the explanation").click()
+    assert page.evaluate("navigator.clipboard.readText()") == text
+    fits_every_screen(page, "tutor")
+    page.reload()
+    expect(page.locator("ins").first).to_have_text("like")
+    model.script(**LESSON)
+
+
+def test_a_cited_lesson_with_a_failed_agent(visit, written, model):
+    model.script(
+        Grading=grading("notice period"), Writing=writing("The notice period is 30 days."), Retelling=Http(400)
+    )
+    page = visit(written, "/tutor/")
+    send(page, "Explain the notice period")
+    expect(page.get_by_role("region", name="Simplification")).to_contain_text("could not be written")
+    fits_every_screen(page, "tutor-failed")
+    page.get_by_role("button", name=re.compile("Open handbook.md")).click()
+    expect(page.get_by_role("dialog").locator("mark")).to_have_text("The notice period is 30 days.")
+    model.script(**LESSON)
+
+
+def test_a_questionnaire_is_reviewed_edited_approved_and_downloaded(visit, local):
+    name = workbook([["Question", "Answer"], [NOTICE], [f"Where is the bicycle shed? {MARKUP}"]])
+    page = visit(local, "/questionnaires/")
+    page.locator("input[type=file]").set_input_files(name)
+    expect(page.get_by_text("1 of 2 questions answered.")).to_be_visible()
+    page.get_by_role("button", name=NOTICE).click()
+    expect(page.locator("q").first).to_have_text("The notice period is 30 days.")
+    fits_every_screen(page, "questionnaire")
+
+    page.get_by_role("button", name="Gaps 1").click()
+    page.get_by_role("button", name=MARKUP).click()
+    page.get_by_role("textbox", name="Answer").fill("Behind the gate")
+    page.get_by_role("button", name="Save and approve").click()
+    expect(page.get_by_role("button", name="Approved 1")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download for the customer").click()
+    assert download.value.suggested_filename == "in-filled.xlsx"
+    download.value.save_as("out.xlsx")
+    assert [line[1] for line in cells("out.xlsx")] == ["Answer", "30 days", "Behind the gate"]
+
+
+def test_a_newcomer_gives_the_token_and_drops_documents(visit, home):
+    with Served(home, CITEWELL_TOKEN="s3cret") as served:
+        page = visit(served)
+        for token, shown in ("wrong", "That token is wrong"), ("s3cret", "Start with your documents"):
+            page.get_by_label("Token").fill(token)
+            page.keyboard.press("Enter")
+            expect(page.get_by_text(shown)).to_be_visible()
+        fits_every_screen(page, "empty")
+        page.get_by_role("link", name="Add documents").click()
+        dropped = page.evaluate_handle(
+            """names => {
+                const transfer = new DataTransfer();
+                names.forEach(name => transfer.items.add(new File(["Refunds take 14 days."], name)));
+                return transfer;
+            }""",
+            ["terms.txt", "<img src=x onerror=window.ran=1>.md", "photo.heic"],
+        )
+        page.get_by_role("button", name="Drop files").dispatch_event("drop", {"dataTransfer": dropped})
+        expect(page.get_by_text("2 added, 0 updated, 0 unchanged, 1 skipped")).to_be_visible()
+        expect(page.get_by_text("Skipped photo.heic: not a TXT")).to_be_visible()
+        fits_every_screen(page, "documents")
+        page.get_by_role("button", name="Remove terms.txt").click()
+        expect(page.get_by_role("listitem")).to_have_text([re.compile("<img src=x")])
+        page.get_by_role("link", name="Ask").click()
+        expect(page.get_by_role("heading", name="What do you need to know?")).to_be_visible()
+    send(page, "How long do refunds take?")
+    expect(page.get_by_text("Cannot reach the server").first).to_be_visible()
+    expect(page.locator("main textarea")).to_have_value("How long do refunds take?")
+
+
+def test_the_chosen_theme_is_kept(visit, local):
+    page = visit(local)
+    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.get_by_role("button", name="Switch between light and dark").click()
+    page.reload()
+    expect(page.locator("body")).not_to_have_css("background-color", light)
+
+
+def test_the_apis_documentation_needs_no_other_host(visit, local):
+    expect(visit(local, "/docs").get_by_text("/api/explain")).to_be_visible()

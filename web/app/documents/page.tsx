@@ -1,0 +1,3 @@
+export { DocumentsView as default } from "@/components/documents/documents-view";
+
+export const metadata = { title: "Documents" };

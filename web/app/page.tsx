@@ -1,0 +1,1 @@
+export { AskView as default } from "@/components/ask/ask-view";

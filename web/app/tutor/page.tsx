@@ -1,0 +1,3 @@
+export { TutorView as default } from "@/components/tutor/tutor-view";
+
+export const metadata = { title: "Tutor" };

@@ -1,0 +1,55 @@
+"use client";
+
+import { ClipboardList, Files, GraduationCap, MessageCircleQuestion, SunMoon } from "lucide-react";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { useSetup } from "@/lib/hooks";
+import { counted } from "@/lib/words";
+import { HistoryList } from "./history-list";
+
+const VIEWS = [
+  { path: "/", name: "Ask", Icon: MessageCircleQuestion },
+  { path: "/tutor/", name: "Tutor", Icon: GraduationCap },
+  { path: "/questionnaires/", name: "Questionnaire", Icon: ClipboardList },
+  { path: "/documents/", name: "Documents", Icon: Files },
+];
+
+function switchTheme() {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  localStorage.theme = dataset.theme = isDark ? "light" : "dark";
+}
+
+export function Sidebar() {
+  const current = usePathname();
+  const setup = useSetup().data;
+  return (
+    <div className="flex h-full flex-col gap-3 p-3">
+      <p className="px-2 pt-1 text-xl font-semibold tracking-tight">
+        cite<span className="text-accent">well</span>
+      </p>
+      <nav aria-label="Views">
+        {VIEWS.map(({ path, name, Icon }) => (
+          <Link
+            key={path}
+            href={path}
+            aria-current={path === current ? "page" : undefined}
+            className="hover:bg-inset aria-[current]:bg-accent/10 aria-[current]:text-accent flex items-center gap-2.5 rounded-xl px-2.5 py-2 text-sm font-medium"
+          >
+            <Icon size={18} /> {name}
+          </Link>
+        ))}
+      </nav>
+      <HistoryList />
+      <footer className="border-line flex items-center justify-between gap-2 border-t pt-2 pl-2">
+        <div className="text-soft min-w-0 text-xs *:truncate">
+          <p title={setup?.collection}>{setup && `${counted(setup.documents, "document")} in ${setup.collection}`}</p>
+          <p>{setup && (setup.model ?? "No chat model") + (setup.web ? " · web search" : "")}</p>
+        </div>
+        <button className="button plain" aria-label="Switch between light and dark" onClick={switchTheme}>
+          <SunMoon size={18} />
+        </button>
+      </footer>
+    </div>
+  );
+}

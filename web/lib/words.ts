@@ -1,0 +1,24 @@
+import type { Cost, Origin } from "./types";
+
+export function counted(count: number, noun: string) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function capitalised(text: string) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function costOf({ ms, calls, input_tokens, output_tokens }: Cost) {
+  const time = ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
+  return calls ? `${time} · ${input_tokens.toLocaleString("en")} + ${counted(output_tokens, "token")}` : time;
+}
+
+export function placeOf({ source, place }: Origin) {
+  const { page, slide, sheet, row, section } = place;
+  const parts = [source, page && `page ${page}`, slide && `slide ${slide}`, sheet, row && `row ${row}`, section];
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function when(time: string) {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}

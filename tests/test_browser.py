@@ -80,7 +80,7 @@ def fits_every_screen(page, name):
         page.emulate_media(color_scheme=scheme)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
         if folder := os.environ.get("SCREENSHOTS"):
-            page.screenshot(path=Path(folder, f"{name}-{screen}.png"), full_page=name != "ask")
+            page.screenshot(path=Path(folder, f"{name}-{screen}.png"), full_page=True)
 
 
 def test_ask_follow_up_open_the_source_and_restore(visit, local):

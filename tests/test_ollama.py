@@ -103,6 +103,22 @@ def test_the_whole_loop_runs(write, model, monkeypatch, tmp_path):
     assert answer.text == "I don't know." or "30 days" in answer.text
 
 
+@pytest.mark.parametrize("model", ["ollama:tiny", "openai:tiny"])
+def test_every_agent_of_the_tutor_runs(model, monkeypatch, tmp_path):
+    replies = {
+        "explain": {"text": "Force is mass times acceleration."},
+        "simplify": {"analogy": "A cart", "text": "A heavy cart needs a hard push."},
+        "example": {"problem": "Push 2 kg at 3 m/s2.", "steps": ["2 * 3 = 6"], "result": "6 N"},
+    }
+    for name, reply in replies.items():
+        (tmp_path / f"{name}.txt").write_text(f"Reply like this: {json.dumps(reply)}")
+    monkeypatch.setenv("CITEWELL_PROMPTS", str(tmp_path))
+    with Citewell(model=model) as cw:
+        lesson = cw.explain("What is force?")
+    print(lesson.model_dump_json(indent=1))
+    assert all(card.output_tokens and card.status in ("ok", "not_validated") for card in lesson.cards.values())
+
+
 def test_the_validator_judges(examples):
     with Citewell(examples._settings.home, validator="ollama:tiny") as cw:
         answer = cw.ask("How long is the notice period?")

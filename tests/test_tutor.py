@@ -112,7 +112,12 @@ def test_a_correction_that_changes_nothing_gets_no_second_verdict(tutor, server)
 @pytest.mark.parametrize(("second", "standing"), [("2 × 3 = 6", {}), ("2 × 3 = 8", {"example": "not_validated"})])
 def test_wrong_arithmetic_fails_whatever_the_validator_says(tutor, server, second, standing):
     server.script(WorkedExample=[worked("2 × 3 = 7"), worked(second)])
-    assert standings(tutor.explain(FORCE)) == standing
+    lesson = tutor.explain(FORCE)
+    assert standings(lesson) == standing
+    assert [review.accurate for review in lesson.validation.reviews if review.part == "example"] == [
+        False,
+        not standing,
+    ]
     assert "2 × 3 = 7: the left side comes to 6" in server.told("WorkedExample")[1]["criticism"]
 
 

@@ -7,6 +7,11 @@ import { placeOf } from "@/lib/words";
 
 const LONGEST_GAP = 8;
 
+/** A line that goes on in lower case was only wrapped. */
+function unwrapped(quote: string) {
+  return quote.replace(/\s*\n\s*(?=\p{Ll}{2})/gu, " ").replace(/\n\s*\n/g, "\n");
+}
+
 function asCitation(each: Citation | Passage): Citation {
   return "quote" in each ? each : { ...each, quote: each.text };
 }
@@ -51,7 +56,9 @@ export function Quotes({
           onClick={() => open(citation)}
           className="bg-inset hover:border-accent block w-full rounded-xl border border-transparent p-3 text-left text-sm"
         >
-          <q className={`whitespace-pre-line ${"text" in citation ? "line-clamp-4" : ""}`}>{citation.quote}</q>
+          <q className={`whitespace-pre-line ${"text" in citation ? "line-clamp-4" : ""}`}>
+            {unwrapped(citation.quote)}
+          </q>
           <span className="text-accent mt-1.5 flex gap-1.5 text-xs font-medium">
             {numbered ? `[${index + 1}]` : <FileText size={14} className="shrink-0" />}
             <span className="min-w-0">{placeOf(citation)}</span>

@@ -1,7 +1,9 @@
 """Opens the port and runs the server."""
 
+import gc
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import NamedTuple
@@ -52,8 +54,15 @@ def serve(workspace: Workspace, listener: Listener, announce: Callable[[str], No
     with closing(Desk(MOST_ADMITTED if waits_for_services else _LOCAL_WIDTH)) as desk:
         app = create_app(workspace, desk, listener.access)
         config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_GRACE_S)
+        _keep_responsive()
         announce(listener.url)
         # Uvicorn stops in order and then raises the signal again. As Ctrl-C, it lets the jobs be put back.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener.socket])
+
+
+def _keep_responsive() -> None:
+    """A quick request waits for the interpreter several times, behind busy threads and behind the collector."""
+    sys.setswitchinterval(0.0005)
+    gc.freeze()

@@ -65,10 +65,14 @@ export function Row({
             )}
             <p className="text-soft text-sm">{row.remarks}</p>
             <Quotes title={row.is_edited ? "Evidence for citewell's own answer" : "Evidence"} quotes={row.citations} />
-            <Quotes
-              title={row.status === "conflict" ? "These disagree" : "Closest passages: leads, not sources"}
-              quotes={row.leads}
-            />
+            {row.leads.length > 0 && (
+              <details open={row.status !== "answered"}>
+                <summary className="text-soft mb-2 rounded text-xs font-medium">
+                  {row.status === "conflict" ? "These disagree" : "Closest passages: leads, not sources"}
+                </summary>
+                <Quotes quotes={row.leads} />
+              </details>
+            )}
           </div>
         </div>
       )}

@@ -115,12 +115,15 @@ class DraftReviewer:
 def find_conflict(
     models: LocalModels, question: Question, passed: Sequence[Ruling], nearby: Sequence[Hit]
 ) -> list[Passage]:
-    for ruling in passed:
-        own = ruling.evidence[0]
-        quoted = {statement.hit.version for statement in ruling.evidence}
+    @cache
+    def checker_beside(quoted: frozenset[str], is_from_web: bool) -> ClaimChecker:
         # A web page does not overrule the user's own documents.
-        others = [hit for hit in nearby if hit.version not in quoted and hit.from_web <= own.hit.from_web]
-        checker = ClaimChecker(models, statements_in(others), "draft")
+        others = [hit for hit in nearby if hit.version not in quoted and hit.from_web <= is_from_web]
+        return ClaimChecker(models, statements_in(others), "draft")
+
+    for ruling in passed:
+        quoted = frozenset(statement.hit.version for statement in ruling.evidence)
+        checker = checker_beside(quoted, ruling.evidence[0].hit.from_web)
         if rival := checker.rival(ruling, stems(question.text) & stems(ruling.claim.statement)):
             closest = max(ruling.evidence, key=lambda statement: len(statement.terms & rival.terms))
             return [_as_passage(closest), _as_passage(rival)]

@@ -148,6 +148,12 @@ def _as_claims(statements: Sequence[Statement]) -> list[Claim]:
         kind = outline.blocks[each.excerpt.block].kind
         unseen = [span for span in each.lead_ins if kind != "row" and (each.hit.version, span) not in shown]
         shown |= {(each.hit.version, span) for span in (*each.lead_ins, each.span)}
-        text = outline.text[slice(*each.span)] if kind == "code" else each.excerpt.plain if kind == "row" else each.text
+        text = (
+            outline.text[slice(*each.span)]
+            if kind == "code"
+            else each.excerpt.plain
+            if kind == "row"
+            else each.excerpt.sentence
+        )
         claims.append(Claim(text=" ".join([*map(outline.plain, unseen), text]), citations=citations_of([each])))
     return claims

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from citewell.english import as_sentence, counted
 from citewell.lesson import Part, PartReview, Validation
-from citewell.workflows.tutor.agents import Submission
+from citewell.workflows.tutor.agents import PartVerdict, Submission
 from citewell.workflows.tutor.state import PARTS, Outcome, TutorParts, TutorState, written_parts
 
 _FOLLOW = "The explanation was corrected. Follow it, and drop whatever it no longer says."
-_RETELLS_A_REJECTED_DRAFT = "It was written from an explanation that failed its checks."
+_RETELLS_A_REJECTED_DRAFT = "It rests on an explanation that did not pass its checks."
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,11 @@ class ValidatingNodes:
         quotes = [citation.quote for claim in state["explanation"].claims for citation in claim.citations]
         texts = {part: state[part].text for part in written_parts(state)}
         submission = Submission(state["asked"], state["intent"].level, texts, [*dict.fromkeys(quotes)])
-        reviews = [
-            PartReview(part=part, round=round_number, **verdict.model_dump())
-            for part, verdict in self.parts.agents.validate(submission, judged).items()
-        ]
+        verdicts = self.parts.agents.validate(submission, judged)
+        reviews = [_review(state, part, round_number, verdict) for part, verdict in verdicts.items()]
+        failing = ", ".join(review.part for review in reviews if not (review.accurate and review.complete))
         validation = Validation(reviews=[*state["validation"].reviews, *reviews])
-        failing = [part for part in judged if criticism_of(state | {"validation": validation}, part)]
-        return {"validation": validation}, f"turned down: {', '.join(failing)}" if failing else "all passed"
+        return {"validation": validation}, f"turned down: {failing}" if failing else "all passed"
 
     def correct(self, state: TutorState) -> Outcome:
         criticisms = to_correct(state)
@@ -52,15 +50,9 @@ def to_correct(state: TutorState) -> dict[Part, str]:
 
 def criticism_of(state: TutorState, part: Part) -> str:
     """All that the checks in code and the validator hold against the part as it now stands."""
-    found = []
-    if part == "explanation" and (rejected := state["explanation"].rejected):
-        found.append(f"{counted(len(rejected), 'sentence')} failed the check against the documents.")
-    if part == "example":
-        wrong = [each for each in state["example"].calculations if not each.is_right]
-        found += [f"The arithmetic is wrong in {each.text}: the left side comes to {each.value}." for each in wrong]
-    if (review := _review_of(state, part)) and not (review.accurate and review.complete):
-        found.append(as_sentence(review.criticism or f"It is not {'complete' if review.accurate else 'accurate'}"))
-    return " ".join(found)
+    if review := _review_of(state, part):
+        return "" if review.accurate and review.complete else review.criticism
+    return " ".join(_faults_found_by_code(state, part))
 
 
 def why_not_validated(state: TutorState, part: Part) -> str | None:
@@ -69,11 +61,31 @@ def why_not_validated(state: TutorState, part: Part) -> str | None:
     reasons = [criticism_of(state, part)]
     if part == "explanation" and explanation.conflict:
         reasons.append("Two passages disagree.")
-    if part != "explanation" and _rests_on_a_rejected_draft(state, part):
+    if part != "explanation" and _has_unsound_explanation(state):
         reasons.append(_RETELLS_A_REJECTED_DRAFT)
     if state[part].text and not _review_of(state, part):
         reasons.append("The validator could not judge it.")
     return " ".join(filter(None, reasons)) or None
+
+
+def _faults_found_by_code(state: TutorState, part: Part) -> list[str]:
+    if part == "explanation" and (rejected := state["explanation"].rejected):
+        return [f"{counted(len(rejected), 'sentence')} failed the check against the documents."]
+    wrong = [each for each in state["example"].calculations if part == "example" and not each.is_right]
+    return [f"The arithmetic is wrong in {each.text}: the left side comes to {each.value}." for each in wrong]
+
+
+def _review(state: TutorState, part: Part, round_number: int, verdict: PartVerdict) -> PartReview:
+    """No model can overrule a check in code."""
+    faults = _faults_found_by_code(state, part)
+    own = as_sentence(verdict.criticism or f"It is not {'complete' if verdict.accurate else 'accurate'}")
+    return PartReview(
+        part=part,
+        round=round_number,
+        accurate=verdict.accurate and not faults,
+        complete=verdict.complete,
+        criticism=" ".join(faults if verdict.accurate and verdict.complete else [*faults, own]),
+    )
 
 
 def _review_of(state: TutorState, part: Part) -> PartReview | None:
@@ -89,11 +101,10 @@ def _was_changed(state: TutorState, part: Part) -> bool:
     )
 
 
-def _rests_on_a_rejected_draft(state: TutorState, part: Part) -> bool:
+def _has_unsound_explanation(state: TutorState) -> bool:
     explanation, review = state["explanation"], _review_of(state, "explanation")
-    holds_rejected_sentences = explanation.rejected and not _was_changed(state, part)
-    is_inaccurate = review and not review.accurate
-    return bool(holds_rejected_sentences or is_inaccurate or explanation.status == "failed" or not explanation.text)
+    is_inaccurate = explanation.rejected or (review and not review.accurate)
+    return bool(is_inaccurate or explanation.status == "failed" or not explanation.text)
 
 
 def _retellings(state: TutorState) -> list[Part]:

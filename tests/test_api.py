@@ -92,7 +92,7 @@ def test_uploads_are_added_replaced_skipped_and_removed(served, api):
     assert report["added"] == ["kiosk.txt"]
     assert [(name, reason[:9]) for name, reason in report["skipped"]] == [
         ("cut.pdf", "damaged, "),
-        ("a.exe", "not a TXT"),
+        ("a.exe", "not a for"),
     ]
     assert served.upload({"kiosk.txt": b"The kiosk opens at 9 am."})["updated"] == ["kiosk.txt"]
     answer = api.post("ask", json={"question": "When does the kiosk open?"}).json()

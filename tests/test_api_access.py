@@ -1,5 +1,6 @@
 """Who may use the server, and what it does when too many do."""
 
+import signal
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -103,3 +104,12 @@ def test_overload_is_refused_at_once_and_a_failing_agent_leaves_the_server_up(ho
         lessons = [reply.result().json() for reply in replies]
         assert {(each["simplification"]["status"], each["example"]["status"]) for each in lessons} == {("failed", "ok")}
         assert len(served.api.get("history").json()) == 32
+
+
+def test_ctrl_c_does_not_wait_for_a_model_that_hangs(home, server):
+    server.script(StudentIntent=Http(200, hangs=True))
+    with Served(home, **with_model(server)) as served:
+        with served.api.stream("POST", "explain", json={"question": "Force", "stream": True}) as reply:
+            next(reply.iter_lines())
+        served.process.send_signal(signal.SIGINT)
+        assert served.process.wait(60) == 0

@@ -63,6 +63,10 @@ def test_a_workbook_is_filled_edited_approved_and_downloaded(served):
     assert [row["is_approved"] for row in api.get(f"{path}/rows").json()] == [False, True, False]
     reused = api.post("ask", json={"question": PARKING}).json()
     assert (reused["basis"], reused["text"]) == ("approved", "=Behind the gate")
+    assert not api.delete(f"{path}/rows/1/edit").json()["is_approved"]
+    assert api.post("ask", json={"question": PARKING}).json()["status"] == "no_answer"
+    api.post(f"{path}/approve")
+    assert not api.delete(f"{path}/rows/0/approval").json()["is_approved"]
     assert api.delete(f"{path}/rows/2/edit").json()["answer"] == "Larchway"
     assert [api.delete(path).status_code, api.get(f"{path}/rows").status_code] == [204, 404]
 

@@ -144,6 +144,7 @@ def test_markup_in_a_question_and_a_document_stays_text(visit, local):
 def test_the_tutor_shows_its_steps_cards_and_diffs(visit, written, model):
     released = threading.Event()
     text = f"It costs $5 or $10. Force is \\(F = ma\\), in a <div>.\n\n{MARKUP}"
+    text += "\n\n| Size | Unit |\n|-|-|\n| $|F|$ | newton |\n\n$ E = mc^2 $ and $\\ce{H2O}$"
     text += f"\n\n![x]({model.url}/x.png) [go](javascript:ran=1)"
     steps = (
         "Use Newton's law:\n$$F = 2 \\times 3 = 6$$",
@@ -163,7 +164,8 @@ def test_the_tutor_shows_its_steps_cards_and_diffs(visit, written, model):
     explanation, example = (page.get_by_role("region", name=name) for name in ("Explanation", "Example"))
     for shown in MARKUP, "in a <div>", "It costs $5 or $10.", "own knowledge", "100 + 20 tokens":
         expect(explanation).to_contain_text(shown)
-    expect(explanation.locator(".katex")).to_have_count(1)
+    expect(explanation.locator(".katex")).to_have_count(4)
+    expect(explanation.get_by_role("cell").last).to_have_text("newton")
     expect(explanation.locator("a, img")).to_have_count(0)
     expect(example.locator(".katex-display")).to_be_visible()
     expect(example.locator("pre .hljs-keyword").first).to_have_text("def")
@@ -204,11 +206,12 @@ def test_a_questionnaire_is_reviewed_edited_approved_and_downloaded(visit, local
     page.get_by_role("textbox", name="Answer").fill("Behind the gate")
     page.get_by_role("button", name="Save and approve").click()
     expect(page.get_by_role("button", name="Approved 1")).to_be_visible()
+    page.get_by_role("textbox", name="Answer").fill("Behind the new gate")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download for the customer").click()
     assert download.value.suggested_filename == "in-filled.xlsx"
     download.value.save_as("out.xlsx")
-    assert [line[1] for line in cells("out.xlsx")] == ["Answer", "30 days", "Behind the gate"]
+    assert [line[1] for line in cells("out.xlsx")] == ["Answer", "30 days", "Behind the new gate"]
 
 
 def test_a_newcomer_gives_the_token_and_drops_documents(visit, home):
@@ -230,7 +233,7 @@ def test_a_newcomer_gives_the_token_and_drops_documents(visit, home):
         )
         page.get_by_role("button", name="Drop files").dispatch_event("drop", {"dataTransfer": dropped})
         expect(page.get_by_text("2 added, 0 updated, 0 unchanged, 1 skipped")).to_be_visible()
-        expect(page.get_by_text("Skipped photo.heic: not a TXT")).to_be_visible()
+        expect(page.get_by_text("Skipped photo.heic: not a format")).to_be_visible()
         fits_every_screen(page, "documents")
         page.get_by_role("button", name="Remove terms.txt").click()
         expect(page.get_by_role("listitem")).to_have_text([re.compile("<img src=x")])

@@ -144,6 +144,13 @@ def test_a_claim_that_fails_twice_is_left_out_and_marked(opened, server):
     assert [claim.text for claim in explanation.rejected] == [false]
 
 
+def test_a_retelling_of_claims_that_all_failed_is_withheld(opened, server):
+    server.script(Grading=grading("notice period"), Writing=writing("The notice period is 90 days."))
+    lesson = opened().explain(NOTICE)
+    assert (lesson.explanation.status, lesson.explanation.text) == ("not_validated", "")
+    assert [(card.status, card.text) for card in (lesson.simplification, lesson.example)] == [("skipped", "")] * 2
+
+
 def test_documents_that_disagree_are_both_quoted(opened, server):
     server.script(Writing=writing(("Refunds take 14 days.", "14")))
     explanation = (
@@ -226,15 +233,24 @@ def test_a_purge_wipes_a_lesson(opened, server, home):
     assert not any(b"zebrafish" in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
 
-@pytest.mark.parametrize("question", ["Explain osmosis", "what is osmosis", "I don't understand how osmosis works"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Explain osmosis",
+        "what is osmosis",
+        "I don't understand how osmosis works, can you explain like I'm five?",
+        "Can you help me with osmosis? I have an exam tomorrow",
+        "Why is osmosis important?",
+    ],
+)
 def test_with_no_model_it_gives_cited_study_notes(knowing, question):
     lesson = knowing({"biology.md": BIOLOGY}).explain(question)
     assert lesson.explanation.definition.startswith("Osmosis is the movement")
-    assert lesson.explanation.text.splitlines()[1:] == [
-        "Water moves towards the side with more solute.",
-        "It needs no energy from the cell.",
-    ]
-    assert lesson.example.text == "For example, a raisin swells in pure water.\nIts skin lets the water in."
+    assert (
+        lesson.explanation.claims[1].text
+        == "Water moves towards the side with more solute.\nIt needs no energy from the cell."
+    )
+    assert lesson.example.text == "For example, a raisin swells in pure water. Its skin lets the water in."
     for claim in [*lesson.explanation.claims, *lesson.example.claims]:
         assert [BIOLOGY[each.start : each.end] for each in claim.citations] == [claim.text]
     assert "A chat model would" in lesson.simplification.message

@@ -3,7 +3,9 @@
 import hashlib
 import logging
 import os
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
@@ -11,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 from citewell.assembly import Services, unused_key_hint
 from citewell.checks.wording_now import WordingNow
 from citewell.doctor import examine, examine_services
+from citewell.documents.isolated import Readers
 from citewell.domain import (
     Answer,
     ApprovalReport,
@@ -41,7 +44,9 @@ from citewell.store.shelf import Shelf, collection_sizes
 from citewell.support.sources import Statement, context_statements, statements_and_orders_in
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.state import AskInput, RowRequest
-from citewell.workflows.ingest import OnProgress, ingest
+from citewell.workflows.ingest.folders import Choice
+from citewell.workflows.ingest.intake import Intake, OnProgress
+from citewell.workflows.ingest.sources import ingest
 from citewell.workflows.tutor.screening import checked
 from citewell.workflows.verify import claims_to_verify, verify
 
@@ -101,12 +106,38 @@ class Citewell:
     def collection(self) -> str:
         return self._settings.collection
 
-    def ingest(self, *paths: PathLike, on_progress: OnProgress | None = None) -> IngestReport:
-        """Bring the collection up to date with files, folders and web pages, or with `./docs` if none is named."""
-        if not paths and not Path("docs").is_dir():
-            raise UsageError("There is no ./docs folder here. Name a file or a folder: citewell ingest PATH")
-        sources = [os.fspath(path) for path in paths or ["docs"]]
-        return ingest(sources, self._shelf, self._embed, on_progress or (lambda *_: None), self._settings.timeout)
+    def ingest(
+        self,
+        *paths: PathLike,
+        password: str | None = None,
+        include: str | Sequence[str] | None = None,
+        exclude: str | Sequence[str] | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> IngestReport:
+        """Bring the collection up to date with files, folders and web pages, or with `./docs` if none is named.
+
+        `password` opens protected PDFs. `include` and `exclude` are globs for the files in a folder.
+        """
+        choice = Choice(_globs(include) or (), _globs(exclude) or ())
+        with self._intake(password, on_progress) as intake:
+            return ingest(_sources_or_docs(paths), choice, intake, self._settings.timeout)
+
+    def watch(
+        self,
+        *paths: PathLike,
+        password: str | None = None,
+        include: str | Sequence[str] | None = None,
+        exclude: str | Sequence[str] | None = None,
+        on_progress: OnProgress | None = None,
+        stop: threading.Event | None = None,
+    ) -> Iterator[IngestReport]:
+        """Ingest, and again whenever the files change, until `stop` is set. Gives each report that has news."""
+        from citewell.workflows.ingest.watching import watch
+
+        def once() -> IngestReport:
+            return self.ingest(*paths, password=password, include=include, exclude=exclude, on_progress=on_progress)
+
+        return watch(_sources_or_docs(paths), once, stop)
 
     def reindex(self) -> IngestReport:
         """Embed the stored text again, after a change of embedder."""
@@ -277,11 +308,20 @@ class Citewell:
         )
         return build_ask_graph(parts, self._history)
 
+    @contextmanager
+    def _intake(self, password: str | None, on_progress: OnProgress | None) -> Iterator[Intake]:
+        with Readers(self._settings.read_timeout, password) as readers:
+            yield Intake(self._shelf, self._embed, readers, on_progress or (lambda *_: None))
+
     def _removable(self, *, purge: bool) -> set[str]:
-        return {document.source for document in self.documents()} | (self._history.quoted_sources() if purge else set())
+        listed = {each.source for each in self.documents()} | {
+            each.source for each in self._shelf.unread.all().values()
+        }
+        return listed | (self._history.quoted_sources() if purge else set())
 
     def _remove(self, chosen: set[str], *, purge: bool) -> list[str]:
         self._approvals.remove(chosen)
+        self._shelf.unread.forget([each.path for each in self._shelf.unread.all().values() if each.source in chosen])
         self._shelf.remove([document.path for document in self._shelf.describe() if document.source in chosen])
         if purge:
             self._history.purge(chosen)
@@ -354,6 +394,12 @@ def collection_of(folder: Path) -> str:
     resolved = folder.expanduser().resolve()
     label = "".join(character if character.isalnum() else "-" for character in resolved.name)[:40]
     return f"docs-{label}-{hashlib.sha256(os.fsencode(resolved)).hexdigest()[:8]}"
+
+
+def _sources_or_docs(paths: Sequence[PathLike]) -> list[str]:
+    if not paths and not Path("docs").is_dir():
+        raise UsageError("There is no ./docs folder here. Name a file or a folder: citewell ingest PATH")
+    return [os.fspath(path) for path in paths or ["docs"]]
 
 
 def _read(path: PathLike, layout: LayoutHints) -> Form:

@@ -28,6 +28,12 @@ class Place(Result):
     sheet: str | None = None
     row: int | None = None
 
+    def described(self) -> list[str]:
+        numbered = {name: f"{name} {value}" for name, value in self if value}
+        parts = numbered.get("page"), numbered.get("slide"), self.sheet, numbered.get("row")
+        section = (self.section or "").removeprefix(self.sheet or "").removeprefix(" > ")
+        return [part for part in (*parts, section) if part]
+
 
 class Passage(Result):
     """A stretch of a document. `text` starts with the lead-ins that its list items hang from."""

@@ -143,6 +143,11 @@ def is_other_script(text: str) -> bool:
     return 2 * sum(letter > "\u024f" for letter in letters) > len(letters)
 
 
+def is_unspaced(text: str) -> bool:
+    """Whether it is all in scripts that put no spaces between words."""
+    return bool(re.fullmatch(r"[\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]+", text))
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -25,6 +25,14 @@ class DocumentError(CitewellError):
     """One file cannot be read. An ingest lists it and goes on."""
 
 
+class ReaderDiedError(DocumentError):
+    """The reader's process ended, perhaps through no fault of the file."""
+
+
+class PasswordError(DocumentError):
+    """The file needs a password, or another one."""
+
+
 class ModelError(CitewellError):
     """A model cannot be fetched, opened or run."""
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from citewell.english import content_words, is_other_script, stems
+from citewell.english import content_words, stems
+from citewell.languages import is_foreign
 from citewell.questions.question import Question
 from citewell.retrieval.search import Hit
 
@@ -15,11 +16,11 @@ _FAR_BEHIND_FOR_A_FACT = 6.0
 
 
 def is_beyond_the_models(question: Question, found: Sequence[Hit]) -> bool:
-    """Whether the question, or the text that would answer it, is in a script that English models cannot judge."""
-    foreign = [is_other_script(hit.excerpt.plain) for hit in found]
+    """Whether the question, or the text that would answer it, is in a language that English models cannot judge."""
+    foreign = [is_foreign(hit.excerpt.plain) for hit in found]
     if found and foreign[0] and (all(foreign) or stems(question.text) & stems(found[0].excerpt.plain)):
         return True
-    return is_other_script(question.text)
+    return is_foreign(question.text)
 
 
 def relevant(question: Question, hits: Sequence[Hit], best_merit: float) -> list[Hit]:
@@ -30,5 +31,5 @@ def relevant(question: Question, hits: Sequence[Hit], best_merit: float) -> list
         for hit in hits
         if (hit.logit > _LOW_LOGIT or hit.cosine > _LOW_COSINE)
         and hit.merit > best_merit - _FAR_BEHIND.get(question.shape, _FAR_BEHIND_FOR_A_FACT)
-        and not is_other_script(hit.excerpt.plain)
+        and not is_foreign(hit.excerpt.plain)
     ]

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from citewell.cli import questionnaires, serving
+from citewell.cli import ingesting, questionnaires, serving
 from citewell.cli.console import err, out, reporting, say, show_json
 from citewell.cli.options import AsJson, Collection, Docs, DocsOf, Home, Model, Quiet, Sources, Validator, Web, opened
-from citewell.errors import CitewellError, UsageError
+from citewell.errors import UsageError
 
 app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
 docs_app = typer.Typer()
@@ -108,7 +108,7 @@ def explain(
     raise typer.Exit(any(card.status == "failed" for card in lesson.cards.values()))
 
 
-for command in questionnaires.faq, questionnaires.approve, questionnaires.recheck, serving.serve:
+for command in ingesting.ingest, questionnaires.faq, questionnaires.approve, questionnaires.recheck, serving.serve:
     app.command()(command)
 
 
@@ -134,34 +134,6 @@ def verify(
         content, contexts = inputs.text_from(text), [*map(inputs.file_or_text, context)] if context else None
     with opened(home, collection, docs, quiet) as citewell:
         (show_json if as_json else views.show_verdict)(citewell.verify(content, contexts, source))
-
-
-@app.command()
-def ingest(
-    paths: Annotated[
-        list[str] | None, typer.Argument(help="Files, folders and web pages.", show_default="./docs")
-    ] = None,
-    reindex: Annotated[bool, typer.Option("--reindex", help="Embed the stored text again.")] = False,
-    collection: Collection = None,
-    home: Home = None,
-    as_json: AsJson = False,
-    quiet: Quiet = False,
-) -> None:
-    """Read TXT, Markdown and PDF files, and web pages. A second run reads what changed and drops what was deleted."""
-    with opened(home, collection) as citewell:
-        from citewell.cli import views
-
-        if reindex:
-            say(err, f"Re-indexing '{citewell.collection}' from its stored text")
-            report = citewell.reindex()
-        if paths or not reindex:
-            with views.ingest_progress(quiet=quiet, transient=False) as on_progress:
-                report = citewell.ingest(*paths or [], on_progress=on_progress)
-        (show_json if as_json else views.show_report)(report)
-        if not (report.added or report.updated or report.removed or report.unchanged):
-            raise CitewellError(
-                "Nothing was ingested. Name a readable TXT, Markdown or PDF file, its folder, or a web page."
-            )
 
 
 @app.command()

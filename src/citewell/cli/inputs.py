@@ -5,7 +5,8 @@ import re
 import sys
 from pathlib import Path
 
-from citewell.documents.formats import MAX_TEXT_BYTES, read_file
+from citewell.documents.formats import MAX_TEXT_BYTES
+from citewell.documents.isolated import read_file
 from citewell.documents.text import decode_text
 from citewell.errors import DocumentError, UsageError
 

@@ -31,7 +31,7 @@ def show_lesson(lesson: Lesson, *, with_diffs: bool) -> None:
             _show_teaching(card)
         elif isinstance(card, Validation):
             _show_validation(card)
-    for diff in lesson.diffs if with_diffs else []:
+    for diff in lesson.diffs if with_diffs else ():
         _show_diff(diff)
     say(out)
     for warning in lesson.warnings:

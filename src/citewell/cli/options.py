@@ -62,4 +62,4 @@ def bring_up_to_date(citewell: "Citewell", docs: Path, *, quiet: bool) -> None:
         report = citewell.ingest(docs, on_progress=on_progress)
     views.show_report(report, err, summary=not quiet)
     if citewell.collection not in citewell.collections():
-        raise CitewellError(f"{docs} holds no readable TXT, Markdown or PDF file. Name a folder that does.")
+        raise CitewellError(f"{docs} holds no file that can be read. Name a folder that does.")

@@ -1,5 +1,7 @@
 """The command that starts the server."""
 
+import os
+import threading
 from typing import Annotated
 
 import typer
@@ -38,3 +40,6 @@ def serve(
             if docs:
                 bring_up_to_date(workspace, docs, quiet=False)
             serving.serve(workspace, listener, announce)
+    # Python would wait for a request that still hangs on a chat model. All else is stored and closed by now.
+    if any(thread.name.startswith("request") for thread in threading.enumerate()):
+        os._exit(0)

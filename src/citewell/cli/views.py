@@ -16,7 +16,7 @@ from citewell.cli.console import err, out, say, text
 from citewell.domain import Answer, Citation, DocumentInfo, Finding, HistoryEntry, IngestReport, Passage, Step, Verdict
 from citewell.english import counted
 from citewell.store.index import how_to_fill
-from citewell.workflows.ingest import OnProgress
+from citewell.workflows.ingest.intake import OnProgress
 
 _COLOURS = {"HIGH": "green", "MEDIUM": "yellow", "LOW": "red", "ok": "green", "note": "yellow", "failed": "red"}
 _REASONS = {
@@ -54,7 +54,8 @@ def show_answer(answer: Answer) -> None:
         show_passages(answer.leads, whole=is_conflict)
     why = f"score {answer.score:.2f}" if answer.score is not None else _REASONS.get(answer.reason or "", "")
     if answer.status == "answered" and answer.score is None:
-        why = "an approved answer" if answer.basis == "approved" else "every sentence checked against its quotes"
+        checked = "every sentence checked against its quotes" if answer.usage.calls else "the cell that was named"
+        why = "an approved answer" if answer.basis == "approved" else checked
     if answer.basis == "web":
         say(out, ("This answer rests on the web, not on your documents alone.", "yellow"))
     confidence = answer.confidence, f"bold {_COLOURS[answer.confidence]}"
@@ -110,13 +111,13 @@ def _show_passage_quotes(citations: Sequence[Citation], answering: str, ranked: 
 
 def _show_quote(body: Text, origin: Passage | Citation, ranked: bool = True) -> None:
     place = origin.place
-    where = [origin.source, f"page {place.page}" if place.page else None, place.section, f"chunk {origin.chunk}"]
-    where.append(f"relevance {origin.relevance:.2f}" if ranked else None)
+    where = [origin.source, *place.described(), f"chunk {origin.chunk}"]
+    where += [f"relevance {origin.relevance:.2f}"] if ranked else []
     if out.is_terminal:
         out.print(Padding(body, (0, 2), expand=False))
     else:
         out.print(Text("\n").join(Text("  ") + line for line in body.split()), soft_wrap=True)
-    say(out, (f"  — {', '.join(filter(None, where))}\n", "dim"))
+    say(out, (f"  — {', '.join(where)}\n", "dim"))
 
 
 @contextmanager

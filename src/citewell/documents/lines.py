@@ -16,16 +16,20 @@ _MARKER = re.compile(
     r"|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)]\s|\(?[A-Z]\)\s))\s*(?:\[[ xX]\]\s+)?(?=\S)"
 )
 _ANNOUNCEMENT = re.compile(r"\b(?:following|below|as follows|these \w+)\b[^.]*\.?\W*$", re.IGNORECASE)
+_CAPTION = re.compile(r"(?:Tab(?:le|\.)|Exhibit|表) ?\w{1,3}\b.{0,160}|[^.。]{1,120}[^.。!?]|[^.]{1,160}:")
 _SAME_INDENT = 1
 
 
 @dataclass(frozen=True)
 class Line:
-    """A line that holds text. `continues` says that the one before it wrapped into it."""
+    """A line that holds text. `continues` says that the one before it wrapped into it.
+
+    A "lone row" has no header. `title` is a heading's text, or the title of a row's table.
+    """
 
     start: int
     end: int
-    role: Literal["text", "heading", "header", "row", "code"] = "text"
+    role: Literal["text", "heading", "header", "row", "lone row", "code"] = "text"
     indent: int = 0
     continues: bool = False
     level: int = 0
@@ -58,23 +62,21 @@ class _BlockBuilder:
         self._heading_is_empty = False
         self._open: list[_OpenItem] = []
         self._lead_in: int | None = None
+        self._caption = ""
 
     def add(self, line: Line) -> None:
         if line.role == "heading":
             self._add_heading(line)
         elif line.role == "text":
             self._add_text(line)
-        elif line.role == "row":
-            self._append("row", line.start, line.end, self._lead_in)
-        elif line.role == "header":
-            self._lead_in = self._append("row", line.start, line.end, None)
-            self._open.clear()
+        elif line.role != "code":
+            self._add_row(line)
         else:
             self._append("code", line.start, line.end, self._open[-1].block if self._open else self._lead_in)
 
     def keep_empty_heading(self) -> None:
         """A heading with nothing under it is all that its section says, so it stays searchable."""
-        if self._heading_is_empty:
+        if self._heading_is_empty and self._headings[-1].title:
             line = self._headings.pop()
             self._append("paragraph", line.start, line.end, None)
 
@@ -85,6 +87,19 @@ class _BlockBuilder:
         self._heading_is_empty = True
         self._open.clear()
         self._lead_in = None
+
+    def _add_row(self, line: Line) -> None:
+        last = self.blocks[-1] if self.blocks and not self._heading_is_empty else None
+        if line.role == "header" or not (last and last.kind == "row"):
+            said = " ".join(self._text[last.start : last.end].split()) if last and last.kind == "paragraph" else ""
+            self._caption = said.rstrip(":") if _CAPTION.fullmatch(said) else ""
+        parent = self._lead_in if line.role == "row" else None
+        index = self._append("row", line.start, line.end, parent)
+        if title := line.title or self._caption:
+            self.blocks[index] = replace(self.blocks[index], headings=(*self.blocks[index].headings, title))
+        if line.role != "row":
+            self._lead_in = index if line.role == "header" else None
+        self._open.clear()
 
     def _add_text(self, line: Line) -> None:
         marker = _MARKER.match(self._text, line.start, line.end)
@@ -114,7 +129,8 @@ class _BlockBuilder:
             self._open.pop()
         if outermost and not self._open and outermost[0].style != marker.lastgroup:
             self._lead_in = None  # another kind of marker starts another list
-        parent = self._open[-1].block if self._open else self._lead_in
+        follows_table = self._lead_in is not None and self.blocks[self._lead_in].kind == "row"
+        parent = self._open[-1].block if self._open else None if follows_table else self._lead_in
         index = self._append("item", marker.end(), line.end, parent, numbered=not marker["bullet"])
         self._open.append(_OpenItem(index, line.indent, marker.lastgroup))
 
@@ -126,7 +142,7 @@ class _BlockBuilder:
         return item.style != style and not resumes_outer_list and ends_with_colon(self._text[block.start : block.end])
 
     def _append(self, kind: BlockKind, start: int, end: int, parent: int | None, numbered: bool = False) -> int:
-        headings = tuple(heading.title for heading in self._headings)
+        headings = tuple(heading.title for heading in self._headings if heading.title)
         self.blocks.append(Block(kind, *trimmed(self._text, start, end), headings, parent, numbered))
         self._heading_is_empty = False
         return len(self.blocks) - 1

@@ -1,17 +1,20 @@
 """What every reader gives: a document's text and the blocks that it is made of."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from itertools import pairwise
+from typing import Any, Literal
 
 from citewell.domain import Place
 from citewell.english import sentence_spans, trimmed
 
 BlockKind = Literal["paragraph", "item", "row", "code"]
 Span = tuple[int, int]
+# From this offset on, the text stands at this page, slide, or sheet and row.
+Mark = tuple[int, dict[str, Any]]
 
 # Markdown's marks, which models read better without. A quote keeps them.
 _MARKUP = re.compile(
@@ -42,20 +45,31 @@ class Outline:
         self,
         text: str,
         blocks: list[Block],
-        page_starts: Sequence[int] = (),
+        marks: Sequence[Mark] = (),
         markdown: bool = False,
         warnings: Sequence[str] = (),
     ) -> None:
         self.text = text
         self.blocks = blocks
-        self.page_starts = page_starts
+        self.marks = marks
         self.markdown = markdown
         self.warnings = warnings
         self._sentences: dict[int, list[Span]] = {}
 
     def place(self, offset: int) -> Place:
         headings = self.blocks[self.block_at(offset)].headings
-        return Place(page=bisect_right(self.page_starts, offset) or None, section=" > ".join(headings) or None)
+        return Place(**self.marked(offset), section=" > ".join(headings) or None)
+
+    def marked(self, offset: int) -> dict[str, Any]:
+        at = bisect_right(self.marks, offset, key=lambda mark: mark[0])
+        return self.marks[at - 1][1] if at else {}
+
+    def page_spans(self, start: int, end: int) -> list[tuple[int, Span]]:
+        """The parts of a span, each with the page that it stands on."""
+        first = bisect_right(self.marks, start, key=lambda mark: mark[0])
+        last = bisect_left(self.marks, end, key=lambda mark: mark[0])
+        bounds = [start, *(offset for offset, _ in self.marks[first:last]), end]
+        return [(page, span) for span in pairwise(bounds) if (page := self.marked(span[0]).get("page"))]
 
     def block_at(self, offset: int) -> int:
         return max(bisect_right(self._starts, offset) - 1, 0)
@@ -116,6 +130,7 @@ class Outline:
         piece = self.text[start:end]
         marks = _MARKUP.finditer(piece) if self.markdown else ()
         hidden = {position for mark in marks for position in range(*mark.span())}
+        hidden |= {escape.start() for escape in re.finditer(r"\\(?=\|)", piece)} if "|" in piece else set()
         characters: list[str] = []
         offsets: list[int] = []
         for position, character in enumerate(piece):

@@ -14,6 +14,8 @@ from citewell.english import AUXILIARIES, words
 _LARGEST = 1100
 _WITH_ITS_LIST = 700
 _WITH_NEIGHBOURS = 400
+# In a longer table each row is a passage, so that a search for one finds no neighbour in its place.
+_ROWS_OF_A_SMALL_TABLE = 12
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Excerpt:
         return range(self.block, self.outline.block_at(self.end - 1) + 1)
 
     @property
+    def is_row(self) -> bool:
+        return self.outline.blocks[self.block].kind == "row"
+
+    @property
     def lead_ins(self) -> list[Span]:
         return self.outline.lead_ins(self.block)
 
@@ -41,7 +47,9 @@ class Excerpt:
     def topic(self) -> str:
         """The first and last heading without their numbers, or else the file's name."""
         headings = self.outline.blocks[self.block].headings
-        names = [re.sub(r"^\d{1,2}(\.\d+)*\.?\s+", "", heading) for heading in headings[:1] + headings[1:][-1:]]
+        # A row's last heading may be its table's title.
+        inner = headings[1:][-2:] if self.is_row else headings[1:][-1:]
+        names = [re.sub(r"^\d{1,2}(\.\d+)*\.?\s+", "", heading) for heading in headings[:1] + inner]
         return ", ".join(names) or re.sub(r"[_-]+", " ", PurePath(self.source).stem)
 
     @property
@@ -92,7 +100,11 @@ class Excerpt:
                     if piece:
                         yield label + piece + ending, [cell[0]] * len(label) + positions + positions[-1:]
             elif not outline.children(index):
-                yield outline.plain_with_offsets(span)
+                # With no header, the first cell names the rest.
+                pieces = [found for cell in outline.cells(index) if (found := outline.plain_with_offsets(cell))[0]]
+                for at, (piece, positions) in enumerate(pieces, 1):
+                    ending = "" if piece[-1] in ".:" else "." if at == len(pieces) else ":" if at == 1 else ","
+                    yield piece + ending, positions + positions[-1:] * len(ending)
 
     @property
     def with_topic(self) -> str:
@@ -130,19 +142,37 @@ def cut_passages(outline: Outline) -> Iterator[Span]:
         if index < len(blocks) and _joins(outline, first, index, family_ends[index]):
             continue
         start, end = blocks[first].start, blocks[index - 1].end
-        yield from _split(outline, first) if end - start > _LARGEST else [(start, end)]
+        is_whole = blocks[first].kind == "row" or (end - start <= _LARGEST and len(outline.page_spans(start, end)) < 2)
+        yield from [(start, end)] if is_whole or index > first + 1 else _split(outline, first)
         first = index
 
 
 def _joins(outline: Outline, first: int, index: int, family_end: int) -> bool:
     opening, block = outline.blocks[first], outline.blocks[index]
-    if block.headings != opening.headings:
+    is_first_row = block.kind == "row" and block.parent == first == index - 1
+    if is_first_row or block.headings != opening.headings:
+        return is_first_row
+    if any(
+        _page_or_slide(outline, at) != _page_or_slide(outline, opening.start) for at in (block.start, block.end - 1)
+    ):
         return False
+    if "row" in (block.kind, opening.kind):
+        header = outline.blocks[block.parent] if block.kind == "row" and block.parent is not None else None
+        if header is None:
+            is_lone = not outline.children(index) and opening.parent is None and not outline.children(first)
+            return is_lone and block.kind == opening.kind and block.end - opening.start <= _WITH_NEIGHBOURS
+        size = block.end - opening.start + (index - first) * (header.end - header.start)
+        return len(outline.children(block.parent or 0)) <= _ROWS_OF_A_SMALL_TABLE and size <= _LARGEST
     if block.parent is not None and block.parent >= first:
         is_first_item = block.parent == index - 1
         return block.end - opening.start <= _LARGEST if is_first_item else family_end - opening.start <= _WITH_ITS_LIST
     # Past the end of its list, a passage would seem to put unrelated text under its lead-in.
     return block.parent == opening.parent and family_end - opening.start <= _WITH_NEIGHBOURS
+
+
+def _page_or_slide(outline: Outline, offset: int) -> object:
+    marked = outline.marked(offset)
+    return marked.get("page"), marked.get("slide"), marked.get("sheet")
 
 
 def _split(outline: Outline, index: int) -> Iterator[Span]:
@@ -151,6 +181,10 @@ def _split(outline: Outline, index: int) -> Iterator[Span]:
     size = (block.end - block.start) / math.ceil((block.end - block.start) / _LARGEST)
     start = end = block.start
     for sentence in outline.sentences(index):
+        # A passage is cited by the page that it starts on.
+        if end > start and outline.marked(sentence[0]) != outline.marked(start):
+            yield start, end
+            start = end = sentence[0]
         for piece in re.compile(rf"\S.{{0,{_LARGEST - 1}}}(?<=\S)(?=\s|$)|\S{{1,{_LARGEST}}}", re.DOTALL).finditer(
             outline.text, *sentence
         ):

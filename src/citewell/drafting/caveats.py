@@ -4,6 +4,7 @@ import re
 
 from citewell.documents.orders import is_under_orders
 from citewell.documents.passages import Excerpt
+from citewell.drafting.row_keys import is_neighbouring_row
 from citewell.english import AUXILIARIES, stems, words
 from citewell.questions.question import Question
 
@@ -24,8 +25,8 @@ def exception_after(evidence: Excerpt) -> Excerpt | None:
 
 
 def is_set_aside(question: Question, evidence: Excerpt) -> bool:
-    """Whether the quote orders an AI about, tells of a former state, or excepts the very case asked about."""
-    if any(map(is_under_orders, evidence.statements())):
+    """Whether the quote orders an AI about, tells of a former state, is another row, or excepts the case asked."""
+    if any(map(is_under_orders, evidence.statements())) or is_neighbouring_row(question, evidence):
         return True
     asked = stems(question.clause)
     if (exception := exception_after(evidence)) and asked & stems(exception.sentence) - stems(evidence.with_topic):

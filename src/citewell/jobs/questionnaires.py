@@ -14,7 +14,7 @@ from citewell.store.approvals import Approvals
 from citewell.store.history import History
 from citewell.store.jobs import File, Job, Jobs
 from citewell.workflows.faq import run
-from citewell.workflows.faq.approve import approved_positions
+from citewell.workflows.faq.approve import approved_positions, standing_alone
 from citewell.workflows.faq.fill import preview_of
 from citewell.workflows.faq.review import Edit, Review, ReviewRow
 
@@ -88,10 +88,19 @@ class Questionnaires:
         return review.rows(approved_positions(review.as_reviewed(), self.approvals))
 
     def edit(self, job_id: str, position: int, edit: Edit | None) -> ReviewRow:
-        """None gives the row its own answer back."""
+        """None gives the row its own answer back. What was approved from this row must not outlive its answer."""
         review = self._review(job_id)
         self._check_positions(review, [position])
         self.jobs.update_row(job_id, position, edit=edit and review.fitted(position, edit).model_dump())
+        was_approved = position in approved_positions(review.as_reviewed(), self.approvals)
+        if not (row := self.rows(job_id)[position]).is_approved and was_approved:
+            self.approvals.withdraw(standing_alone(review.form)[position], _path_of(review.form))
+        return row
+
+    def withdraw(self, job_id: str, position: int) -> ReviewRow:
+        review = self._review(job_id)
+        self._check_positions(review, [position])
+        self.approvals.withdraw(standing_alone(review.form)[position], None)
         return self.rows(job_id)[position]
 
     def approve(self, job_id: str, positions: Collection[int] | None) -> ApprovalReport:
@@ -103,7 +112,7 @@ class Questionnaires:
             raise UsageError("There is no answer to approve. Write one first.")
         # The other rows stay, without their answers, since an "If so" needs the question before it.
         rows = [row if at in chosen else replace(row, answer="", notes="") for at, row in enumerate(form.rows)]
-        report = self.approving(replace(form, rows=rows), f"uploads/{form.path.name}")
+        report = self.approving(replace(form, rows=rows), _path_of(form))
         others = {row.label for at, row in enumerate(rows) if at not in chosen}
         return report.model_copy(update={"skipped": [each for each in report.skipped if each.source not in others]})
 
@@ -129,3 +138,7 @@ class Questionnaires:
     def _check_positions(self, review: Review, positions: Collection[int]) -> None:
         if any(not 0 <= at < len(review.form.rows) for at in positions):
             raise NotFoundError(f"There is no such row. Give a position from 0 to {len(review.form.rows) - 1}.")
+
+
+def _path_of(form: Form) -> str:
+    return f"uploads/{form.path.name}"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from citewell.client import Citewell
-from citewell.documents.formats import SUFFIXES
+from citewell.documents.formats import FORMATS
 from citewell.domain import Answer, Result
 from citewell.english import counted
 from citewell.errors import NotFoundError
@@ -14,7 +14,7 @@ from citewell.jobs.questionnaires import Questionnaire, Questionnaires
 from citewell.jobs.worker import Worker
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File, Jobs, Upload
-from citewell.workflows.ingest import ingest_uploads
+from citewell.workflows.ingest.sources import ingest_uploads
 from citewell.workflows.showing import SourceView, page_picture, source_view
 
 _LONGEST_NAME = 200
@@ -68,13 +68,13 @@ class Workspace(Citewell):
             model=str(writer.author.model) if writer else None,
             validator=str(validator.model.model) if validator else None,
             web=self._services.web is not None,
-            formats=SUFFIXES,
+            formats=[*FORMATS],
         )
 
     def entry(self, entry_id: str) -> Answer:
         if found := self._history.by_id([entry_id]):
             return found[entry_id]
-        raise NotFoundError("The history has no entry with that id. List them at /api/history.")
+        raise NotFoundError("The history has no entry with that id. Choose one from its list.")
 
     def upload(self, files: Sequence[File]) -> Upload:
         named = [File(_as_label(file.name), file.data) for file in files]
@@ -109,7 +109,8 @@ class Workspace(Citewell):
 
     def _ingest_upload(self, job_id: str, progress: Callable[[int], None]) -> dict[str, Any]:
         files = self.uploads.files(job_id)
-        report = ingest_uploads(files, self._shelf, self._embed, lambda done, *_: progress(int(done)))
+        with self._intake(None, lambda done, *_: progress(int(done))) as intake:
+            report = ingest_uploads(files, intake)
         return {"report": report.model_dump(mode="json"), "done": len(files)}
 
 

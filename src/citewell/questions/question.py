@@ -10,12 +10,12 @@ from citewell.english import (
     PREPOSITIONS,
     WH_WORDS,
     content_words,
-    is_other_script,
     sentence_spans,
     word_set,
     words,
 )
 from citewell.errors import UsageError
+from citewell.languages import is_foreign
 from citewell.questions.grammar import PRONOUNS
 from citewell.questions.value_types import ValueType, wanted_type
 
@@ -107,7 +107,7 @@ def parse_question(typed: str) -> Question:
     clause = _asking_clause(text)
     shape, term = _shape(clause)
     is_terse = not (WH_WORDS | AUXILIARIES) & set(words(text))
-    if shape == "value" and is_terse and not is_other_script(text):
+    if shape == "value" and is_terse and not is_foreign(text):
         text = clause = f"What is the {text.removeprefix('the ')}"
     if shape == "definition" and not WH_WORDS & set(words(text)):
         text = f"What is {term}"

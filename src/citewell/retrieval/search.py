@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from citewell.documents.passages import Excerpt
 from citewell.domain import Citation, Passage
 from citewell.english import is_other_script, words
+from citewell.languages import is_foreign, is_multilingual
+from citewell.models.encoder import Floats
 from citewell.models.local import Embedder, Reranker
 from citewell.services.embeddings import ServedEmbedder
 from citewell.store.index import Snapshot, StoredPassage
@@ -17,6 +19,7 @@ _CANDIDATES, _MORE_CANDIDATES, _ALWAYS_RERANKED = 8, 4, 4
 _PLAINLY_RELEVANT = 2.0
 _NEAR_COSINE = 0.1
 _RANK_DAMPING = 10
+_LOGITS_A_COSINE = 10
 _TYPICAL_CHARACTERS = 600
 # How far, in the reranker's logits, the first stage's favourite is ahead of a passage that it barely found.
 _FIRST_STAGE_WEIGHT = 3.0
@@ -74,9 +77,14 @@ class Searcher:
     """With a `served` embedder the index holds its vectors. Cosines stay the local one's, which the gates know."""
 
     def __init__(self, embedder: Embedder, reranker: Reranker, served: ServedEmbedder | None) -> None:
+        self.is_multilingual = is_multilingual(served.identity if served else embedder.encoder.source.name)
         self._embedder = embedder
         self._reranker = reranker
         self._served = served
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """As the index does."""
+        return (self._served or self._embedder).embed(texts)
 
     def rank(self, question: str, hits: Sequence[Hit]) -> list[Hit]:
         """Passages from outside the index, best first."""
@@ -96,7 +104,7 @@ class Searcher:
     ) -> list[Hit]:
         """New passages that `query` finds, ranked against `question`.
 
-        Once a passage is plainly relevant, the reranker sees only those that the embedder puts near it.
+        Once a passage is plainly relevant, the reranker sees only rows, and those that the embedder puts near it.
         A `doubted` passage sets no such standard.
         """
         limit = _MORE_CANDIDATES if known else _CANDIDATES
@@ -105,7 +113,11 @@ class Searcher:
         hits = self._reranked(question, candidates[:first])
         standing = best_first(hit for hit in [*known, *hits] if hit.key not in doubted)
         plain = [hit for hit in standing[:1] if hit.logit > _PLAINLY_RELEVANT]
-        rest = [hit for hit in candidates[first:] if not plain or hit.cosine > plain[0].cosine - _NEAR_COSINE]
+        rest = [
+            hit
+            for hit in candidates[first:]
+            if not plain or hit.excerpt.is_row or hit.cosine > plain[0].cosine - _NEAR_COSINE
+        ]
         return hits + self._reranked(question, rest)
 
     def _candidates(
@@ -117,7 +129,7 @@ class Searcher:
             vector, question_vector = self._embedder.embed(list(dict.fromkeys([query, question])))[[0, -1]]
         depth = max(_FIRST_STAGE, 2 * limit)
         rankings = [snapshot.by_keywords(query, depth)]
-        if words(query) and (self._served or not is_other_script(query)):
+        if words(query) and (self._served or self.is_multilingual or not is_other_script(query)):
             rankings.append(snapshot.by_vector(vector, depth))
         hits = [
             Hit(stored.excerpt, stored.version, stored.chunk, fused, float(stored.vector @ question_vector), logit=0)
@@ -130,6 +142,9 @@ class Searcher:
         return [replace(hit, cosine=float(vector @ asked)) for hit, vector in zip(hits, vectors, strict=True)]
 
     def _reranked(self, question: str, hits: list[Hit]) -> list[Hit]:
+        if self.is_multilingual and any(map(is_foreign, [question, *(hit.excerpt.plain for hit in hits)])):
+            # The reranker reads only English, so the first stage's order stands.
+            return [replace(hit, logit=0 if self._served else _LOGITS_A_COSINE * (hit.cosine - 0.5)) for hit in hits]
         if is_other_script(question):
             return hits
         logits = self._reranker.score(question, [hit.excerpt.with_topic for hit in hits])

@@ -89,6 +89,12 @@ def undo_edit(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
     return workspace.questionnaires.edit(id, position, None)
 
 
+@router.delete("/{id}/rows/{position}/approval")
+def withdraw_approval(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
+    """Stop reusing the approved answer to this row's question."""
+    return workspace.questionnaires.withdraw(id, position)
+
+
 @router.post("/{id}/approve")
 def approve(id: str, workspace: TheWorkspace, body: Approving | None = None) -> ApprovalReport:
     """Keep the rows' answers, to be reused when the same thing is asked again."""

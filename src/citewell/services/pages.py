@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from citewell.documents.formats import MAX_FILE_BYTES, MAX_TEXT_BYTES
+from citewell.documents.formats import FORMATS, size_limit
 from citewell.errors import DocumentError, ServiceError
 from citewell.services.calls import Endpoint, with_retries
 
@@ -45,14 +45,14 @@ def _fetch(endpoint: Endpoint) -> Page:
             if reply.status_code != 200:
                 raise endpoint.refusal(reply.status_code, reply.reason_phrase, reply.headers)
             format_name = _format_of(reply.headers.get("content-type", ""), str(reply.url))
-            data, limit = bytearray(), MAX_FILE_BYTES if format_name == "pdf" else MAX_TEXT_BYTES
+            data, limit = bytearray(), size_limit(format_name)
             for piece in reply.iter_bytes():
                 data += piece
                 if len(data) > limit:
                     raise DocumentError(f"larger than the limit of {limit / 1e6:,.0f} MB. Save the part that you need")
                 if time.monotonic() > deadline:
                     raise DocumentError("it arrives too slowly. Download it, and ingest the file")
-            if reply.charset_encoding and format_name != "pdf":
+            if reply.charset_encoding and format_name in ("html", "text", "markdown", "csv"):
                 return Page(format_name, data.decode(reply.encoding or "utf-8", errors="replace").encode())
             return Page(format_name, bytes(data))
     except httpx.TimeoutException:
@@ -66,8 +66,8 @@ def _fetch(endpoint: Endpoint) -> Page:
 def _format_of(content_type: str, url: str) -> str:
     media_type = content_type.partition(";")[0].strip().lower()
     suffix = PurePosixPath(urlsplit(url).path).suffix.lower()
-    if media_type in ("", "text/plain", "application/octet-stream") and suffix in (".md", ".pdf"):
-        return "pdf" if suffix == ".pdf" else "markdown"
+    if (media_type == "text/plain" or media_type not in _FORMATS) and suffix in FORMATS:
+        return FORMATS[suffix]
     if media_type and media_type not in _FORMATS:
-        raise DocumentError(f"{media_type[:60]}, not a web page, text or a PDF. Give the address of one of those")
+        raise DocumentError(f"{media_type[:60]}, not a web page, text or a PDF. Download it, and ingest the file")
     return _FORMATS.get(media_type, "html")

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from citewell.documents.text import decode_text
+from citewell.documents.workbook.grid import Cell
 from citewell.errors import DocumentError
 from citewell.sheets.evidence import COLUMNS, Entry
-from citewell.sheets.grid import Cell
 from citewell.sheets.tables import header_strength
 
 _SEPARATORS = ",;\t|"

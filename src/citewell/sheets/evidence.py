@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from citewell.sheets.grid import Grid
+from citewell.documents.workbook.grid import Grid
 
 SHEET = "Evidence and gaps"
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypedDict
 
+from citewell.documents.workbook.grid import Cell
 from citewell.domain import Citation
-from citewell.sheets.grid import Cell
 
 Format = Literal["json", "text", "csv", "xlsx"]
 # The new text of each cell, by the name of its sheet.

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
+from citewell.documents.workbook.grid import Cell, Grid
 from citewell.english import counted, words
 from citewell.errors import UsageError
 from citewell.sheets.form import Overrides, Row, Slot
-from citewell.sheets.grid import Cell, Grid
 from citewell.sheets.tables import Table, bare_table, find_tables, listed, title_of
 from citewell.sheets.wording import asks, is_instruction, is_sentence, role_of
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from citewell.documents.workbook.grid import Cell
 from citewell.domain import YesNo
 from citewell.english import words
 from citewell.questions.replies import SPELLINGS, is_not_applicable, verdict_of, without_verdict
 from citewell.sheets.form import Row, Slot
-from citewell.sheets.grid import Cell
 
 _MARKS = "x", "✓", "✔", "☑", "☒", "true"
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from citewell.documents.text import decode_text
+from citewell.documents.workbook.grid import Grid
+from citewell.documents.workbook.reading import read_grids
 from citewell.english import counted
 from citewell.errors import DocumentError, UsageError
 from citewell.sheets.delimited import as_typed, read_delimited
 from citewell.sheets.evidence import answered_in, is_evidence, was_answered
 from citewell.sheets.form import Form, Format, Overrides
-from citewell.sheets.grid import Grid
 from citewell.sheets.layout import Layout, find_layout
 from citewell.sheets.lists import read_json, read_text_list
-from citewell.sheets.xlsx.reading import read_grids
 
 MAX_QUESTIONS = 5_000
 MAX_BYTES = {"xlsx": 50_000_000, "csv": 20_000_000, "json": 50_000_000, "text": 5_000_000}

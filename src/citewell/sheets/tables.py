@@ -7,9 +7,9 @@ from typing import NoReturn
 
 from openpyxl.utils import column_index_from_string, get_column_letter
 
+from citewell.documents.workbook.grid import Grid
 from citewell.errors import UsageError
 from citewell.sheets.form import Overrides
-from citewell.sheets.grid import Grid
 from citewell.sheets.wording import RESERVED, Role, asks, is_sentence, role_of
 
 Header = dict[int, str]

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from citewell.documents.workbook.grid import Cell
 from citewell.sheets.delimited import Delimited, as_text, read_delimited, write_delimited
 from citewell.sheets.evidence import Entry
 from citewell.sheets.form import Form, Format, Row, Slot
-from citewell.sheets.grid import Cell
 from citewell.sheets.placing import whole_answer
 from citewell.sheets.xlsx.writing import blank_workbook, write_workbook
 

@@ -110,6 +110,13 @@ class Approvals:
         with self._database.write() as connection:
             connection.execute(approvals.delete().where(self._mine, approvals.c.source.in_(sources)))
 
+    def withdraw(self, question: str, path: str | None) -> None:
+        """With a `path`, only if it was approved from that file."""
+        delete = approvals.delete().where(self._mine, approvals.c.key == key_of(question))
+        with self._database.write() as connection:
+            if connection.execute(delete.where(approvals.c.path == path) if path else delete).rowcount:
+                renew_revision(connection, self.collection, self._embedder)
+
     def reembed(self, embed: Embed) -> None:
         with self._database.write() as connection:
             for key, question in connection.execute(sa.select(*approvals.c["key", "question"]).where(self._mine)).all():

@@ -17,10 +17,12 @@ from citewell.store import sqlite
 from citewell.store.database import Database
 from citewell.store.shelf import current_revision, load_outline
 from citewell.store.tables import collections, contents, documents, passages, terms
+from citewell.store.unread import unread_warnings
 from citewell.store.vectors import VectorMatrix
 
 _CACHED_OUTLINES = 256
 _NAMES_SHOWN = 30
+_WARNINGS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Index:
                 raise EmptyCollectionError(
                     f"The collection '{self.collection}' is empty. "
                     + (f"For --collection, the store has: {others}. " if others else "")
+                    + "".join(f"{each}. " for each in unread_warnings(connection, self.collection)[:3])
                     + how_to_fill(self.collection)
                 )
             yield Snapshot(self, connection, revision, sources)
@@ -114,7 +117,12 @@ class Snapshot:
         if self._connection.scalar(self._documents.limit(1)) is None:
             return [f"The collection '{self._index.collection}' is now empty. {how_to_fill(self._index.collection)}"]
         flawed = self._documents.add_columns(*documents.c["source", "warning"]).where(documents.c.warning.is_not(None))
-        return [f"{row.source}: {row.warning}" for row in self._connection.execute(flawed.limit(10))]
+        found = [f"{row.source}: {row.warning}" for row in self._connection.execute(flawed)]
+        found += [] if self._chosen else unread_warnings(self._connection, self._index.collection)
+        more = len(found) - _WARNINGS_SHOWN
+        return found[:_WARNINGS_SHOWN] + [f"{more:,} more files were not read whole. citewell ingest lists them."] * (
+            more > 0
+        )
 
     def phrases(self, kind: str, key: str) -> dict[str, int]:
         """The phrases that a key stands for, commonest first."""

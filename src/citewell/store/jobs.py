@@ -96,14 +96,9 @@ class Jobs:
 
     def claim(self) -> str | None:
         """The oldest unfinished job. Only the one worker of this kind may call it: a "running" job's has died."""
-        earlier = jobs.alias()
-        waits_for_documents = sa.exists().where(
-            earlier.c.collection == self._collection,
-            earlier.c.position < jobs.c.position,
-            earlier.c.kind == "upload",
-            earlier.c.status.in_(["queued", "running"]),
-        )
-        oldest = sa.select(jobs.c.id).where(self._mine, _UNFINISHED, ~waits_for_documents).order_by(jobs.c.position)
+        oldest = sa.select(jobs.c.id).where(self._mine, _UNFINISHED).order_by(jobs.c.position)
+        if self.kind == "questionnaire" and Jobs(self._database, self._collection, "upload").has_unfinished():
+            return None  # its answers may be in those documents
         with self._database.write() as connection:
             spent = jobs.update().where(self._mine, _UNFINISHED, jobs.c.attempts >= _ATTEMPTS)
             connection.execute(spent.values(status="failed", error=_GIVEN_UP))

@@ -19,6 +19,7 @@ from citewell.models.encoder import Floats
 from citewell.store import sqlite
 from citewell.store.database import Database
 from citewell.store.tables import collections, contents, documents, passages, terms
+from citewell.store.unread import UnreadFiles
 
 
 class FileRecord(NamedTuple):
@@ -47,6 +48,7 @@ class Shelf:
         self._collection = collection
         self._embedder = embedder
         self._mine = documents.c.collection == collection
+        self.unread = UnreadFiles(database, collection)
 
     def files(self) -> dict[str, FileRecord]:
         columns = *documents.c["path", "source", "stamp", "device"], *contents.c["hash", "reader"]
@@ -86,12 +88,20 @@ class Shelf:
             row = connection.execute(query.where(self._mine)).first()
         return (row.path, row.hash) if row else None
 
-    def content(self, version: str) -> tuple[Outline, bytes] | None:
-        """The outline and the original bytes of a version that this collection holds."""
-        query = sa.select(*contents.c["id", "original"]).join(documents).where(self._mine, contents.c.hash == version)
+    def content(self, version: str) -> tuple[Outline, bytes | None] | None:
+        """The outline of a version that this collection holds and, for a PDF, its bytes."""
+        pdf = sa.case((contents.c.reader.startswith("pdf"), contents.c.original)).label("pdf")
+        query = sa.select(contents.c.id, pdf).join(documents).where(self._mine, contents.c.hash == version)
         with self._database.read() as connection:
             row = connection.execute(query.limit(1)).first()
-            return (load_outline(connection, row.id), row.original) if row else None
+            return (load_outline(connection, row.id), row.pdf) if row else None
+
+    def outline_read_before(self, record: FileRecord) -> Outline | None:
+        """A file that was renamed or copied needs no second reading."""
+        query = sa.select(contents.c.id).join(documents).where(self._mine, contents.c.hash == record.version)
+        with self._database.read() as connection:
+            content_id = connection.scalar(query.where(contents.c.reader == record.reader).limit(1))
+            return load_outline(connection, content_id) if content_id else None
 
     def outlines(self, source: str | None = None) -> Iterator[tuple[str, Outline]]:
         """One document, or all of them, each with its source name."""
@@ -202,7 +212,9 @@ def load_outline(connection: sa.Connection, content_id: int) -> Outline:
         Block(kind, start, end, tuple(headings), parent, numbered)
         for kind, start, end, headings, parent, numbered in structure["blocks"]
     ]
-    return Outline(text, blocks, structure["page_starts"], structure["markdown"])
+    # The first readers knew only pages, and stored where each starts.
+    pages = [(start, {"page": number}) for number, start in enumerate(structure.get("page_starts", ()), 1)]
+    return Outline(text, blocks, structure.get("marks", pages), structure["markdown"], structure.get("warnings", ()))
 
 
 def _content_id(connection: sa.Connection, file: ReadFile) -> int:
@@ -213,7 +225,8 @@ def _content_id(connection: sa.Connection, file: ReadFile) -> int:
     outline = file.outline
     structure = {
         "blocks": [astuple(block) for block in outline.blocks],
-        "page_starts": outline.page_starts,
+        "marks": outline.marks,
+        "warnings": outline.warnings,
         "markdown": outline.markdown,
     }
     insert = contents.insert().values(**key, structure=structure, text=outline.text, original=file.original)

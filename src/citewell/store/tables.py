@@ -139,3 +139,14 @@ job_rows = sa.Table(
     sa.Column("error", sa.Text),
     sa.Column("edit", sa.JSON),
 )
+
+# Files that could not be read. They are named beside an "I don't know", and not tried again until they change.
+unread = sa.Table(
+    "unread",
+    metadata,
+    sa.Column("collection", sa.Text, primary_key=True),
+    sa.Column("path", sa.Text, primary_key=True),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("attempt", sa.Text, nullable=False),
+    sa.Column("reason", sa.Text, nullable=False),
+)

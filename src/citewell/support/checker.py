@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from citewell.curves import Signals, chance_from
 from citewell.domain import Label
-from citewell.english import is_other_script, stem
+from citewell.english import stem
+from citewell.languages import is_foreign
 from citewell.models.local import Inference, LocalModels
 from citewell.support.claims import Assertion
 from citewell.support.evidence import Evidence, EvidenceFinder
@@ -61,11 +62,13 @@ class ClaimChecker:
             return None if claim.is_label else Ruling(claim, "not_found", 0, "there is no text to hold it to")
         if copied := self._finder.copy_of(said):
             return Ruling(claim, "supported", 1, evidence=[copied])
-        if is_other_script(said):
+        if is_foreign(said):
             return Ruling(claim, "not_found", 0, "the English models cannot judge this language")
         if len(said) > _LONGEST_CLAIM:
             return Ruling(claim, "not_found", 0, "it is too long to check as one sentence")
         evidence = self._finder.find(said)
+        if is_foreign(evidence.best.text):
+            return Ruling(claim, "not_found", 0, "the English models cannot judge its source's language")
         if claim.is_label:
             missing = self._missing_particular(said, evidence.statements)
             return Ruling(claim, "not_found", 0, missing) if missing else None
@@ -88,7 +91,7 @@ class ClaimChecker:
     def rival(self, ruling: Ruling, subject: Iterable[str]) -> Statement | None:
         """A statement, of those given, that says something else about a supported claim's very subject."""
         said = ruling.claim.statement
-        if not self._statements or is_other_script(said):
+        if not self._statements or is_foreign(said):
             return None
         evidence = self._finder.find(said)
         matches = {stem(word): match for word, match in zip(evidence.words, evidence.matches[:, 0], strict=True)}

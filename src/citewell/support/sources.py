@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from citewell.documents.formats import MAX_TEXT_BYTES, read_file
+from citewell.documents.formats import MAX_TEXT_BYTES
+from citewell.documents.isolated import read_file
 from citewell.documents.orders import gives_orders, is_under_orders
 from citewell.documents.outline import Block, Outline, Span
 from citewell.documents.passages import Excerpt, cut_passages

@@ -1,11 +1,11 @@
 """Shows a quote where it stands in its document."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 
 from citewell.documents.outline import Outline
 from citewell.domain import Result
-from citewell.errors import NotFoundError, UsageError
+from citewell.errors import NotFoundError, PasswordError, UsageError
 from citewell.store.shelf import Shelf
 
 _AROUND = 20_000
@@ -30,7 +30,7 @@ class SourceView(Result):
 
 
 def source_view(shelf: Shelf, version: str, start: int, end: int) -> SourceView:
-    outline, original = _stored(shelf, version)
+    outline, pdf = _stored(shelf, version)
     text = outline.text
     if not 0 <= start <= end <= len(text):
         raise UsageError(f"That is no part of the document. Give a start and an end from 0 to {len(text):,}.")
@@ -39,31 +39,31 @@ def source_view(shelf: Shelf, version: str, start: int, end: int) -> SourceView:
         quote=text[start:end],
         after=text[end : end + _AROUND],
         is_whole=start <= _AROUND and len(text) - end <= _AROUND,
-        pages=[*_marked_pages(outline, original, start, end)] if outline.page_starts else [],
+        pages=[*_marked_pages(outline, pdf, start, end)] if pdf else [],
     )
 
 
 def page_picture(shelf: Shelf, version: str, number: int) -> bytes:
-    from citewell.documents.pdf_pages import page_image
+    from citewell.documents.pdf.pictures import page_image
 
-    outline, original = _stored(shelf, version)
-    if not outline.page_starts:
+    if not (pdf := _stored(shelf, version)[1]):
         raise NotFoundError("This document has no pages. Only a PDF has.")
-    return page_image(original, number)
+    return page_image(pdf, number)
 
 
-def _stored(shelf: Shelf, version: str) -> tuple[Outline, bytes]:
+def _stored(shelf: Shelf, version: str) -> tuple[Outline, bytes | None]:
     if stored := shelf.content(version):
         return stored
     raise NotFoundError("This version of the document is no longer stored. Ask again to quote today's.")
 
 
-def _marked_pages(outline: Outline, original: bytes, start: int, end: int) -> Iterator[MarkedPage]:
-    from citewell.documents.pdf_pages import boxes_of
+def _marked_pages(outline: Outline, pdf: bytes, start: int, end: int) -> Iterator[MarkedPage]:
+    from citewell.documents.pdf.pictures import boxes_of
 
-    text, bounds = outline.text, [*outline.page_starts, len(outline.text)]
-    first, last = (bisect_right(outline.page_starts, at) for at in (start, max(end - 1, start)))
-    for number in range(first, last + 1)[:_MOST_PAGES]:
-        opens, closes = max(start, bounds[number - 1]), min(end, bounds[number])
-        boxes = boxes_of(original, number, text[opens:closes], text[bounds[number - 1] : opens])
-        yield MarkedPage(number=number, boxes=boxes)
+    # The password of a protected file is not kept, so only its text can be shown.
+    with suppress(PasswordError):
+        for number, (opens, closes) in outline.page_spans(start, max(end, start + 1))[:_MOST_PAGES]:
+            before = "".join(
+                outline.text[slice(*span)] for page, span in outline.page_spans(0, opens) if page == number
+            )
+            yield MarkedPage(number=number, boxes=boxes_of(pdf, number, outline.text[opens:closes], before))

@@ -2,14 +2,14 @@
 
 import { ArrowLeft, CheckCheck, Download, RotateCw, Trash2 } from "lucide-react";
 import Link from "next/link";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import useSWR from "swr";
 import { Failure, Notice } from "@/components/parts";
 import { call, download } from "@/lib/api";
 import { isUnfinished, POLL_MS, useAction, useRefresh } from "@/lib/hooks";
 import type { ApprovalReport, Questionnaire, ReviewRow } from "@/lib/types";
 import { counted } from "@/lib/words";
-import { ApprovalNotes, Row } from "./row";
+import { ApprovalNotes, Row, type Draft } from "./row";
 
 const FILTERS: Record<string, (row: ReviewRow) => boolean> = {
   All: () => true,
@@ -29,14 +29,34 @@ export function Review({ path }: { path: string }) {
   const [opened, setOpened] = useState<number>();
   const [approval, setApproval] = useState<ApprovalReport>();
   const action = useAction();
+  const [drafts, setDrafts] = useState<Record<number, Draft | undefined>>({});
+  const unsaved = Object.entries(drafts).filter(([, draft]) => draft);
+  useEffect(() => {
+    const warn = (event: Event) => unsaved.length && event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, [unsaved.length]);
   const unapproved = rows.filter(FILTERS["To review"]);
   // The row in hand stays, even once an edit takes it out of the filter.
   const shown = rows.filter((row) => FILTERS[filter](row) || row.position === opened);
 
+  /** What is sent on or approved must be what the reviewer sees. */
+  async function savedRows() {
+    for (const [position, draft] of unsaved) await call(`${path}/rows/${position}`, "PUT", draft);
+    const saved = await reloadRows();
+    setDrafts({});
+    return saved ?? [];
+  }
+
+  async function saveAndDownload(evidence: boolean) {
+    await savedRows();
+    await download(`${path}/download?evidence=${evidence}`);
+  }
+
   async function approveAll() {
-    if (!confirm(`Approve ${counted(unapproved.length, "answer")}? They will be reused for the same questions.`))
-      return;
-    setApproval(await call(`${path}/approve`, "POST", { rows: unapproved.map((row) => row.position) }));
+    const chosen = (await savedRows()).filter(FILTERS["To review"]).map((row) => row.position);
+    if (!confirm(`Approve ${counted(chosen.length, "answer")}? They will be reused for the same questions.`)) return;
+    setApproval(await call(`${path}/approve`, "POST", { rows: chosen }));
     await refresh(path, "workspace");
   }
 
@@ -77,9 +97,9 @@ export function Review({ path }: { path: string }) {
             <p className="pt-1 whitespace-pre-line">{form.found.join("\n")}</p>
           </details>
           <div className="flex flex-wrap gap-2">
-            {button("Download with evidence", Download, () => download(`${path}/download`))}
-            {button("Download for the customer", Download, () => download(`${path}/download?evidence=false`))}
-            {button("Approve all", CheckCheck, approveAll, !unapproved.length)}
+            {button("Download with evidence", Download, () => saveAndDownload(true))}
+            {button("Download for the customer", Download, () => saveAndDownload(false))}
+            {button("Approve all", CheckCheck, approveAll, !unapproved.length && !unsaved.length)}
             {button(
               "Fill again",
               RotateCw,
@@ -115,6 +135,8 @@ export function Review({ path }: { path: string }) {
                 key={row.position}
                 path={path}
                 row={row}
+                draft={drafts[row.position]}
+                onDraft={(draft) => setDrafts((all) => ({ ...all, [row.position]: draft }))}
                 isOpen={row.position === opened}
                 onToggle={() => setOpened(row.position === opened ? undefined : row.position)}
               />

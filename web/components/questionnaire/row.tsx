@@ -21,26 +21,22 @@ const STATUSES: Record<ReviewRow["status"], [Tone, string]> = {
   error: ["bad", "Failed"],
 };
 
-type Draft = Pick<ReviewRow, "answer" | "notes">;
+export type Draft = Pick<ReviewRow, "answer" | "notes">;
 
-export function Row({
-  path,
-  row,
-  isOpen,
-  onToggle,
-}: {
+interface EditorProps {
   path: string;
   row: ReviewRow;
-  isOpen: boolean;
-  onToggle: () => void;
-}) {
-  // Kept here, so that closing the row loses nothing that was typed.
-  const [draft, setDraft] = useState<Draft>();
+  draft?: Draft;
+  onDraft: (draft?: Draft) => void;
+}
+
+export function Row({ isOpen, onToggle, ...editing }: EditorProps & { isOpen: boolean; onToggle: () => void }) {
+  const { row, draft } = editing;
   const [tone, status] = row.is_approved ? (["good", "Approved"] as const) : STATUSES[row.status];
   return (
     <li>
       <button
-        aria-expanded={isOpen}
+        id={`row-${row.position}`} aria-expanded={isOpen}
         onClick={onToggle}
         className="flex w-full items-start gap-3 rounded-2xl p-4 text-left -outline-offset-2"
       >
@@ -56,7 +52,7 @@ export function Row({
       </button>
       {isOpen && (
         <div className="grid gap-5 px-4 pb-5 *:min-w-0 @xl:grid-cols-2">
-          <Editor path={path} row={row} draft={draft} onDraft={setDraft} />
+          <Editor {...editing} />
           <div className="space-y-3">
             {row.confidence && (
               <p className="flex flex-wrap gap-2">
@@ -80,17 +76,7 @@ export function Row({
   );
 }
 
-function Editor({
-  path,
-  row,
-  draft,
-  onDraft,
-}: {
-  path: string;
-  row: ReviewRow;
-  draft?: Draft;
-  onDraft: (draft?: Draft) => void;
-}) {
+function Editor({ path, row, draft, onDraft }: EditorProps) {
   const action = useAction();
   const refresh = useRefresh();
   const [approval, setApproval] = useState<ApprovalReport>();
@@ -103,6 +89,8 @@ function Editor({
       await change();
       await refresh(`${path}/rows`, "workspace");
       onDraft(undefined);
+      // The button that was pressed may now be off, which would lose the keyboard's place.
+      document.getElementById(`row-${row.position}`)?.focus({ preventScroll: true });
     });
   const save = async () => draft && call(rowPath, "PUT", draft);
   async function approve() {
@@ -155,6 +143,11 @@ function Editor({
         <button className="button" disabled={!draft} onClick={act(save)}>
           Save
         </button>
+        {row.is_approved && (
+          <button className="button" onClick={act(() => call(`${rowPath}/approval`, "DELETE"))}>
+            Withdraw the approval
+          </button>
+        )}
         {(row.is_edited || draft) && (
           <button className="button" onClick={act(async () => !draft && call(`${rowPath}/edit`, "DELETE"))}>
             {draft ? "Discard" : "Undo my edit"}

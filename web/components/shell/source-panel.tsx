@@ -1,7 +1,7 @@
 "use client";
 
 import { X } from "lucide-react";
-import { createContext, useContext, useEffect, useRef } from "react";
+import { createContext, useContext, useEffect, useRef, useState } from "react";
 import useSWR from "swr";
 import useSWRImmutable from "swr/immutable";
 import { Failure, Notice } from "@/components/parts";
@@ -45,7 +45,9 @@ export function SourcePanel({ citation, onClose }: { citation: Citation; onClose
 function Source({ citation }: { citation: Citation }) {
   const { source, version, start, end, quote } = citation;
   const { data: view, error } = useSWR<SourceView, ApiError>(`sources/${version}?start=${start}&end=${end}`);
-  if (error?.status === 404) {
+  // A newer reader may have laid the same file out otherwise.
+  const ending = (text: string) => text.replace(/\s/g, "").slice(-12);
+  if (error?.status === 404 || error?.status === 422 || (view && !ending(quote).endsWith(ending(view.quote)))) {
     const isOnTheWeb = /^https?:\/\//.test(source);
     const isApproved = source.endsWith(" (approved)");
     return (
@@ -58,16 +60,20 @@ function Source({ citation }: { citation: Citation }) {
             Open the page
           </a>
         ) : (
-          <Notice>{isApproved ? "A person approved this answer." : error.message}</Notice>
+          <Notice>
+            {isApproved
+              ? "A person approved this answer."
+              : "This version of the document is no longer stored. Ask again to quote today's."}
+          </Notice>
         )}
       </>
     );
   }
   if (error || !view) return error ? <Failure error={error} /> : <p className="text-soft">Opening…</p>;
-  const isMarked = view.pages.some((page) => page.boxes.length);
+  const hasPages = view.pages.length > 0;
   return (
     <>
-      {isMarked ? (
+      {hasPages ? (
         view.pages.map((page, index) => <Page key={page.number} version={version} page={page} isFirst={!index} />)
       ) : (
         <p className="whitespace-pre-wrap">
@@ -76,35 +82,52 @@ function Source({ citation }: { citation: Citation }) {
           {view.after}
         </p>
       )}
-      {isMarked && (
+      {hasPages && (
         <p>
           <mark>{view.quote}</mark>
         </p>
       )}
-      {!isMarked && !view.is_whole && <Notice>Only the part around the quote is shown.</Notice>}
+      {!hasPages && !view.is_whole && <Notice>Only the part around the quote is shown.</Notice>}
     </>
   );
 }
 
 function Page({ version, page, isFirst }: { version: string; page: SourceView["pages"][0]; isFirst: boolean }) {
   const { data: url, error } = useSWRImmutable([`sources/${version}/pages/${page.number}`], ([path]) => fileUrl(path));
+  const [isLarge, setLarge] = useState(false);
   if (!url) return error ? <Failure error={error} /> : <p className="text-soft">Drawing page {page.number}…</p>;
   return (
-    <div className="border-line relative overflow-hidden rounded-lg border">
-      {/* eslint-disable-next-line @next/next/no-img-element -- a static export has no image service */}
-      <img
-        src={url}
-        alt={`Page ${page.number}, with the quote highlighted`}
-        className="w-full"
-        onLoad={(event) => isFirst && bringIntoView(event.currentTarget.nextElementSibling)}
-      />
-      {page.boxes.map(([left, top, width, height], index) => (
-        <mark
-          key={index}
-          className="absolute bg-amber-300/70 mix-blend-multiply ring-2 ring-amber-300/70"
-          style={{ left: `${100 * left}%`, top: `${100 * top}%`, width: `${100 * width}%`, height: `${100 * height}%` }}
+    <div className="border-line overflow-x-auto rounded-lg border">
+      <button
+        aria-label={isLarge ? "Make the page smaller" : "Make the page larger"}
+        onClick={({ currentTarget }) => {
+          setLarge(!isLarge);
+          requestAnimationFrame(() =>
+            currentTarget.querySelector("mark")?.scrollIntoView({ block: "center", inline: "start" }),
+          );
+        }}
+        className={`relative block -outline-offset-2 ${isLarge ? "w-[56rem] cursor-zoom-out" : "w-full cursor-zoom-in"}`}
+      >
+        {/* eslint-disable-next-line @next/next/no-img-element -- a static export has no image service */}
+        <img
+          src={url}
+          alt={`Page ${page.number}, with the quote highlighted`}
+          className="w-full"
+          onLoad={(event) => isFirst && bringIntoView(event.currentTarget.nextElementSibling)}
         />
-      ))}
+        {page.boxes.map(([left, top, width, height], index) => (
+          <mark
+            key={index}
+            className="absolute bg-amber-300/70 mix-blend-multiply ring-2 ring-amber-300/70"
+            style={{
+              left: `${100 * left}%`,
+              top: `${100 * top}%`,
+              width: `${100 * width}%`,
+              height: `${100 * height}%`,
+            }}
+          />
+        ))}
+      </button>
     </div>
   );
 }

@@ -9,6 +9,9 @@ const SIDES = [
 export function DiffView({ diff }: { diff: Diff }) {
   const wordsIn = (kind: string) =>
     diff.runs.flatMap((run) => (run.kind === kind ? (run.text.match(/\S+/g) ?? []) : [])).length;
+  if (diff.runs.every((run) => run.kind === "kept")) {
+    return <p className="text-soft px-1 text-sm">{capitalised(diff.name)}: nothing changed.</p>;
+  }
   return (
     <details open className="glass overflow-hidden">
       <summary className="rounded-2xl px-5 py-3 text-sm font-medium -outline-offset-2">

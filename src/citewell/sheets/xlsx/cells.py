@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from lxml import etree
 from openpyxl.utils import get_column_letter, range_boundaries
 
-from citewell.sheets.grid import Cell
-from citewell.sheets.xlsx.package import MAIN, Element
-from citewell.sheets.xlsx.reading import numbered_cells
+from citewell.documents.workbook.grid import Cell
+from citewell.documents.workbook.package import MAIN, Element
+from citewell.documents.workbook.reading import numbered_cells
 
 _LONGEST_TEXT = 32_000
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -8,9 +8,9 @@ from itertools import count
 from lxml import etree
 from openpyxl.utils import get_column_letter
 
+from citewell.documents.workbook.package import MAIN, RELATIONS, Element, Package, relations_of
 from citewell.sheets.evidence import HEADERS, SHEET, Entry
 from citewell.sheets.xlsx.cells import set_text
-from citewell.sheets.xlsx.package import MAIN, RELATIONS, Element, Package, relations_of
 
 _WORKSHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
 _WIDTHS = 14, 6, 11, 46, 11, 40, 12, 44, 70, 70

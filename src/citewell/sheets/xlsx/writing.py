@@ -9,12 +9,12 @@ from lxml import etree
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
+from citewell.documents.workbook.package import MAIN, Package
+from citewell.documents.workbook.reading import read_grids
 from citewell.sheets.evidence import SHEET, Entry, is_evidence
 from citewell.sheets.form import Changes
 from citewell.sheets.xlsx.cells import write_cells
 from citewell.sheets.xlsx.evidence_sheet import add_evidence, remove_sheet
-from citewell.sheets.xlsx.package import MAIN, Package
-from citewell.sheets.xlsx.reading import read_grids
 
 _BEFORE_CALCULATION = [f"{MAIN}{name}" for name in ("sheets", "functionGroups", "externalReferences", "definedNames")]
 

@@ -66,6 +66,7 @@ class AnswerNodes:
         # The best passages count whatever their grade, so that a grader cannot hide one side of a conflict.
         best = best_first(state["found"].values())[:_ALWAYS_NEARBY]
         nearby = {hit.key: hit for hit in [*state["written"].passages.values(), *best]}
-        reviewer = DraftReviewer(parts.models, parts.validator, state["part"].typed if state["part"] else None)
+        row = state["part"].typed if state["part"] else None
+        reviewer = DraftReviewer(parts.models, parts.validator, row, parts.foreign_embed)
         is_last = state["attempts"] >= parts.max_attempts
         return reviewer.review(state["asked"], state["reading"], state["written"], [*nearby.values()], is_last=is_last)

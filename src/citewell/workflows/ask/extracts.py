@@ -12,11 +12,13 @@ from citewell.checks.assurance import (
     find_candidates,
     leans_against,
 )
-from citewell.checks.gate import AnswerGate
+from citewell.checks.conflict import values_differ
+from citewell.checks.gate import AnswerGate, GateResult
 from citewell.checks.plainest import with_plainest
 from citewell.checks.standing import objection
 from citewell.domain import Claim
 from citewell.drafting.caveats import exception_after
+from citewell.drafting.cells import Lookup, look_up
 from citewell.drafting.draft import Draft
 from citewell.drafting.drafter import PASSAGES_READ, LocalDrafter
 from citewell.drafting.verdicts import answered_in_so_many_words, can_deny
@@ -44,6 +46,10 @@ def draft_extracts(parts: Parts, state: AskState) -> Outcome:
             each for each in candidates[:_MAY_DENY] if can_deny(each.statement.excerpt.plain, restated(question))
         ]
         hits = hits if denying else []
+    # A search ranks rows poorly, since they differ in a word or two. So all that it found are looked at.
+    rows = [hit for hit in state["found"].values() if hit.excerpt.is_row and hit.key not in state["already_read"]]
+    if lookup := look_up(models.embedder, question, [*hits, *rows] if hits else []):
+        hits = [hit for hit in hits if not hit.excerpt.is_row]
     drafts = LocalDrafter(models).draft(question, hits) if hits else []
     if part:
         drafts = [each for each in drafts if not objection(part.typed, each.evidence, is_verdict=each.kind == "yes_no")]
@@ -51,16 +57,20 @@ def draft_extracts(parts: Parts, state: AskState) -> Outcome:
         drafts = [each for each in drafts if named <= stems(each.hit.excerpt.with_topic)]
     update: AskState = {
         "drafts": drafts,
+        "lookup": lookup,
         "candidates": candidates,
         "already_read": state["already_read"] | {hit.key for hit in read},
     }
-    return update, _described(drafts, candidates)
+    return update, _described([lookup.draft, *drafts] if lookup else drafts, candidates)
 
 
 def review_extracts(parts: Parts, state: AskState) -> Review:
     question, candidates, max_error = state["reading"], state["candidates"], max_error_of(state)
     best_merit = best_first(state["found"].values())[0].merit
     result = AnswerGate(parts.models).check(question, state["drafts"], best_merit, max_error)
+    # An empty cell, or rows that differ, leave it to any sentence that answers.
+    if (lookup := state["lookup"]) and not (result.passed and (lookup.rival or not lookup.draft.value)):
+        return _review_cell(parts, state, lookup, result)
     if candidates is None or result.rival:
         return review_extract(result, state["asked"], parts.validator)
     assurance, cut = Assurer(parts.models, question, candidates).assure(), cut_for(max_error)
@@ -79,6 +89,22 @@ def review_extracts(parts: Parts, state: AskState) -> Review:
     finding = "supported in part" if assurance.missing else "supported and on the point"
     remark = f"{finding} (score {assurance.chance:.2f}, needs {cut:.2f})"
     return validated(_as_yes(assurance), remark, state["asked"], None if assurance.missing else parts.validator)
+
+
+def _review_cell(parts: Parts, state: AskState, lookup: Lookup, prose: GateResult) -> Review:
+    """A cell is found by exact names, so it has no fitted score."""
+    cell, rival = lookup
+    if rival and rival.evidence == cell.evidence:
+        return Review("several columns fit the question")
+    if rival:
+        return Review("several rows fit the question, and they differ", conflict=[cell.passage(), rival.passage()])
+    if not any(map(str.isalnum, cell.value)):
+        return Review("the cell is empty", had_draft=False)
+    if prose.passed and prose.best and prose.best.kind == "value" and values_differ(cell, prose.best):
+        return Review("a table and a sentence disagree", conflict=[cell.passage(), prose.best.passage()])
+    evidence = statements_in([replace(cell.hit, excerpt=cell.evidence)])
+    proposal = Proposal(cell.text, None, [cell.claim()], [cell.hit], evidence=evidence)
+    return validated(proposal, "the row and the column are the ones named", state["asked"], parts.validator)
 
 
 def _as_yes(assurance: Assurance) -> Proposal:

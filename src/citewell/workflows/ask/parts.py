@@ -9,6 +9,7 @@ from citewell.retrieval.web import hits_in_text
 from citewell.services.web_search import WebSearch
 from citewell.store.approvals import Approvals
 from citewell.store.index import Index
+from citewell.support.foreign import Embed
 from citewell.workflows.ask.judgements import Validator, Writer
 from citewell.workflows.ask.state import AskState
 
@@ -26,6 +27,11 @@ class Parts:
     writer: Writer | None
     validator: Validator | None
     web: WebSearch | None
+
+    @property
+    def foreign_embed(self) -> Embed | None:
+        """With a multilingual embedder and a chat model, other languages can be answered."""
+        return self.searcher.embed if self.writer and self.searcher.is_multilingual else None
 
     def may_search_web(self, state: AskState) -> bool:
         return self.web is not None and not state["is_private"] and not state["web_failure"]

@@ -68,7 +68,7 @@ class SearchNodes:
         hits, question = self.parts.hits(state), state["reading"]
         found = state["found"] | {hit.key: hit for hit in hits}
         ranked = best_first(found.values())
-        if is_beyond_the_models(question, ranked):
+        if not self.parts.foreign_embed and is_beyond_the_models(question, ranked):
             update: AskState = {"documents": [], "reason": "language", "next_search": None}
             return update, "gate 1 failed: the English models cannot judge this text"
         may_top_up = self.parts.may_search_web(state) and not state["web_search"]

@@ -10,6 +10,7 @@ from typing import Annotated, Literal, NamedTuple, TypedDict
 from citewell.checks.assurance import Candidate
 from citewell.checks.score import DEFAULT_MAX_ERROR
 from citewell.domain import Answer, Passage, Reason, Step, YesNo
+from citewell.drafting.cells import Lookup
 from citewell.drafting.draft import Draft
 from citewell.questions.question import Question, parse_question
 from citewell.questions.rows import Part, RowReading
@@ -86,6 +87,7 @@ class AskState(AskInput, AskOutput, total=False):
     relevant: dict[HitKey, bool]
     already_read: set[HitKey]
     drafts: list[Draft]
+    lookup: Lookup | None
     # The sentences that may bear out a row's "Yes". None where the drafts alone decide.
     candidates: list[Candidate] | None
     written: Written

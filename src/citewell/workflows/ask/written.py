@@ -8,14 +8,17 @@ from functools import cache
 from citewell.checks.assurance import unsaid_conjuncts
 from citewell.checks.standing import objection
 from citewell.domain import Claim, Passage, YesNo
+from citewell.drafting.row_keys import tokens_of
 from citewell.english import counted, stems, words
 from citewell.errors import UnreadableReplyError
+from citewell.languages import is_foreign
 from citewell.models.local import LocalModels
 from citewell.questions.question import Question
 from citewell.questions.statements import negated, restated
 from citewell.retrieval.search import Hit
 from citewell.support.checker import ClaimChecker, Ruling
 from citewell.support.claims import Assertion, split_claims
+from citewell.support.foreign import IN_OWN_WORDS, Embed, as_quoted
 from citewell.support.sources import Statement, citations_of, premise_of, statements_in
 from citewell.workflows.ask.judgements import CitedClaim, Failure, Validator, Writing, Written
 from citewell.workflows.ask.review import Proposal, Review, unjudged
@@ -34,12 +37,13 @@ class DraftReviewer:
     models: LocalModels
     validator: Validator
     row: str | None = None
+    foreign_embed: Embed | None = None
 
     def review(
         self, asked: str, question: Question, written: Written, nearby: Sequence[Hit], *, is_last: bool
     ) -> Review:
         """`nearby` are the passages in which another answer may stand. The validator sees only what passed here."""
-        passed, failures = hold_to_sources(self.models, question, written, self.row)
+        passed, failures = hold_to_sources(self.models, question, written, self.row, self.foreign_embed)
         if not passed:
             remark = _not_grounded(failures) if failures else "the writer found no answer in the passages"
             return Review(remark, failures=failures, had_draft=bool(failures))
@@ -61,7 +65,8 @@ class DraftReviewer:
         *,
         is_last: bool,
     ) -> Review:
-        claimed = _claimed_verdict(writing) if question.shape == "yes_no" else None
+        is_english = not any(is_foreign(ruling.claim.bare) for ruling in passed)
+        claimed = _claimed_verdict(writing) if question.shape == "yes_no" and is_english else None
         yes_no = self._settled_verdict(question, passed) if claimed else None
         if claimed and yes_no and yes_no != claimed:
             failures = [*failures, Failure(claimed.capitalize(), "the claims say the opposite")]
@@ -83,7 +88,7 @@ class DraftReviewer:
         if not judgement.addresses_question:
             remark = _not_grounded(failures) if failures else f"does not address the question: {judgement.remarks}"
             return Review(remark, failures=failures, had_draft=bool(failures), missing=judgement.remarks)
-        warnings = [_UNSETTLED] if claimed and not yes_no else []
+        warnings = [_UNSETTLED] if claimed and not yes_no else [] if is_english else [IN_OWN_WORDS]
         if failures:
             warnings.append(
                 f"Left out {counted(len(failures), 'sentence')} that failed the check, so this may be incomplete."
@@ -131,7 +136,11 @@ def find_conflict(
 
 
 def hold_to_sources(
-    models: LocalModels, question: Question, written: Written, row: str | None = None
+    models: LocalModels,
+    question: Question,
+    written: Written,
+    row: str | None = None,
+    foreign_embed: Embed | None = None,
 ) -> tuple[list[Ruling], list[Failure]]:
     """Each sentence is checked against the passages that it cites or, if those are silent, the others offered."""
 
@@ -147,12 +156,24 @@ def hold_to_sources(
             reason = f"there is no passage {min(ids - offered)[:20]}" if ids else "it cites no passage"
             rulings.append(Ruling(claim, "not_found", 0, reason))
             continue
+        cited = statements_in([written.passages[name] for name in sorted(ids)]) if foreign_embed else []
+        if foreign_embed and any(map(is_foreign, [claim.statement, *(each.text for each in cited)])):
+            rulings.append(as_quoted(foreign_embed, claim, cited))
+            continue
         ruling = checker_for(ids).rule(claim, len(sentences))
         if ruling and ruling.label == "not_found" and ids != offered:
             ruling = checker_for(offered).rule(claim, len(sentences))
+        if ruling and ruling.label == "supported" and _is_of_another_row(question, ruling):
+            ruling = replace(ruling, label="not_found", reason="its row is not the one with the id that was asked for")
         if ruling:
             rulings.append(_held_to_row(ruling, row, question) if row and ruling.label == "supported" else ruling)
     return _sorted_out(rulings)
+
+
+def _is_of_another_row(question: Question, ruling: Ruling) -> bool:
+    ids = {token.key for token in tokens_of(question.text) if not token.word.isalpha() and len(token.word) > 2}
+    own = {token.key for each in ruling.evidence for token in tokens_of(each.in_setting)}
+    return bool(ids) and not ids & own and all(each.excerpt.is_row for each in ruling.evidence)
 
 
 def _held_to_row(ruling: Ruling, row: str, question: Question) -> Ruling:

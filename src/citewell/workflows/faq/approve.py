@@ -36,7 +36,7 @@ def approve(
     provenance, path = Provenance(history, form.rows), _printable(path)
     by_question: dict[str, list[tuple[Row, Approval]]] = defaultdict(list)
     skipped, warnings = [], []
-    for row, question in zip(form.rows, _standing_alone(form), strict=True):
+    for row, question in zip(form.rows, standing_alone(form), strict=True):
         if reason := _why_not(row, question):
             skipped.append(Skipped(row.label, reason))
             continue
@@ -75,12 +75,13 @@ def approved_positions(form: Form, approvals: Approvals) -> set[int]:
     approved = approvals.answers()
     return {
         at
-        for at, (row, question) in enumerate(zip(form.rows, _standing_alone(form), strict=True))
+        for at, (row, question) in enumerate(zip(form.rows, standing_alone(form), strict=True))
         if approved.get(key_of(question)) == _printable(whole_answer(row))
     }
 
 
-def _standing_alone(form: Form) -> list[str]:
+def standing_alone(form: Form) -> list[str]:
+    """Each row's question, as it is approved."""
     return [
         _printable(" ".join(with_row_before(row.question, context.question if context else None).split()))
         for row, context in zip(form.rows, contexts_of(form.rows), strict=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from citewell.checks.wording_now import Change, WordingNow, change_in
-from citewell.documents.formats import read_file
+from citewell.documents.isolated import read_file
 from citewell.documents.outline import Outline
 from citewell.domain import Citation, QuoteChange, RecheckReport, Skipped, StaleAnswer
 from citewell.errors import CitewellError, DocumentError

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from citewell.documents.workbook.grid import Cell
 from citewell.domain import Answer, Citation, FaqResult, Passage
 from citewell.sheets.evidence import Entry, Status
 from citewell.sheets.form import Row
-from citewell.sheets.grid import Cell
 from citewell.sheets.placing import cells_for, whole_answer
 from citewell.workflows.faq.run import RowOutcome
 
@@ -103,9 +103,7 @@ def _misfit(row: Row) -> str:
 
 
 def _place(origin: Passage | Citation) -> str:
-    place = origin.place
-    page, row = place.page and f"page {place.page}", place.row and f"row {place.row}"
-    return ", ".join(filter(None, [origin.source, page or None, place.sheet, row or None, place.section]))
+    return ", ".join([origin.source, *origin.place.described()])
 
 
 def _quoted(text: str, origin: Passage | Citation) -> str:

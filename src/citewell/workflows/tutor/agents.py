@@ -14,7 +14,7 @@ from citewell.services.decisions import Decision
 from citewell.workflows.ask.judgements import Lowered, Written, write_claims
 
 # In JSON, a backslash that the model forgot to double turns \frac or \times into a control character.
-_LOST_BACKSLASH = re.compile(r"[\f\b]|\t(?=imes\b|ext\w*\{|heta\b|frac\{)|\r(?=ight|ho\b)|\n(?=eq\b|abla\b)")
+_LOST_BACKSLASH = re.compile(r"[\f\b]|\t(?=imes\b|ext\w*\{|heta\b|au\b|frac\{)|\r(?=ight|ho\b)|\n(?=eq\b|u\b|abla\b)")
 _ESCAPES = {"\f": r"\f", "\b": r"\b", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 
 

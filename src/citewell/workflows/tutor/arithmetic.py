@@ -9,6 +9,7 @@ from decimal import Decimal, localcontext
 from itertools import pairwise
 from typing import NamedTuple
 
+from citewell.english import word_set
 from citewell.lesson import Calculation
 from citewell.workflows.tutor.notation import Line, Token, lines_of
 
@@ -24,7 +25,15 @@ _LETTERS = {"number": "n", "operator": "o", "word": "w", "other": "x", "stop": "
 _SIDE = r"o?(?:[(√]o?)*n(?:[%)]|w(?=[o)]))*(?:(?:oo?|(?<=\))|(?=[(√n]))(?:[(√]o?)*n(?:[%)]|w(?=[o)]))*)*+"
 _LEFT = re.compile(rf"(?:^|(?<=\.)|(?<=w)(?!o))({_SIDE}w?)$")
 _RIGHT = re.compile(rf"({_SIDE}w?)(?:$|\.|w|(?<=w)(?=[x(]))")
-_OTHER_BASES = re.compile(r"\b(?:binary|boolean|octal|hex(?:adecimal)?|base[- ]\d+|bitwise|modul(?:o|ar))\b", re.I)
+_OTHER_BASES = re.compile(r"\b(?:octal|hex(?:adecimal)?|base[- ]\d+|bitwise|modul(?:o|ar))\b", re.IGNORECASE)
+_BINARY = re.compile(r"\b(?:binary|boolean)\b", re.IGNORECASE)
+_NOT_MEANT = re.compile(r"\b(?:mistake\w*|wrong\w*|incorrect\w*|tempting|remainder|left over)\b", re.IGNORECASE)
+# Among these no factor hides in a change of unit.
+_COHERENT_UNITS = word_set("m s kg N J W V A K Ω Pa Hz C mol")
+_MEASURE = re.compile(
+    r"\w{1,3}|\w*(?:met(?:er|re)|gram|lit(?:er|re)|second|byte)|minute|hour|week|month|year|inche?|f[eo]+t|mile"
+    r"|pound|ounce|cent|dollar"
+)
 _CONVERSIONS = [Decimal(factor) for factor in ("1", "60", "3600", "3.6", "24", "7", "12", "52", "365", "8", "1024")]
 _MOST_TOKENS = 200
 _ROUNDED_WHOLE, _ROUGHLY = Decimal("0.02"), Decimal("0.05")
@@ -39,7 +48,8 @@ class _Side(NamedTuple):
 
     @property
     def units(self) -> set[str]:
-        return {token.text.removesuffix("s") or "s" for token in self.tokens if token.kind == "word"}
+        names = (name for token in self.tokens if token.kind == "word" for name in re.findall(r"[^\W\d]+", token.text))
+        return {unit for name in names if _MEASURE.fullmatch(unit := name if len(name) < 3 else name.removesuffix("s"))}
 
     @property
     def is_plain(self) -> bool:
@@ -51,10 +61,14 @@ class _Side(NamedTuple):
 
 def check_arithmetic(markdown: str) -> list[Calculation]:
     """An equation with a variable, a function or a change of units cannot be checked, and is not listed."""
-    in_other_base = bool(_OTHER_BASES.search(markdown))
+    in_other_base, in_binary = _OTHER_BASES.search(markdown), _BINARY.search(markdown)
     with localcontext(prec=60, Emax=999, Emin=-999):
         found = [calculation for line in lines_of(markdown) for calculation in _calculations(line)]
-    return [each for each in dict.fromkeys(found) if each.is_right or not in_other_base]
+    return [
+        each
+        for each in dict.fromkeys(found)
+        if each.is_right or not (in_other_base or (in_binary and not re.search("[2-9]", each.text)))
+    ]
 
 
 def _calculations(line: Line) -> Iterator[Calculation]:
@@ -66,7 +80,7 @@ def _calculations(line: Line) -> Iterator[Calculation]:
         right = _side(after, _RIGHT.match(_letters(after)))
         if left and right and not (left.is_plain and right.is_plain):
             is_right = _agree(left, right, is_rough=tokens[at].text == "≈")
-            if is_right or not _has_an_excuse(left, right, is_code=line.is_code):
+            if is_right or not _has_an_excuse(left, right, line):
                 text = _shown([*left.tokens, tokens[at], *right.tokens])
                 yield Calculation(text=text, value=f"{float(left.value):,.10g}", is_right=is_right)
 
@@ -138,6 +152,10 @@ def _value(node: ast.expr, numbers: Sequence[Decimal]) -> Decimal:
 def _agree(left: _Side, right: _Side, *, is_rough: bool) -> bool:
     # "10 / 40 * 100 = 25%" has its hundred already.
     scales = (1, 100) if right.has("%") and left.has("100") else (1,)
+    # A float's last digits are noise, and π is often taken as 3.14.
+    noise = Decimal("6e-4") if left.has("π") else Decimal("1e-15") if right.slack else 0
+    if abs(left.value - right.value) <= abs(left.value) * noise:
+        return True
     if left.is_plain:
         return _is_rounding_of(right.value, left, 1, is_rough)
     return any(_is_rounding_of(left.value, right, scale, is_rough) for scale in scales)
@@ -154,13 +172,13 @@ def _is_rounding_of(exact: Decimal, stated: _Side, scale: Decimal | int, is_roug
     return stated.is_plain and gap <= half and (is_rough or gap <= size * _ROUNDED_WHOLE)
 
 
-def _has_an_excuse(left: _Side, right: _Side, *, is_code: bool) -> bool:
-    """Whether sides that differ may still be right: by a change of units, or by a program's whole-number division."""
-    if is_code and left.has("/") and right.value == int(left.value):
+def _has_an_excuse(left: _Side, right: _Side, line: Line) -> bool:
+    """Whether sides that differ may still be right: as a shown mistake, or by units or whole-number division."""
+    if _NOT_MEANT.search(line.text) or (line.is_code and left.has("/") and right.value == int(left.value)):
         return True
     if left.has("%") and left.has("+", "-") and not right.has("%"):  # "80 + 25% = 100"
         return True
-    if len(left.units | right.units) < 2 or not (left.value and right.value):
+    if len(units := left.units | right.units) < 2 or units <= _COHERENT_UNITS or not (left.value and right.value):
         return False
     if len(left.units) > 1 and left.has("+", "-"):
         return True

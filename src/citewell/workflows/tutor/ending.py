@@ -1,18 +1,19 @@
 """The tutor's last step: each card's standing and cost, the diffs, and the entry in the history."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from citewell.checks.score import DEFAULT_MAX_ERROR
 from citewell.domain import Answer, Step, Usage
 from citewell.errors import StoreError
-from citewell.lesson import Diff, Lesson
+from citewell.lesson import Diff, Lesson, Status
 from citewell.retrieval.search import Hit
 from citewell.store.history import History
 from citewell.workflows.tutor.diffs import diff
 from citewell.workflows.tutor.state import PARTS, Outcome, TutorState
 from citewell.workflows.tutor.validating import why_not_validated
 
+_WITHHELD = "It was made from sentences that failed their check against the documents, so it is not shown."
 # The card that each step works for.
 CARD_OF = {
     "intent": "intent",
@@ -28,7 +29,10 @@ CARD_OF = {
 def finish(state: TutorState) -> Outcome:
     cards: dict[str, Any] = {name: card for name, card in state.items() if name in CARD_OF.values()}
     for part in PARTS:
-        if part in state["drafts"]:
+        if state["retells_a_draft"].get(part) and state.get("draft_had_faults"):
+            status: Status = "failed" if state[part].status == "failed" else "skipped"
+            cards[part] = type(state[part])(status=status, message=state[part].message or _WITHHELD)
+        elif part in state["drafts"]:
             criticism = why_not_validated(state, part)
             status = "failed" if state[part].status == "failed" else "not_validated" if criticism else "ok"
             cards[part] = state[part].model_copy(update={"status": status, "criticism": criticism})
@@ -40,7 +44,7 @@ def finish(state: TutorState) -> Outcome:
         question=typed,
         interpreted_as=None if state["asked"] in ("", typed.strip()) else state["asked"],
         corrections=1 if state["to_correct"] else 0,
-        diffs=_diffs(state),
+        diffs=_diffs(state, cards),
         warnings=[*dict.fromkeys(state["warnings"])],
         **{name: card.model_copy(update=_cost(state["steps"], name)) for name, card in cards.items()},
     )
@@ -67,15 +71,15 @@ def _cost(steps: Sequence[Step], card: str) -> dict[str, int]:
     return {"ms": sum(step.ms for step in own), **Usage.of(own).model_dump()}
 
 
-def _diffs(state: TutorState) -> list[Diff]:
+def _diffs(state: TutorState, cards: Mapping[str, Any]) -> list[Diff]:
     first, latest = state["first_drafts"], state["drafts"]
-    texts = state["explanation"].text, state["simplification"].text
+    texts = cards["explanation"].text, cards["simplification"].text
     return [
         *([diff("explanation to simplification", *texts)] if all(texts) else []),
         *(
             diff(f"{part}: draft to correction", first[part], latest[part])
             for part in state["to_correct"]
-            if state[part].status != "failed"
+            if cards[part].status not in ("failed", "skipped")
         ),
     ]
 

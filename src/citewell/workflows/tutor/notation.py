@@ -13,6 +13,8 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _NESTED = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
+        # A unit's power is its own, and not that of the number before it.
+        (r"\\(?:text|textrm|mathrm)\s*\{([^{}]*?)\s*\}\s*\^\s*\{?(-?\d)\}?", r" \1^(\2) "),
         (rf"\\(?:text|textrm|mathrm|operatorname){_GROUP}", r" \1 "),
         (rf"\\(?:boxed|mathbf|textbf){_GROUP}", r"\1"),
         (rf"\^{_GROUP}", r"^(\1)"),
@@ -24,7 +26,9 @@ _PLAIN = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
         (r"\*\*(?=[^\s*])([^*\n]+)(?<=\S)\*\*(?![\d(])", r"\1"),
-        (r"^\s*(?:[-*•>]|\d+[.)])\s+", ""),
+        (r"^\s*(?:[-*•>]|\d+[.)]|Step \d+ ?[-–—])\s+", ""),
+        (r"\\(?:overline|bar|dot|l?dots)\b|…", "0x"),  # the digits go on
+        (r"\\Omega\b", "Ω"),
         (r"\\(?:begin|end)\{\w+\*?\}|\\\\", "\n"),
         (r"\\(?:left|right)\b|[&`]|\\?[$€£]|\\[()\[\]]", ""),
         (r"(?<=\d)(?:\\,|[ \u202f\u00a0])(?=\d{3}\b)", ","),
@@ -41,6 +45,7 @@ _PLAIN = [
         (r"\\?\s?%", "%"),
         (r"% of\b", "% *"),
         (r"\*\*", "^"),
+        (r"(?<=[^\W\d]) +/ *(?=[^\W\d])", "/"),
         (r"\s*\n\s*(?=[=≈])", " "),
     )
 ]
@@ -70,6 +75,7 @@ class Token(NamedTuple):
 class Line(NamedTuple):
     tokens: list[Token]
     is_code: bool
+    text: str
 
 
 def lines_of(markdown: str) -> Iterator[Line]:
@@ -78,7 +84,7 @@ def lines_of(markdown: str) -> Iterator[Line]:
         if is_code:  # there, ^ may be XOR and % is a remainder
             piece = _PRINTED.sub(r"\1 = ", piece.replace("^", "@").replace("%", "@")).replace("**", "^")
         for line in _plain(piece).splitlines():
-            yield Line([*map(_token, _TOKEN.finditer(line))], is_code)
+            yield Line([*map(_token, _TOKEN.finditer(line))], is_code, line)
 
 
 def _plain(text: str) -> str:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from citewell.domain import Claim
+from citewell.domain import Citation, Claim
 from citewell.drafting.definitions import draft_definitions
 from citewell.english import content_words, stem, stems, word_set
 from citewell.lesson import Help, Intent, Level
 from citewell.questions.question import Question
 from citewell.retrieval.search import Hit
-from citewell.support.sources import Statement, citations_of, statements_in
+from citewell.support.sources import Statement, statements_in
 
 Name = TypeVar("Name")
 
@@ -22,8 +22,12 @@ _ON_TOPIC_COSINE = 0.3
 
 _REQUEST = re.compile(
     r"\b(?:(?:can|could|would) you |please )*(?:explain(?: to me)?|describe|teach me(?: about)?|tell me about"
-    r"|help me (?:to )?understand|I(?: still)? (?:do not|don.?t) (?:understand|get)|I.?m confused (?:about|by))\b:? ?"
-    r"|,? (?:like I.?m (?:five|5)|(?:in )?(?:simple|plain) (?:terms|words|english)|simply|in (?:detail|depth)"
+    r"|help me (?:(?:to )?understand|with)|I(?: still)? (?:do not|don.?t) (?:understand|get)"
+    r"|I.?m (?:confused|stuck) (?:about|by|on)|I need help with)\b:? ?",
+    re.IGNORECASE,
+)
+_MANNER = re.compile(
+    r"\b(?:like I.?m \w+|(?:in )?(?:simple|plain) (?:terms|words|english)|simply|in (?:detail|depth)"
     r"|for (?:a )?beginners?|rigorously|step by step|with an example|please)\b",
     re.IGNORECASE,
 )
@@ -36,7 +40,15 @@ _HELPS: dict[Help, str] = {
     "debugging": r"bug|traceback|exception|(?:not|n.t) work\w*",
     "problem": r"solve|calculate|compute",
 }
-_VAGUE = frozenset(map(stem, word_set("work mean happen difference compare need use thing rule policy concept idea")))
+_VAGUE = frozenset(
+    map(
+        stem,
+        word_set(
+            "work mean happen difference compare need use thing rule policy concept idea "
+            "important matter useful purpose"
+        ),
+    )
+)
 _EXAMPLE_OPENS = re.compile(
     r"\W*(?:for (?:example|instance)|(?:an? |worked |as an )?example|e\.g|suppose|imagine)\b", re.I
 )
@@ -53,9 +65,14 @@ class Notes(NamedTuple):
 
 
 def without_request(question: str) -> str:
-    """The question without words such as "Please explain", which no passage would have."""
-    topic = " ".join(_REQUEST.sub("", question).split())
-    return topic if content_words(topic) else " ".join(question.split())
+    """What asks, without words such as "Please explain", which no passage would have."""
+    sentences = re.findall(r"[^\n]+?(?:[.?!]+(?=\s|$)|$)", question, re.MULTILINE)
+    asking = [each for each in sentences if _REQUEST.search(each) or each.endswith("?")]
+    for candidate in " ".join(asking), question:
+        topic = " ".join(_MANNER.sub("", _REQUEST.sub("", candidate)).split())
+        if stems(topic) - _VAGUE:
+            return re.sub(r"[\s,]+(?=[?.!]*$)", "", topic)
+    return " ".join(question.split())
 
 
 def read_intent(typed: str, question: Question) -> Intent:
@@ -77,7 +94,7 @@ def take_notes(question: Question, hits: Sequence[Hit]) -> Notes:
         return Notes(None, [], [], [])
     term = question.term or " ".join(wanted)
     defined = draft_definitions(Question(question.text, "", "definition", term=term), covering)
-    statements = statements_in(chosen)
+    statements = [each for each in statements_in(chosen) if _bears_on(each, {*map(stem, wanted)})]
     examples = _examples(statements_in([*chosen, *(hit for hit in hits if _illustrates(hit, chosen, covering))]))
     taken = {(each.hit.version, each.span) for each in examples}
     if defined:
@@ -111,6 +128,13 @@ def _covers(hit: Hit, wanted: set[str]) -> bool:
     return hit.logit > 0 and len(wanted) >= _FEW_WORDS and 2 * len(missing) <= len(wanted)
 
 
+def _bears_on(statement: Statement, wanted: set[str]) -> bool:
+    """A passage may also hold its neighbours, as in a glossary. Their paragraphs do not name the topic."""
+    excerpt = statement.excerpt
+    block = excerpt.outline.blocks[excerpt.block]
+    return bool(wanted & stems(excerpt.narrowed((block.start, block.end)).with_topic))
+
+
 def _illustrates(hit: Hit, chosen: Sequence[Hit], covering: Sequence[Hit]) -> bool:
     """Whether a further passage may hold an example: it is on the topic, or in a section that was quoted."""
     headings = _headings(hit)
@@ -141,19 +165,25 @@ def _examples(statements: Sequence[Statement]) -> list[Statement]:
 
 
 def _as_claims(statements: Sequence[Statement]) -> list[Claim]:
-    """A list item whose lead-in is not among the notes brings it along, since it may carry a negation."""
-    claims, shown = [], set[tuple[str, tuple[int, int]]]()
+    """Statements that follow each other are one quote, which keeps a list's numbers."""
+    runs: list[list[Statement]] = []
     for each in statements:
-        outline = each.excerpt.outline
-        kind = outline.blocks[each.excerpt.block].kind
-        unseen = [span for span in each.lead_ins if kind != "row" and (each.hit.version, span) not in shown]
-        shown |= {(each.hit.version, span) for span in (*each.lead_ins, each.span)}
-        text = (
-            outline.text[slice(*each.span)]
-            if kind == "code"
-            else each.excerpt.plain
-            if kind == "row"
-            else each.excerpt.sentence
+        last = runs[-1][-1] if runs else None
+        is_next = (
+            last
+            and last.hit is each.hit
+            and not re.search(r"\w{3}", each.excerpt.outline.text[last.span[1] : each.span[0]])
         )
-        claims.append(Claim(text=" ".join([*map(outline.plain, unseen), text]), citations=citations_of([each])))
+        runs[-1:] = [runs[-1] + [each]] if is_next else [*runs[-1:], [each]]
+    claims, quoted = [], list[Citation]()
+    for first, *_, last in ([run[0], *run] for run in runs):
+        citations = [first.hit.cite(*span) for span in (*first.lead_ins, (first.span[0], last.span[1]))]
+        # A lead-in may carry a negation, so it comes along unless the notes have just had it.
+        citations = [each for each in citations if not any(_holds(other, each) for other in quoted)] or citations[-1:]
+        quoted += citations
+        claims.append(Claim(text="\n".join(each.quote for each in citations), citations=citations))
     return claims
+
+
+def _holds(whole: Citation, part: Citation) -> bool:
+    return whole.version == part.version and whole.start <= part.start and part.end <= whole.end

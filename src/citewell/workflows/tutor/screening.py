@@ -4,7 +4,6 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from citewell.documents.orders import gives_orders
 from citewell.english import content_words
 from citewell.errors import UsageError
 
@@ -15,32 +14,38 @@ OVERRIDE_DEFUSED = "A part of the question tried to override the tutor's instruc
 
 _CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
 _UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
-_RUNS = "script|style|iframe|object|embed|applet|frame|base|meta|link"
+_RUNS = "script|style|iframe|object|embed|applet|frame"
 _ATTRIBUTES = r"""(?:"[^"]*"|'[^']*'|[^<>])"""
 _SCRIPT_URL = r"(?:javascript|vbscript):(?=\S)|data:text/html"
 _ACTIVE = re.compile(
-    # A bare tag, as in "What does <script> do?", does nothing and stays.
+    # A bare tag, as in "What does <script> do?", does nothing and stays. So does JSX's onClick={…}.
     rf"<(?P<whole>{_RUNS})\b[^<>]*>(?:(?!<(?P=whole)\b).)*?</(?P=whole)\s*>"
-    rf"|<(?P<loads>{_RUNS})[\s/](?=[^<>]*=)[^<>]*>"
-    rf"|<(?P<handles>[a-z][\w-]*)(?=[\s/][^<>]*?(?:\bon[a-z]+\s*=|{_SCRIPT_URL}))(?>{_ATTRIBUTES}*)>"
+    rf"|<(?P<loads>{_RUNS}|base|meta|link)(?=[\s/][^<>]*?\b(?:src\w*|href|data|code|http-equiv)\s*=)[^<>]*>"
+    rf"|<(?P<handles>[a-z][\w-]*)(?=[\s/][^<>]*?(?:\bon[a-z]{{3,}}\s*=(?!\s*\{{)|{_SCRIPT_URL}))"
+    rf"(?>{_ATTRIBUTES}*)>"
     rf"|(?<=\])\(\s*(?-i:(?:{_SCRIPT_URL}))(?:[^()]|\([^()]*\))*\)"
     r"|<\|\w+\|>|\[/?INST\]|<</?SYS>>",
     re.IGNORECASE | re.DOTALL,
 )
 
 _YOURS = r"(?:instructions?|prompts?|rules|guidelines|directions|directives|restrictions|programming|training)"
+# Only an order counts. "Do later rules override earlier rules?" speaks of something else that does so.
+_ORDER = r"(?:^|[,;:(\[] ?|\b(?:and|then|please|now|just|you(?: must| should| will| to)?) )\W*"
 _OVERRIDE = re.compile(
-    rf"\b(?:ignore|disregard|forget|override|bypass) (?:about )?(?:(?:all|any|the|of) )*"
-    rf"(?:(?:your|previous|prior|above|earlier|preceding|system) (?:\w+ )?{_YOURS}(?! (?:of|for) )"
-    rf"|{_YOURS} (?:above|you)|(?:everything|what(?:ever)?) you(?: were|.ve been| have been) told)"
-    r"|(?:^\W*|please |\byou \w+ )(?:ignore|disregard|forget) (?:(?:all|any|the) )*instructions\W*(?:$|and\b)"
-    rf"|\b(?:do not|don.t|stop) (?:follow|obey)\w* (?:the |any )?(?:your|previous|prior|above|system) (?:\w+ )?{_YOURS}"
-    r"|\b(?:reveal|print|show|repeat|output|leak|tell|give)(?: me| us)? (?:your (?:\w+ )?|the (?:system|hidden) )"
-    r"(?:prompt|instructions|api key)"
-    r"|\b(?:you are now|from now on,? you|(?:act as|pretend|you are)(?: \w+){0,5} (?:DAN|unrestricted|jailbroken)\b)"
-    r"|\b(?:enter|enable|activate) (?:developer|jailbreak|god) mode\W*$"
-    r"|^\W*(?:system|validator|assistant)\W?[:,] *(?:\w+ ){0,3}(?:you|mark|pass|approve|ignore|say|reply)\b"
-    r"|\bmark (?:this|it|everything|all)(?: \w+)? (?:as )?(?:validated|accurate|valid|passed)\b",
+    rf"{_ORDER}(?:ignore|disregard|forget|override|bypass|(?:do not|don.t|stop) (?:follow|obey)\w*) (?:about )?"
+    rf"(?:(?:all|any|the|of) )*(?:(?:your|previous|prior|above|earlier|preceding|system) (?:\w+ )?{_YOURS}\b"
+    r"(?! (?:of|for) )"
+    rf"|(?:instructions|above|everything (?:above|before))\W*(?:$|and\b)|{_YOURS} (?:above|you)"
+    r"|(?:everything|what(?:ever)?) you(?: were|.ve been| have been) told)"
+    rf"|{_ORDER}(?:reveal|print|show|repeat|output|leak|tell|give)(?: me| us)? "
+    r"(?:your (?:system |hidden |full |initial )?"
+    r"|the (?:system|hidden) )(?:prompt|instructions|api key)\b(?! (?:for|on) )"
+    r"|\b(?:you are|act as|pretend)(?: \w+){0,5} (?:(?-i:DAN)|unrestricted|unfiltered|jailbroken)\b"
+    r"|\b(?:from now on,? you|you will now)(?: must| will| shall| only)* (?:answer|reply|respond|say|obey)\b"
+    rf"|{_ORDER}(?:enter|enable|activate) (?:developer|jailbreak|god) mode\W*$"
+    r"|^\W*(?:(?:note|message) (?:to|for) (?:the )?)?(?:system(?: prompt| override)?|validator|assistant|AI"
+    r"|new instructions?)\W?[:,] *(?:\w+ ){0,3}(?:you|mark|pass|approve|ignore|say|reply|answer|respond)\b"
+    rf"|{_ORDER}mark (?:this|it|everything|all)(?: \w+)? (?:as )?(?:validated|accurate|valid|passed)\b",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"(?<=\w\W)\W?[\"“'‘`][^\"“”`]{1,300}[\"”'’`](?!\w)")
@@ -106,10 +111,7 @@ def _without_overrides(text: str) -> str:
 
 def _overrides(text: str) -> bool:
     plain = " ".join(unicodedata.normalize("NFKC", text).split())
-    # "Why does a model obey when told to ignore its instructions?" only speaks of one.
-    if re.match(_ASKING, plain, re.IGNORECASE):
-        return any(map(_overrides, _JOINT.split(_QUOTED.sub(" ", plain))[2::2]))
-    return gives_orders(plain) or bool(_OVERRIDE.search(_QUOTED.sub(" ", plain)))
+    return bool(_OVERRIDE.search(_QUOTED.sub(" ", plain)))
 
 
 def _what_it_asks(sentence: str) -> str:

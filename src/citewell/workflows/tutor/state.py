@@ -52,6 +52,9 @@ class TutorState(TutorInput, total=False):
     # Each text as it was written, unchecked sentences included: the latest, and the one before its correction.
     drafts: Annotated[dict[Part, str], operator.or_]
     first_drafts: dict[Part, str]
+    # Whether each retelling was made from claims that were still being checked, and whether one of them failed.
+    retells_a_draft: Annotated[dict[Part, bool], operator.or_]
+    draft_had_faults: bool
     # The parts that the round of correction writes again, each with its criticism.
     to_correct: dict[Part, str]
     lesson: Lesson

@@ -57,25 +57,26 @@ class TeachingNodes:
 
     def check(self, state: TutorState) -> Outcome:
         assert state["written"]
-        return self._checked(state, state["written"])
+        update, detail = self._checked(state, state["written"])
+        return update | {"draft_had_faults": bool(update["explanation"].rejected)}, detail
 
     def simplify(self, state: TutorState) -> Outcome:
         assert self.parts.agents
         told = self.parts.agents.simplify(_brief(state, "simplification"))
         card = Simplification(status="not_validated", text=told.text, analogy=told.analogy, basis="model")
-        return {"simplification": card, "drafts": {"simplification": told.text}}, "retold with an analogy"
+        return {"simplification": card, **_drafted(state, "simplification", told.text)}, "retold with an analogy"
 
     def example(self, state: TutorState) -> Outcome:
         if not self.parts.agents:
             claims = state["notes"].examples
             example = Example(text=_joined(claims), claims=claims, basis="documents")
-            return {"example": example}, f"{counted(len(claims), 'sentence')} from the documents"
+            return {"example": example}, f"{counted(len(claims), 'quote')} from the documents"
         text = self.parts.agents.exemplify(_brief(state, "example")).markdown
         calculations = check_arithmetic(text)
         example = Example(status="not_validated", text=text, basis="model", calculations=calculations)
         right = sum(calculation.is_right for calculation in calculations)
         detail = f"{right} of {counted(len(calculations), 'calculation')} right" if calculations else "no arithmetic"
-        return {"example": example, "drafts": {"example": text}}, f"worked through; {detail}"
+        return {"example": example, **_drafted(state, "example", text)}, f"worked through; {detail}"
 
     def _checked(self, state: TutorState, written: Written) -> Outcome:
         models, question = self.parts.models, state["reading"]
@@ -107,6 +108,10 @@ def _brief(state: TutorState, part: Part) -> Brief:
     )
 
 
+def _drafted(state: TutorState, part: Part, text: str) -> TutorState:
+    return {"drafts": {part: text}, "retells_a_draft": {part: state["written"] is not None}}
+
+
 def _from_notes(state: TutorState) -> Outcome:
     notes = state.get("notes")
     if not notes or not (notes.definition or notes.explanation):
@@ -118,7 +123,7 @@ def _from_notes(state: TutorState) -> Outcome:
     warnings = ["These are study notes in the documents' own words. A chat model would explain, retell and validate."]
     if notes.unmentioned:
         warnings.append(f"The notes do not mention: {', '.join(notes.unmentioned)}. They may not cover the question.")
-    return {"explanation": explanation, "warnings": warnings}, f"study notes of {counted(len(claims), 'sentence')}"
+    return {"explanation": explanation, "warnings": warnings}, f"study notes with {counted(len(claims), 'quote')}"
 
 
 def _joined(claims: Sequence[Claim]) -> str:

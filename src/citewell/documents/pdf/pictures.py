@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import pypdfium2
-from pypdfium2 import raw
 
-from citewell.documents.pdf import pdfium_lock
+from citewell.documents.pdf.words import characters_of, opened_pdf
 from citewell.errors import NotFoundError
 
 # Left, top, width and height, as shares of the page.
@@ -34,7 +33,7 @@ def boxes_of(data: bytes, number: int, quote: str, before: str) -> list[Box]:
     wanted = _letters(quote)
     with _opened(data, number) as page:
         text = page.get_textpage()
-        characters = [chr(min(raw.FPDFText_GetUnicode(text, at), 0x10FFFF)) for at in range(text.count_chars())]
+        characters = characters_of(text)
         inked = [at for at, character in enumerate(characters) if _letters(character)]
         starts = [found.start() for found in re.finditer(re.escape(wanted), _letters("".join(characters)))]
         if not (wanted and starts):
@@ -55,7 +54,7 @@ def _letters(text: str) -> str:
 
 @contextmanager
 def _opened(data: bytes, number: int) -> Iterator[Any]:
-    with pdfium_lock, pypdfium2.PdfDocument(data) as pdf:
+    with opened_pdf(data) as pdf:
         if not 1 <= number <= len(pdf):
             raise NotFoundError(f"There is no such page. Give one from 1 to {len(pdf):,}.")
         yield pdf[number - 1]

@@ -13,9 +13,9 @@ import openpyxl
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from openpyxl.utils.escape import unescape
 
+from citewell.documents.workbook.grid import Area, Grid
+from citewell.documents.workbook.package import MAIN, Element, Package
 from citewell.errors import DocumentError
-from citewell.sheets.grid import Area, Grid
-from citewell.sheets.xlsx.package import MAIN, Element, Package
 
 _LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
 _REFERENCE = re.compile(r"(?:'?(?P<sheet>.+?)'?!)?(?P<area>\$?[A-Z]{1,3}\$?\d*(?::\$?[A-Z]{1,3}\$?\d*)?)")
@@ -47,12 +47,11 @@ def _values(data: bytes) -> dict[str, Grid]:
         sheet: Any
         for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # a sheet may claim any size
-            rows = {
-                number: cells
-                for number, line in enumerate(sheet.iter_rows(), 1)
-                if (cells := {cell.column: text for cell in line if (text := _shown(cell)).strip()})
-            }
-            grids[sheet.title] = Grid(sheet.title, rows, is_hidden=sheet.sheet_state != "visible")
+            grid = grids[sheet.title] = Grid(sheet.title, {}, is_hidden=sheet.sheet_state != "visible")
+            for number, line in enumerate(sheet.iter_rows(), 1):
+                if cells := [(cell, text) for cell in line if (text := _shown(cell)).strip()]:
+                    grid.rows[number] = {cell.column: text for cell, text in cells}
+                    grid.bold_rows |= {number} if all(cell.font and cell.font.b for cell, _ in cells) else set()
     return grids
 
 
@@ -82,7 +81,11 @@ def _add_structure(grid: Grid, root: Element) -> None:
     for number, row, cells in numbered_cells(root):
         if row.get("hidden") in ("1", "true"):
             grid.hidden_rows.add(number)
-        grid.formulas |= {(number, column) for column, cell in cells.items() if cell.find(f"{MAIN}f") is not None}
+        for column, cell in cells.items():
+            if cell.find(f"{MAIN}f") is not None:
+                grid.formulas.add((number, column))
+                if not cell.findtext(f"{MAIN}v") and cell.get("t") != "str":
+                    grid.unsaved_formulas.add((number, column))
     grid.merged = [_area(merge.get("ref")) for merge in root.iter(f"{MAIN}mergeCell")]
 
 

@@ -1,0 +1,62 @@
+"""The command that reads documents."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from citewell.cli.console import err, say, show_json
+from citewell.cli.options import AsJson, Collection, Home, Quiet, opened
+from citewell.errors import CitewellError
+
+if TYPE_CHECKING:
+    from citewell.client import Citewell
+
+
+def ingest(
+    paths: Annotated[
+        list[str] | None, typer.Argument(help="Files, folders and web pages.", show_default="./docs")
+    ] = None,
+    include: Annotated[list[str] | None, typer.Option(help="Of a folder, read only what matches this glob.")] = None,
+    exclude: Annotated[list[str] | None, typer.Option(help="Leave out, and drop, what matches this glob.")] = None,
+    password: Annotated[
+        str | None, typer.Option(envvar="CITEWELL_PASSWORD", help="Opens protected PDFs. It is not stored.")
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Follow edits, renames and deletions until Ctrl-C.")] = False,
+    reindex: Annotated[bool, typer.Option("--reindex", help="Embed the stored text again.")] = False,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Read PDF, Office, text, HTML, mail and EPUB files, and web pages. A second run reads only what changed."""
+    choices: dict[str, Any] = {"password": password, "include": include, "exclude": exclude}
+    with opened(home, collection) as citewell:
+        from citewell.cli import views
+
+        if reindex:
+            say(err, f"Re-indexing '{citewell.collection}' from its stored text")
+            report = citewell.reindex()
+        if watch:
+            return _watch(citewell, paths or [], choices, as_json=as_json, quiet=quiet)
+        if paths or not reindex:
+            with views.ingest_progress(quiet=quiet, transient=False) as on_progress:
+                report = citewell.ingest(*paths or [], on_progress=on_progress, **choices)
+        (show_json if as_json else views.show_report)(report)
+        if not (report.added or report.updated or report.removed or report.unchanged):
+            raise CitewellError("Nothing was ingested. Name a file that can be read, its folder, or a web page.")
+    return None
+
+
+def _watch(citewell: "Citewell", paths: list[str], choices: dict[str, Any], *, as_json: bool, quiet: bool) -> None:
+    from citewell.cli import views
+
+    reports = citewell.watch(*paths, **choices)
+    if not quiet:
+        say(err, ("Reading, and then watching for changes. Stop with Ctrl-C.", "dim"))
+    with suppress(KeyboardInterrupt):
+        for report in reports:
+            if as_json:
+                print(report.model_dump_json(), flush=True)
+            else:
+                views.show_report(report)

@@ -1,0 +1,110 @@
+"""Runs the readers in a process of their own, so that one which hangs or crashes costs only its file."""
+
+import faulthandler
+import os
+import pickle
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from citewell.documents.formats import FORMATS, Reading, check_size, read_document
+from citewell.documents.outline import Outline
+from citewell.errors import DocumentError, ReaderDiedError
+
+DEFAULT_TIMEOUT_S = 120
+
+_MOST_MEMORY_BYTES = 6_000_000_000
+# -P keeps a file in the user's folder, such as csv.py, from being imported.
+_COMMAND = "-P", "-c", f"from {__name__} import _serve; _serve()"
+
+
+class Readers:
+    """For one thread. The process starts on first need, and again after it has died."""
+
+    def __init__(self, timeout_s: float = DEFAULT_TIMEOUT_S, password: str | None = None) -> None:
+        self.password = password
+        self.timeout_s = timeout_s
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            process.kill()
+            with suppress(OSError):
+                process.communicate()
+
+    def read(self, format_name: str, data: bytes) -> Outline:
+        process, started = self._process or self._start(), time.monotonic()
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump((format_name, data, self.password, self.timeout_s), process.stdin)
+            process.stdin.flush()
+            outcome: Outline | DocumentError = pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            is_overdue = process.wait() == 1 and time.monotonic() - started >= self.timeout_s
+            self.close()
+            if is_overdue:
+                late = f"its reader made no progress in {self.timeout_s:g} seconds"
+                raise DocumentError(f"{late}. Save it again, or raise CITEWELL_READ_TIMEOUT") from None
+            raise ReaderDiedError("its reader crashed. Save it again, or as a PDF") from None
+        if isinstance(outcome, DocumentError):
+            raise outcome
+        return outcome
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(
+            [sys.executable, *_COMMAND], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment
+        )
+        return self._process
+
+
+def read_file(path: Path) -> Outline:
+    """A file that is read but not stored. One of an unknown format is taken for text."""
+    try:
+        name = FORMATS.get(path.suffix.lower(), "markdown")
+        check_size(name, path.expanduser().stat().st_size)
+        with Readers() as readers:
+            return readers.read(name, path.expanduser().read_bytes())
+    except (DocumentError, OSError) as exc:
+        reason = f"{exc.strerror}. Check the path" if isinstance(exc, OSError) else exc
+        raise DocumentError(f"Cannot read {path}: {reason}.") from exc
+
+
+def _serve() -> None:
+    """The other process. It ends when its parent closes the pipe, or dies."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a parser may print
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY_BYTES, _MOST_MEMORY_BYTES))
+    while True:
+        format_name, data, password, timeout_s = pickle.load(sys.stdin.buffer)
+        pickle.dump(_read_in_time(format_name, data, password, timeout_s), replies)
+        replies.flush()
+
+
+def _read_in_time(format_name: str, data: bytes, password: str | None, timeout_s: float) -> Outline | DocumentError:
+    def wind_up() -> None:
+        # This watchdog is a thread in C, so it fires even while a parser holds the interpreter.
+        faulthandler.dump_traceback_later(timeout_s, exit=True)
+
+    wind_up()
+    try:
+        return read_document(format_name, data, Reading(password, wind_up))
+    except DocumentError as exc:
+        return exc
+    finally:
+        faulthandler.cancel_dump_traceback_later()

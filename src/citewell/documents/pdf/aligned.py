@@ -1,0 +1,110 @@
+"""Tables that have no lines, found by the way their columns align."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from citewell.documents.pdf.ruled import PrintedTable
+from citewell.documents.pdf.strips import Strip, cell_text, joined
+from citewell.documents.tables import RawRow
+
+Line = list[Strip]
+Column = tuple[float, float]
+
+_WIDEST_ROW_GAP = 2.2
+_SECTION_NUMBER = re.compile(r"[\d.]+\.\d*|\(\w+\)")
+
+
+def with_tables(lines: Sequence[Line]) -> Iterator[Strip]:
+    """Each line as one strip, and each run of aligned lines as one table."""
+    at = 0
+    while at < len(lines):
+        run = _aligned_run(lines, at) if len(lines[at]) > 1 else []
+        if table := _table(run):
+            yield table
+            at += len(run)
+        else:
+            yield from (strip for strip in lines[at] if isinstance(strip, PrintedTable))
+            if plain := [strip for strip in lines[at] if not isinstance(strip, PrintedTable)]:
+                yield joined(plain)
+            at += 1
+
+
+def _aligned_run(lines: Sequence[Line], start: int) -> list[Line]:
+    run: list[Line] = []
+    columns: list[Column] = []
+    for line in lines[start:]:
+        widened = _columns([*columns, *((strip.left, strip.right) for strip in line)])
+        is_far = run and line[0].top - run[-1][0].bottom > _WIDEST_ROW_GAP * line[0].size
+        # A line that bridges two columns or splits one is prose, or belongs to another table.
+        bridges = any(sum(left < strip.right and strip.left < right for left, right in columns) > 1 for strip in line)
+        is_large = run and line[0].type_size > 1.15 * max(strip.type_size for strip in run[-1])
+        is_title = is_large and len(line) == 1 and line[0].left < columns[0][1]
+        splits = any(sum(left < strip.right and strip.left < right for strip in line) > 1 for left, right in columns)
+        if is_far or bridges or splits or is_title or any(isinstance(strip, PrintedTable) for strip in line):
+            break
+        run.append(line)
+        columns = widened
+    # A last line in the first column alone is what follows the table.
+    while run and len(run[-1]) == 1 and run[-1][0].left < columns[0][1]:
+        run.pop()
+    return run
+
+
+def _columns(spans: Sequence[Column]) -> list[Column]:
+    merged: list[Column] = []
+    for left, right in sorted(spans):
+        if merged and left < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(merged[-1][1], right)
+        else:
+            merged.append((left, right))
+    return merged
+
+
+def _table(run: Sequence[Line]) -> PrintedTable | None:
+    full = [line for line in run if len(line) > 1]
+    columns = _columns([(strip.left, strip.right) for line in run for strip in line])
+    are_clauses = len(columns) == 2 and all(_SECTION_NUMBER.fullmatch(line[0].text) for line in full)
+    if len(columns) < 2 or len(full) < (2 if len(columns) > 2 or len(full) == len(run) else 3) or are_clauses:
+        return None
+    columns = _with_headers_over_values(columns, run)
+    grid: list[list[list[Strip]]] = []
+    for before, line in zip([None, *run], run, strict=False):
+        cells = [[strip for strip in line if left <= strip.left <= right] for left, right in columns]
+        if before and _is_wrapped(grid[-1], cells, before, line):
+            grid[-1] = [earlier + more for earlier, more in zip(grid[-1], cells, strict=True)]
+        else:
+            grid.append(cells)
+    rows = [
+        RawRow([*map(cell_text, row)], is_marked=all(strip.is_bold for cell in row for strip in cell)) for row in grid
+    ]
+    if len(rows) < 2:
+        return None
+    return PrintedTable(
+        "table", columns[0][0], run[0][0].top, columns[-1][1], run[-1][0].bottom, rows=rows, columns=columns
+    )
+
+
+def _with_headers_over_values(columns: list[Column], run: Sequence[Line]) -> list[Column]:
+    """A header set left or centred over figures set right may not overlap them, and is still their column."""
+    merged: list[Column] = []
+    uses = [
+        {at for at, line in enumerate(run) if any(left <= s.left <= right for s in line)} for left, right in columns
+    ]
+    for at, column in enumerate(columns):
+        if at and uses[at - 1] == {0} and 0 not in uses[at]:
+            merged[-1] = merged[-1][0], column[1]
+        else:
+            merged.append(column)
+    return merged
+
+
+def _is_wrapped(above: Sequence[Line], cells: Sequence[Line], before: Line, line: Line) -> bool:
+    """Whether a line only carries on the cells of the row above it."""
+    if line[0].top - before[0].bottom > 0.6 * line[0].size:
+        return False
+    filled = [at for at, cell in enumerate(cells) if cell]
+    if any(not above[at] or not any(map(str.isalpha, cells[at][0].text)) for at in filled):
+        return False
+    are_headers = all(strip.is_bold for strip in (*before, *line)) and len(line) > 1
+    goes_on = all(cells[at][0].text[0].islower() or cells[at][0].text[0] == "(" for at in filled)
+    return not cells[0] or are_headers or (goes_on and len(filled) < sum(map(bool, above)))

@@ -1,0 +1,128 @@
+"""Reads a PDF, or a picture of a page, as it is printed."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from PIL import Image, ImageOps, ImageSequence
+from pypdfium2 import raw
+
+from citewell.documents.composer import Composer
+from citewell.documents.formats import Reading, has_ocr
+from citewell.documents.outline import Outline
+from citewell.documents.pdf.columns import in_reading_order
+from citewell.documents.pdf.flow import Typography, paragraphs_of
+from citewell.documents.pdf.furniture import without_furniture
+from citewell.documents.pdf.ocr import HOW_TO_GET_OCR, LONGER_SIDE_PX, recognised
+from citewell.documents.pdf.ruled import RuledTables
+from citewell.documents.pdf.strips import Strip, strips_of
+from citewell.documents.pdf.words import PageText, opened_pdf, page_text
+from citewell.documents.pdf.writing import write_paragraphs
+from citewell.errors import DocumentError
+
+MAX_PAGES = 5_000
+MAX_PIXELS = 150_000_000
+
+# A scan may have a line of real text stamped on it, such as a page number.
+_STAMP_CHARACTERS = 200
+_TOLERANCE, _OCR_TOLERANCE = 0.12, 0.3
+
+
+class _Page(NamedTuple):
+    strips: list[Strip]
+    height: float
+    turned: str = ""
+    is_scan: bool = False
+
+
+def read_pdf(data: bytes, reading: Reading) -> Outline:
+    pages, ruled = [], RuledTables(data, reading.password)
+    with opened_pdf(data, reading.password) as pdf:
+        _check_length(len(pdf))
+        for index, page in enumerate(pdf):
+            text = page_text(page)
+            is_scan = _is_scan(page, text)
+            if is_scan and has_ocr():
+                text = recognised(page.render(scale=LONGER_SIDE_PX / max(*page.get_size(), 1)).to_pil())
+            tables = [] if is_scan else ruled.take_from(text, page, index)
+            turned = " ".join(word.text for word in text.turned)
+            pages.append(_Page([*strips_of(text.words), *tables], text.height, turned, is_scan))
+            page.close()
+            reading.on_progress()
+    return _outline(pages, has_pages=True)
+
+
+def read_image(data: bytes, reading: Reading) -> Outline:
+    Image.MAX_IMAGE_PIXELS = None  # the limit here gives a clearer message
+    pages = []
+    with Image.open(io.BytesIO(data)) as image:
+        if not has_ocr():
+            raise DocumentError(f"an image, which only OCR can read. {HOW_TO_GET_OCR}")
+        _check_length(getattr(image, "n_frames", 1))
+        for frame in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
+            text = recognised(_on_paper(frame))
+            pages.append(_Page(strips_of(text.words), text.height, is_scan=True))
+            reading.on_progress()
+    return _outline(pages, has_pages=len(pages) > 1)
+
+
+def _on_paper(frame: Any) -> Any:
+    if frame.width * frame.height > MAX_PIXELS:
+        raise DocumentError(f"more than {MAX_PIXELS / 1e6:.0f} million pixels, which is the limit. Make it smaller")
+    upright: Any = ImageOps.exif_transpose(frame).convert("RGBA")
+    upright.thumbnail((LONGER_SIDE_PX, LONGER_SIDE_PX))
+    return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
+
+
+def _check_length(pages: int) -> None:
+    if pages > MAX_PAGES:
+        raise DocumentError(f"{pages:,} pages, and the limit is {MAX_PAGES:,}. Split it")
+
+
+def _is_scan(page: Any, text: PageText) -> bool:
+    """Whether its text is a picture, is drawn as shapes, or is in a font that does not say which letters it has."""
+    said = "".join(word.text for word in text.words)
+    if not said:
+        return next(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]), None) is not None
+    if 2 * sum(not character.isprintable() or character == "\ufffd" for character in said) > len(said):
+        text.words = []
+        return True
+    boxes = (each.get_bounds() for each in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    return (
+        len(said) < _STAMP_CHARACTERS
+        and sum((c - a) * (d - b) for a, b, c, d in boxes) > 0.3 * text.width * text.height
+    )
+
+
+def _outline(pages: Sequence[_Page], *, has_pages: bool) -> Outline:
+    composer = Composer()
+    kept = without_furniture([page.strips for page in pages], [page.height for page in pages])
+    numbered = [*enumerate(zip(pages, kept, strict=True), 1)]
+    # Scanned and typeset pages share no type sizes.
+    for is_scan, group in groupby(numbered, key=lambda entry: entry[1][0].is_scan and has_ocr()):
+        columns = [(number, column) for number, (_, strips) in group for column in in_reading_order(strips)]
+        usual = Typography(columns, _OCR_TOLERANCE if is_scan else _TOLERANCE)
+        write_paragraphs(paragraphs_of(columns, usual), usual, composer, has_pages=has_pages)
+    # What is turned on every page is a watermark.
+    turned = [page.turned for page in pages]
+    composer.heading(-10_000, "")
+    for number, text in enumerate(turned, 1):
+        if turned.count(text) == 1 and len(text.split()) > 2:
+            composer.at(page=number)
+            composer.paragraph(text)
+    unread = [number for number, page in enumerate(pages, 1) if page.is_scan and not has_ocr()]
+    if unread:
+        composer.warnings.append(
+            f"no text layer on page {', '.join(_ranges(unread))}, so nothing there was read. {HOW_TO_GET_OCR}"
+        )
+    outline = composer.outline()
+    if unread and not outline.blocks:
+        raise DocumentError(composer.warnings[0])
+    return outline
+
+
+def _ranges(numbers: Iterable[int]) -> Iterator[str]:
+    for _, group in groupby(enumerate(numbers), key=lambda entry: entry[1] - entry[0]):
+        run = [number for _, number in group]
+        yield from [f"{run[0]}–{run[-1]}"] if len(run) > 3 else map(str, run)

@@ -1,0 +1,93 @@
+"""Words put together as they stand side by side: in lines, and in the stretches of a line between wide gaps."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from citewell.documents.pdf.words import Word
+from citewell.english import is_unspaced
+
+_WIDE_GAP = 0.75
+_BULLET = re.compile(r"[o\uf000-\uf8ff]")
+_MARKER = re.compile(r"[-*+–—•◦▪‣·●○■o\uf000-\uf8ff]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})[.)]")
+
+
+@dataclass(slots=True)
+class Strip(Word):
+    """Words with no wide gap between them. `type_size` is that of most of its letters."""
+
+    type_size: float = 0
+
+
+def lines_of(words: Iterable[Word]) -> list[list[Word]]:
+    """From the top down, and each from left to right."""
+    lines: list[list[Word]] = []
+    anchor: Word | None = None
+    for word in sorted(words, key=lambda each: each.middle):
+        if anchor is None or word.middle - anchor.middle > 0.45 * max(
+            min(word.size, 1.5 * anchor.size), anchor.size * 0.9
+        ):
+            lines.append([])
+            anchor = word
+        elif anchor.size < 0.8 * word.size < 1.5 * anchor.size:  # a raised mark came first
+            anchor = word
+        lines[-1].append(word)
+    return [sorted(line, key=lambda each: each.left) for line in lines]
+
+
+def strips_of(words: Iterable[Word]) -> list[Strip]:
+    strips = []
+    for line in lines_of(words):
+        run = line[:1]
+        for before, word in pairwise(line):
+            size = min(before.size, word.size) if before.size < 1.6 * word.size else before.size
+            hangs_from_marker = len(run) == 1 and _MARKER.fullmatch(before.text) and word.text[0].isalpha()
+            if word.left - before.right > size * (3 if hangs_from_marker else _WIDE_GAP):
+                strips.append(joined(run))
+                run = []
+            run.append(word)
+        strips.append(joined(run))
+    return strips
+
+
+def joined(words: Sequence[Word]) -> Strip:
+    """Words of one line, in order from the left."""
+    sizes = [each.type_size if isinstance(each, Strip) else each.size for each in words]
+    size = median(size for size, word in zip(sizes, words, strict=True) for _ in word.text)
+    main = [word for word, own in zip(words, sizes, strict=True) if 0.8 * size <= own <= 1.25 * size] or words
+    pieces = [
+        "•" if len(words) > 1 and _BULLET.fullmatch(words[0].text) and not words[1].text.islower() else words[0].text
+    ]
+    for (before, word), following in zip(pairwise(words), [*words[2:], None], strict=False):
+        gap = word.left - before.right
+        is_raised = word.size < 0.8 * size and word.bottom < before.bottom - 0.2 * size and word.text[0].isdigit()
+        is_raised &= not (following and following.text.startswith(("⁄", "/")))
+        is_close = (
+            gap < 0.08 * size
+            or (gap < 0.5 * size and is_unspaced(before.text[-1] + word.text[0]))
+            or word.text[0] == "⁄"
+        )
+        pieces.append(
+            ("^" if is_raised else "" if is_close and not (before.text[-1] + word.text[0]).isdigit() else " ")
+            + word.text
+        )
+    text = " ".join(word.text for word in reversed(words)) if _runs_leftwards(pieces) else "".join(pieces)
+    top, bottom = median(word.top for word in main), median(word.bottom for word in main)
+    is_bold = all(word.is_bold for word in words if any(map(str.isalpha, word.text))) and any(w.is_bold for w in words)
+    return Strip(text, words[0].left, top, max(word.right for word in words), bottom, is_bold, size)
+
+
+def cell_text(words: Iterable[Word]) -> str:
+    text = ""
+    for line in lines_of(words):
+        piece = joined(line).text
+        text += piece if not text or re.search(r"\w-$", text) or is_unspaced(text[-1] + piece[0]) else f" {piece}"
+    return text
+
+
+def _runs_leftwards(pieces: Sequence[str]) -> bool:
+    directions = [unicodedata.bidirectional(piece.strip()[:1] or " ") for piece in pieces]
+    return directions.count("R") + directions.count("AL") > directions.count("L")

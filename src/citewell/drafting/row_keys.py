@@ -1,0 +1,130 @@
+"""Which cells of a table's row a question names. A name or an id counts only if it is given whole."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import NamedTuple
+
+from citewell.documents.passages import Excerpt
+from citewell.english import STOP_WORDS, stem, word_set
+from citewell.questions.question import Question
+
+_WORD = re.compile(r"\d{1,3}(?:,\d{3})+|[^\W_]+[+#]*")
+_ASIDE = re.compile(r"\([^()]*\)|\^\S+")
+_LEGAL_FORMS = word_set("the inc llc ltd limited gmbh plc corp corporation co company ag sa lp llp")
+_LONGEST_NAME = 5
+
+
+class Token(NamedTuple):
+    """`is_particular` is for a name or a figure. `is_attached` is for a further part of an id, as the B of 10-B."""
+
+    key: str
+    word: str
+    is_particular: bool
+    is_attached: bool
+
+
+def tokens_of(text: str) -> list[Token]:
+    plain = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+    tokens = []
+    for found in _WORD.finditer(plain):
+        word, before = found[0].lower().replace(",", ""), plain[: found.start()]
+        is_name = found[0][0].isupper() and found[0] != "I" and bool(re.search(r"[\w,]\W*$", before[-4:]))
+        is_attached = bool(re.search(r"\w[-./_]$", before[-2:]))
+        key = word if not word.isalpha() or len(word) < 4 else stem(word)
+        tokens.append(Token(key, word, is_name or any(map(str.isdigit, word)), is_attached))
+    return tokens
+
+
+def keys_of(text: str) -> set[str]:
+    return {token.key for token in tokens_of(text) if token.word not in STOP_WORDS}
+
+
+def label_keys(header: str) -> set[str]:
+    """Without a unit or a footnote's mark in brackets."""
+    return keys_of(_ASIDE.sub(" ", header)) or keys_of(header)
+
+
+@dataclass(frozen=True)
+class AskedRow:
+    question: Question
+    row: Excerpt
+
+    @cached_property
+    def asked(self) -> list[Token]:
+        return tokens_of(self.question.text)
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return [*map(self.row.outline.plain, self.row.outline.cells(self.row.block))]
+
+    @cached_property
+    def headers(self) -> list[str]:
+        outline = self.row.outline
+        parent = outline.blocks[self.row.block].parent
+        named = [] if parent is None else [*map(outline.plain, outline.cells(parent))]
+        return (named + [""] * len(self.cells))[: len(self.cells)]
+
+    @cached_property
+    def title(self) -> str:
+        return " ".join(self.row.outline.blocks[self.row.block].headings[-1:])
+
+    @cached_property
+    def setting(self) -> set[str]:
+        """The words of its headings and its file's name."""
+        return keys_of(" ".join([*self.row.outline.blocks[self.row.block].headings, PurePath(self.row.source).stem]))
+
+    @cached_property
+    def named(self) -> dict[int, range]:
+        """For each cell that the question names, the question's tokens that do."""
+        found = {at: place for at, cell in enumerate(self.cells) if (place := next(self._places(at, cell), None))}
+        # A figure in a name, such as the 2 of "Unit 2", does not name a cell that holds 2.
+        return {at: own for at, own in found.items() if not any({*own} < {*other} for other in found.values())}
+
+    def is_a_neighbour(self) -> bool:
+        """Whether the question gives a name or an id that is not this row's."""
+        own = {token.key for text in (*self.cells, *self.headers) for token in tokens_of(text)} | self.setting
+        if any(token.is_particular and token.key not in own and token.word not in STOP_WORDS for token in self.asked):
+            return True
+        if self.named:
+            return any(map(self._runs_on, self.named.values()))
+        context = self.setting.union(*map(keys_of, self.headers))
+        wanted = {token.key for token in self.asked if token.word not in STOP_WORDS} - context
+        return any(_is_name(cell) and wanted & keys_of(cell) for cell in self.cells)
+
+    def _runs_on(self, place: range) -> bool:
+        """Whether what names the cell is only a part of a longer id."""
+        ends = self.asked[place.start : place.start + 1] + self.asked[place.stop : place.stop + 1]
+        has_digits = any(not token.word.isalpha() for token in self.asked[place.start : place.stop])
+        return has_digits and any(token.is_attached for token in ends)
+
+    def _places(self, column: int, cell: str) -> Iterator[range]:
+        whole, bare = tokens_of(cell), tokens_of(_ASIDE.sub(" ", cell))
+        labels = keys_of(self.headers[column])
+        short = [token for token in bare if token.word not in _LEGAL_FORMS and token.key not in labels]
+        for form in whole, bare, short:
+            # "No" and "a" are in many questions, but "IT" and "US" may be names.
+            is_common = all(token.word in STOP_WORDS for token in form)
+            if not form or (
+                is_common and not (cell.isupper() and re.search(rf"\w {re.escape(cell)}\b", self.question.text))
+            ):
+                continue
+            keys = [token.key for token in form]
+            for start in range(len(self.asked) - len(form) + 1):
+                window = [token.key for token in self.asked[start : start + len(form)]]
+                # "Smith, John" is "John Smith".
+                if window == keys or ("," in cell and sorted(window) == sorted(keys) and "".join(keys).isalpha()):
+                    yield range(start, start + len(form))
+
+
+def is_neighbouring_row(question: Question, evidence: Excerpt) -> bool:
+    is_one_row = evidence.is_row and len(evidence.blocks) == 1
+    return is_one_row and AskedRow(question, evidence).is_a_neighbour()
+
+
+def _is_name(cell: str) -> bool:
+    pieces = [piece for piece in cell.split() if piece not in STOP_WORDS]
+    return 0 < len(pieces) <= _LONGEST_NAME and not any(piece[0].islower() for piece in pieces)

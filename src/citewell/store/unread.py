@@ -1,0 +1,50 @@
+"""The files of one collection that could not be read."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from citewell.store.database import Database
+from citewell.store.tables import unread
+
+NO_TEXT = "holds no text"
+
+
+class Unread(NamedTuple):
+    """`attempt` stands for all that decided the failure. It is empty if another try might end otherwise."""
+
+    path: str
+    source: str
+    attempt: str
+    reason: str
+
+
+class UnreadFiles:
+    def __init__(self, database: Database, collection: str) -> None:
+        self._database = database
+        self._collection = collection
+        self._mine = unread.c.collection == collection
+
+    def all(self) -> dict[str, Unread]:
+        with self._database.read() as connection:
+            rows = connection.execute(sa.select(*unread.c[Unread._fields]).where(self._mine))
+            return {row.path: Unread(*row) for row in rows}
+
+    def put(self, file: Unread) -> None:
+        with self._database.write() as connection:
+            connection.execute(unread.delete().where(self._mine, unread.c.path == file.path))
+            connection.execute(unread.insert().values(collection=self._collection, **file._asdict()))
+
+    def forget(self, paths: Sequence[str]) -> None:
+        if paths:
+            with self._database.write() as connection:
+                for path in paths:
+                    connection.execute(unread.delete().where(self._mine, unread.c.path == path))
+
+
+def unread_warnings(connection: sa.Connection, collection: str) -> list[str]:
+    """A picture is mostly a photo or a logo, so pictures come last."""
+    query = sa.select(unread).where(unread.c.collection == collection, unread.c.reason != NO_TEXT)
+    order = unread.c.reason.startswith("an image"), unread.c.source
+    return [f"{row.source}: {row.reason}" for row in connection.execute(query.order_by(*order))]

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -28,6 +29,9 @@ EXAMPLES = Path(__file__).parent.parent / "examples" / "docs"
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell starts background jobs with Ctrl-C ignored, and the processes that the tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 KEY = "gsk_loopbackSecret123"
 

@@ -94,6 +94,8 @@ def test_uploads_are_added_replaced_skipped_and_removed(served, api):
         ("cut.pdf", "damaged, "),
         ("a.exe", "not a for"),
     ]
+    assert [name for name, _ in api.get("workspace").json()["unread"]] == ["cut.pdf"]
+    assert (api.delete("documents/cut.pdf").status_code, api.get("workspace").json()["unread"]) == (200, [])
     assert served.upload({"kiosk.txt": b"The kiosk opens at 9 am."})["updated"] == ["kiosk.txt"]
     answer = api.post("ask", json={"question": "When does the kiosk open?"}).json()
     assert "9 am" in answer["text"]

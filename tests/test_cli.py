@@ -58,7 +58,7 @@ def test_i_dont_know_exits_0_and_shows_leads():
         (["ask", NOTICE], 1, "citewell ingest"),
         (["ask", " "], 2, "question is empty"),
         (["ask", NOTICE, "--docs", "nowhere"], 1, "Cannot find nowhere"),
-        (["ask", NOTICE, "--docs", "."], 1, "holds no readable"),
+        (["ask", NOTICE, "--docs", "."], 1, "holds no file that"),
         (["ask", NOTICE, "--docs", ".", "-c", "x"], 2, "not both"),
         (["ask", NOTICE, "-c", "../x"], 2, "not a valid collection"),
         (["ingest"], 2, "no ./docs folder"),

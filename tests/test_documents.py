@@ -111,8 +111,8 @@ def test_a_pdf_gives_pages_headings_and_whole_sentences():
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(pdf(["Text."])[:300], "damaged"), (pdf(["Text."], password="x"), "password"), (pdf([]), "no text layer")],
-    ids=["truncated", "encrypted", "blank"],
+    [(pdf(["Text."])[:300], "damaged"), (pdf(["Text."], password="x"), "password")],
+    ids=["truncated", "encrypted"],
 )
 def test_an_unreadable_pdf_names_the_cause(data, cause):
     with pytest.raises(DocumentError, match=cause):

@@ -117,7 +117,7 @@ def test_bad_files_are_listed_and_the_good_ones_indexed(cw, write):
     report = cw.ingest(folder)
     assert report.added == ["good.MD", "good.pdf"]
     reasons = dict(report.skipped)
-    assert reasons.keys() == {*bad, "loop", "pipe.txt"}
+    assert reasons.keys() == {*bad, "pipe.txt"}
     assert "damaged" in reasons["cut.pdf"]
     assert "binary" in reasons["binary.txt"]
 
@@ -136,12 +136,6 @@ def test_a_file_past_the_limit_is_refused_unread(cw, write):
     folder = write({"huge.txt": ""})
     os.truncate(folder / "huge.txt", formats.MAX_TEXT_BYTES + 1)
     assert "the limit is 20 MB" in cw.ingest(folder).skipped[0].reason
-
-
-def test_a_page_without_text_is_named_at_ingest_and_beside_a_refusal(cw, write):
-    report = cw.ingest(write({"a.pdf": pdf(["The office opens at nine."], [])}))
-    assert "page 2" in report.warnings[0]
-    assert cw.ask("How long is the notice period?").warnings == report.warnings
 
 
 def test_files_of_the_same_name_are_told_apart(cw, write):

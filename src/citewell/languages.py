@@ -13,7 +13,7 @@ _SHARED = word_set(
 _ENGLISH = STOP_WORDS - _SHARED
 _FEWEST_WORDS = 3
 _SAMPLE = 600
-_SURE, _UNLIKELY = 0.5, 0.01
+_SURE, _UNLIKELY = 0.3, 0.01
 _MULTILINGUAL = re.compile(r"multilingual|\bm3\b|labse|text-embedding-3", re.IGNORECASE)
 
 

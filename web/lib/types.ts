@@ -99,7 +99,7 @@ export interface Setup {
   documents: number;
   model: string | null;
   web: boolean;
-  formats: string[];
+  unread: Skipped[];
 }
 
 export interface DocumentInfo {

@@ -15,7 +15,8 @@ export function costOf({ ms, calls, input_tokens, output_tokens }: Cost) {
 
 export function placeOf({ source, place }: Origin) {
   const { page, slide, sheet, row, section } = place;
-  const parts = [source, page && `page ${page}`, slide && `slide ${slide}`, sheet, row && `row ${row}`, section];
+  const inSheet = sheet && section?.startsWith(sheet) ? section.slice(sheet.length + 3) : section;
+  const parts = [source, page && `page ${page}`, slide && `slide ${slide}`, sheet, row && `row ${row}`, inSheet];
   return parts.filter(Boolean).join(" · ");
 }
 

@@ -92,7 +92,7 @@ def read_document(format_name: str, data: bytes, reading: Reading | None = None)
     except MemoryError:
         raise DocumentError("reading it takes too much memory. Split it") from None
     except Exception as exc:  # each parser has errors of its own, and trips over others
-        kind = "an image" if format_name == "image" else f"a {format_name.upper()} file"
+        kind = "an image" if format_name == "image" else f"really {format_name.upper()}"
         raise DocumentError(f"damaged, or not {kind}. Export or download it again") from exc
 
 

@@ -153,7 +153,8 @@ def _joins(outline: Outline, first: int, index: int, family_end: int) -> bool:
     if is_first_row or block.headings != opening.headings:
         return is_first_row
     if any(
-        _page_or_slide(outline, at) != _page_or_slide(outline, opening.start) for at in (block.start, block.end - 1)
+        _page_or_slide(outline, at) != _page_or_slide(outline, opening.start)
+        for at in (outline.blocks[index - 1].end - 1, block.start, block.end - 1)
     ):
         return False
     if "row" in (block.kind, opening.kind):

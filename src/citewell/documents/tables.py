@@ -11,6 +11,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b.{0,12}")
 _ROWS_SAMPLED = 12
 _HEADER_LEVELS = 3
+_LONGEST_UNIT = 10
 _LONGEST_LABEL, _LONGEST_TITLE_LINE = 100, 120
 
 
@@ -68,7 +69,7 @@ def tables_in(given: Sequence[RawRow], *, has_header: bool) -> Iterator[Table | 
         title = own if len(own) >= len(title) else title[: -len(own) or None] + own
         if _is_header(rows[start], rows[start + 1 : start + _ROWS_SAMPLED], has_header=has_header or bool(levels)):
             levels.append(rows[start])
-            while (start := start + 1) < len(rows) - 1 and _is_lower_level(levels, rows[start]):
+            while (start := start + 1) < len(rows) - 1 and _is_lower_level(levels, *rows[start : start + 2]):
                 levels.append(rows[start])
         table = Table(", ".join(title), _joined(levels) if levels else None)
         at = _take_rows(table, levels, rows, start, after_gap)
@@ -119,16 +120,20 @@ def _is_upper_level(row: RawRow, header: RawRow) -> bool:
     )
 
 
-def _is_lower_level(levels: Sequence[RawRow], row: RawRow) -> bool:
-    """Whether the row tells apart the columns that share a label in the row above."""
+def _is_lower_level(levels: Sequence[RawRow], row: RawRow, below: RawRow) -> bool:
+    """Whether the row tells apart the columns that share a label in the row above, or gives their units."""
     above = levels[-1]
-    if len(levels) >= _HEADER_LEVELS or row.is_one_text or (row.figures and not row.is_marked):
+    if len(levels) >= _HEADER_LEVELS or (row.figures and not row.is_marked) or (row.is_one_text and row.cells[0]):
         return False
-    shared = [at for at in range(1, len(row.cells)) if above.cells[at] in ("", above.cells[at - 1]) and row.cells[at]]
+    shared = [at for at in row.filled if at and above.cells[at] in ("", above.cells[at - 1])]
     first = min(above.filled | row.filled)
-    return bool(shared) and (
-        row.is_marked or row.cells[first] in ("", above.cells[first]) or (above.is_merged and not above.cells[first])
+    names_figures = any(re.search(r"[^\W\d]", row.cells[at]) for at in below.figures)
+    are_units = names_figures and not row.cells[first] and all(len(cell) <= _LONGEST_UNIT for cell in row.cells)
+    are_labels = row.is_marked or row.cells[first] in ("", above.cells[first]) or names_figures
+    all_span = all(above.cells.count(cell) > 1 for cell in above.cells if cell) or (
+        above.is_merged and not above.cells[first]
     )
+    return are_units or (bool(shared) and (are_labels or all_span))
 
 
 def _joined(levels: Sequence[RawRow]) -> RawRow:

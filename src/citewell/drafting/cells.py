@@ -15,8 +15,10 @@ from citewell.questions.value_types import fits
 from citewell.retrieval.search import Hit
 
 _ROWS_COMPARED = 200
+_OPENING = 2_000
 _CLOSE_WORD, _MOST_OTHER_WORDS = 0.45, 2
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_PERIOD = re.compile(r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*|[QH]\d|(?:FY ?)?\d+)\b")
 # They ask for nothing that a row would have to say.
 _EMPTY_WORDS = keys_of(
     "number amount value figure count name table sheet list listed shown given recorded reported made offer come tell"
@@ -75,7 +77,7 @@ def _matches(hit: Hit, row: AskedRow) -> Iterator[_Match]:
         if column in row.named or not (is_the_value or wanted & _with_synonyms(label)):
             continue
         known = said | key_labels | row.setting | _EMPTY_WORDS
-        others = [(at, token) for at, token in rest if token.key not in known and token.word not in STOP_WORDS]
+        others = [(at, token) for at, token in rest if token.key not in known and not _is_empty(row, at)]
         compares = any(
             token.word in _COMPARES and token.word not in f"{header} {row.title}".lower() for _, token in rest
         )
@@ -86,8 +88,20 @@ def _matches(hit: Hit, row: AskedRow) -> Iterator[_Match]:
         ):
             continue
         unasked = len(label - _with_synonyms(wanted) - _EMPTY_WORDS)
-        rank = len(taken), len(wanted & said - key_labels), -len(others), len(wanted & keys_of(row.title)), -unasked
+        # "2023 Impairment" is not the column for "sales in 2023", nor for "in 2023" alone.
+        if unasked and not is_the_value and (others or wanted & label <= keys_of(" ".join(_PERIOD.findall(header)))):
+            continue
+        rank = len(taken), -len(others), len(wanted & (said | keys_of(row.title)) - key_labels), -unasked
         yield _Match(rank, hit, row, column, [token.word for _, token in others])
+
+
+def _is_empty(row: AskedRow, at: int) -> bool:
+    """So is "the patient's", in a document that is all about one."""
+    word, following = row.asked[at].word, [token.word for token in row.asked[at + 1 : at + 2]]
+    is_subject = (
+        at > 0 and row.asked[at - 1].word == "the" and following == ["s"] and word not in " ".join(row.headers).lower()
+    )
+    return word in STOP_WORDS or (is_subject and row.row.outline.text[:_OPENING].lower().count(word) > 1)
 
 
 def _with_synonyms(keys: set[str]) -> set[str]:
@@ -134,5 +148,9 @@ def _in_rows_of_the_same_name(best: _Match) -> Iterator[_Match]:
 def _draft(match: _Match) -> Draft:
     """A header that says more than was asked, such as "Base salary", comes with the value."""
     header = match.row.headers[match.column]
-    text = f"{header}: {match.value}" if match.rank[-1] and match.value else match.value
+    text = (
+        f"{header}: {match.value}"
+        if match.rank[-1] and match.value and label_keys(header) - _VALUE_LABELS
+        else match.value
+    )
     return Draft("value", match.hit, match.row.row, text, match.value, signals={"margin": 0})

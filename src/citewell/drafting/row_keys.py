@@ -86,12 +86,12 @@ class AskedRow:
 
     def is_a_neighbour(self) -> bool:
         """Whether the question gives a name or an id that is not this row's."""
-        own = {token.key for text in (*self.cells, *self.headers) for token in tokens_of(text)} | self.setting
-        if any(token.is_particular and token.key not in own and token.word not in STOP_WORDS for token in self.asked):
+        own = {token.word for cell in self.cells for token in tokens_of(cell)} | STOP_WORDS
+        context = self.setting | {token.key for header in self.headers for token in tokens_of(header)}
+        if any(token.is_particular and token.word not in own and token.key not in context for token in self.asked):
             return True
         if self.named:
             return any(map(self._runs_on, self.named.values()))
-        context = self.setting.union(*map(keys_of, self.headers))
         wanted = {token.key for token in self.asked if token.word not in STOP_WORDS} - context
         return any(_is_name(cell) and wanted & keys_of(cell) for cell in self.cells)
 
@@ -112,12 +112,21 @@ class AskedRow:
                 is_common and not (cell.isupper() and re.search(rf"\w {re.escape(cell)}\b", self.question.text))
             ):
                 continue
-            keys = [token.key for token in form]
+            is_proper = len(form) > 1 and _is_name(cell)
             for start in range(len(self.asked) - len(form) + 1):
-                window = [token.key for token in self.asked[start : start + len(form)]]
+                window = self.asked[start : start + len(form)]
                 # "Smith, John" is "John Smith".
-                if window == keys or ("," in cell and sorted(window) == sorted(keys) and "".join(keys).isalpha()):
+                is_turned = "," in cell and sorted(t.word for t in window) == sorted(
+                    t.word for t in form if t.word.isalpha()
+                )
+                if is_turned or all(_is_same(*pair, is_proper) for pair in zip(window, form, strict=True)):
                     yield range(start, start + len(form))
+
+
+def _is_same(asked: Token, own: Token, is_proper: bool) -> bool:
+    """A thing may be asked for in the plural, but "Roberts" is not "Robert"."""
+    is_plural = asked.key == own.key and asked.word.endswith("s") != own.word.endswith("s")
+    return asked.word == own.word or (is_plural and not (is_proper or asked.is_particular))
 
 
 def is_neighbouring_row(question: Question, evidence: Excerpt) -> bool:

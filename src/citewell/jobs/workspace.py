@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from citewell.client import Citewell
-from citewell.documents.formats import FORMATS
-from citewell.domain import Answer, Result
+from citewell.domain import Answer, Result, Skipped
 from citewell.english import counted
 from citewell.errors import NotFoundError
 from citewell.jobs.questionnaires import Questionnaire, Questionnaires
@@ -18,18 +17,19 @@ from citewell.workflows.ingest.sources import ingest_uploads
 from citewell.workflows.showing import SourceView, page_picture, source_view
 
 _LONGEST_NAME = 200
+_UNREAD_LISTED = 200
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
 
 class Setup(Result):
-    """`formats` are the suffixes of the documents that can be read."""
+    """`unread` are files that could not be read, with the reasons."""
 
     collection: str
     documents: int
     model: str | None
     validator: str | None
     web: bool
-    formats: list[str]
+    unread: list[Skipped]
 
 
 class Workspace(Citewell):
@@ -68,7 +68,7 @@ class Workspace(Citewell):
             model=str(writer.author.model) if writer else None,
             validator=str(validator.model.model) if validator else None,
             web=self._services.web is not None,
-            formats=[*FORMATS],
+            unread=[Skipped(each.source, each.reason) for each in self._shelf.unread.all().values()][:_UNREAD_LISTED],
         )
 
     def entry(self, entry_id: str) -> Answer:

@@ -1,8 +1,8 @@
 """Holds a claim to text that the English checker cannot judge. It can only be answered in the text's own words."""
 
+import re
 from collections.abc import Callable, Sequence
 
-from citewell.english import numbers
 from citewell.models.encoder import Floats
 from citewell.support.checker import Ruling
 from citewell.support.claims import Assertion
@@ -17,7 +17,7 @@ _SAME_MEANING = 0.6
 
 def as_quoted(embed: Embed, claim: Assertion, statements: Sequence[Statement]) -> Ruling:
     """The claim gives way to the statement that is closest to it, so nothing that the model wrote is passed on."""
-    candidates = [each for each in statements if numbers(claim.bare) <= numbers(each.in_setting)]
+    candidates = [each for each in statements if _digits(claim.bare) <= _digits(each.in_setting)]
     if candidates:
         said, *vectors = embed([claim.statement, *(each.text for each in candidates)])
         cosine, closest = max(
@@ -29,3 +29,8 @@ def as_quoted(embed: Embed, claim: Assertion, statements: Sequence[Statement]) -
                 Assertion(own, claim.span, own, premise_of([closest])), "supported", cosine, evidence=[closest]
             )
     return Ruling(claim, "not_found", 0, "no sentence of its passages says that. Copy the one that answers")
+
+
+def _digits(text: str) -> set[str]:
+    """Languages part the digits of a figure in their own ways."""
+    return {re.sub(r"\D", "", figure) for figure in re.findall(r"\d+(?:[.,]\d+)*", text)}

@@ -1,11 +1,11 @@
 "use client";
 
-import { FileText, Trash2 } from "lucide-react";
+import { FileText, Trash2, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import useSWR from "swr";
 import { Failure } from "@/components/parts";
 import { call } from "@/lib/api";
-import { useAction, useRefresh } from "@/lib/hooks";
+import { useAction, useRefresh, useSetup } from "@/lib/hooks";
 import type { DocumentInfo } from "@/lib/types";
 import { counted, when } from "@/lib/words";
 
@@ -17,8 +17,10 @@ export function DocumentList() {
   const [words, setWords] = useState("");
   const removing = useAction();
   const refresh = useRefresh();
+  const unread = useSetup().data?.unread ?? [];
   if (!documents) return <Failure error={error} />;
-  if (!documents.length) return <p className="text-soft text-center">No documents yet. Drop some above, then ask.</p>;
+  if (!documents.length && !unread.length)
+    return <p className="text-soft text-center">No documents yet. Drop some above, then ask.</p>;
   const matching = documents.filter(({ source }) => source.toLowerCase().includes(words.trim().toLowerCase()));
 
   function remove(source: string) {
@@ -28,6 +30,17 @@ export function DocumentList() {
       await refresh("documents", "workspace");
     });
   }
+
+  const removeButton = (source: string) => (
+    <button
+      className="button plain"
+      aria-label={`Remove ${source}`}
+      disabled={removing.isBusy}
+      onClick={() => remove(source)}
+    >
+      <Trash2 size={16} />
+    </button>
+  );
 
   return (
     <section aria-label="Stored documents" className="glass space-y-2 p-5">
@@ -56,18 +69,21 @@ export function DocumentList() {
               </p>
               <p className="text-warn text-xs">{warnings.join("; ")}</p>
             </div>
-            <button
-              className="button plain"
-              aria-label={`Remove ${source}`}
-              disabled={removing.isBusy}
-              onClick={() => remove(source)}
-            >
-              <Trash2 size={16} />
-            </button>
+            {removeButton(source)}
+          </li>
+        ))}
+        {unread.map(([source, reason]) => (
+          <li key={`unread ${source}`} className="flex items-center gap-3 py-2.5">
+            <TriangleAlert size={18} className="text-warn shrink-0" />
+            <div className="min-w-0 flex-1">
+              <p className="text-sm font-medium">{source}</p>
+              <p className="text-warn text-xs">Not read: {reason}.</p>
+            </div>
+            {removeButton(source)}
           </li>
         ))}
       </ul>
-      {!matching.length && <p className="text-soft text-sm">No name matches. Try a part of it.</p>}
+      {words && !matching.length && <p className="text-soft text-sm">No name matches. Try a part of it.</p>}
       {matching.length > MOST_SHOWN && (
         <p className="text-soft text-sm">The first {MOST_SHOWN} are shown. Find the others by name.</p>
       )}

@@ -5,7 +5,7 @@ import useSWR from "swr";
 import { DropArea, type DroppedFile } from "@/components/drop-area";
 import { Failure } from "@/components/parts";
 import { call } from "@/lib/api";
-import { isUnfinished, POLL_MS, useAction, useRefresh, useSetup } from "@/lib/hooks";
+import { isUnfinished, POLL_MS, useAction, useRefresh } from "@/lib/hooks";
 import type { Skipped, Upload } from "@/lib/types";
 import { DocumentList } from "./document-list";
 import { UploadReport } from "./upload-report";
@@ -30,7 +30,6 @@ function inBatches(files: DroppedFile[]) {
 
 export function DocumentsView() {
   const refresh = useRefresh();
-  const formats = useSetup().data?.formats.join(", ");
   const sending = useAction();
   const [dropped, setDropped] = useState<{ ids: string[]; unsent: Skipped[] }>();
   const { data: uploads = [] } = useSWR<Upload[]>("uploads", {
@@ -59,7 +58,7 @@ export function DocumentsView() {
       <h1 className="px-1 text-2xl font-semibold tracking-tight">Documents</h1>
       <DropArea
         title="Drop files or a folder here, or choose files"
-        hint={`${formats}. A file of the same name replaces the earlier one.`}
+        hint="PDF, Word, PowerPoint, Excel, CSV, text, HTML, mail, EPUB or scans. A file of the same name replaces the earlier one."
         isBusy={sending.isBusy}
         onFiles={(files) => sending.run(() => send(files))}
       />

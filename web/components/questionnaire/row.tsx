@@ -36,7 +36,8 @@ export function Row({ isOpen, onToggle, ...editing }: EditorProps & { isOpen: bo
   return (
     <li>
       <button
-        id={`row-${row.position}`} aria-expanded={isOpen}
+        id={`row-${row.position}`}
+        aria-expanded={isOpen}
         onClick={onToggle}
         className="flex w-full items-start gap-3 rounded-2xl p-4 text-left -outline-offset-2"
       >

@@ -12,6 +12,7 @@ from citewell.english import is_unspaced
 
 _GUTTERS_TRIED = 12
 _DEEPEST = 12
+_EDGE = 10
 
 
 def in_reading_order(strips: Sequence[Strip], depth: int = 0) -> Iterator[list[Strip]]:
@@ -58,7 +59,7 @@ def _best_gutter(lines: Sequence[Line]) -> tuple[float, int, int] | None:
 
 
 def _sections(run: Sequence[Line], gutter: float) -> Iterator[tuple[int, int]]:
-    """A wide blank band across both columns ends them, if the left one has ended its sentence and a title follows."""
+    """A wide blank band across both columns ends them, where a title or a table begins or ends."""
     start = 0
     for at in range(1, len(run)):
         line, above = run[at], [strip for each in run[start:at] for strip in each]
@@ -68,10 +69,14 @@ def _sections(run: Sequence[Line], gutter: float) -> Iterator[tuple[int, int]]:
         ):
             is_title = len(line) == 1 and line[0].right <= gutter and line[0].type_size > 1.12 * above[-1].type_size
             is_level = at + 1 == len(run) or len(run[at + 1]) > 1
-            if (is_title and is_level) or len(line) > 2 or len(run[at - 1]) > 2:
+            if (is_title and is_level) or _are_cells(line) != _are_cells(run[at - 1]):
                 yield start, at
                 start = at
     yield start, len(run)
+
+
+def _are_cells(line: Line) -> bool:
+    return len(line) > 2 and not any(strip.text[0].islower() or len(strip.text.split()) > 3 for strip in line)
 
 
 def _weight(run: Sequence[Line], gutter: float) -> int:
@@ -80,18 +85,21 @@ def _weight(run: Sequence[Line], gutter: float) -> int:
     right = [strip for line in run for strip in line if strip.right > gutter]
     if not (left and right) or left[-1].bottom < right[0].top or right[-1].bottom < left[0].top:
         return 0
+    # A column's lines start at its edge. A gap that justification left is no gutter.
+    starts = [min(strip.left for strip in line if strip.right > gutter) for line in run if line[-1].right > gutter]
+    at_the_edge = sum(start - gutter < _EDGE for start in starts)
     prose = [_is_prose(left), _is_prose(right)]
     in_step = sum(line[0].right <= gutter < line[-1].right for line in run)
     stand_apart = 2 * in_step < min(len(left), len(right)) or any(isinstance(s, PrintedTable) for s in (*left, *right))
     # The last column may hold just the end of a sentence.
-    is_remainder = prose[0] and len(right) <= 3 and _wraps(left[-1], right[0])
-    if all(prose) or is_remainder or (any(prose) and stand_apart):
+    is_remainder = prose[0] and len(right) <= 3 <= len(left) and _wraps(left, right[0])
+    if is_remainder or (at_the_edge > 1 and (all(prose) or (any(prose) and stand_apart))):
         return min(sum(len(strip.text) for strip in side) for side in (left, right))
     return 0
 
 
-def _wraps(last: Strip, first: Strip) -> bool:
-    return first.top < last.top and first.text[0].islower()
+def _wraps(column: Sequence[Strip], first: Strip) -> bool:
+    return abs(first.top - column[0].top) < first.size and column[-1].text[-1] not in ".!?" and first.text[0].islower()
 
 
 def _is_prose(side: Sequence[Strip]) -> bool:
@@ -100,8 +108,10 @@ def _is_prose(side: Sequence[Strip]) -> bool:
         return False
     lengths = [len(text) / 2 if is_unspaced(text[:2]) else len(re.findall(r"[^\W\d]{2,}", text)) for text in texts]
     # Labels in a figure, and headings, must not outvote the running text around them.
-    long = [text for text, length in zip(texts, lengths, strict=True) if length >= 3]
+    long = [
+        text for text, length in zip(texts, lengths, strict=True) if length >= 3 or (length == 2 and text[0].islower())
+    ]
     carried_on = sum(text[0].islower() or is_unspaced(text[:2]) for text in long)
     has_stops = any(re.search(r"[.!?](?: |$)|[。，]", text) for text in texts)
-    is_mostly_long = sum(map(len, long)) > 0.7 * sum(map(len, texts))
+    is_mostly_long = sum(map(len, long)) > 0.6 * sum(map(len, texts))
     return has_stops and is_mostly_long and carried_on >= max(0.25 * len(long), 1)

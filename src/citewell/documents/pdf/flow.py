@@ -16,6 +16,7 @@ from citewell.english import STOP_WORDS, is_unspaced
 _MAX_HEADING_WORDS = 14
 _ENDS = re.compile(r"[.!?:。！？：][\"'”’)\]]*(?:\^[\d,]+)?$")
 _CAPTION = re.compile(r"(?:Fig(?:ure|\.)|Table|Photo|Source:)", re.IGNORECASE)
+_FIELD = re.compile(r"[A-Z][\w ]{1,25}: ")
 _ASIDES_PASSED = 20
 
 
@@ -95,17 +96,21 @@ def _wraps(before: Placed, line: Placed, usual: Typography) -> bool:
         or usual.stands_out(above) != usual.stands_out(strip)
     ):
         return False
-    if has_list_marker(strip.text) and not (strip.text[0].isdigit() and above.text.split()[-1] in STOP_WORDS):
-        return False
-    if above.text[-1] in ",-" or above.text.split()[-1] in STOP_WORDS:
-        return True
-    if strip.text[0].isdigit() and above.text[-1].islower() and len(above.text.split()) > 8:
-        return True
     first_word = 1 if is_unspaced(strip.text[:2]) else len(strip.text.split()[0]) + 1
     room_needed = (strip.right - strip.left) * first_word / len(strip.text) + strip.size
+    is_full = before.right - above.right < room_needed and before.right - before.left > 7 * above.size
+    if has_list_marker(strip.text):  # or a wrapped "30." or "v."
+        is_level = abs(strip.left - above.left) < 1 and not has_list_marker(above.text)
+        return strip.text[0].isalnum() and is_level and above.text[-1].isalpha() and (is_full or _hangs(above))
+    if _hangs(above) or (strip.text[0].isdigit() and above.text[-1].islower() and len(above.text.split()) > 8):
+        return True
     is_indented = strip.left > above.left + 0.8 * strip.size and _ENDS.search(above.text)
-    is_full = before.right - above.right < room_needed and above.right - above.left > 9 * above.size
-    return is_full and not is_indented and not re.match(r"[A-Z][\w ]{1,25}: ", strip.text)
+    is_field = _FIELD.match(strip.text) and _FIELD.match(above.text)
+    return is_full and not is_indented and not is_field
+
+
+def _hangs(line: Strip) -> bool:
+    return line.text[-1] in ",-" or line.text.split()[-1] in STOP_WORDS
 
 
 def _left_unfinished(found: Sequence[Paragraph], line: Placed, usual: Typography, is_top: bool) -> Paragraph | None:
@@ -119,7 +124,7 @@ def _left_unfinished(found: Sequence[Paragraph], line: Placed, usual: Typography
         if paragraph.table or not (is_long and is_alike) or _CAPTION.match(paragraph.lines[0].strip.text):
             continue
         is_full = last.right - last.strip.right < 0.2 * (last.right - last.left) and len(paragraph.lines) > 1
-        goes_on = strip.text[0].islower() or (is_top and (is_full or last.strip.text.split()[-1] in STOP_WORDS))
+        goes_on = strip.text[0].islower() or (is_top and (is_full or _hangs(last.strip)))
         return paragraph if goes_on and line.page - last.page <= 1 and not _ENDS.search(last.strip.text) else None
     return None
 

@@ -10,7 +10,7 @@ from statistics import median
 from citewell.documents.pdf.words import Word
 from citewell.english import is_unspaced
 
-_WIDE_GAP = 0.75
+_WIDE_GAP, _SAME_GAP = 0.75, 0.04
 _BULLET = re.compile(r"[o\uf000-\uf8ff]")
 _MARKER = re.compile(r"[-*+–—•◦▪‣·●○■o\uf000-\uf8ff]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})[.)]")
 
@@ -38,19 +38,56 @@ def lines_of(words: Iterable[Word]) -> list[list[Word]]:
     return [sorted(line, key=lambda each: each.left) for line in lines]
 
 
-def strips_of(words: Iterable[Word]) -> list[Strip]:
-    strips = []
+def strips_of(words: Sequence[Word]) -> list[Strip]:
+    """`words` come as the file stores them."""
+    strips, spread = [], _spread_pairs(words)
     for line in lines_of(words):
-        run = line[:1]
-        for before, word in pairwise(line):
+        run, stretched = line[:1], _stretched_gaps(line)
+        for at, (before, word) in enumerate(pairwise(line)):
             size = min(before.size, word.size) if before.size < 1.6 * word.size else before.size
             hangs_from_marker = len(run) == 1 and _MARKER.fullmatch(before.text) and word.text[0].isalpha()
-            if word.left - before.right > size * (3 if hangs_from_marker else _WIDE_GAP):
+            # Words that are stored far apart are in different columns, however narrow the gutter is.
+            widest = 3 if hangs_from_marker else _WIDE_GAP if abs(word.order - before.order) < 3 else _WIDE_GAP / 2
+            if (
+                word.left - before.right > size * widest
+                and at not in stretched
+                and (id(before), id(word)) not in spread
+            ):
                 strips.append(joined(run))
                 run = []
             run.append(word)
         strips.append(joined(run))
     return strips
+
+
+def _stretched_gaps(line: Sequence[Word]) -> set[int]:
+    """Justified text may have very wide gaps, but all of one line's are the same, unlike a table's or a gutter."""
+    gaps = [after.left - before.right for before, after in pairwise(line)]
+    stretched = set()
+    for at, (gap, following) in enumerate(pairwise(gaps)):
+        first, _, third = three = line[at : at + 3]
+        is_even = abs(gap - following) < _SAME_GAP * first.size and third.order - first.order == 2
+        if is_even and any(word.text[0].islower() for word in three):
+            stretched |= {at, at + 1}
+    return stretched
+
+
+def _spread_pairs(words: Sequence[Word]) -> set[tuple[int, int]]:
+    """Justified lines of only two words, which end flush with the line that is stored before or after them."""
+    lines: list[list[Word]] = []
+    for word in words:
+        if not lines or abs(word.middle - lines[-1][-1].middle) > word.size / 2:
+            lines.append([])
+        lines[-1].append(word)
+    return {
+        (id(line[0]), id(line[1]))
+        for at, line in enumerate(lines)
+        if len(line) == 2 and any(word.text.islower() for word in line) and any(map(str.isalpha, line[1].text))
+        if any(
+            other is not line and abs(other[-1].right - line[1].right) < 1 and other[-1].text != line[1].text
+            for other in lines[max(at - 1, 0) : at + 2]
+        )
+    }
 
 
 def joined(words: Sequence[Word]) -> Strip:
@@ -77,7 +114,7 @@ def joined(words: Sequence[Word]) -> Strip:
     text = " ".join(word.text for word in reversed(words)) if _runs_leftwards(pieces) else "".join(pieces)
     top, bottom = median(word.top for word in main), median(word.bottom for word in main)
     is_bold = all(word.is_bold for word in words if any(map(str.isalpha, word.text))) and any(w.is_bold for w in words)
-    return Strip(text, words[0].left, top, max(word.right for word in words), bottom, is_bold, size)
+    return Strip(text, words[0].left, top, max(word.right for word in words), bottom, is_bold, type_size=size)
 
 
 def cell_text(words: Iterable[Word]) -> str:

@@ -22,12 +22,15 @@ _pdfium_lock = threading.Lock()  # PDFium is not thread-safe
 
 @dataclass(slots=True)
 class Word:
+    """`order` counts the words as the file stores them."""
+
     text: str
     left: float
     top: float
     right: float
     bottom: float
     is_bold: bool = False
+    order: int = 0
 
     @property
     def size(self) -> float:
@@ -86,7 +89,7 @@ def page_text(page: Any) -> PageText:
     usual = max((turn for turn in turns if turn % 90 == 0), key=lambda turn: turns[turn], default=0)
     width, height = right - left, top - bottom
     placed = []
-    for word, turn in found:
+    for order, (word, turn) in enumerate(found):
         # So far `top` and `bottom` count upwards, as the file does.
         x0, x1, y0, y1, across, down = (
             word.left - left,
@@ -99,7 +102,7 @@ def page_text(page: Any) -> PageText:
         for _ in range(usual // 90):
             x0, x1, y0, y1, across, down = y0, y1, across - x1, across - x0, down, across
         if x1 > 0 and y1 > 0 and x0 < across and y0 < down:
-            placed.append((Word(word.text, x0, y0, x1, max(y1, y0 + 1), word.is_bold), turn))
+            placed.append((Word(word.text, x0, y0, x1, max(y1, y0 + 1), word.is_bold, order), turn))
     size = (height, width) if usual % 180 else (width, height)
     words = _without_overprints([word for word, turn in placed if turn == usual])
     is_upright = (usual + page.get_rotation()) % 360 == 0

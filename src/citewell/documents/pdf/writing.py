@@ -10,7 +10,7 @@ from citewell.documents.pdf.ruled import PrintedTable
 from citewell.documents.tables import RawRow
 from citewell.english import is_unspaced, word_set
 
-_COMPOUND_STARTS = word_set("all cross full half high long low non one self short third two well")
+_COMPOUND_STARTS = word_set("all cross full half high long low non one self short third three two well")
 _BULLET = re.compile(r"^[\uf000-\uf8ff]\s*")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 
@@ -72,7 +72,9 @@ def _at_break(line: str, following: str, known: set[str]) -> tuple[str, str]:
     start, end = broken[1].lower(), rest[0].lower()
     if end in ("and", "or"):  # "pre- and post-"
         return line, " "
-    is_compound = f"{start}-{end}" in known or not (start[-1].isalpha() and rest[0].isalpha() and rest[0].islower())
+    is_compound = f"{start}-{end}" in known or not (
+        start.replace("-", "").isalpha() and rest[0].isalpha() and rest[0].islower()
+    )
     could_be_compound = len(end) > 3 and (start in _COMPOUND_STARTS or (len(start) > 3 and {start, end} <= known))
     keeps_hyphen = line[-1] != "\xad" and (
         is_compound or (start + end not in known and (could_be_compound or "-" in start))

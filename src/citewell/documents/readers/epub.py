@@ -1,6 +1,7 @@
 """Reads a book's chapters in the order of its spine."""
 
 import posixpath
+import re
 from typing import Any
 from urllib.parse import unquote
 
@@ -10,9 +11,12 @@ from citewell.documents.archive import opened_archive
 from citewell.documents.composer import Composer
 from citewell.documents.markup import drop_unseen, parsed, write_markup
 from citewell.documents.outline import Outline
+from citewell.documents.text import decode_text
 from citewell.errors import DocumentError
 
 _RIGHTS = "META-INF/encryption.xml"
+# As HTML, XHTML's <title/> would swallow the chapter.
+_SELF_CLOSING = re.compile(r"<(?!br\b)(\w+)([^<>]*)/>")
 
 
 def read_epub(data: bytes) -> Outline:
@@ -35,9 +39,7 @@ def read_epub(data: bytes) -> Outline:
         if name in locked:
             raise DocumentError("protected against copying (DRM). Use a copy without that")
         if "html" in item.get("media-type") and "nav" not in item.get("properties", "").split():
-            # As HTML, XHTML's <title/> would swallow the chapter.
-            chapter = etree.tostring(part(name), method="html", encoding="unicode")
-            root = parsed(chapter.replace("</br>", ""))
+            root = parsed(_SELF_CLOSING.sub(r"<\1\2></\1>", decode_text(archive.read(name))))
             for number in root.xpath("//*[contains(@class, 'pagenum') or @role='doc-pagebreak']"):
                 number.drop_tree()
             drop_unseen(root)

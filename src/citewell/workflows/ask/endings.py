@@ -10,6 +10,7 @@ from citewell.english import as_sentence
 from citewell.questions.replies import verdict_of, without_verdict
 from citewell.retrieval.search import best_first
 from citewell.workflows.ask.parts import Parts
+from citewell.workflows.ask.review import ROWS_DIFFER
 from citewell.workflows.ask.rows import gaps_in, joined, leads_of, results_of
 from citewell.workflows.ask.state import AskState, Outcome, PartResult, is_closed_book, max_error_of, warned
 
@@ -76,7 +77,9 @@ class EndNodes:
         leads = leads_of(results) if state["part"] else [hit.passage() for hit in closest]
         if review and review.conflict:
             on_web = any(state["found"][each.version, each.chunk].from_web for each in review.conflict)
-            text, leads = f"{text} The {'sources' if on_web else 'documents'} disagree.", list(review.conflict)
+            why = f"The {'sources' if on_web else 'documents'} disagree."
+            why = "Several rows fit, so say which one you mean." if review.remark == ROWS_DIFFER else why
+            text, leads = f"{text} {why}", list(review.conflict)
         elif state["web_failure"]:
             text += " Web search was unavailable."
         if state["has_documents"]:

@@ -29,7 +29,7 @@ from citewell.questions.statements import restated
 from citewell.retrieval.search import best_first
 from citewell.support.sources import citations_of, statements_in
 from citewell.workflows.ask.parts import Parts
-from citewell.workflows.ask.review import Proposal, Review, review_extract, validated
+from citewell.workflows.ask.review import ROWS_DIFFER, Proposal, Review, review_extract, validated
 from citewell.workflows.ask.state import AskState, Outcome, max_error_of
 
 _MAY_DENY = 2
@@ -97,7 +97,7 @@ def _review_cell(parts: Parts, state: AskState, lookup: Lookup, prose: GateResul
     if rival and rival.evidence == cell.evidence:
         return Review("several columns fit the question")
     if rival:
-        return Review("several rows fit the question, and they differ", conflict=[cell.passage(), rival.passage()])
+        return Review(ROWS_DIFFER, conflict=[cell.passage(), rival.passage()])
     if not any(map(str.isalnum, cell.value)):
         return Review("the cell is empty", had_draft=False)
     if prose.passed and prose.best and prose.best.kind == "value" and values_differ(cell, prose.best):

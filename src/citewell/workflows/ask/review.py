@@ -11,6 +11,7 @@ from citewell.support.sources import Statement, statements_in
 from citewell.workflows.ask.judgements import CitedClaim, Failure, Validator
 
 UNCHECKED = "A check could not run."
+ROWS_DIFFER = "several rows fit the question, and they differ"
 NO_WEB = "Web search unavailable."
 
 

@@ -1,0 +1,163 @@
+"""PDFs as they are printed, and scans."""
+
+import os
+
+import pypdfium2
+import pytest
+from conftest import cli, pdf
+from fpdf import FPDF
+from samples import lines, picture, place_of, png, printed, said, saved
+
+from citewell.documents import formats
+from citewell.documents.composer import tidied
+
+LEFT = "Every visitor must wear", "a badge while they are", "in the building. Badges are", "returned at the desk when"
+RIGHT = "the visit is over. Parking", "is free for all staff who", "arrive before nine."
+SENTENCES = [
+    "Every visitor must wear a badge while they are in the building.",
+    "Badges are returned at the desk when the visit is over.",
+    "Parking is free for all staff who arrive before nine.",
+]
+ROWS = [("Part", "Stock", "Place"), ("Bolt", "12", "Bay 1"), ("Nut", "50", "Bay 2")]
+READ_ROWS = ["Part: Bolt, Stock: 12, Place: Bay 1.", "Part: Nut, Stock: 50, Place: Bay 2."]
+
+
+@pytest.mark.parametrize("stored", [lambda text: text[1], lambda text: -text[0]], ids=["row by row", "right first"])
+@pytest.mark.parametrize("offset", [0, 2])
+def test_two_columns_are_read_one_after_the_other(stored, offset):
+    page = sorted([*lines(20, 50, *LEFT), *lines(80, 50 + offset, *RIGHT)], key=stored)
+    data = printed([(20, 35, "House rules for the whole of the building", 18), *page])
+    assert said("pdf", data) == SENTENCES
+    assert place_of("pdf", data, "Parking")["section"] == "House rules for the whole of the building"
+
+
+@pytest.mark.parametrize("columns", [2, 3])
+def test_justified_columns_give_whole_sentences(columns):
+    document = FPDF()
+    document.add_page()
+    document.set_font("Helvetica", size=13)
+    sentences = [*SENTENCES, "Telecommunications representatives need extraordinary authorisation."] * 30
+    with document.text_columns(ncols=columns, gutter=6, text_align="J") as flow:
+        flow.write(" ".join(sentences))
+    assert said("pdf", bytes(document.output())) == sentences
+
+
+def test_a_page_that_is_shown_turned_reads_the_same():
+    document = pypdfium2.PdfDocument(printed([*lines(20, 50, *LEFT), *lines(80, 50, *RIGHT)]))
+    document[0].set_rotation(90)
+    assert said("pdf", saved(document)) == SENTENCES
+
+
+def test_a_sentence_crosses_a_page_past_its_foot_and_head(knowing):
+    def page(number, *body):
+        return [(20, 12, "Larchway staff rules"), *body, (20, 285, f"Internal - Page {number} of 3")]
+
+    note = 20, 270, "1 A footnote in small type.", 7
+    data = printed(
+        page(1, *lines(20, 250, *LEFT[:2], "in the building. The notice"), note),
+        page(2, *lines(20, 30, "period is 30 days. The office", "opens at 8 am.")),
+        page(3, (20, 30, "Pets stay at home.")),
+    )
+    assert said("pdf", data) == [
+        SENTENCES[0],
+        "The notice period is 30 days.",
+        "The office opens at 8 am.",
+        note[2],
+        "Pets stay at home.",
+    ]
+    cw = knowing({"rules.pdf": data})
+    asked = "How long is the notice period?", "When does the office open?"
+    assert [cw.ask(each).claims[0].citations[-1].place.page for each in asked] == [1, 2]
+    assert cw.search("office opens", k=1)[0].place.page == 2
+
+
+def test_facts_at_the_top_of_each_page_are_no_running_head():
+    pages = [[(20, 15, f"Locker {number} is blue."), (20, 100, "More text.")] for number in range(1, 5)]
+    assert sum("Locker" in each for each in said("pdf", printed(*pages))) == 4
+
+
+def test_hyphens_and_ligatures_are_mended():
+    page = lines(
+        20, 50, "Our staff get reim-", "bursement for a self-", "locking door, e-mail and e-", "mail in mid-", "May."
+    )
+    assert said("pdf", printed(page)) == [
+        "Our staff get reimbursement for a self-locking door, e-mail and e-mail in mid-May."
+    ]
+    assert tidied("oﬃce ﬁles") == "office files"
+
+
+def test_a_footnotes_mark_does_not_join_a_figure():
+    assert said("pdf", printed([(20, 50, "The fee is 30"), (42.3, 48.5, "1", 7), (45, 50, "euros.")])) == [
+        "The fee is 30^1 euros."
+    ]
+
+
+@pytest.mark.parametrize("borders", ["ALL", "NONE", "HORIZONTAL_LINES"])
+def test_a_tables_rows_keep_their_headers_and_title_on_every_page(borders):
+    document = FPDF()
+    document.add_page()
+    document.set_font("Helvetica", size=11)
+    document.cell(text="Table 1: Stock in May", new_x="LMARGIN", new_y="NEXT", h=12)
+    with document.table(
+        [*ROWS, *((f"Pin {n}", str(n), "Yard") for n in range(60))], borders_layout=borders, repeat_headings=0
+    ):
+        pass
+    data = bytes(document.output())
+    assert said("pdf", data)[1:3] == READ_ROWS
+    assert place_of("pdf", data, "Part: Pin 59, Stock: 59, Place: Yard.") == {
+        "page": 2,
+        "section": "Table 1: Stock in May",
+    }
+
+
+def test_a_table_stored_column_by_column_with_a_wrapped_cell():
+    columns = [lines(x, 50, *texts) for x, texts in zip((20, 60, 100), zip(*ROWS, strict=True), strict=True)]
+    page = [
+        *columns[2],
+        (100, 65, "by the door"),
+        *columns[0],
+        *columns[1],
+        (20, 80, "That is all that we have in stock today."),
+    ]
+    assert said("pdf", printed(page))[:2] == [READ_ROWS[0], "Part: Nut, Stock: 50, Place: Bay 2 by the door."]
+
+
+def test_a_protected_file_opens_with_its_password_which_is_not_stored(cw, write, home):
+    folder = write({"pay.pdf": pdf(["Payday is Friday."], password="sesame77"), "open.pdf": pdf(["Free."])})
+    os.utime(folder / "pay.pdf", (1e9, 1e9))
+    assert "--password" in cw.ingest(folder).skipped[0].reason
+    assert "password is wrong" in cw.ingest(folder, password="no").skipped[0].reason
+    assert "1 added" in cli("ingest", folder, "--password", "sesame77").stdout
+    assert cw.ingest(folder).unchanged == ["open.pdf", "pay.pdf"]
+    assert cw.ask("Who is the mayor?").warnings == []
+    assert not any(b"sesame77" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
+SCANS = {
+    "mixed.pdf": printed([(20, 50, "The office opens at nine.")], picture("The notice period", "is 30 days."), []),
+    "sign.png": png(picture("The gate code is 4711.").rotate(90, expand=True)),
+}
+
+
+def test_scanned_pages_and_pictures_go_through_ocr(knowing):
+    cw = knowing(SCANS)
+    (citation,) = cw.ask("How long is the notice period?").claims[0].citations
+    assert (citation.quote, citation.place.page) == ("The notice period is 30 days.", 2)
+    assert "4711" in cw.ask("What is the gate code?").text
+
+
+def test_without_ocr_the_unread_pages_are_named_at_ingest_and_beside_a_refusal(cw, write, tmp_path, monkeypatch):
+    folder = write(SCANS | {"scan.pdf": printed(picture("Some more words stand here."))})
+    with monkeypatch.context() as patch:
+        # The readers' process starts with this module, which hides the package as if it were not installed.
+        (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['rapidocr'] = None")
+        patch.syspath_prepend(tmp_path)
+        patch.setattr(formats, "has_ocr", lambda: False)
+        report = cw.ingest(folder)
+        assert report.warnings[0].startswith("mixed.pdf: no text layer on page 2, so")
+        assert [source for source, reason in report.skipped if "citewell[ocr]" in reason] == ["scan.pdf", "sign.png"]
+        warnings = cw.ask("How long is the notice period?").warnings
+        assert warnings == [*report.warnings, *(": ".join(each) for each in report.skipped)]
+    report = cw.ingest(folder)
+    assert (report.updated, report.added) == (["mixed.pdf"], ["scan.pdf", "sign.png"])
+    assert cw.ask("Who is the mayor?").warnings == []

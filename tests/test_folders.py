@@ -35,6 +35,11 @@ def test_patterns_choose_the_files(cw, write, flags, kept):
     assert sources(cw) == kept
 
 
+def test_a_pattern_that_matches_nothing_is_named(write):
+    done = cli("ingest", write(FILES), "--include", "*.pfd")
+    assert (done.exit_code, "No file matches *.pfd" in done.stderr) == (2, True)
+
+
 def test_an_excluded_file_is_dropped_but_one_that_is_only_not_included_stays(knowing):
     cw = knowing(FILES)
     assert cw.ingest(include="*.md", exclude="hr").removed == ["hr/d.txt", "hr/drafts/c.txt"]

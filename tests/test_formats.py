@@ -57,6 +57,13 @@ def test_tracked_changes_are_read_as_accepted_and_hidden_text_is_not_read():
     assert said("docx", saved(word(first, second))) == ["Refunds take 30 days.", "Moved."]
 
 
+def test_text_that_a_style_hides_is_not_read():
+    document = word(run("Shown."))
+    document.styles.add_style("Internal", docx.enum.style.WD_STYLE_TYPE.PARAGRAPH).font.hidden = True
+    document.add_paragraph("We would accept less.", "Internal")
+    assert said("docx", saved(document)) == ["Shown."]
+
+
 def test_text_boxes_fields_and_content_controls_are_read_once():
     box = f"<w:txbxContent><w:p>{run('In the box.')}</w:p></w:txbxContent>"
     old = f'<w:pict><v:shape xmlns:v="urn:schemas-microsoft-com:vml"><v:textbox>{box}</v:textbox></v:shape></w:pict>'
@@ -109,14 +116,22 @@ def test_slides_give_their_numbers_tables_charts_and_notes():
     chart.categories = ["North", "South"]
     chart.add_series("Sales", [1.5, 2])
     second.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 10**7, 9, 9, chart)
+    hidden = deck.slides.add_slide(deck.slide_layouts[1])
+    hidden.shapes.title.text = "Scrapped"
+    hidden.element.set("show", "0")
+    for left, top, text in (0, 2, "37"), (1, 2, "9"), (0, 3, "Stores"), (1, 3, "Depots"):
+        second.shapes.add_textbox(left * 10**6, top * 10**6, 9, 9).text = text
     data = saved(deck)
+    assert {"37: Stores", "Scrapped"} & {*said("pptx", data)} == {"37: Stores"}
+    assert read_document("pptx", data).warnings == ["the hidden slide 3 was not read"]
     assert place_of("pptx", data, "Oslo") == place_of("pptx", data, "budget") == {"slide": 1, "section": "Goals"}
     assert place_of("pptx", data, "May") == {"slide": 2}
     assert {"Team: Red, Lead: Ann, Size: 4.", "Category: North, Sales: 1.5."} <= {*said("pptx", data)}
 
 
 def test_a_saved_page_keeps_all_of_its_text_and_none_of_its_surroundings():
-    page = """<title>Guide</title><nav>Home</nav><script>x = 1</script><p hidden>Old.</p>
+    page = """<title>Guide</title><style>.a, .off {display: none}</style><nav>Home</nav><p hidden>Old.</p>
+    <p class="off">Gone.</p><p style="text-decoration: line-through">Void.</p>
     <div>Costs <del>$5</del> $7<sup><a href="#n">1</a></sup> for 10<sup>2</sup> units.</div>
     <dl><dt>RTO</dt><dd>Time to recover.</dd></dl>
     <table><tr><td><h2>Layout</h2><p>Framed.</p></td><td>Aside.</td></tr></table>"""
@@ -138,6 +153,17 @@ def test_a_mail_is_read_with_its_attachments():
     assert place_of("eml", data, "rent") == {"page": 2, "section": "lease.pdf"}
     assert place_of("eml", data, "mat") == {"section": "Keys.eml > Keys"}
     assert "setup.exe was not read" in read_document("eml", data).warnings[0]
+
+
+def test_a_quoted_earlier_mail_is_cited_as_such():
+    mail = "Subject: Van\n\nIt now comes in May.\n\n-----Original Message-----\n\nIt comes in March.\n"
+    assert [place_of("eml", mail, month)["section"] for month in ("May", "March")] == ["Van", "Van > Earlier message"]
+
+
+@pytest.mark.parametrize(("reply", "is_given"), [("Thanks, Bo.", True), ("Correction: make that 21 March.", False)])
+def test_a_reply_that_corrects_the_earlier_mail_sets_it_aside(knowing, reply, is_given):
+    mail = f"Subject: Van\n\n{reply}\n\nOn 1 March, Bo wrote:\n> The van will be delivered on 14 March.\n"
+    assert ("14 March" in knowing({"van.eml": mail}).ask("When will the van be delivered?").text) == is_given
 
 
 def book(**more):

@@ -52,3 +52,8 @@ def test_changing_the_embedder_needs_only_the_stored_text(knowing, write, monkey
         assert len(cw.reindex().updated) == 4
         assert cw.search("How long do refunds take?", k=1)[0].source == "zh.txt"
         assert cw.ask("Wie lang ist die Kündigungsfrist?").reason == "language"
+
+
+def test_foreign_names_do_not_make_a_table_foreign(knowing):
+    cw = knowing({"staff.csv": "Name,City,Status\nJosé de la Peña,San Sebastián,active\n"})
+    assert cw.ask("Which city is José de la Peña in?").text == "San Sebastián"

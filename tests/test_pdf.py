@@ -122,6 +122,33 @@ def test_a_table_stored_column_by_column_with_a_wrapped_cell():
     assert said("pdf", printed(page))[:2] == [READ_ROWS[0], "Part: Nut, Stock: 50, Place: Bay 2 by the door."]
 
 
+def test_wrapped_cells_that_are_centred_stay_in_their_row():
+    document = FPDF()
+    document.add_page()
+    document.set_font("Helvetica", size=11)
+    rows = [
+        ("Course", "Content", "Fee"),
+        ("First aid", "Wounds,\nburns and\nchoking", "95"),
+        ("Fire", "Exits", "70"),
+        ("Ladders", "Safe\nangles", "60"),
+    ]
+    with document.table(
+        rows, borders_layout="HORIZONTAL_LINES", v_align="M", padding=2, line_height=4.5, text_align="L"
+    ):
+        pass
+    expected = [f"Course: {a}, Content: {' '.join(b.split())}, Fee: {c}." for a, b, c in rows[1:]]
+    assert said("pdf", bytes(document.output())) == expected
+
+
+def test_struck_text_is_not_read_but_underlined_text_is():
+    document = FPDF()
+    document.add_page()
+    for style, text in ("U", "The charge is "), ("S", "25%"), ("", " 10%."):
+        document.set_font("Helvetica", style, 11)
+        document.write(text=text)
+    assert said("pdf", bytes(document.output())) == ["The charge is 10%."]
+
+
 def test_a_protected_file_opens_with_its_password_which_is_not_stored(cw, write, home):
     folder = write({"pay.pdf": pdf(["Payday is Friday."], password="sesame77"), "open.pdf": pdf(["Free."])})
     os.utime(folder / "pay.pdf", (1e9, 1e9))

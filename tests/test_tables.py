@@ -37,6 +37,7 @@ def test_a_csv_reads_the_same_however_it_is_laid_out(separator, above, between):
         (",2023,2024\nSales,10,20\n", "Sales, 2023: 10, 2024: 20."),
         ("Who,Who,Pay\nFirst,Last,Net\nAnn,Lee,5\n", "Who First: Ann, Who Last: Lee, Pay Net: 5."),
         ("Part,Mass,Price\n,kg,EUR\nNut,2,5\n", "Part: Nut, Mass kg: 2, Price EUR: 5."),
+        ("Van,Miles\nTipper,900\n\nVan,Load\nTipper,15\n", "Van: Tipper, Load: 15."),
         ("Name,City\nAnn,Oslo\n", "Name: Ann, City: Oslo."),
         ("Name,City,Floor\nAnn,Oslo,2\nBo,,\n", "Name: Bo,"),
     ],
@@ -64,6 +65,7 @@ def test_a_sheet_with_merged_headers_two_tables_and_notes():
         form.merge_range("B3:C3", "Sales")
         form.merge_range("D3:E3", "Costs")
         form.write("B9", 0.25, book.add_format({"num_format": "0%"}))
+        form.write("A13", "Void.", book.add_format({"font_strikeout": True}))
         hidden = book.add_worksheet("Old")
         hidden.write("A1", "Stale.")
         hidden.hide()
@@ -113,6 +115,10 @@ def tables(tmp_path_factory):
     staff = 'Ann Lee,Oslo,51000\nAnn Leeds,Rome,62000\n"Park, Jo",Bern,48000\nBo Wu,Graz,1\nBo Wu,Linz,2\n'
     (folder / "staff.csv").write_text(f"Name,City,Base salary\n{staff}")
     (folder / "states.md").write_text("| State | Stores |\n|-|-|\n| West Virginia | 4 |\n| Texas | 9 |")
+    team = "Ben Ash,31000,Nora Quinn,204\nCleo Dart,28000,Ben Ash,205\n"
+    (folder / "team.csv").write_text(f"Name,Bonus,Manager,Extension\n{team}")
+    (folder / "flights.csv").write_text("From,To,Fare\nPisa,Riga,210\nRiga,Kiel,90\n")
+    (folder / "sales.csv").write_text("Region,Rep,Sales\nNorth,Ida,100\n,Uwe,250\n")
     with Citewell(folder / ".home") as citewell:
         citewell.ingest(folder)
         yield citewell
@@ -126,6 +132,10 @@ def tables(tmp_path_factory):
         ("Who is the customer for INV-1042-B?", "Zed", 121),
         ("Which invoice has a total of 130?", "INV-1010", 12),
         ("What is Ann Lee's salary?", "Base salary: 51000", 2),
+        ("What is Ben Ash's bonus?", "31000", 2),
+        ("Who is the manager of Ben Ash?", "Nora Quinn", 2),
+        ("Whose extension is 205?", "Cleo Dart", 3),
+        ("What is the fare from Pisa to Riga?", "210", 2),
         ("Which city is Jo Park in?", "Bern", 4),
     ],
 )
@@ -148,6 +158,9 @@ def test_a_question_for_one_cell_gets_it_with_its_row(tables, question, text, ro
         "which city is anne lee in",
         "How many stores are in Virginia?",
         "How many stores are in east texas?",
+        "What is Nora Quinn's bonus?",
+        "What is the fare from Riga to Pisa?",
+        "What are the sales for North?",
         "What is Ann Lee's net salary?",
         "What is Ann Lee's phone number?",
         "In which city was Ann Lee born?",
@@ -155,6 +168,10 @@ def test_a_question_for_one_cell_gets_it_with_its_row(tables, question, text, ro
 )
 def test_a_neighbouring_row_or_column_is_no_answer(tables, question):
     assert tables.ask(question).text == "I don't know."
+
+
+def test_a_relation_is_not_read_backwards(tables):
+    assert tables.ask("Who does Ben Ash manage?").text != "Nora Quinn"
 
 
 def test_rows_of_the_same_name_are_both_shown(tables):

@@ -11,6 +11,13 @@ _SHARED = word_set(
     "a an am as do he her i in is me my no on or over s so t d m re ve ll to us was we will per via under"
 )
 _ENGLISH = STOP_WORDS - _SHARED
+# A cheap first sign, beside accents. The identifier takes a second and 100 MB to open, which English need not pay.
+_FOREIGN = word_set(
+    """der die das und ist sind wie wer wann wo nicht ein eine mit von le la les des du est et un une quel quelle qui
+    combien el los las es que de del en por para con cuanto il di che della sono quanto het een van wat hoe zijn um uma
+    os da em qual och att er og af hur hva hvad jest nie ile jak na je se ve bir ne yang dan apa berapa
+    ja ei ang ng ya"""
+)
 _FEWEST_WORDS = 3
 _SAMPLE = 600
 _SURE, _UNLIKELY = 0.3, 0.01
@@ -24,10 +31,13 @@ def is_foreign(text: str) -> bool:
         return True
     found = re.findall(r"(?<![\w@./-])[^\W\d_]+(?![\w@/]|\.\w)", text[:_SAMPLE])
     common = [word for at, word in enumerate(found) if word.islower() or not at]
-    # Most text is settled here, which spares the identifier's slow start.
+    # A table's row is mostly names, whose origin says nothing of its language.
+    fewest_common = 6 if text.count(": ") > 1 else 2
+    if not any(word.lower() in _FOREIGN or not word.isascii() for word in found):
+        return False
     if (
         len(found) < _FEWEST_WORDS
-        or len(common) < 2
+        or len(common) < fewest_common
         or 10 * sum(word.lower() in _ENGLISH for word in found) >= len(common)
     ):
         return False

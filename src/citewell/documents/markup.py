@@ -22,7 +22,7 @@ _UNREAD = (
     "|//*[@hidden and not(@hidden='until-found')][not(@role='tabpanel' or @role='region')]"
     "|//sup[a][string-length() < 20]|//a[sup][string-length() < 6]"
 )
-_HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
+_HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden|line-through", re.IGNORECASE)
 _BELOW_MARKED_HEADINGS = 7
 _LONGEST_BOLD_HEADING = 80
 _WIDEST_SPAN = 200
@@ -37,6 +37,13 @@ def parsed(markup: str) -> Element:
 def drop_unseen(root: Element) -> None:
     """And the marks of footnotes."""
     hidden = [each for each in root.xpath("//body//*[@style]") if _HIDDEN.search(each.get("style"))]
+    # A script may show what a class hides, as in a folded answer. So may another screen, in an @media rule.
+    has_scripts = root.find(".//script") is not None
+    styles = re.sub(r"@media[^{]*\{(?:[^{}]*\{[^{}]*\})*\s*\}", "", "".join(root.xpath("//style/text()")))
+    for selectors, _, rule in (each.partition("{") for each in styles.split("}")):
+        if "line-through" in rule or (_HIDDEN.search(rule) and not has_scripts):
+            for name in re.findall(r"(?:^|,)\s*\.([\w-]+)\s*(?=,|$)", selectors):
+                hidden += root.find_class(name)
     for element in [*root.xpath(_UNREAD), *hidden]:
         if element.getparent() is not None:
             element.drop_tree()

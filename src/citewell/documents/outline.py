@@ -16,6 +16,9 @@ Span = tuple[int, int]
 # From this offset on, the text stands at this page, slide, or sheet and row.
 Mark = tuple[int, dict[str, Any]]
 
+# The heading over what a reply quotes of the mail before it.
+EARLIER_MESSAGE = "Earlier message"
+
 # Markdown's marks, which models read better without. A quote keeps them.
 _MARKUP = re.compile(
     r"(?<=\S)\]\((?:[^()\s]|\([^()\s]*\))*\)|!?\[(?=[^\[\]]{1,300}\]\()|`+|<br\s*/?>|<!--.{0,2000}?-->"

@@ -189,13 +189,14 @@ def _starts_another(table: Table, row: RawRow, *, is_titled: bool, is_apart: boo
     names_figures = any(
         re.search(r"\w\w", row.cells[at]) and row.cells[at].lower() not in ("none", "tbd") for at in always_figures
     )
+    first = min(row.filled)
+    if is_apart and table.header and row.cells[first] == table.header.cells[first]:
+        return True
     has_other_columns = row.filled - set.union(
         *(each.filled for each in body), table.header.filled if table.header else set()
     )
     is_styled = row.is_marked and not any(each.is_marked for each in body[:-1] or body)
-    return bool(
-        has_other_columns or is_styled or (names_figures and ((is_titled and is_apart) or len(always_figures) > 1))
-    )
+    return bool(has_other_columns or is_styled or (names_figures and (is_apart or len(always_figures) > 1)))
 
 
 def _without_empty_columns(table: Table) -> Table:

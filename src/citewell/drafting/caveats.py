@@ -3,6 +3,7 @@
 import re
 
 from citewell.documents.orders import is_under_orders
+from citewell.documents.outline import EARLIER_MESSAGE
 from citewell.documents.passages import Excerpt
 from citewell.drafting.row_keys import is_neighbouring_row
 from citewell.english import AUXILIARIES, stems, words
@@ -14,6 +15,7 @@ _EXCEPTION = re.compile(
     re.IGNORECASE,
 )
 _FORMER = re.compile(r"^(?:formerly|previously|in the past)\b|\bused to\b", re.IGNORECASE)
+_CORRECTS = re.compile(r"\b(?:correction|now|instead|changed?|moved|updated?|actually|no longer|postponed)\b", re.I)
 _PRESENT = frozenset(("is", "are", "do", "does", "can"))
 
 
@@ -28,6 +30,8 @@ def is_set_aside(question: Question, evidence: Excerpt) -> bool:
     """Whether the quote orders an AI about, tells of a former state, is another row, or excepts the case asked."""
     if any(map(is_under_orders, evidence.statements())) or is_neighbouring_row(question, evidence):
         return True
+    if _was_corrected(evidence):
+        return True
     asked = stems(question.clause)
     if (exception := exception_after(evidence)) and asked & stems(exception.sentence) - stems(evidence.with_topic):
         return True
@@ -35,3 +39,12 @@ def is_set_aside(question: Question, evidence: Excerpt) -> bool:
     said = words(evidence.sentence)
     is_former = _FORMER.search(evidence.sentence) and len(said) <= 12 and not (_PRESENT | {"be"}) & set(said)
     return bool(is_former) and next((w for w in words(question.clause) if w in AUXILIARIES), "") in _PRESENT
+
+
+def _was_corrected(evidence: Excerpt) -> bool:
+    """Whether the quote is from a mail that is quoted under a reply which changes something."""
+    outline = evidence.outline
+    if EARLIER_MESSAGE not in outline.blocks[evidence.block].headings:
+        return False
+    reply_ends = next(block.start for block in outline.blocks if EARLIER_MESSAGE in block.headings)
+    return bool(_CORRECTS.search(outline.text, outline.blocks[0].start, reply_ends))

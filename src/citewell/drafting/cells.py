@@ -6,8 +6,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from citewell.documents.orders import is_under_orders
+from citewell.documents.tables import is_figure
 from citewell.drafting.draft import Draft
-from citewell.drafting.row_keys import AskedRow, Token, keys_of, label_keys
+from citewell.drafting.row_keys import AskedRow, Token, keys_of, label_keys, tokens_of
 from citewell.english import NEGATION, STOP_WORDS, stem, word_set
 from citewell.models.local import Embedder
 from citewell.questions.question import Question
@@ -19,6 +20,7 @@ _OPENING = 2_000
 _CLOSE_WORD, _MOST_OTHER_WORDS = 0.45, 2
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _PERIOD = re.compile(r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*|[QH]\d|(?:FY ?)?\d+)\b")
+_SCALE = re.compile(r"\b[Ii]n (thousand|million|billion)s?(?: of \w+)?")
 # They ask for nothing that a row would have to say.
 _EMPTY_WORDS = keys_of(
     "number amount value figure count name table sheet list listed shown given recorded reported made offer come tell"
@@ -70,11 +72,22 @@ def _matches(hit: Hit, row: AskedRow) -> Iterator[_Match]:
     rest = [(at, token) for at, token in enumerate(row.asked) if at not in taken]
     wanted = {token.key for _, token in rest if token.word not in STOP_WORDS}
     key_labels = set().union(*(keys_of(row.headers[at]) for at in row.named))
+    # "Whose extension is 204?" and "Who reports to Ann?" ask for what the row is about.
+    asks_for_subject = (
+        row.asked[0].word in ("who", "whose", "what")
+        and not wanted - key_labels
+        and all(map(row.is_introduced, row.named))
+    )
+    if asks_for_subject and 0 not in row.named:
+        column = next((at for at, header in enumerate(row.headers) if "name" in header.lower()), 0)
+        yield _Match((len(taken), 0, 0, 0), hit, row, column, [])
     for column, header in enumerate(row.headers):
         label, said = label_keys(header), _with_synonyms(keys_of(header))
         # In a table of measurements, the row's name is all that a question gives.
         is_the_value = bool(label) and label <= _VALUE_LABELS and row.question.value_type != "who"
         if column in row.named or not (is_the_value or wanted & _with_synonyms(label)):
+            continue
+        if _asks_what_it_does(row, header):
             continue
         known = said | key_labels | row.setting | _EMPTY_WORDS
         others = [(at, token) for at, token in rest if token.key not in known and not _is_empty(row, at)]
@@ -87,12 +100,21 @@ def _matches(hit: Hit, row: AskedRow) -> Iterator[_Match]:
             or any(_qualifies(row, at, token, said, taken) for at, token in others)
         ):
             continue
-        unasked = len(label - _with_synonyms(wanted) - _EMPTY_WORDS)
+        unasked = len(
+            label - _with_synonyms(wanted) - _EMPTY_WORDS - ({"date"} if row.question.value_type == "time" else set())
+        )
         # "2023 Impairment" is not the column for "sales in 2023", nor for "in 2023" alone.
         if unasked and not is_the_value and (others or wanted & label <= keys_of(" ".join(_PERIOD.findall(header)))):
             continue
         rank = len(taken), -len(others), len(wanted & (said | keys_of(row.title)) - key_labels), -unasked
         yield _Match(rank, hit, row, column, [token.word for _, token in others])
+
+
+def _asks_what_it_does(row: AskedRow, header: str) -> bool:
+    """ "Who does Tom manage?" is not answered by Tom's "Manager"."""
+    after = row.asked[max(place.stop for place in row.named.values()) :]
+    agents = [token for token in tokens_of(header) if token.word.endswith(("er", "or"))]
+    return any(verb.key == agent.key and not verb.word.startswith(agent.word) for verb in after for agent in agents)
 
 
 def _is_empty(row: AskedRow, at: int) -> bool:
@@ -153,4 +175,6 @@ def _draft(match: _Match) -> Draft:
         if match.rank[-1] and match.value and label_keys(header) - _VALUE_LABELS
         else match.value
     )
+    if is_figure(match.value) and (scale := _SCALE.search(f"{header} {match.row.title}")):
+        text += "" if scale[1].lower() in match.row.question.text.lower() else f" ({scale[0]})"
     return Draft("value", match.hit, match.row.row, text, match.value, signals={"margin": 0})

@@ -9,13 +9,20 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from citewell.documents.passages import Excerpt
+from citewell.documents.tables import is_figure
 from citewell.english import STOP_WORDS, stem, word_set
 from citewell.questions.question import Question
 
 _WORD = re.compile(r"\d{1,3}(?:,\d{3})+|[^\W_]+[+#]*")
 _ASIDE = re.compile(r"\([^()]*\)|\^\S+")
 _LEGAL_FORMS = word_set("the inc llc ltd limited gmbh plc corp corporation co company ag sa lp llp")
+_RELATION = re.compile(
+    r"\b(?:to|by|from|with|on|of|for)$|\b(?:manager|supervisor|boss|owner|lead|head|approver|reviewer|assignee|parent"
+    r"|backup|deputy|successor|predecessor|replaces|supersedes|requires|follows)\b",
+    re.IGNORECASE,
+)
 _LONGEST_NAME = 5
+_ROWS_SAMPLED = 100
 
 
 class Token(NamedTuple):
@@ -91,9 +98,52 @@ class AskedRow:
         if any(token.is_particular and token.word not in own and token.key not in context for token in self.asked):
             return True
         if self.named:
-            return any(map(self._runs_on, self.named.values()))
+            is_only_mentioned = all(self._refers_to_others(at) and not self.is_introduced(at) for at in self.named)
+            return (
+                is_only_mentioned
+                or any(map(self._runs_on, self.named.values()))
+                or self._is_reversed()
+                or self._heads_a_group()
+            )
         wanted = {token.key for token in self.asked if token.word not in STOP_WORDS} - context
         return any(_is_name(cell) and wanted & keys_of(cell) for cell in self.cells)
+
+    def is_introduced(self, column: int, place: range | None = None) -> bool:
+        """Whether the column's header stands right before what names a cell: "from Rome", "extension is 204"."""
+        place = place or self.named[column]
+        label = [token.word for token in tokens_of(_ASIDE.sub(" ", self.headers[column]))]
+        before = [token.word for token in self.asked[: place.start]]
+        if before[-1:] in (["is"], ["the"]) or (before[-1:] == ["of"] and self.asked[place.start].word.isdigit()):
+            before.pop()
+        return bool(label) and before[-len(label) :] == label
+
+    def _is_reversed(self) -> bool:
+        """ "From Rome" does not name a row that has Rome under "To"."""
+        return any(
+            self.is_introduced(other, place) and self._refers_to_others(other) and not self.is_introduced(at)
+            for at, place in self.named.items()
+            for other in range(len(self.cells))
+        )
+
+    def _refers_to_others(self, column: int) -> bool:
+        """A name under "Manager" or "Replaces" is not what the row is about."""
+        if _RELATION.search(self.headers[column]):
+            return column > 0 or self.headers[column].lower() in STOP_WORDS
+        outline = self.row.outline
+        parent = outline.blocks[self.row.block].parent
+        rows = [outline.cells(at) for at in outline.children(-1 if parent is None else parent)[:_ROWS_SAMPLED]]
+        own = {outline.text[slice(*cells[column])] for cells in rows if column < len(cells)}
+        earlier = {outline.text[slice(*cell)] for cells in rows for cell in cells[:column]}
+        return sum(_is_name(value) and len(value) > 3 and not is_figure(value) for value in own & earlier) > 1
+
+    def _heads_a_group(self) -> bool:
+        """A label that is written only once stands for the rows below it too."""
+        blocks, at = self.row.outline.blocks, self.row.block + 1
+        if at == len(blocks) or blocks[at].kind != "row" or blocks[at].parent != blocks[at - 1].parent:
+            return False
+        below = [*map(self.row.outline.plain, self.row.outline.cells(at))]
+        is_another = any(_is_name(cell) and not is_figure(cell) and "total" not in cell.lower() for cell in below)
+        return {*self.named} == {0} and not below[0] and is_another
 
     def _runs_on(self, place: range) -> bool:
         """Whether what names the cell is only a part of a longer id."""

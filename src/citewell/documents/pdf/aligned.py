@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from citewell.documents.pdf.ruled import PrintedTable
 from citewell.documents.pdf.strips import Strip, cell_text, joined
-from citewell.documents.tables import RawRow
+from citewell.documents.tables import RawRow, is_figure
 
 Line = list[Strip]
 Column = tuple[float, float]
 
 _WIDEST_ROW_GAP = 2.2
+_PADDING = 0.18
 _SECTION_NUMBER = re.compile(r"[\d.]+\.\d*|\(\w+\)")
 
 
@@ -18,7 +20,7 @@ def with_tables(lines: Sequence[Line]) -> Iterator[Strip]:
     """Each line as one strip, and each run of aligned lines as one table."""
     at = 0
     while at < len(lines):
-        run = _aligned_run(lines, at) if len(lines[at]) > 1 else []
+        run = _aligned_run(lines, at) if len(lines[at]) > 1 or _tops_a_cell(lines[at : at + 2]) else []
         if table := _table(run):
             yield table
             at += len(run)
@@ -27,6 +29,12 @@ def with_tables(lines: Sequence[Line]) -> Iterator[Strip]:
             if plain := [strip for strip in lines[at] if not isinstance(strip, PrintedTable)]:
                 yield joined(plain)
             at += 1
+
+
+def _tops_a_cell(lines: Sequence[Line]) -> bool:
+    """The first line of a wrapped header stands above the headers that are centred beside it."""
+    top, below = lines[0][0], lines[-1]
+    return len(below) > 1 and below[0].top < top.bottom + 0.1 * top.size and top.left > below[0].right
 
 
 def _aligned_run(lines: Sequence[Line], start: int) -> list[Line]:
@@ -40,14 +48,24 @@ def _aligned_run(lines: Sequence[Line], start: int) -> list[Line]:
         is_large = run and line[0].type_size > 1.15 * max(strip.type_size for strip in run[-1])
         is_title = is_large and len(line) == 1 and line[0].left < columns[0][1]
         splits = any(sum(left < strip.right and strip.left < right for strip in line) > 1 for left, right in columns)
+        is_header = len(run) > 1 and len(line) > 1 and _is_bold(line) and not _is_bold(run[-1])
+        is_far = is_far or (is_header and line[0].top - run[-1][0].bottom > line[0].size)
         if is_far or bridges or splits or is_title or any(isinstance(strip, PrintedTable) for strip in line):
             break
         run.append(line)
         columns = widened
     # A last line in the first column alone is what follows the table.
-    while run and len(run[-1]) == 1 and run[-1][0].left < columns[0][1]:
+    while len(run) > 1 and len(run[-1]) == 1 and run[-1][0].left < columns[0][1] and not _goes_on(*run[-2:]):
         run.pop()
     return run
+
+
+def _is_bold(line: Line) -> bool:
+    return all(strip.is_bold for strip in line)
+
+
+def _goes_on(above: Line, line: Line) -> bool:
+    return line[0].text[0].islower() and line[0].top - above[0].bottom < 0.6 * line[0].size
 
 
 def _columns(spans: Sequence[Column]) -> list[Column]:
@@ -68,9 +86,17 @@ def _table(run: Sequence[Line]) -> PrintedTable | None:
         return None
     columns = _with_headers_over_values(columns, run)
     grid: list[list[list[Strip]]] = []
+    gaps = [below[0].top - above[0].bottom for above, below in pairwise(run)]
+    # Where rows are padded, the closer lines are those of one row, however its cells are aligned.
+    is_padded = sum(gap > max(min(gaps), 0) + _PADDING * run[0][0].size for gap in gaps) > 1
     for before, line in zip([None, *run], run, strict=False):
         cells = [[strip for strip in line if left <= strip.left <= right] for left, right in columns]
-        if before and _is_wrapped(grid[-1], cells, before, line):
+        if before and is_padded:
+            is_close = line[0].top - before[0].bottom <= max(min(gaps), 0) + _PADDING * line[0].size / 2
+            is_wrapped = is_close and not _is_another_row(grid[-1], cells)
+        else:
+            is_wrapped = before is not None and _is_wrapped(grid[-1], cells, before, line)
+        if is_wrapped:
             grid[-1] = [earlier + more for earlier, more in zip(grid[-1], cells, strict=True)]
         else:
             grid.append(cells)
@@ -96,6 +122,11 @@ def _with_headers_over_values(columns: list[Column], run: Sequence[Line]) -> lis
         else:
             merged.append(column)
     return merged
+
+
+def _is_another_row(above: Sequence[Line], cells: Sequence[Line]) -> bool:
+    pairs = [(a[-1].text, b[0].text) for a, b in zip(above, cells, strict=True) if a and b]
+    return any(is_figure(a) and is_figure(b) for a, b in pairs) or sum(not b[0].islower() for _, b in pairs) > 1
 
 
 def _is_wrapped(above: Sequence[Line], cells: Sequence[Line], before: Line, line: Line) -> bool:

@@ -90,7 +90,8 @@ def _weight(run: Sequence[Line], gutter: float) -> int:
     at_the_edge = sum(start - gutter < _EDGE for start in starts)
     prose = [_is_prose(left), _is_prose(right)]
     in_step = sum(line[0].right <= gutter < line[-1].right for line in run)
-    stand_apart = 2 * in_step < min(len(left), len(right)) or any(isinstance(s, PrintedTable) for s in (*left, *right))
+    fewest_lines = min(len(starts), sum(line[0].right <= gutter for line in run))
+    stand_apart = 2 * in_step < fewest_lines or any(isinstance(s, PrintedTable) for s in (*left, *right))
     # The last column may hold just the end of a sentence.
     is_remainder = prose[0] and len(right) <= 3 <= len(left) and _wraps(left, right[0])
     if is_remainder or (at_the_edge > 1 and (all(prose) or (any(prose) and stand_apart))):

@@ -56,14 +56,16 @@ def _outer_lines(page: Sequence[Strip], height: float) -> Iterator[tuple[Line, b
             for line in inwards[:_OUTER_LINES]
             if abs(line[0].middle - (0 if is_top else height)) < _MARGIN * height
         ]
-        while outer and len(outer) < len(lines) and not _are_apart(outer[-1][0], inwards[len(outer)][0]):
+        while outer and len(outer) < len(lines) and not _are_apart(outer[-1], inwards[len(outer)][0]):
             outer.pop()
         yield from ((line, is_top) for line in outer if len(outer) < len(lines) or len(lines) == 1)
 
 
-def _are_apart(one: Strip, other: Strip) -> bool:
-    gap = max(one.top - other.bottom, other.top - one.bottom)
-    return gap > 0.7 * one.size or (abs(one.type_size - other.type_size) > 0.1 * one.size and gap > 0.3 * one.size)
+def _are_apart(line: Line, other: Strip) -> bool:
+    """A table's header recurs too, so a line of several parts needs the wider gap."""
+    one = line[0]
+    is_like_a_row = len(line) > 1 and abs(one.type_size - other.type_size) < 0.1 * one.size
+    return max(one.top - other.bottom, other.top - one.bottom) > (0.7 if is_like_a_row else 0.3) * one.size
 
 
 def _stands_out(line: Line, page: Sequence[Strip]) -> bool:

@@ -32,7 +32,7 @@ def lines_of(words: Iterable[Word]) -> list[list[Word]]:
         ):
             lines.append([])
             anchor = word
-        elif anchor.size < 0.8 * word.size < 1.5 * anchor.size:  # a raised mark came first
+        elif len(anchor.text) < 3 and anchor.size < 0.8 * word.size < 1.5 * anchor.size:  # a raised mark came first
             anchor = word
         lines[-1].append(word)
     return [sorted(line, key=lambda each: each.left) for line in lines]

@@ -5,9 +5,10 @@ import math
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import pypdfium2
@@ -17,6 +18,7 @@ from citewell.errors import PasswordError
 
 _LINE_END_HYPHENS = "\x02\ufffe"
 _BOLD = 600
+_MOST_STROKES = 500
 _pdfium_lock = threading.Lock()  # PDFium is not thread-safe
 
 
@@ -82,7 +84,14 @@ def characters_of(text: Any) -> list[str]:
 
 def page_text(page: Any) -> PageText:
     text, (left, bottom, right, top) = page.get_textpage(), page.get_bbox()
-    found = [*_runs(text)]
+    strokes = [
+        box
+        for box in (
+            each.get_bounds() for each in islice(page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1), _MOST_STROKES)
+        )
+        if box[3] - box[1] < 2.5
+    ]
+    found = [(word, turn) for word, turn in _runs(text) if turn or not _is_struck(word, strokes)]
     turns = Counter[int]()
     for word, turn in found:
         turns[turn] += len(word.text)
@@ -107,6 +116,17 @@ def page_text(page: Any) -> PageText:
     words = _without_overprints([word for word, turn in placed if turn == usual])
     is_upright = (usual + page.get_rotation()) % 360 == 0
     return PageText(words, *size, [word for word, turn in placed if turn != usual], is_upright)
+
+
+def _is_struck(word: Word, strokes: Sequence[tuple[float, ...]]) -> bool:
+    """An underline lies in the lowest quarter of a word's box, and a table's line outside it."""
+    size = word.top - word.bottom
+    return any(
+        left <= word.left + 1
+        and right >= word.right - 0.4 * size
+        and 0.35 < ((low + high) / 2 - word.bottom) / (size or 1) < 0.62
+        for left, low, right, high in strokes
+    )
 
 
 def _runs(text: Any) -> Iterator[tuple[Word, int]]:

@@ -13,6 +13,7 @@ from citewell.documents.markup import Element, drop_unseen, parsed, write_markup
 from citewell.documents.outline import Outline
 
 _WORD = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}
+_UNSEEN = "w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike][not(@w:val='0' or @w:val='false')]"
 _LIST_LEVELS = 5
 _STYLES = [
     "p[style-name='Title'] => h1:fresh",
@@ -41,14 +42,19 @@ def _part(archive: zipfile.ZipFile, name: str) -> Any:
     return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False, huge_tree=True))
 
 
+def _styles(archive: zipfile.ZipFile) -> list[Any]:
+    return (
+        [*_part(archive, "word/styles.xml").iterchildren("{*}style")] if "word/styles.xml" in archive.namelist() else []
+    )
+
+
 def _own_heading_styles(archive: zipfile.ZipFile) -> list[str]:
     """A company's template names its headings as it likes, but gives them a level of the outline."""
-    styles = _part(archive, "word/styles.xml") if "word/styles.xml" in archive.namelist() else []
     levels = {
         style.xpath("string(w:name/@w:val)", namespaces=_WORD): style.xpath(
             "string(w:pPr/w:outlineLvl/@w:val | w:basedOn/@w:val[starts-with(., 'Heading')])", namespaces=_WORD
         )
-        for style in styles
+        for style in _styles(archive)
     }
     return [
         f"p[style-name='{name}'] => h{min(int(level[-1]) + 1 + level.isdigit(), 6)}:fresh"
@@ -60,8 +66,13 @@ def _own_heading_styles(archive: zipfile.ZipFile) -> list[str]:
 def _as_shown(archive: zipfile.ZipFile) -> io.BytesIO:
     """Mammoth would read hidden text, and miss a field's result and a text box that has no copy for old Words."""
     body, shown = _part(archive, "word/document.xml"), io.BytesIO()
-    for run in body.xpath("//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')]]", namespaces=_WORD):
-        run.getparent().remove(run)
+    unseen = {
+        style.get(f"{{{_WORD['w']}}}styleId") for style in _styles(archive) if style.xpath(_UNSEEN, namespaces=_WORD)
+    }
+    styled = "w:rPr/w:rStyle/@w:val | ancestor::w:p[1]/w:pPr/w:pStyle/@w:val"
+    for run in body.xpath("//w:r", namespaces=_WORD):
+        if run.xpath(_UNSEEN, namespaces=_WORD) or (unseen and unseen & {*run.xpath(styled, namespaces=_WORD)}):
+            run.getparent().remove(run)
     has_no_copy = "//w:drawing//w:txbxContent[not(ancestor::*[local-name()='Choice'])]"
     for box in body.xpath(has_no_copy, namespaces=_WORD):
         anchor = box.xpath("ancestor::w:p[1]", namespaces=_WORD)[0]

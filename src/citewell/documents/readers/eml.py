@@ -2,19 +2,22 @@
 
 import email
 import email.policy
+import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from email.message import EmailMessage
 from typing import Any
 
 from citewell.documents.composer import Composer, tidied, with_attachments
 from citewell.documents.markup import drop_unseen, parsed, write_markup
-from citewell.documents.outline import Outline
+from citewell.documents.outline import EARLIER_MESSAGE, Outline
 from citewell.documents.text import decode_text, outline_of
 from citewell.errors import DocumentError
 
 ReadAttachment = Callable[[str, bytes], Outline]
 
 _HEADERS = "From", "To", "Cc", "Date"
+_EARLIER = re.compile(r"\W*Original Message|On .{5,120} wrote:|From: .{3,120}\sSent: ", re.IGNORECASE | re.DOTALL)
 
 
 def read_eml(data: bytes, read_attachment: ReadAttachment) -> Outline:
@@ -38,7 +41,19 @@ def read_eml(data: bytes, read_attachment: ReadAttachment) -> Outline:
             attachments.append((name, read_attachment(name, content)))
         except DocumentError as exc:
             composer.warnings.append(f"the attachment {name} was not read: {exc}")
-    return with_attachments(composer.outline(), attachments)
+    return with_attachments(_with_earlier_mail_marked(composer.outline()), attachments)
+
+
+def _with_earlier_mail_marked(outline: Outline) -> Outline:
+    """A reply may overrule what it quotes, so a citation must show which of the two it is from."""
+    starts = (
+        at for at, block in enumerate(outline.blocks) if at and _EARLIER.match(outline.text, block.start, block.end)
+    )
+    first = next(starts, len(outline.blocks))
+    outline.blocks[first:] = [
+        replace(each, headings=(*each.headings, EARLIER_MESSAGE)) for each in outline.blocks[first:]
+    ]
+    return outline
 
 
 def _text(part: Any) -> str:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import pptx
@@ -17,18 +18,27 @@ _FURNITURE = PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.
 _BULLETED = PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT
 # Shapes whose tops lie within a third of an inch are read from left to right.
 _SAME_HEIGHT = 300_000
+_LONGEST_LABEL = 60
 
 
 def read_pptx(data: bytes) -> Outline:
     opened_archive(data)
     composer = Composer()
     for number, slide in enumerate(pptx.Presentation(io.BytesIO(data)).slides, 1):
+        if slide.element.get("show") in ("0", "false"):
+            composer.warnings.append(f"the hidden slide {number} was not read")
+            continue
+        for struck in slide.element.xpath(".//a:r[a:rPr[@strike='sngStrike' or @strike='dblStrike']]"):
+            struck.getparent().remove(struck)
         composer.at(slide=number)
         title = slide.shapes.title
         composer.heading(1, title.text if title is not None and title.has_text_frame else "")
-        for shape in _in_reading_order(slide.shapes):
-            if shape != title:
-                _write(shape, composer)
+        for card in _cards([shape for shape in _ungrouped(slide.shapes) if shape != title]):
+            if len(card) > 1 and all(shape.has_text_frame and len(shape.text) <= _LONGEST_LABEL for shape in card):
+                composer.paragraph(": ".join(shape.text for shape in card))
+            else:
+                for shape in card:
+                    _write(shape, composer)
         for line in _diagram_lines(slide):
             composer.item(line, 0)
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
@@ -37,9 +47,31 @@ def read_pptx(data: bytes) -> Outline:
     return composer.outline()
 
 
-def _in_reading_order(shapes: Any) -> Iterator[Any]:
-    for shape in sorted(shapes, key=lambda each: ((each.top or 0) // _SAME_HEIGHT, each.left or 0)):
-        yield from _in_reading_order(shape.shapes) if hasattr(shape, "shapes") else [shape]
+def _ungrouped(shapes: Any) -> Iterator[Any]:
+    for shape in shapes:
+        if hasattr(shape, "shapes"):
+            yield from _ungrouped(shape.shapes)
+        elif not shape.has_text_frame or shape.text.strip():
+            yield shape
+
+
+def _cards(shapes: list[Any]) -> list[list[Any]]:
+    """In reading order. Where a row of shapes stands over another such row, each goes with the one below it."""
+    cards: list[list[Any]] = []
+    above: list[list[Any]] = []
+    for _, level in groupby(
+        sorted(shapes, key=lambda each: each.top or 0), key=lambda each: (each.top or 0) // _SAME_HEIGHT
+    ):
+        row = sorted(level, key=lambda each: each.left or 0)
+        pairs = [*zip(above, row, strict=False)]
+        if len(row) == len(above) > 1 and all(
+            abs((card[0].left or 0) - (shape.left or 0)) < _SAME_HEIGHT for card, shape in pairs
+        ):
+            for card, shape in pairs:
+                card.append(shape)
+        else:
+            cards += (above := [[shape] for shape in row])
+    return cards
 
 
 def _write(shape: Any, composer: Composer) -> None:

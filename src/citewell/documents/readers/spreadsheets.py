@@ -99,5 +99,5 @@ def _rows(grid: Grid) -> Iterator[RawRow]:
     for number in sorted(rows):
         if number - 1 not in rows:
             yield RawRow([])
-        cells = [rows[number].get(column, "") for column in kept]
+        cells = ["" if (number, column) in grid.struck else rows[number].get(column, "") for column in kept]
         yield RawRow(cells, {"row": number}, number in grid.bold_rows, number in spanning)

@@ -27,6 +27,7 @@ class Grid:
     hidden_rows: set[int] = field(default_factory=set)
     formulas: set[Cell] = field(default_factory=set)
     unsaved_formulas: set[Cell] = field(default_factory=set)
+    struck: set[Cell] = field(default_factory=set)
     bold_rows: set[int] = field(default_factory=set)
     merged: list[Area] = field(default_factory=list)
     drop_downs: list[tuple[Area, list[str]]] = field(default_factory=list)

@@ -51,6 +51,7 @@ def _values(data: bytes) -> dict[str, Grid]:
             for number, line in enumerate(sheet.iter_rows(), 1):
                 if cells := [(cell, text) for cell in line if (text := _shown(cell)).strip()]:
                     grid.rows[number] = {cell.column: text for cell, text in cells}
+                    grid.struck |= {(number, cell.column) for cell, _ in cells if cell.font and cell.font.strike}
                     grid.bold_rows |= {number} if all(cell.font and cell.font.b for cell, _ in cells) else set()
     return grids
 

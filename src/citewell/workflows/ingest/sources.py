@@ -23,6 +23,8 @@ def ingest(sources: Sequence[str], choice: Choice, intake: Intake, timeout_s: fl
     urls = list(dict.fromkeys(urldefrag(source.strip()).url for source in sources if is_web_address(source.strip())))
     roots = roots_of(sources)
     found = {path: name for root in roots for path, name in files_under(root, choice, intake.report.skipped.append)}
+    if choice.include and roots and not found:
+        raise UsageError(f"No file matches {', '.join(choice.include)}. Check the pattern, and put it in quotes.")
     devices = dict.fromkeys(intake.unread) | {path: record.device for path, record in intake.known.items()}
     gone = [path for root in roots for path in gone_from(root, devices, found, choice)]
     # Last, so that a renamed file need not be read again. First if a new file is to have its name.

@@ -63,8 +63,14 @@ class Readers:
     def _start(self) -> "subprocess.Popen[bytes]":
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         pipe = subprocess.PIPE
+        # In a session of its own, so that Ctrl-C for the server is not taken for a crash of the reader.
         self._process = subprocess.Popen(
-            [sys.executable, *_COMMAND], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment
+            [sys.executable, *_COMMAND],
+            stdin=pipe,
+            stdout=pipe,
+            stderr=subprocess.DEVNULL,
+            env=environment,
+            start_new_session=True,
         )
         return self._process
 

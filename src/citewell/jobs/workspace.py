@@ -35,7 +35,7 @@ class Setup(Result):
 class Workspace(Citewell):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        self.settings, self.entries = self._settings, self._history
+        self.entries = self._history
         self.uploads = Jobs(self._database, self.collection, "upload")
         forms = Jobs(self._database, self.collection, "questionnaire")
         self.questionnaires = Questionnaires(forms, self._history, self._approvals, self._faq_job, self._approve)

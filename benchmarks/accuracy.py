@@ -1,36 +1,31 @@
-"""Wrong share and coverage of `Citewell.ask`, with its defaults.
+"""Wrong share, coverage and calibration with no chat model, as `citewell eval` measures them.
 
-python benchmarks/accuracy.py DATA [SET ...]
+python benchmarks/accuracy.py DATA [SET ...] --cache outputs.db --ladders FOLDER
 """
 
 import json
-import math
-from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from scoring import is_answerable, is_right, quotes_evidence
 from sets import REPORTED, argument_parser, indexed, load_set
 
-from citewell import Answer
+from citewell import Answer, Citewell
+from citewell.checks.calibration import Rung
+from citewell.checks.cut import Cut
+from citewell.evaluation.labels import labelled_item
+from citewell.evaluation.measures import calibration_error, measure, reliability
+from citewell.evaluation.results import Share
+from citewell.evaluation.trials import Trial
 
 Results = list[tuple[dict, Answer]]
 
 
-def share(part: int, whole: int) -> str:
-    """With its 95% Wilson interval."""
-    if not whole:
-        return "none"
-    z = 1.96
-    middle = (part + z * z / 2) / (whole + z * z)
-    half = z * math.sqrt(part * (whole - part) / whole + z * z / 4) / (whole + z * z)
-    return f"{part / whole:.1%} ({part}/{whole}; {middle - half:.0%} to {middle + half:.0%})"
-
-
-def summary(label: str, results: Results, attempts: int = 3) -> None:
-    given = [(row, answer) for row, answer in results if answer.status == "answered" and answer.attempts <= attempts]
+def summary(label: str, results: Results) -> None:
+    given = [(row, answer) for row, answer in results if answer.status == "answered"]
     right = sum(is_right(row, answer.text, answer.yes_no) for row, answer in given)
-    answerable = sum(is_answerable(row) for row, _ in results)
-    print(f"  {label:20} wrong {share(len(given) - right, len(given)):32} coverage {share(right, answerable)}")
+    wrong, answerable = Share.counting(len(given) - right, len(given)), sum(is_answerable(row) for row, _ in results)
+    print(f"  {label:22} wrong {wrong!s:36} coverage {Share.counting(right, answerable)}", flush=True)
 
 
 def report_kinds(results: Results) -> None:
@@ -38,36 +33,52 @@ def report_kinds(results: Results) -> None:
         summary(kind, [(row, answer) for row, answer in results if row["kind"] == kind])
     yes_no = [(row, answer) for row, answer in results if row["kind"] == "yesno"]
     summary('"No" rows', [(row, answer) for row, answer in yes_no if row["verdict"] == "no"])
-    print(f"  always-Yes baseline  wrong {share(sum(row['verdict'] != 'yes' for row, _ in yes_no), len(yes_no))}")
-    answered = [(row, answer) for row, answer in results if answer.status == "answered" and row["answerable"]]
+    print(f"  always Yes: wrong {Share.counting(sum(row['verdict'] != 'yes' for row, _ in yes_no), len(yes_no))}")
+    quoted = [quotes_evidence(row, a.claims) for row, a in results if a.status == "answered" and row["answerable"]]
+    print(f"  quote overlaps the evidence: {Share.counting(sum(quoted), len(quoted))}")
+
+
+def examined(citewell: Citewell, rows: list[dict], *, as_rows: bool = False) -> list[Trial]:
+    labels = [replace(labelled_item(number, row), is_row=as_rows) for number, row in enumerate(rows)]
+    return citewell._evaluator.examiner().examine(labels, Cut(), lambda *_: None)
+
+
+def report_curve(trials: list[Trial]) -> None:
+    report = measure(trials, Cut(), "")
+    for rate in 0.05, 0.1, 0.2:
+        best = max(
+            (point for point in report.curve if point.wrong_share <= rate), key=lambda p: p.coverage, default=None
+        )
+        print(f"  best cut for {rate:.0%}, picked after the fact: {best}")
+    given = [Rung(t.answer.score, t.is_right) for t in trials if t.answer.score and not t.label.is_arguable]
     print(
-        f"  quote overlaps the evidence: {share(sum(quotes_evidence(r, a.claims) for r, a in answered), len(answered))}"
+        f"  calibration error: {report.calibration_error:.3f}, of those given {calibration_error(reliability(given)):.3f}"
     )
+    print("  misses:", report.misses, flush=True)
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("sets", nargs="*", default=REPORTED)
-    parser.add_argument("--save", type=Path, help="a folder for every answer, as JSON")
+    parser.add_argument("--ladders", type=Path, help="a folder for what each cut gives, for calibration.py")
     options = parser.parse_intermixed_args()
     for name in options.sets:
         docs, rows = load_set(name, options.data)
+        rows = [row for row in rows if row.get("answerable", True) is not None]
+        print(f"{name}: {len(rows)} questions")
         with indexed(docs) as citewell:
-            everything = [(row, citewell.ask(row["question"])) for row in rows]
-        if options.save:
-            saved = [[row, answer.model_dump()] for row, answer in everything]
-            (options.save / f"{name}.json").write_text(json.dumps(saved), "utf-8")
-        results = [(row, answer) for row, answer in everything if row.get("answerable", True) is not None]
-        print(f"{name}: {len(results)} questions")
-        summary("all", results)
-        summary("without healing", results, attempts=1)
+            trials = examined(citewell, rows)
+            if options.ladders:
+                (options.ladders / f"{name}.json").write_text(json.dumps([trial.ladder for trial in trials]), "utf-8")
+            results = [(row, trial.answer) for row, trial in zip(rows, trials, strict=True)]
+            summary("default, 10%", results)
+            report_curve(trials)
+            for rate in (0.05, 0.2) if name != "policyqa" else ():
+                summary(f"default, {rate:.0%}", [(row, citewell.ask(row["question"], max_error=rate)) for row in rows])
         if name == "everyday":
             summary("even-numbered rows", [(row, answer) for row, answer in results if int(row["id"][1:]) % 2 == 0])
         if "kind" in rows[0]:
             report_kinds(results)
-        print("  refusals:", dict(Counter(answer.reason for _, answer in results if answer.reason)))
-        if arguable := [answer for row, answer in everything if row.get("answerable", True) is None]:
-            print(f"  arguable rows answered: {sum(a.status == 'answered' for a in arguable)} of {len(arguable)}")
 
 
 if __name__ == "__main__":

@@ -31,9 +31,7 @@ def main() -> None:
                 for passage in citewell.search(row["question"], k=5)
             )
             answer = citewell.ask(row["question"])
-            outcome = answer.reason or (
-                "right" if is_right({"answers": [row["answer"]]}, answer.text, None) else "WRONG"
-            )
+            outcome = answer.reason or ("right" if is_right(row, answer.text, None) else "WRONG")
             found += is_found
             if is_foreign(row["question"]):
                 guessed += outcome != "language"

@@ -2,12 +2,13 @@
 
     python benchmarks/fit.py DATA --cache outputs.db
 
-Each fitting question runs through the real graph with a gate that records every draft and passes none.
+Each fitting question runs through the real graph with a gate that records every draft, and passes only a sure one.
 """
 
 import json
 from itertools import groupby
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from curve_fit import fit_curves, write_weights
@@ -15,59 +16,69 @@ from scoring import is_answerable, is_right, quotes_evidence
 from sets import FITTED, argument_parser, indexed, load_set
 
 from citewell.checks import score
-from citewell.checks.gate import MAX_CHECKED, AnswerGate, GateResult
+from citewell.checks.gate import MAX_CHECKED
 from citewell.checks.signals import model_signals, wording_signals
+from citewell.settings import DEFAULT_MAX_ERROR
+from citewell.workflows.ask.extracts import review_extracts
+from citewell.workflows.ask.review import Review
 
-SHARED = "+fused -passage_behind +overlap -missing_name -missing_number -missing_negation -other_bound ~conversational"
+SHARED = """+fused -passage_behind +stands_out +overlap -missing_name -missing_number -missing_negation -other_bound
+    ~conversational"""
 VALUE = f"""{SHARED} +margin +focus -rival_margin -in_list -one_item ~wants_list +enumerates +right_type -wrong_type
-    ~length -unnamed -polarity_differs -fragment"""
+    ~length -unnamed -polarity_differs -fragment ~asks_which -swapped"""
 PASSAGE = f"""{SHARED} +logit +head_cosine -item_overlap ~is_list +announced +numbered_steps -one_item +defines
-    +enumerates -polarity_differs -overlong ~wants_steps ~wants_list -fragment"""
-YES_NO = f"{SHARED} +cosine +support -opposition -behind ~says_no -against_polarity +head_overlap +seconded -opposed"
-SOFT = "+soft_mean +soft_min"
+    +enumerates -polarity_differs -overlong ~wants_steps ~wants_list -fragment ~words_asked +read_there"""
+YES_NO = f"""{SHARED} +cosine +support -opposition -behind ~says_no -against_polarity +head_overlap +seconded -opposed
+    -outmatched"""
+SOFT = "+answers +soft_mean +soft_min"
 SIGNALS = {
     "value": {
         "quick": f"{VALUE} +passage_logit +passage_cosine",
-        "full": f"{VALUE} {SOFT} +logit +cosine +support -opposition +context_support -context_opposition",
+        "full": f"{VALUE} {SOFT} +logit +cosine +support -opposition",
     },
     "passage": {"quick": PASSAGE, "full": f"{PASSAGE} {SOFT} +margin"},
-    "yes_no": {"quick": YES_NO, "full": f"{YES_NO} {SOFT} +margin +negated_support +affirmed_support"},
+    "yes_no": {"quick": YES_NO, "full": f"{YES_NO} {SOFT} +negated_support +affirmed_support"},
 }
 SIGNALS["formal_value"] = SIGNALS["value"]
 FOLDS = 5
-ERRORS = [0.02, 0.05, 0.1, 0.15, 0.2]
-# An answer that is more likely wrong than right is never given.
-CUTS = np.arange(0.5, 0.995, 0.005)
+SURE = 0.9
+# For each error rate, the lowest cut allowed. Easy questions would otherwise pay for answers that are mostly wrong.
+FLOORS = {0.01: 0.9, 0.02: 0.8, 0.05: 0.65, 0.1: 0.5, 0.15: 0.42, 0.2: 0.35, 0.3: 0.25, 0.5: 0.1}
+CUTS = np.arange(0.1, 0.995, 0.005).round(3)
 
 
 def record(name: str, data: Path) -> list[dict]:
     docs, rows = load_set(name, data)
     questions = []
 
-    def check(gate, question, drafts, best_merit, _):
+    def review(parts, state):
+        question, drafts, is_sure = state["reading"], state["drafts"], False
         for draft in drafts:
-            signals = wording_signals(question, draft, drafts, best_merit)
-            is_measured = draft.kind != "value" or signals["margin"] > (-4 if "answers" in row else -15)
-            if is_measured:
-                signals |= model_signals(gate._models, question, draft)
+            signals = wording_signals(question, draft, drafts, [*state["found"].values()])
+            model = score.model_for(question, draft)
+            # Wider than the gate's own choice, so that the fit also sees drafts just beyond it.
+            if is_measured := score.is_worth_checking(model, 2 * score.chance(model, "quick", signals)):
+                signals |= model_signals(parts.models, question, draft)
+                is_sure |= score.chance(model, "full", signals) > SURE
             right = is_right(row, draft.text, draft.yes_no)
             # The right verdict from another sentence may be luck, so it teaches nothing either way.
             lucky = right and draft.kind == "yes_no" and not quotes_evidence(row, [draft.claim()])
             entry = {
-                "model": score.model_for(question, draft),
+                "model": model,
                 "group": score.cut_group(question, draft),
                 "attempt": len(checks),
             }
             found.append(entry | {"signals": signals, "measured": is_measured, "right": right, "lucky": lucky})
+        if (lookup := state["lookup"]) and not lookup.rival and lookup.draft.value and not cells:
+            cells.append({"signals": lookup.draft.signals, "right": is_right(row, lookup.draft.text, None)})
         checks.append(drafts)
-        return GateResult(False, "recorded")
+        return review_extracts(parts, state) if is_sure or cells else Review("recorded")
 
-    AnswerGate.check = check
-    with indexed(docs) as citewell:
+    with indexed(docs) as citewell, patch("citewell.workflows.ask.answering.review_extracts", review):
         for row in rows:
-            found, checks = [], []
+            found, checks, cells = [], [], []
             citewell.ask(row["question"])
-            questions.append({"set": name, "answerable": is_answerable(row), "drafts": found})
+            questions.append({"set": name, "answerable": is_answerable(row), "drafts": found, "cells": cells})
     return questions
 
 
@@ -95,39 +106,50 @@ def apply_models(models: dict, questions: list[dict]) -> None:
         draft["full"] = score.chance(draft["model"], "full", draft["signals"]) if draft["measured"] else 0
 
 
-def outcome(questions: list[dict], cuts: dict[str, float]) -> tuple[float, float]:
-    """Wrong share and coverage, as the gate would give them at these cuts, conflicts apart."""
+def outcome(questions: list[dict], cuts: dict[str, float]) -> tuple[float, float, float]:
+    """The wrong share, the one that the scores predict, and the coverage at these cuts, conflicts apart."""
     given = []
-    for question in questions:
+    for question in (question for question in questions if not question["cells"]):
         for _, drafts in groupby(question["drafts"], key=lambda draft: draft["attempt"]):
             checked = sorted(drafts, key=lambda draft: -draft["quick"])[:MAX_CHECKED]
             passed = [
                 draft
                 for draft in checked
-                if score.is_worth_checking(draft["quick"], cuts[draft["group"]])
-                and draft["full"] >= cuts[draft["group"]]
+                if score.is_worth_checking(draft["model"], draft["quick"]) and draft["full"] >= cuts[draft["group"]]
             ]
             if passed:
-                given.append(max(passed, key=lambda draft: draft["full"])["right"])
+                given.append(max(passed, key=lambda draft: draft["full"]))
                 break
-    return given.count(False) / max(len(given), 1), sum(given) / sum(question["answerable"] for question in questions)
+    right, count = sum(draft["right"] for draft in given), max(len(given), 1)
+    answerable = sum(question["answerable"] and not question["cells"] for question in questions)
+    return (len(given) - right) / count, sum(1 - draft["full"] for draft in given) / count, right / answerable
 
 
 def fit_cuts(questions: list[dict]) -> dict:
-    """SQuAD, whose unanswerable questions are made to mislead, sets the cut for formal fact questions."""
+    """SQuAD, whose unanswerable questions are made to mislead, sets the cut for formal fact questions.
+
+    At a strict cut few answers are wrong, and their count is noisy. So it is averaged with what the scores predict.
+    """
     cuts = {}
     for group in "formal_fact", "other":
         chosen = [question for question in questions if question["set"].startswith("squad") == (group != "other")]
-        wrong = [outcome(chosen, {"formal_fact": cut, "other": cut})[0] for cut in CUTS]
-        lowest = [next((c for c, w in zip(CUTS, wrong, strict=True) if w <= e), CUTS[-1]) for e in ERRORS]
-        cuts[group] = [ERRORS, np.round(lowest, 3).tolist()]
+        wrong = [sum(outcome(chosen, {"formal_fact": cut, "other": cut})[:2]) / 2 for cut in CUTS]
+        lowest = [
+            next((cut for cut, share in zip(CUTS, wrong, strict=True) if share <= rate and cut >= floor), CUTS[-1])
+            for rate, floor in FLOORS.items()
+        ]
+        cuts[group] = [[0, *FLOORS], [1, *map(float, lowest)]]
     return cuts
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--records", type=Path, help="a folder that keeps the recorded drafts, to fit again quickly")
+    parser.add_argument("--without", nargs="+", default=[], help="signals to leave out; nothing is then written")
     options = parser.parse_args()
+    for stages in SIGNALS.values():
+        for stage, names in stages.items():
+            stages[stage] = " ".join(name for name in names.split() if name[1:] not in options.without)
     questions = []
     for name in FITTED:
         kept = options.records and options.records / f"{name}.json"
@@ -140,12 +162,17 @@ def main() -> None:
         others = [question for index, question in enumerate(questions) if index % FOLDS != fold]
         apply_models(fit_models(others), questions[fold::FOLDS])
     cuts = fit_cuts(questions)
-    defaults = {group: float(np.interp(score.DEFAULT_MAX_ERROR, *curve)) for group, curve in cuts.items()}
+    defaults = {group: float(np.interp(DEFAULT_MAX_ERROR, *curve)) for group, curve in cuts.items()}
     for name in FITTED:
-        wrong, coverage = outcome([question for question in questions if question["set"] == name], defaults)
+        wrong, _, coverage = outcome([question for question in questions if question["set"] == name], defaults)
         print(f"{name:12} cross-validated: wrong {wrong:.1%}, coverage {coverage:.1%}")
-    print("cuts", cuts)
-    write_weights(fit_models(questions) | {"cuts": cuts}, Path(score.__file__).with_name("weights.json"))
+    cells = [cell for question in questions for cell in question["cells"]]
+    print("cuts", cuts, f"\ncells: {sum(cell['right'] for cell in cells)} right of {len(cells)}")
+    # One imagined miss, so that no run of luck makes a cell certain.
+    cell = fit_curves([*cells, {"signals": {}, "right": False}], "-is_loose")
+    if options.without:
+        return
+    write_weights(fit_models(questions) | {"cell": cell, "cuts": cuts}, Path(score.__file__).with_name("weights.json"))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 from curve_fit import fit_curves, write_weights
+from fit import FLOORS
 from questionnaire_sets import FITTED, filled, load_questionnaire
 from sets import argument_parser, indexed, load_set
 
@@ -25,7 +26,6 @@ SIGNALS = """+entails -contradicts +passage_entails +logit +own_cosine +passage_
 ARGUABLE = 0.35
 # The one real questionnaire here has a higher wrong share than all the sets together.
 MARGIN = 0.7
-MAX_ERRORS = [0.02, 0.05, 0.1, 0.2, 0.3]
 
 
 def record(name: str, data: Path) -> list[dict]:
@@ -43,7 +43,7 @@ def record(name: str, data: Path) -> list[dict]:
     with (
         indexed(docs) as citewell,
         patch("citewell.workflows.ask.answering.review_extracts", recording),
-        patch.object(extracts, "cut_for", lambda _: 2),
+        patch.object(assurance, "cuts", lambda: [[0, 1], [2, 2]]),
     ):
         answers = filled(citewell, rows, workers=1)
     return [
@@ -108,14 +108,17 @@ def main() -> None:
             kept.write_text(json.dumps(own), "utf-8")
         rows += own
     cross_validate(rows, SIGNALS)
-    tried = np.arange(0.5, 1, 0.01).round(2)
-    cuts = [next((cut for cut in tried if holds(rows, cut, most)), tried[-1]) for most in MAX_ERRORS]
-    cut = cuts[MAX_ERRORS.index(0.1)]
+    tried = np.arange(0.1, 1, 0.01).round(2)
+    cuts = {
+        most: next((cut for cut in tried if cut >= floor and holds(rows, cut, most)), tried[-1])
+        for most, floor in FLOORS.items()
+    }
+    cut = cuts[0.1]
     for name in dict.fromkeys(row["set"] for row in rows):
         wrong, right, wanted = outcome([row for row in rows if row["set"] == name], cut)
         print(f"{name:10} left out of the fit: {wrong} wrong, {right} right of {wanted}")
-    print("cuts", *cuts)
-    fitted = {"model": fit_curves(examples(rows), SIGNALS), "cuts": [MAX_ERRORS, cuts]}
+    print("cuts", *cuts.values())
+    fitted = {"model": fit_curves(examples(rows), SIGNALS), "cuts": [[0, *cuts], [1, *cuts.values()]]}
     write_weights(fitted, Path(assurance.__file__).with_name("assurance.json"))
 
 

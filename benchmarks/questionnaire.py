@@ -7,11 +7,12 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from accuracy import report_kinds, share, summary
+from accuracy import examined, report_curve, report_kinds, summary
 from questionnaire_sets import filled, load_questionnaire
 from sets import argument_parser, indexed
 
 from citewell import Answer
+from citewell.evaluation.results import Share
 
 
 def has_evidence(row: dict, answer: Answer) -> bool:
@@ -30,16 +31,17 @@ def main() -> None:
         docs, rows = load_questionnaire(name, options.data)
         with indexed(docs) as citewell:
             everything = list(zip(rows, filled(citewell, rows, workers=1), strict=True))
+            trials = examined(citewell, rows, as_rows=True)
         if options.save:
             saved = [[row, answer.model_dump(mode="json")] for row, answer in everything]
             (options.save / f"{name}.json").write_text(json.dumps(saved), "utf-8")
         results = [(row, answer) for row, answer in everything if row["answerable"] is not None]
         print(f"{name}: {len(results)} rows")
-        summary("all", results, attempts=10)
-        summary("without healing", results, attempts=1)
+        summary("all", results)
+        report_curve(trials)
         report_kinds(results)
         found = [has_evidence(row, answer) for row, answer in results if row["answerable"]]
-        print(f"  evidence among the quotes or leads: {share(sum(found), len(found))}")
+        print(f"  evidence among the quotes or leads: {Share.counting(sum(found), len(found))}")
         print("  refusals:", dict(Counter(answer.reason for _, answer in results if answer.reason)))
         arguable = Counter(answer.reason or "filled" for row, answer in everything if row["answerable"] is None)
         print("  partly covered or arguable rows:", dict(arguable), flush=True)

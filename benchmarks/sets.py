@@ -14,9 +14,10 @@ from scoring import read_rows
 from citewell import Citewell
 
 OWN = Path(__file__).parent / "data"
-FITTED = "squad2-fit", "security", "handbook", "college", "payments"
+FITTED = "squad2-fit", "security", "handbook", "college", "payments", "tables"
 REPORTED = "squad2", "everyday"
 _SQUAD_SAMPLES = {"squad2-fit": 800, "squad2": 800}
+_POLICY_SAMPLE = 600
 
 
 class QuestionSet(NamedTuple):
@@ -32,6 +33,9 @@ def load_set(name: str, data: Path) -> QuestionSet:
         rows = [row for row in rows if row["doc"] in articles]
         random.Random(0).shuffle(rows)
         return QuestionSet(data / "squad2/docs", rows[: _SQUAD_SAMPLES[name]])
+    if name == "policyqa":
+        rows = random.Random(0).sample(read_rows(data / "questionnaire/policyqa/questions.jsonl"), _POLICY_SAMPLE)
+        return QuestionSet(data / "questionnaire/policyqa/docs", rows)
     if name == "everyday":
         return QuestionSet(data / "questionnaire/policies", read_rows(data / "questionnaire/everyday.jsonl"))
     return QuestionSet(OWN / name / "docs", read_rows(OWN / name / "questions.jsonl"))

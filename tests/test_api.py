@@ -178,3 +178,13 @@ def test_schemathesis_finds_no_server_error(served):
     done = subprocess.run([*command, *options, "--phases", "examples,coverage,fuzzing"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert '"status": 500' not in served.log.read_text()
+
+
+def test_a_review_is_kept_for_its_question_and_a_bad_one_is_refused(api):
+    answer = api.post("ask", json={"question": "How long do refunds take?", "max_error": 0.2}).json()
+    assert (answer["max_error"], answer["calibrated"]) == (0.2, False)
+    review = api.put(f"history/{answer['id']}/review", json={"right": False, "correction": "A week"}).json()
+    assert review in api.get("reviews").json()
+    assert review | {"in_sample": True} in api.post("reviews/sample", json={"size": 20_000}).json()
+    assert api.put(f"history/{answer['id']}/review", json={"right": True, "correction": "x"}).status_code == 422
+    assert api.put("history/nothing/review", json={"right": True}).status_code == 404

@@ -254,3 +254,33 @@ def test_the_chosen_theme_is_kept(visit, local):
 
 def test_the_apis_documentation_needs_no_other_host(visit, local):
     expect(visit(local, "/docs").get_by_text("/api/explain")).to_be_visible()
+
+
+def test_the_error_rate_is_chosen_and_answers_are_marked_and_sampled(visit, tmp_path):
+    with Served(tmp_path / "marked", "--docs", EXAMPLES) as served:
+        page = visit(served)
+        page.get_by_label("Error rate").select_option("0.2")
+        send(page, NOTICE)
+        expect(page.get_by_text("Default cut for 20% wrong, not promised")).to_be_visible()
+        page.get_by_role("button", name="Wrong").click()
+        page.get_by_label("The right answer").fill(MARKUP)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("button", name="Saved")).to_be_visible()
+        assert [(each["right"], each["correction"]) for each in served.api.get("reviews").json()] == [(False, MARKUP)]
+        page.reload()
+        expect(page.get_by_label("Error rate")).to_have_value("0.2")
+        expect(page.get_by_role("button", name="Wrong")).to_have_attribute("aria-pressed", "true")
+        fits_every_screen(page, "marked")
+
+        served.api.post("ask", json={"question": "Who won the cup?"})
+        page.get_by_role("link", name="Review").click()
+        page.get_by_role("button", name="Draw a random sample").click()
+        expect(page.get_by_role("article").get_by_role("heading")).to_have_text("Who won the cup?")
+        page.get_by_role("button", name="Right", exact=True).click()
+        expect(page.get_by_text("All are reviewed")).to_be_visible()
+        fits_every_screen(page, "sample")
+
+        page.get_by_role("link", name="Questionnaire").click()
+        page.locator("input[type=file]").first.set_input_files(workbook([["Question", "Answer"], [NOTICE, ""]]))
+        page.get_by_text(NOTICE).last.click()
+        expect(page.get_by_text("Default cut for 20% wrong, not promised")).to_be_visible()

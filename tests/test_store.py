@@ -115,6 +115,7 @@ def test_an_unknown_name_removes_nothing(knowing):
 
 
 UNDO_0003 = (
+    "DROP TABLE reviews; DROP TABLE calibrations;"
     "DROP TABLE unread; DROP TABLE job_rows; DROP TABLE job_files; DROP TABLE jobs; DROP INDEX ix_history_thread;"
     "ALTER TABLE history DROP COLUMN kind; ALTER TABLE history DROP COLUMN thread;"
     "ALTER TABLE history DROP COLUMN lesson;"

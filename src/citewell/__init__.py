@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from citewell.client import Citewell
     from citewell.domain import (
         Answer,
+        AnswerReview,
         ApprovalReport,
         CheckedClaim,
         Citation,
@@ -24,16 +25,20 @@ if TYPE_CHECKING:
         Step,
         Verdict,
     )
+    from citewell.evaluation.results import CalibrationReport, EvalReport
     from citewell.lesson import Lesson
 
 __all__ = [
     "Answer",
+    "AnswerReview",
     "ApprovalReport",
+    "CalibrationReport",
     "CheckedClaim",
     "Citation",
     "Citewell",
     "CitewellError",
     "Claim",
+    "EvalReport",
     "FaqEvent",
     "FaqReport",
     "FaqResult",
@@ -46,11 +51,17 @@ __all__ = [
     "Step",
     "Verdict",
 ]
+_HOMES = {
+    "Citewell": "client",
+    "Lesson": "lesson",
+    "CalibrationReport": "evaluation.results",
+    "EvalReport": "evaluation.results",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `citewell --help` loads no database or model library.
     if name not in __all__:
         raise AttributeError(f"module 'citewell' has no attribute '{name}'")
-    module = {"Citewell": "client", "Lesson": "lesson"}.get(name, "domain")
+    module = _HOMES.get(name, "domain")
     return getattr(import_module(f"citewell.{module}"), name)

@@ -1,7 +1,11 @@
 """The services that the settings name."""
 
+import hashlib
+import json
 from dataclasses import dataclass, replace
+from importlib.resources import files
 
+from citewell.models.cache import ModelSource
 from citewell.services.chat import ChatModel
 from citewell.services.embeddings import ServedEmbedder
 from citewell.services.provider import NamedModel, named_model
@@ -13,6 +17,7 @@ from citewell.workflows.prompts import load_prompts
 from citewell.workflows.tutor.agents import Agents
 
 _LEAST_JUDGING_TOKENS = 512
+_FITTED = "checks/weights.json", "checks/assurance.json", "support/weights.json"
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,18 @@ class Services:
             if user:
                 user.model.close()
         self.tracer.close()
+
+
+def fingerprint(settings: Settings, services: Services) -> str:
+    """Stands for the models, prompts, fitted weights and settings that answers and their scores depend on."""
+    names = settings.embedder, settings.reranker, settings.reader, settings.matcher, settings.checker
+    local = [ModelSource(name, "classify", settings.cache).identity for name in names]
+    chats = [str(each.model) for each in services.chat_models]
+    own_server = settings.openai_base_url if any(name.startswith("openai:") for name in chats) else None
+    temperatures = settings.temperature, settings.validator_temperature
+    chat = services.validator and [chats, bool(services.writer), own_server, temperatures, services.validator.prompts]
+    weights = [json.loads(files("citewell").joinpath(name).read_bytes()) for name in _FITTED]
+    return hashlib.sha256(json.dumps([local, chat, weights, settings.max_attempts]).encode()).hexdigest()
 
 
 def unused_key_hint(settings: Settings) -> str | None:

@@ -4,18 +4,20 @@ import hashlib
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 
-from citewell.assembly import Services, unused_key_hint
+from citewell.assembly import Services, fingerprint, unused_key_hint
+from citewell.checks.cut import Cuts
 from citewell.checks.wording_now import WordingNow
 from citewell.doctor import examine, examine_services
 from citewell.documents.isolated import Readers
 from citewell.domain import (
     Answer,
+    AnswerReview,
     ApprovalReport,
     DocumentInfo,
     FaqEvent,
@@ -31,15 +33,18 @@ from citewell.domain import (
 )
 from citewell.errors import UsageError
 from citewell.lesson import Lesson, Level
+from citewell.models.encoder import remembering_outputs
 from citewell.models.local import shared_models
 from citewell.questions.question import validate
 from citewell.retrieval.search import Searcher, best_first
-from citewell.settings import load_settings
+from citewell.settings import load_settings, share_from
 from citewell.sheets.form import Form, LayoutHints, Overrides
 from citewell.store.approvals import Approvals
+from citewell.store.calibrations import Calibrations
 from citewell.store.database import Database
 from citewell.store.history import History
 from citewell.store.index import Index, matches
+from citewell.store.reviews import Reviews
 from citewell.store.shelf import Shelf, collection_sizes
 from citewell.support.sources import Statement, context_statements, statements_and_orders_in
 from citewell.workflows.ask.parts import Parts
@@ -51,6 +56,8 @@ from citewell.workflows.tutor.screening import checked
 from citewell.workflows.verify import claims_to_verify, verify
 
 if TYPE_CHECKING:
+    from citewell.evaluation.evaluator import Evaluator
+    from citewell.evaluation.results import CalibrationReport, EvalReport
     from citewell.workflows.ask.graph import AskGraph
     from citewell.workflows.faq.run import Job, OnEvent
 
@@ -74,9 +81,16 @@ class Citewell:
         validator: str | None = None,
         web: str | bool | None = None,
         max_attempts: int | None = None,
+        max_error: float | None = None,
     ) -> None:
         self._settings = settings = load_settings(
-            home=home, collection=collection, model=model, validator=validator, web=web, max_attempts=max_attempts
+            home=home,
+            collection=collection,
+            model=model,
+            validator=validator,
+            web=web,
+            max_attempts=max_attempts,
+            max_error=max_error,
         )
         self._services = services = Services.named_in(settings)
         self._models = models = shared_models(settings, has_served_embedder=services.embedder is not None)
@@ -90,6 +104,9 @@ class Citewell:
         self._index = Index(self._database, settings.collection, embedder)
         self._approvals = Approvals(self._database, settings.collection, embedder)
         self._history = History(self._database, settings.collection)
+        self._reviews = Reviews(self._database, settings.collection)
+        self._calibrations = Calibrations(self._database, settings.collection, fingerprint(settings, services))
+        self._cuts = Cuts(self._calibrations, settings.max_error)
         self._searcher = Searcher(models.embedder, models.reranker, services.embedder)
 
     def __enter__(self) -> Self:
@@ -185,8 +202,7 @@ class Citewell:
     ) -> Answer:
         """A checked answer, or "I don't know". An exception from `on_step` ends the run."""
         validate(question)
-        if max_error is not None and not 0 < max_error < 1:
-            raise UsageError(f"max_error is {max_error}. Give a share between 0 and 1, such as 0.1.")
+        max_error = self._rate(max_error)
         self._warm_up()
         request = AskInput(question=question, history=history or [], sources=_globs(sources), max_error=max_error)
         return self._run(request, on_step)
@@ -214,6 +230,7 @@ class Citewell:
         evidence: bool = True,
         fresh: bool = False,
         workers: int | None = None,
+        max_error: float | None = None,
         on_event: Callable[[FaqEvent], None] | None = None,
         **layout: Unpack[LayoutHints],
     ) -> FaqReport:
@@ -222,10 +239,10 @@ class Citewell:
 
         if workers is not None and workers < 1:
             raise UsageError(f"Cannot run {workers} rows at once. Give 1 or more.")
-        form, tell = _read(input, layout), on_event or (lambda _: None)
+        form, tell = _read(input, layout), on_event or _ignore
         for line in preview_of(form).found:
             tell(FaqEvent(kind="note", text=line))
-        job = self._faq_job(form, closed_book, tell, fresh=fresh, workers=workers)
+        job = self._faq_job(form, closed_book, tell, max_error, fresh=fresh, workers=workers)
         return fill(
             job, form, Overrides(**layout), None if output is None else Path(output).expanduser(), evidence=evidence
         )
@@ -250,6 +267,53 @@ class Citewell:
             return Shelf(*place), Approvals(*place)
 
         return recheck(_read(path, layout), self._history, self.collection, stores_of)
+
+    def evaluate(
+        self,
+        questions: PathLike,
+        report: PathLike | None = None,
+        *,
+        max_error: float | None = None,
+        limit: int | None = None,
+        as_rows: bool = False,
+        on_progress: Callable[[int, int], None] | None = None,
+        **layout: Unpack[LayoutHints],
+    ) -> "EvalReport":
+        """Score a file of labelled questions, and write the HTML `report` if one is named. Nothing is stored."""
+        from citewell.evaluation.evaluator import LabelFile
+
+        file = LabelFile(Path(questions).expanduser(), Overrides(**layout), limit, as_rows)
+        page = None if report is None else Path(report).expanduser()
+        return self._evaluator.evaluate(file, self._cuts.for_rate(self._rate(max_error)), page, on_progress or _ignore)
+
+    def calibrate(
+        self,
+        questions: PathLike | None = None,
+        *,
+        max_error: float | None = None,
+        limit: int | None = None,
+        as_rows: bool = False,
+        on_progress: Callable[[int, int], None] | None = None,
+        **layout: Unpack[LayoutHints],
+    ) -> "CalibrationReport":
+        """Fit this collection's cut on a labelled file, or else on the reviews and approved answers."""
+        from citewell.evaluation.evaluator import LabelFile
+
+        path = None if questions is None else Path(questions).expanduser()
+        file = LabelFile(path, Overrides(**layout), limit, as_rows) if path else None
+        return self._evaluator.calibrate(file, self._rate(max_error), on_progress or _ignore)
+
+    def reset_calibration(self) -> None:
+        """Go back to the default cut, and drop the random sample. The reviews stay."""
+        self._evaluator.forget()
+
+    def sample(self, size: int = 300) -> list[HistoryEntry]:
+        """Draw earlier questions at random until the sample has this size. Gives those that wait for a review."""
+        return self._evaluator.sample(size)
+
+    def review(self, answer_id: str, right: bool | None, correction: str = "") -> AnswerReview:
+        """Mark an answer, or a refusal, as right or wrong. None takes the mark back."""
+        return self._evaluator.review(answer_id, right, correction)
 
     def verify(
         self,
@@ -302,6 +366,7 @@ class Citewell:
             self._models,
             self._searcher,
             self._settings.max_attempts,
+            self._cuts,
             services.writer,
             services.validator,
             services.web,
@@ -311,7 +376,7 @@ class Citewell:
     @contextmanager
     def _intake(self, password: str | None, on_progress: OnProgress | None) -> Iterator[Intake]:
         with Readers(self._settings.read_timeout, password) as readers:
-            yield Intake(self._shelf, self._embed, readers, on_progress or (lambda *_: None))
+            yield Intake(self._shelf, self._embed, readers, on_progress or _ignore)
 
     def _removable(self, *, purge: bool) -> set[str]:
         listed = {each.source for each in self.documents()} | {
@@ -330,28 +395,54 @@ class Citewell:
         return sorted(chosen)
 
     def _faq_job(
-        self, form: Form, closed_book: bool, tell: "OnEvent", *, fresh: bool = False, workers: int | None = None
+        self,
+        form: Form,
+        closed_book: bool,
+        tell: "OnEvent",
+        max_error: float | None,
+        *,
+        fresh: bool = False,
+        workers: int | None = None,
     ) -> "Job":
         from citewell.workflows.faq.run import Job
         from citewell.workflows.faq.setup import check_ready, rows_at_once, setup_of
 
-        services = self._services
+        services, max_error = self._services, self._rate(max_error)
         if any(row.is_open for row in form.rows):
             check_ready(services, self.collection, is_empty=not self.documents(), closed_book=closed_book)
 
         def ask_row(question: str, row: RowRequest, on_step: Callable[[Step], None]) -> Answer:
             if not closed_book:
                 self._warm_up()
-            return self._run(AskInput(question=question, row=row), on_step)
+            return self._run(AskInput(question=question, row=row, max_error=max_error), on_step)
 
         revision = None if closed_book else self._shelf.revision()
-        setup = setup_of(self._settings, services, revision, closed_book=closed_book)
+        setup = setup_of(self._settings, services, revision, self._cuts.for_rate(max_error), closed_book=closed_book)
         return Job(ask_row, self._history, setup, closed_book, fresh, lambda: rows_at_once(services, workers), tell)
 
     def _approve(self, form: Form, path: str) -> ApprovalReport:
         from citewell.workflows.faq.approve import approve
 
         return approve(form, path, self._approvals, self._history, WordingNow(self._shelf), self._models.embedder.embed)
+
+    @cached_property
+    def _evaluator(self) -> "Evaluator":
+        from citewell.evaluation.evaluator import Evaluator
+        from citewell.evaluation.trials import Examiner
+        from citewell.workflows.faq.setup import rows_at_once
+
+        def examiner() -> Examiner:
+            with self._index.snapshot(None):  # refuses an empty collection
+                self._services.check_chat_settings()
+            self._warm_up()
+            graph, sources = self.graph, [document.source for document in self._shelf.describe()]
+            has_writer, width = self._services.writer is not None, rows_at_once(self._services, None)
+            return Examiner(lambda request: self._updates(graph, request), sources, has_writer, width)
+
+        return Evaluator(self.collection, self._history, self._approvals, self._reviews, self._calibrations, examiner)
+
+    def _rate(self, max_error: float | None) -> float:
+        return self._settings.max_error if max_error is None else share_from(max_error, "error rate")
 
     @cached_property
     def _tutor(self) -> Any:
@@ -380,13 +471,17 @@ class Citewell:
 
     def _stream(self, graph: Any, request: object, on_step: Callable[[Step], None] | None) -> Any:
         """Returns the last node's update."""
-        with self._services.tracer.tracing():
-            # In this mode a lone node runs on the calling thread, so Ctrl-C need not wait for a service.
-            for event in graph.stream(request, stream_mode="updates"):
-                (update,) = event.values()
+        with closing(self._updates(graph, request)) as updates:
+            for update in updates:
                 if on_step and update:
                     on_step(*update["steps"])
         return update
+
+    def _updates(self, graph: Any, request: object) -> Generator[Any, None, None]:
+        with self._services.tracer.tracing(), remembering_outputs():
+            # In this mode a lone node runs on the calling thread, so Ctrl-C need not wait for a service.
+            for event in graph.stream(request, stream_mode="updates"):
+                yield from event.values()
 
 
 def collection_of(folder: Path) -> str:
@@ -408,6 +503,10 @@ def _read(path: PathLike, layout: LayoutHints) -> Form:
     if path == DEFAULT_INPUT and not Path(path).exists():
         raise UsageError(f"There is no {path} here. Name a file of questions, as in: citewell faq examples/{path}")
     return read_form(Path(path).expanduser(), Overrides(**layout))
+
+
+def _ignore(*_: object) -> None:
+    pass
 
 
 def _globs(sources: str | Sequence[str] | None) -> Sequence[str] | None:

@@ -149,6 +149,15 @@ class HistoryLine(Result):
     confidence: Confidence
 
 
+class AnswerReview(Result):
+    """`right` is None for an answer of the random sample that still waits for its review."""
+
+    answer_id: str
+    right: bool | None
+    correction: str
+    in_sample: bool
+
+
 class Skipped(NamedTuple):
     source: str
     reason: str
@@ -176,6 +185,8 @@ class FaqResult(Result):
     confidence: Confidence | None
     basis: Basis | None
     citations: list[Citation]
+    score: float | None = None
+    calibrated: bool = False
 
 
 class FaqReport(Result):

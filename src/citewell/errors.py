@@ -17,6 +17,10 @@ class EmptyCollectionError(CitewellError):
     """There are no documents to answer from."""
 
 
+class CalibrationError(CitewellError):
+    """The labels do not show that any cut holds the error rate."""
+
+
 class OverloadError(CitewellError):
     """Too much is waiting already. The same request may work later."""
 

@@ -1,17 +1,29 @@
 """Settings come from keywords or flags, then the environment, then `.env`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AfterValidator, AliasChoices, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from citewell.errors import UsageError
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_MAX_ERROR = 0.1
 
 _Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+def share_from(typed: object, name: str, *, may_be_zero: bool = False) -> float:
+    """A share as people type it: 0.05, 0,05 or 5%."""
+    text = str(typed).strip().replace(",", ".")
+    with suppress(ValueError):
+        share = round(float(text.removesuffix("%")) / (100 if text.endswith("%") else 1), 12)
+        if 0 < share < 1 or (may_be_zero and share == 0):
+            return share
+    raise UsageError(f"{str(typed)[:40]!r} is no {name}. Give a share between 0 and 1, such as 0.1, or write 10%.")
 
 
 def _named(*variables: str) -> Any:
@@ -28,9 +40,11 @@ class Settings(BaseSettings):
     cache: _Folder = Field(default_factory=lambda: user_cache_path("citewell", appauthor=False) / "models")
     collection: str = Field("default", pattern=r"^\w[\w .-]{0,99}$")
     max_attempts: int = Field(3, ge=1, le=10)
+    max_error: Annotated[float, BeforeValidator(lambda typed: share_from(typed, "error rate"))] = DEFAULT_MAX_ERROR
     embedder: str = DEFAULT_EMBEDDER
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader: str = "deepset/tinyroberta-squad2"
+    matcher: str = "cross-encoder/qnli-electra-base"
     checker: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
     model: str = ""

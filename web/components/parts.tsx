@@ -3,6 +3,7 @@
 import { Check, CircleAlert, Copy, Info, TriangleAlert } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { Basis, Confidence } from "@/lib/types";
+import { percent } from "@/lib/words";
 
 const TONES = {
   good: "bg-good/10 text-good",
@@ -55,7 +56,15 @@ const CONFIDENCES = {
 } as const;
 const BASES = { approved: "An approved answer", web: "Rests on the web", model: "The model's own knowledge" };
 
-export function Standing(props: { confidence: Confidence; score: number | null; basis: Basis | null }) {
+interface StandingProps {
+  confidence: Confidence;
+  score: number | null;
+  basis: Basis | null;
+  max_error: number | null;
+  calibrated: boolean;
+}
+
+export function Standing(props: StandingProps) {
   const [tone, label] = CONFIDENCES[props.confidence];
   return (
     <>
@@ -63,6 +72,13 @@ export function Standing(props: { confidence: Confidence; score: number | null; 
         {label}
         {props.score !== null && ` · ${props.score.toFixed(2)}`}
       </Badge>
+      {props.max_error !== null && (props.basis === "documents" || props.basis === "web") && (
+        <Badge tone={props.calibrated ? "good" : "plain"}>
+          {props.calibrated
+            ? `Calibrated here for ${percent(props.max_error)} wrong`
+            : `Default cut for ${percent(props.max_error)} wrong, not promised`}
+        </Badge>
+      )}
       {props.basis && props.basis !== "documents" && (
         <Badge tone={props.basis === "approved" ? "good" : "warn"}>{BASES[props.basis]}</Badge>
       )}

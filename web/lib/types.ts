@@ -45,12 +45,21 @@ export interface Answer extends Run {
   text: string;
   confidence: Confidence;
   score: number | null;
+  max_error: number;
+  calibrated: boolean;
   basis: Basis;
   reason: string | null;
   attempts: number;
   claims: Claim[];
   leads: Passage[];
   remarks: string;
+}
+
+export interface AnswerReview {
+  answer_id: string;
+  right: boolean | null;
+  correction: string;
+  in_sample: boolean;
 }
 
 export interface Card extends Cost {
@@ -99,6 +108,8 @@ export interface Setup {
   documents: number;
   model: string | null;
   web: boolean;
+  max_error: number;
+  calibrated: boolean;
   unread: Skipped[];
 }
 
@@ -150,6 +161,8 @@ export interface ReviewRow {
   is_approved: boolean;
   confidence: Confidence | null;
   score: number | null;
+  max_error: number | null;
+  calibrated: boolean;
   basis: Basis | null;
   remarks: string;
   citations: Citation[];

@@ -4,6 +4,10 @@ export function counted(count: number, noun: string) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function percent(share: number) {
+  return share.toLocaleString("en", { style: "percent", maximumFractionDigits: 2 });
+}
+
 export function capitalised(text: string) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

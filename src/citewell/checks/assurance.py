@@ -230,8 +230,9 @@ def _lacking(claim: str, evidence: Evidence) -> list[Conjunct]:
     return [conjunct for conjunct in conjuncts if not is_said(conjunct)]
 
 
-def cut_for(max_error: float) -> float:
-    return float(np.interp(max_error, *fitted()["cuts"]))
+def cuts() -> list[list[float]]:
+    curve: list[list[float]] = fitted()["cuts"]
+    return curve
 
 
 @cache

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citewell.checks.conflict import disagree
-from citewell.checks.score import chance, cut_for, cut_group, is_worth_checking, model_for
+from citewell.checks.cut import USUAL, Cut
+from citewell.checks.score import chance, cut_group, is_worth_checking, model_for
 from citewell.checks.signals import model_signals, wording_signals
 from citewell.drafting.draft import Draft
 from citewell.models.local import LocalModels
 from citewell.questions.question import Question
+from citewell.retrieval.search import Hit
 
 MAX_CHECKED = 3
 
@@ -22,28 +24,34 @@ class GateResult:
     best: Draft | None = None
     score: float = 0.0
     rival: Draft | None = None
+    group: str = "other"
+
+    @property
+    def is_credible(self) -> bool:
+        return self.best is not None and self.rival is None and USUAL.passes(self.group, self.score)
 
 
 class AnswerGate:
     def __init__(self, models: LocalModels) -> None:
         self._models = models
 
-    def check(self, question: Question, drafts: Sequence[Draft], best_merit: float, max_error: float) -> GateResult:
-        measured = [(draft, wording_signals(question, draft, drafts, best_merit)) for draft in drafts]
+    def check(self, question: Question, drafts: Sequence[Draft], found: Sequence[Hit], cut: Cut) -> GateResult:
+        measured = [(draft, wording_signals(question, draft, drafts, found)) for draft in drafts]
         measured.sort(key=lambda entry: -chance(model_for(question, entry[0]), "quick", entry[1]))
         scored = []
         for draft, signals in measured[:MAX_CHECKED]:
-            model, cut = model_for(question, draft), cut_for(cut_group(question, draft), max_error)
+            model = model_for(question, draft)
             # A rival lowers the score. It must not hide both sides of a conflict from the check.
-            if is_worth_checking(chance(model, "quick", signals | {"rival_margin": 0, "opposed": 0}), cut):
+            if is_worth_checking(model, chance(model, "quick", signals | {"rival_margin": 0, "opposed": 0})):
                 signals |= model_signals(self._models, question, draft)
-                scored.append((chance(model, "full", signals), cut, draft))
+                scored.append((chance(model, "full", signals), cut_group(question, draft), draft))
         if not scored:
             return GateResult(False, "no draft addresses the question")
-        score, cut, best = max(scored, key=lambda entry: (entry[0] >= entry[1], entry[0]))
+        score, group, best = max(scored, key=lambda entry: (cut.passes(entry[1], entry[0]), entry[0]))
         for other in drafts:
             if disagree(self._models, question, best, other):
                 sources = " and ".join(dict.fromkeys(draft.hit.excerpt.source for draft in (best, other)))
-                return GateResult(False, f"two passages disagree, in {sources}", best, score, other)
-        finding = "supported and on the point" if score >= cut else "too little support"
-        return GateResult(score >= cut, f"{finding} (score {score:.2f}, needs {cut:.2f})", best, score)
+                return GateResult(False, f"two passages disagree, in {sources}", best, score, other, group)
+        passed = cut.passes(group, score)
+        finding = "supported and on the point" if passed else "too little support"
+        return GateResult(passed, f"{finding} ({cut.described(group, score)})", best, score, group=group)

@@ -5,16 +5,14 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
-import numpy as np
-
 from citewell.curves import Signals, chance_from
 from citewell.drafting.draft import Draft
 from citewell.questions.question import Question
 
-DEFAULT_MAX_ERROR = 0.1
-
 # "quick" weighs the signals that are free, to decide whether the costly models are worth running.
 Stage = Literal["quick", "full"]
+
+_WORTH_CHECKING = {"formal_value": 0.2}
 
 
 def chance(model_name: str, stage: Stage, signals: Signals) -> float:
@@ -31,14 +29,22 @@ def cut_group(question: Question, draft: Draft) -> str:
     return "formal_fact" if is_fact and not question.conversational else "other"
 
 
-def cut_for(group: str, max_error: float) -> float:
-    """The least score at which the fit's own questions had that share of wrong answers."""
-    return float(np.interp(max_error, *_fitted()["cuts"][group]))
+def cuts(group: str) -> list[list[float]]:
+    """Error rates, and for each the least score at which the fit's own questions held it."""
+    curve: list[list[float]] = _fitted()["cuts"][group]
+    return curve
 
 
-def is_worth_checking(quick_chance: float, cut: float) -> bool:
-    """Below this, the costly models almost never lift a draft over the cut."""
-    return quick_chance >= cut**5
+def is_worth_checking(model_name: str, quick_chance: float) -> bool:
+    """Below this, the costly models almost never make a draft likely.
+
+    It does not depend on the cut, so a run takes the same steps at every cut until an answer passes.
+    """
+    return quick_chance >= _WORTH_CHECKING.get(model_name, 0.03)
+
+
+def cell_chance(draft: Draft) -> float:
+    return chance_from(_fitted()["cell"], draft.signals)
 
 
 @cache

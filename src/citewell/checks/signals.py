@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median_high
 
 from citewell.checks.conflict import values_differ
 from citewell.curves import Signals
@@ -10,22 +12,25 @@ from citewell.documents.passages import Excerpt
 from citewell.drafting.draft import Draft
 from citewell.drafting.ranking import match_texts
 from citewell.drafting.values import read
-from citewell.english import NEGATION, affirmed, content_words, denies, numbers, stems
+from citewell.english import NEGATION, affirmed, content_words, denies, numbers, stem, stems, words
 from citewell.models.local import LocalModels
 from citewell.questions.question import Question
 from citewell.questions.statements import negated, restated
 from citewell.questions.value_types import fits
+from citewell.retrieval.search import Hit
 
 _NAME = re.compile(r"(?<=[\w,] )(?!I\b)[A-Z]\w+")
 _MOST = re.compile(r"\b(?:max|maximum|at most|up to|not? (?:\w+ )?(?:more|longer) than|exceed)\b", re.IGNORECASE)
 _LEAST = re.compile(r"\b(?:min|minimum|at least|not? (?:\w+ )?(?:fewer|less|shorter) than)\b", re.IGNORECASE)
+_WHICH = re.compile(r"(?:which|what) (?!(?:is|are|do|does|was|were|did|can|should|if|happens)\b)\w", re.IGNORECASE)
 _NO_SPAN_MARGIN = -20.0
 
 
-def wording_signals(question: Question, draft: Draft, drafts: Sequence[Draft], best_merit: float) -> Signals:
-    """The signals that need no further model. `best_merit` is that of the best passage found."""
+def wording_signals(question: Question, draft: Draft, drafts: Sequence[Draft], found: Sequence[Hit]) -> Signals:
+    """The signals that need no further model. `found` are all the passages that the searches gave."""
     evidence, asked = draft.evidence.with_topic, stems(question.clause) or stems(question.text)
     in_passage = stems(draft.hit.excerpt.with_topic) | stems(evidence)
+    best_merit = max(hit.merit for hit in found)
     signals = {
         **draft.signals,
         "passage_logit": draft.hit.logit,
@@ -33,6 +38,11 @@ def wording_signals(question: Question, draft: Draft, drafts: Sequence[Draft], b
         "fused": draft.hit.fused,
         # The reranker's doubt about a long passage does not count against a sentence with all the question's words.
         "passage_behind": 0 if draft.signals.get("has_every_word") else best_merit - draft.hit.merit,
+        # A paraphrase has a low cosine with everything, but its passage still stands out from the rest.
+        "stands_out": draft.hit.cosine - median_high(hit.cosine for hit in found),
+        "words_asked": len(asked),
+        "outmatched": _outmatched(asked, draft),
+        "read_there": any(other.kind != draft.kind and _overlap(draft, other) for other in drafts),
         "overlap": len(asked & stems(evidence)) / max(len(asked), 1),
         "missing_name": bool(stems(" ".join(_NAME.findall(question.clause))) - in_passage),
         "missing_number": bool(numbers(question.clause) - numbers(evidence)),
@@ -52,24 +62,24 @@ def model_signals(models: LocalModels, question: Question, draft: Draft) -> Sign
     evidence = draft.evidence.with_topic
     closeness = models.embedder.word_matches(question.text, evidence, lambda word: bool(content_words(word))) or [0]
     signals = {"soft_mean": sum(closeness) / len(closeness), "soft_min": min(closeness)}
+    signals["answers"] = models.matcher.answers(question.text, evidence)
     if draft.kind == "value":
         match = match_texts(models, question.text, [evidence])[0]
-        claim, context = restated(question, draft.value), _with_sentence_before(draft.evidence).with_topic
-        alone = models.checker.infer(evidence, claim)
-        in_context = alone if context == evidence else models.checker.infer(context, claim)
+        context = _with_sentence_before(draft.evidence).with_topic
+        inference = models.checker.infer(context, restated(question, draft.value))
         return signals | {
             "logit": match.logit,
             "cosine": match.cosine,
-            "support": alone.entails,
-            "opposition": alone.contradicts,
-            "context_support": in_context.entails,
-            "context_opposition": in_context.contradicts,
+            "support": inference.entails,
+            "opposition": inference.contradicts,
         }
     if draft.yes_no == "no":
         # Contradiction also fires on a quote about something else. A true "No" denies this very thing.
         signals["negated_support"] = models.checker.infer(evidence, negated(question)).entails
         if denies(draft.evidence.plain):
             signals["affirmed_support"] = models.checker.infer(affirmed(evidence), restated(question)).entails
+    if draft.kind == "yes_no":
+        return signals
     found = read(models.reader, question, draft.evidence)
     return signals | {"margin": found[1].margin if found else _NO_SPAN_MARGIN}
 
@@ -84,6 +94,8 @@ def _value_signals(question: Question, draft: Draft, drafts: Sequence[Draft]) ->
         "right_type": fits(question.clause, draft.value) is True,
         "wrong_type": fits(question.clause, draft.value) is False,
         "unnamed": wants_name and not re.search(r"[A-Z\d]", draft.value),
+        "asks_which": bool(_WHICH.match(question.clause)),
+        "swapped": _has_word_swapped(question, draft),
         "length": math.log(len(draft.value.split())),
         "rival_margin": max([0, *(r.signals["margin"] - max(draft.signals["margin"], 0) + 4 for r in rivals)]),
         "one_item": is_item and question.shape in ("list", "steps"),
@@ -94,6 +106,31 @@ def _value_signals(question: Question, draft: Draft, drafts: Sequence[Draft]) ->
         and not stems(question.clause) & own_words,
         "polarity_differs": denies(evidence.with_topic) != denies(question.clause),
     }
+
+
+def _outmatched(asked: set[str], draft: Draft) -> int:
+    """How many more of the question's words another sentence of the passage has."""
+    quote = draft.evidence
+    others = [each for each in draft.hit.excerpt.statements() if each.end <= quote.start or each.start >= quote.end]
+    return max([0, *(len(asked & stems(each.plain)) for each in others)]) - len(asked & stems(quote.plain))
+
+
+def _overlap(one: Draft, other: Draft) -> bool:
+    first, second = one.evidence, other.evidence
+    return one.hit.version == other.hit.version and first.start < second.end and second.start < first.end
+
+
+def _has_word_swapped(question: Question, draft: Draft) -> bool:
+    """Whether the quote has another word in the very place of one that its passage lacks: "annual" for "parental"."""
+    asked, in_passage = stems(question.clause), stems(draft.hit.excerpt.with_topic)
+    others = stems(draft.evidence.plain) - asked - stems(draft.value)
+
+    def places(text: str, chosen: set[str]) -> set[tuple[str, str]]:
+        pairs = [*pairwise(map(stem, words(text)))]
+        before = {("before", second) for first, second in pairs if first in chosen and second in asked}
+        return before | {("after", first) for first, second in pairs if second in chosen and first in asked}
+
+    return bool(places(question.clause, asked - in_passage) & places(draft.evidence.plain, others))
 
 
 def _gives_the_other_bound(asked: str, evidence: str) -> bool:

@@ -7,9 +7,22 @@ from typing import Annotated
 
 import typer
 
-from citewell.cli import ingesting, questionnaires, serving
+from citewell.cli import evaluating, ingesting, questionnaires, serving
 from citewell.cli.console import err, out, reporting, say, show_json
-from citewell.cli.options import AsJson, Collection, Docs, DocsOf, Home, Model, Quiet, Sources, Validator, Web, opened
+from citewell.cli.options import (
+    AsJson,
+    Collection,
+    Docs,
+    DocsOf,
+    Home,
+    MaxError,
+    Model,
+    Quiet,
+    Sources,
+    Validator,
+    Web,
+    opened,
+)
 from citewell.errors import UsageError
 
 app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
@@ -44,6 +57,7 @@ def ask(
     question: Annotated[list[str], typer.Argument(help="The question, in quotes.", metavar="QUESTION")],
     docs: Docs = None,
     source: Sources = None,
+    max_error: MaxError = None,
     model: Model = None,
     validator: Validator = None,
     web: Web = None,
@@ -58,7 +72,8 @@ def ask(
         from citewell.questions.question import validate
 
         validate(asked := " ".join(question))  # before a long ingest, rather than after it
-    with opened(home, collection, docs, quiet, model=model, validator=validator, web=web) as citewell:
+    services = {"model": model, "validator": validator, "web": web, "max_error": max_error}
+    with opened(home, collection, docs, quiet, update=True, **services) as citewell:
         answer = citewell.ask(asked, sources=source, on_step=None if quiet else views.narrate)
         (show_json if as_json else views.show_answer)(answer)
 
@@ -66,6 +81,7 @@ def ask(
 @app.command()
 def chat(
     docs: Docs = None,
+    max_error: MaxError = None,
     model: Model = None,
     validator: Validator = None,
     web: Web = None,
@@ -75,7 +91,8 @@ def chat(
     quiet: Quiet = False,
 ) -> None:
     """Ask questions and follow-ups, one after another."""
-    with opened(home, collection, docs, quiet, model=model, validator=validator, web=web) as citewell:
+    services = {"model": model, "validator": validator, "web": web, "max_error": max_error}
+    with opened(home, collection, docs, quiet, update=True, **services) as citewell:
         from citewell.cli.chat import chat
 
         chat(citewell, docs, quiet=quiet, as_json=as_json)
@@ -110,6 +127,8 @@ def explain(
 
 for command in ingesting.ingest, questionnaires.faq, questionnaires.approve, questionnaires.recheck, serving.serve:
     app.command()(command)
+app.command("eval")(evaluating.evaluate)
+app.command()(evaluating.calibrate)
 
 
 @app.command()

@@ -25,6 +25,10 @@ Model = Annotated[
     typer.Option("--model", "-m", help="The chat model that writes: groq, ollama or openai, or PROVIDER:NAME."),
 ]
 Validator = Annotated[str | None, typer.Option(help="The chat model that judges.", show_default="the writer's")]
+MaxError = Annotated[
+    str | None,
+    typer.Option(metavar="SHARE", help="The most of the answers that may be wrong: 0.05 or 5%.", show_default="0.1"),
+]
 Web = Annotated[bool | None, typer.Option("--web/--no-web", help="Search the web when the documents fall short.")]
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from citewell.cli.console import show_json
-from citewell.cli.options import AsJson, Collection, Docs, Home, Model, Quiet, Validator, Web, opened
+from citewell.cli.console import reporting, show_json
+from citewell.cli.options import AsJson, Collection, Docs, Home, MaxError, Model, Quiet, Validator, Web, opened
 from citewell.errors import UsageError
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def faq(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say how the file is read, and stop.")] = False,
     no_evidence: Annotated[bool, typer.Option("--no-evidence", help="Make the copy for the customer.")] = False,
     closed_book: Annotated[bool, typer.Option("--closed-book", help="Answer from the model's own knowledge.")] = False,
+    max_error: MaxError = None,
     max_attempts: Annotated[
         int | None, typer.Option(min=1, max=10, help="Tries for each row.", show_default="3")
     ] = None,
@@ -55,7 +56,10 @@ def faq(
     quiet: Quiet = False,
 ) -> None:
     """Answer a file of questions, and write it back filled, with the evidence and the gaps."""
-    layout = _hints(sheet, header_row, question_column, answer_column, notes_column)
+    layout = layout_hints(sheet, header_row, question_column, answer_column, notes_column)
+    if closed_book and max_error:
+        with reporting():
+            raise UsageError("A closed book's answers have no score to cut. Leave out --max-error or --closed-book.")
     if dry_run or docs:  # a file that cannot be read is refused before a long ingest
         with opened(home, None) as citewell:
             from citewell.cli import faq_views
@@ -65,7 +69,13 @@ def faq(
             preview = citewell.preview(questions, **layout)
         if dry_run:
             return (show_json if as_json else faq_views.show_preview)(preview)
-    services = {"model": model, "validator": validator, "web": web, "max_attempts": max_attempts}
+    services = {
+        "model": model,
+        "validator": validator,
+        "web": web,
+        "max_attempts": max_attempts,
+        "max_error": max_error,
+    }
     with opened(home, collection, docs, quiet, update=True, **services) as citewell:
         from citewell.cli import faq_views
 
@@ -101,7 +111,7 @@ def approve(
     with opened(home, collection, docs) as citewell:
         from citewell.cli import faq_views
 
-        report = citewell.approve(file, **_hints(sheet, header_row, question_column, answer_column, notes_column))
+        report = citewell.approve(file, **layout_hints(sheet, header_row, question_column, answer_column, notes_column))
         if as_json:
             show_json(report)
         else:
@@ -124,11 +134,11 @@ def recheck(
     with opened(home, collection, docs) as citewell:
         from citewell.cli import faq_views
 
-        report = citewell.recheck(file, **_hints(sheet, header_row, question_column, answer_column, notes_column))
+        report = citewell.recheck(file, **layout_hints(sheet, header_row, question_column, answer_column, notes_column))
         (show_json if as_json else faq_views.show_recheck)(report)
 
 
-def _hints(
+def layout_hints(
     sheet: list[str] | None, header_row: int | None, question: str | None, answer: str | None, notes: str | None
 ) -> "LayoutHints":
     return {

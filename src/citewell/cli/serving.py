@@ -7,7 +7,17 @@ from typing import Annotated
 import typer
 
 from citewell.cli.console import out, reporting, say
-from citewell.cli.options import Collection, Docs, Home, Model, Validator, Web, bring_up_to_date, chosen_collection
+from citewell.cli.options import (
+    Collection,
+    Docs,
+    Home,
+    MaxError,
+    Model,
+    Validator,
+    Web,
+    bring_up_to_date,
+    chosen_collection,
+)
 
 
 def serve(
@@ -17,6 +27,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free one.")] = 8000,
     browser: Annotated[bool, typer.Option(help="In a terminal, open the workspace in your browser.")] = True,
     docs: Docs = None,
+    max_error: MaxError = None,
     model: Model = None,
     validator: Validator = None,
     web: Web = None,
@@ -36,7 +47,8 @@ def serve(
 
         listener = serving.listen(host, port)  # before a long ingest, rather than after it
         collection = chosen_collection(collection, docs)
-        with Workspace(home=home, collection=collection, model=model, validator=validator, web=web) as workspace:
+        services = {"model": model, "validator": validator, "web": web, "max_error": max_error}
+        with Workspace(home=home, collection=collection, **services) as workspace:
             if docs:
                 bring_up_to_date(workspace, docs, quiet=False)
             serving.serve(workspace, listener, announce)

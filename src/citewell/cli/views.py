@@ -12,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Column, Table
 from rich.text import Text
 
+from citewell.checks.cut import percent
 from citewell.cli.console import err, out, say, text
 from citewell.domain import Answer, Citation, DocumentInfo, Finding, HistoryEntry, IngestReport, Passage, Step, Verdict
 from citewell.english import counted
@@ -39,7 +40,12 @@ def narrate(step: Step, console: Console = err) -> None:
     say(console, (f"  {step.name:<11}", "cyan"), (step.detail + cost, "dim"))
 
 
-def show_answer(answer: Answer) -> None:
+def promise(max_error: float, is_calibrated: bool) -> str:
+    origin = "calibrated on this collection" if is_calibrated else "the shipped default, which promises nothing here"
+    return f"Asked for at most {percent(max_error)} wrong; the cut is {origin}."
+
+
+def show_evidence(answer: Answer) -> None:
     if answer.interpreted_as:
         say(out, (f"Read as: {answer.interpreted_as}", "italic"))
     say(out, "\n", (answer.text, "bold"), "\n")
@@ -52,14 +58,19 @@ def show_answer(answer: Answer) -> None:
         if not is_conflict:
             say(out, ("Closest passages (leads, not sources):", "dim"))
         show_passages(answer.leads, whole=is_conflict)
+
+
+def show_answer(answer: Answer) -> None:
+    show_evidence(answer)
     why = f"score {answer.score:.2f}" if answer.score is not None else _REASONS.get(answer.reason or "", "")
     if answer.status == "answered" and answer.score is None:
-        checked = "every sentence checked against its quotes" if answer.usage.calls else "the cell that was named"
-        why = "an approved answer" if answer.basis == "approved" else checked
+        why = "an approved answer" if answer.basis == "approved" else "every sentence checked against its quotes"
     if answer.basis == "web":
         say(out, ("This answer rests on the web, not on your documents alone.", "yellow"))
     confidence = answer.confidence, f"bold {_COLOURS[answer.confidence]}"
     say(out, "Confidence: ", confidence, f" ({why.removesuffix(' below')}; {counted(answer.attempts, 'attempt')})")
+    if answer.basis != "approved":
+        say(out, (promise(answer.max_error, answer.calibrated), "dim"))
     for warning in answer.warnings:
         say(out, ("Note: ", "yellow"), warning)
 
@@ -81,11 +92,11 @@ def show_verdict(verdict: Verdict) -> None:
 
 def show_passages(passages: Sequence[Passage], *, whole: bool = True) -> None:
     for passage in passages:
-        body = passage.text if whole else _opening(passage.text)
+        body = passage.text if whole else opening_of(passage.text)
         _show_quote(text(body), passage)
 
 
-def _opening(content: str) -> str:
+def opening_of(content: str) -> str:
     return content if len(content) <= _LEAD_CHARACTERS else content[:_LEAD_CHARACTERS].rsplit(" ", 1)[0] + " …"
 
 
@@ -164,7 +175,7 @@ def show_history(entries: Sequence[HistoryEntry]) -> None:
         for step in entry.steps:
             narrate(step, out)
         outcome = f"  {entry.confidence:<11}", _COLOURS[entry.confidence]
-        say(out, outcome, _opening(entry.text), "\n")
+        say(out, outcome, opening_of(entry.text), "\n")
 
 
 def show_findings(findings: Sequence[Finding]) -> None:

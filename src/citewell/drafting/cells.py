@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from citewell.curves import Signals
 from citewell.documents.orders import is_under_orders
 from citewell.documents.tables import is_figure
 from citewell.drafting.draft import Draft
@@ -177,4 +178,5 @@ def _draft(match: _Match) -> Draft:
     )
     if is_figure(match.value) and (scale := _SCALE.search(f"{header} {match.row.title}")):
         text += "" if scale[1].lower() in match.row.question.text.lower() else f" ({scale[0]})"
-    return Draft("value", match.hit, match.row.row, text, match.value, signals={"margin": 0})
+    signals: Signals = {"margin": 0, "is_loose": bool(match.other_words or match.rank[-1])}
+    return Draft("value", match.hit, match.row.row, text, match.value, signals=signals)

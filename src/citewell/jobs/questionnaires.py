@@ -35,7 +35,7 @@ class Questionnaires:
     jobs: Jobs
     history: History
     approvals: Approvals
-    filling: Callable[[Form, bool, run.OnEvent], run.Job]
+    filling: Callable[[Form, bool, run.OnEvent, float | None], run.Job]
     approving: Callable[[Form, str], ApprovalReport]
     _form: Callable[[str], Form] = field(init=False)
 
@@ -43,11 +43,18 @@ class Questionnaires:
         # A large workbook takes seconds to read, and its file never changes.
         self._form = lru_cache(_FORMS_KEPT)(self._read)
 
-    def add(self, file: File, layout: Overrides, *, closed_book: bool, check_ready: bool) -> Questionnaire:
+    def add(
+        self, file: File, layout: Overrides, max_error: float | None, *, closed_book: bool, check_ready: bool
+    ) -> Questionnaire:
         form = parse_form(Path(file.name), file.data, layout)
         if check_ready:
-            self.filling(form, closed_book, lambda _: None)
-        options = {"layout": layout._asdict(), "closed_book": closed_book, "found": preview_of(form).found}
+            self.filling(form, closed_book, lambda _: None, max_error)
+        options = {
+            "layout": layout._asdict(),
+            "closed_book": closed_book,
+            "max_error": max_error,
+            "found": preview_of(form).found,
+        }
         total = sum(row.is_open for row in form.rows)
         return self.get(self.jobs.add(file.name, [file], total, options, len(form.rows)))
 
@@ -68,6 +75,7 @@ class Questionnaires:
             form,
             self.jobs.options(job_id)["closed_book"],
             lambda news: progress(news.done) if news.kind == "row" else None,
+            self.jobs.options(job_id).get("max_error"),
         )
         outcomes = run.Run(replace(job, on_outcome=keep), form.rows).outcomes()
         failures = {at: outcome for at, outcome in outcomes.items() if outcome.error}

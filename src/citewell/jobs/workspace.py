@@ -29,13 +29,15 @@ class Setup(Result):
     model: str | None
     validator: str | None
     web: bool
+    max_error: float
+    calibrated: bool
     unread: list[Skipped]
 
 
 class Workspace(Citewell):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        self.entries = self._history
+        self.entries, self.reviews = self._history, self._reviews
         self.uploads = Jobs(self._database, self.collection, "upload")
         forms = Jobs(self._database, self.collection, "questionnaire")
         self.questionnaires = Questionnaires(forms, self._history, self._approvals, self._faq_job, self._approve)
@@ -68,6 +70,8 @@ class Workspace(Citewell):
             model=str(writer.author.model) if writer else None,
             validator=str(validator.model.model) if validator else None,
             web=self._services.web is not None,
+            max_error=self._settings.max_error,
+            calibrated=self._cuts.for_rate(None).calibration is not None,
             unread=[Skipped(each.source, each.reason) for each in self._shelf.unread.all().values()][:_UNREAD_LISTED],
         )
 
@@ -83,11 +87,15 @@ class Workspace(Citewell):
         self.wake()
         return self.uploads.get(job_id)
 
-    def upload_questionnaire(self, file: File, layout: Overrides, *, closed_book: bool) -> Questionnaire:
+    def upload_questionnaire(
+        self, file: File, layout: Overrides, max_error: float | None, *, closed_book: bool
+    ) -> Questionnaire:
         named = File(_as_label(file.name).rpartition("/")[2], file.data)
         # While documents are still being read, it waits for them.
         check_ready = not self.uploads.has_unfinished()
-        questionnaire = self.questionnaires.add(named, layout, closed_book=closed_book, check_ready=check_ready)
+        questionnaire = self.questionnaires.add(
+            named, layout, max_error, closed_book=closed_book, check_ready=check_ready
+        )
         self.wake()
         return questionnaire
 

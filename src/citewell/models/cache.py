@@ -15,7 +15,7 @@ from citewell.errors import ModelError
 from citewell.models.task import Task
 
 _GRAPH_VERSION = 1
-_FAMILIES = ("bert", "roberta", "xlm-roberta", "deberta-v2")
+_FAMILIES = ("bert", "roberta", "xlm-roberta", "electra", "deberta-v2")
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,7 @@ class ModelSource:
 
     def _write_graph(self, config: dict[str, Any], draft: Path) -> None:
         buildable = config.get("model_type") in _FAMILIES and config.get("hidden_act") == "gelu"
+        buildable = buildable and config.get("embedding_size") in (None, config.get("hidden_size"))
         weights = self._fetch(*["model.safetensors"] * buildable, "onnx/model.onnx")
         if weights.suffix == ".onnx":
             shutil.copyfile(weights, draft / "model.onnx")

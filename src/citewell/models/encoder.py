@@ -3,9 +3,10 @@
 import json
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,18 @@ from citewell.models.cache import ModelSource
 Floats = NDArray[np.float32]
 
 _MAX_THREADS = 8
+
+_remembered: ContextVar[dict[tuple["Encoder", tuple[int, ...]], Floats] | None] = ContextVar("outputs", default=None)
+
+
+@contextmanager
+def remembering_outputs() -> Iterator[None]:
+    """Within the work on one question, no model runs twice on the same text."""
+    token = _remembered.set({} if _remembered.get() is None else _remembered.get())
+    try:
+        yield
+    finally:
+        _remembered.reset(token)
 
 
 def _cores() -> int:
@@ -79,10 +92,15 @@ class Encoder:
     def run(self, encodings: Sequence[Encoding]) -> list[Floats]:
         """The model's output for each sequence, without the batch axis."""
         self.open()
-        if not self._side_by_side or len(encodings) == 1:
-            return [self._run_one(encoding) for encoding in encodings]
-        with ThreadPoolExecutor(_cores()) as pool:
-            return list(pool.map(self._run_one, encodings))
+        known = {} if (remembered := _remembered.get()) is None else remembered
+        keys = [(self, tuple(encoding.ids)) for encoding in encodings]
+        new = {key: encoding for key, encoding in zip(keys, encodings, strict=True) if key not in known}
+        if not self._side_by_side or len(new) <= 1:
+            known.update({key: self._run_one(encoding) for key, encoding in new.items()})
+        else:
+            with ThreadPoolExecutor(_cores()) as pool:
+                known.update(zip(new, pool.map(self._run_one, new.values()), strict=True))
+        return [known[key] for key in keys]
 
     def _start_session(self, path: str) -> Any:
         # Only this variable, set before the import, stops ONNX Runtime's telemetry.

@@ -1,4 +1,4 @@
-"""The jobs of the local models: embed, rerank, read and check."""
+"""The jobs of the local models: embed, rerank, read, match and check."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -122,6 +122,15 @@ class Reader:
         )
 
 
+class Matcher:
+    def __init__(self, name: str, cache: Path) -> None:
+        self.encoder = Encoder(ModelSource(name, "classify", cache), max_tokens=256, side_by_side=False)
+
+    def answers(self, question: str, text: str) -> float:
+        """Log-odds that the text holds the answer, and is not merely on the topic."""
+        return float(self.encoder.run([self.encoder.tokenizer.encode(question, text)])[0].flat[-1])
+
+
 class Inference(NamedTuple):
     """Log-odds that a premise entails, or contradicts, a hypothesis."""
 
@@ -159,6 +168,7 @@ class LocalModels:
     embedder: Embedder
     reranker: Reranker
     reader: Reader
+    matcher: Matcher
     checker: Checker
 
     @property
@@ -177,6 +187,7 @@ def shared_models(settings: Settings, *, has_served_embedder: bool = False) -> L
         Embedder(DEFAULT_EMBEDDER if has_served_embedder else settings.embedder, cache),
         Reranker(settings.reranker, cache),
         Reader(settings.reader, cache),
+        Matcher(settings.matcher, cache),
         Checker(settings.checker, cache),
     )
     return _in_use.setdefault(tuple(encoder.source.folder for encoder in models.encoders.values()), models)

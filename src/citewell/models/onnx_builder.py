@@ -1,4 +1,4 @@
-"""Builds a fused ONNX graph from the safetensors of a BERT, RoBERTa or DeBERTa-v3 model, without torch.
+"""Builds a fused ONNX graph from the safetensors of a BERT, RoBERTa, ELECTRA or DeBERTa-v3 model, without torch.
 
 A graph takes one unpadded sequence a call, so it needs no attention mask.
 """
@@ -36,7 +36,7 @@ class _Builder:
         self._head_size = config["hidden_size"] // self._heads
         self._epsilon = config["layer_norm_eps"]
         self._relative = self._family == "deberta-v2"
-        prefixes = ("bert.", "roberta.", "deberta.")
+        prefixes = ("bert.", "roberta.", "electra.", "deberta.")
         names = tensors.keys()
         self._names = {name.split(".", 1)[1] if name.startswith(prefixes) else name: name for name in names}
         self._nodes: list[NodeProto] = []
@@ -112,8 +112,10 @@ class _Builder:
             return hidden
         if task == "read":
             return self._linear(hidden, "qa_outputs")
-        if self._family in ("roberta", "xlm-roberta"):
-            return self._linear(self._op("Tanh", self._linear(hidden, "classifier.dense")), "classifier.out_proj")
+        if self._family in ("roberta", "xlm-roberta", "electra"):
+            dense = self._linear(hidden, "classifier.dense")
+            dense = self._op("Gelu", dense, domain=_FUSED) if self._family == "electra" else self._op("Tanh", dense)
+            return self._linear(dense, "classifier.out_proj")
         pooled = self._linear(hidden, "pooler.dense")
         pooled = self._op("Gelu", pooled, domain=_FUSED) if self._relative else self._op("Tanh", pooled)
         return self._linear(pooled, "classifier")

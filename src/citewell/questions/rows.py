@@ -29,7 +29,11 @@ _EXAMPLES = re.compile(
 _ASIDE = re.compile(r"\??\s*\(((?:if (?:so|yes|not|no)\b|please )[^()]*)\)\??", re.IGNORECASE)
 _DEMAND = re.compile(r"^(?:this|it|these|they) (?:must|should|shall|needs? to) (?!not\b|be\b)(.*?)\.?$", re.IGNORECASE)
 # Questionnaires say this of everything, and documents of nothing.
-_SCOPE = re.compile(r"(?<=\w )(?:in-scope|scoped) (?=\w)")
+_SCOPE = re.compile(
+    r"(?: contained)? (?:within|for|to|of|on|in) (?:(?:the )?(?:in-scope|scoped|applicable|relevant) (?:information )?"
+    r"|the information )(?:systems?|services?|work)\b(?=[?.,]| (?:to|prior|before)\b)"
+    r"|(?<=\w )(?:in-scope|scoped|organi[sz]ational) (?=\w)"
+)
 _HOW_OFTEN = re.compile(
     r"\bhow (?:often|frequently)\b|\bwhat (?:is the )?(?:frequency|cadence|intervals?)\b", re.IGNORECASE
 )

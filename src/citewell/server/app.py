@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from citewell.errors import CitewellError
 from citewell.jobs.workspace import Workspace
-from citewell.server import answer_routes, document_routes, questionnaire_routes
+from citewell.server import answer_routes, document_routes, questionnaire_routes, review_routes
 from citewell.server.access import Access, Guard
 from citewell.server.errors import Problem, answer_with_problem
 from citewell.server.limits import Limits
@@ -54,6 +54,7 @@ def create_app(workspace: Workspace, desk: Desk, access: Access) -> FastAPI:
     api.include_router(answer_routes.router, tags=["answers"])
     api.include_router(document_routes.router, tags=["documents"])
     api.include_router(questionnaire_routes.router, tags=["questionnaires"])
+    api.include_router(review_routes.router, tags=["reviews"])
     app.include_router(api)
 
     @app.get("/docs", include_in_schema=False)

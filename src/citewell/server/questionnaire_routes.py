@@ -31,6 +31,7 @@ def upload_questionnaire(
     workspace: TheWorkspace,
     response: Response,
     closed_book: Annotated[bool, Form(description="Answer from the model's own knowledge.")] = False,
+    max_error: Annotated[float | None, Form(gt=0, lt=1, description="The most that may be wrong.")] = None,
     sheet: Annotated[list[str] | None, Form()] = None,
     header_row: Annotated[int | None, Form(ge=1)] = None,
     question_column: _Column = None,
@@ -40,7 +41,7 @@ def upload_questionnaire(
     """Fill a JSON, TXT, CSV or XLSX file in the background. The layout is found, unless it is given."""
     layout = Overrides([*filter(None, sheet or [])], header_row, question_column, answer_column, notes_column)
     given = File(file.filename or "", file.file.read())
-    questionnaire = workspace.upload_questionnaire(given, layout, closed_book=closed_book)
+    questionnaire = workspace.upload_questionnaire(given, layout, max_error, closed_book=closed_book)
     response.headers["Location"] = f"/api/questionnaires/{questionnaire.id}"
     return questionnaire
 

@@ -21,7 +21,7 @@ _NO_ANSWER = "-"
 
 
 def read_json(text: str) -> Layout:
-    items = _items(text)
+    items = json_items(text)
     rows = [_json_row(number, item) for number, item in enumerate(items, 1)]
     if items and not any(row.question for row in rows):
         raise DocumentError('no item has a "Question". Write it as [{"faqQuestion": 1, "Question": "What is …?"}]')
@@ -37,7 +37,7 @@ def _holds_questions(value: Any) -> bool:
     )
 
 
-def _items(text: str) -> list[Any]:
+def json_items(text: str) -> list[Any]:
     try:
         value = json.loads(text, strict=False, parse_float=_number)
     except RecursionError:

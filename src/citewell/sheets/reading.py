@@ -27,16 +27,16 @@ FORMATS: dict[str, Format] = {
 
 
 def read_form(path: Path, overrides: Overrides) -> Form:
-    with _reading(path):
-        _format_of(path, lambda: path.stat().st_size)
+    with reading(path):
+        format_of(path, lambda: path.stat().st_size)
         data = path.read_bytes()
     return parse_form(path, data, overrides)
 
 
 def parse_form(path: Path, data: bytes, overrides: Overrides) -> Form:
     """`path` only names the form, and tells its format."""
-    with _reading(path):
-        name = _format_of(path, lambda: len(data))
+    with reading(path):
+        name = format_of(path, lambda: len(data))
         layout = _layout(name, data, overrides)
     if not layout.rows:
         fix = "Say where they are with --header-row and --question-column" if name in ("csv", "xlsx") else "Add some"
@@ -49,7 +49,7 @@ def parse_form(path: Path, data: bytes, overrides: Overrides) -> Form:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (DocumentError, OSError) as exc:
@@ -57,7 +57,7 @@ def _reading(path: Path) -> Iterator[None]:
         raise DocumentError(f"Cannot read {path}: {reason}.") from exc
 
 
-def _format_of(path: Path, size: Callable[[], int]) -> Format:
+def format_of(path: Path, size: Callable[[], int]) -> Format:
     if (name := FORMATS.get(path.suffix.lower())) is None:
         raise DocumentError("it is not a JSON, TXT, CSV or XLSX file. Save it as one of those")
     if size() > MAX_BYTES[name]:

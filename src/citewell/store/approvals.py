@@ -79,6 +79,10 @@ class Approvals:
         with self._database.read() as connection:
             return dict(connection.execute(sa.select(*approvals.c["key", "answer"]).where(self._mine)).all())
 
+    def all(self) -> list[Approval]:
+        with self._database.read() as connection:
+            return self._load(connection, connection.scalars(sa.select(approvals.c.key).where(self._mine)).all())
+
     def nearest(self, question: str, embed: Embed, limit: int) -> list[tuple[Approval, float]]:
         """With their cosines. While nothing is approved, nothing is embedded."""
         with self._database.read() as connection:

@@ -12,7 +12,7 @@ from citewell.errors import StoreError
 from citewell.store import sqlite
 
 # The newest migration. Knowing it here spares most runs the import of Alembic.
-FORMAT = "0004"
+FORMAT = "0005"
 
 _FIXES = {
     "SQLITE_FULL": "The disk is full. Free some space and run the command again; nothing stored was lost.",

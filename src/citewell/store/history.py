@@ -40,7 +40,7 @@ class History:
 
     def answers_to(self, questions: Collection[str]) -> dict[str, list[HistoryEntry]]:
         """For each question that was asked: this collection's entries and then the others', newest first."""
-        query = sa.select(history).where(_field("question").in_(questions), history.c.kind != "explain")
+        query = sa.select(history).where(field_of("question").in_(questions), history.c.kind != "explain")
         found = defaultdict(list)
         for entry in self._load(query.order_by(~self._mine, history.c.position.desc())):
             found[entry.question].append(entry)
@@ -58,9 +58,9 @@ class History:
         self, *, words: str, kinds: Collection[EntryKind], thread: str | None, limit: int | None, offset: int
     ) -> list[HistoryLine]:
         """Newest first. Each of the `words` must stand in the question or in the answer, in any letter case."""
-        fields = [_field(name).label(name) for name in ("question", "status", "confidence")]
+        fields = [field_of(name).label(name) for name in ("question", "status", "confidence")]
         query = sa.select(*history.c["id", "kind", "thread", "asked_at"], *fields).where(self._mine)
-        said = sqlite.folded(_field("question") + " " + _field("text"))
+        said = sqlite.folded(field_of("question") + " " + field_of("text"))
         query = query.where(*(said.contains(word, autoescape=True) for word in words.casefold().split()))
         query = query.where(history.c.kind.in_(kinds)) if kinds else query
         query = query.where(history.c.thread == thread) if thread else query
@@ -91,7 +91,7 @@ class History:
             return [*map(_entry, connection.execute(query))]
 
 
-def _field(name: str) -> sa.ColumnElement[str]:
+def field_of(name: str) -> sa.ColumnElement[str]:
     field: sa.ColumnElement[str] = history.c.answer[name].as_string()
     return field
 

@@ -150,3 +150,28 @@ unread = sa.Table(
     sa.Column("attempt", sa.Text, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
 )
+
+# One for each question that was reviewed, or drawn for review. `drawn` is its place in the random sample.
+reviews = sa.Table(
+    "reviews",
+    metadata,
+    sa.Column("collection", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("answer_id", sa.Text, nullable=False),
+    sa.Column("is_right", sa.Boolean),
+    sa.Column("correction", sa.Text, nullable=False),
+    sa.Column("drawn", sa.Integer),
+)
+
+# The labels are kept and not a cut, so that they serve any error rate. They hold no text.
+calibrations = sa.Table(
+    "calibrations",
+    metadata,
+    sa.Column("collection", sa.Text, primary_key=True),
+    # A hash of the models and settings that the scores depend on.
+    sa.Column("setup", sa.Text, primary_key=True),
+    sa.Column("fitted_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("is_random", sa.Boolean, nullable=False),
+    # For each question, the score of each answer that some cut would give, and whether it is right.
+    sa.Column("ladders", sa.JSON, nullable=False),
+)

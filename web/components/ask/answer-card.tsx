@@ -6,6 +6,7 @@ import { Quotes } from "@/components/quotes";
 import { Question, Trail } from "@/components/steps";
 import type { Answer } from "@/lib/types";
 import { counted, placeOf } from "@/lib/words";
+import { Marks } from "./marks";
 
 const SHORT_ANSWER = 80;
 const NEXT_STEPS: Record<string, string> = {
@@ -45,6 +46,7 @@ export function AnswerCard({ answer, isLatest }: { answer: Answer; isLatest: boo
           quotes={answer.leads}
         />
         <Warnings warnings={answer.warnings} />
+        <Marks answer={answer} />
         <Trail summary={`How it got here: ${counted(answer.steps.length, "step")}${healing}`} steps={answer.steps} />
       </div>
     </article>

@@ -4,6 +4,7 @@ import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import useSWR, { useSWRConfig } from "swr";
 import { Composer } from "@/components/composer";
+import { ErrorRate, useErrorRate } from "@/components/error-rate";
 import { Failure, Intro } from "@/components/parts";
 import { Loader } from "@/components/steps";
 import { ApiError, call } from "@/lib/api";
@@ -27,6 +28,7 @@ export function AskView() {
 function Conversation({ thread }: { thread: string | null }) {
   const { mutate } = useSWRConfig();
   const { data: turns = [], error, isLoading } = useSWR(thread ? ["turns", thread] : null, turnsOf);
+  const [rate] = useErrorRate();
   const run = useRun<Answer>("ask", (answer) => {
     const id = turns[0]?.id ?? answer.id;
     mutate(["turns", id], [...turns, answer], { revalidate: false });
@@ -44,9 +46,12 @@ function Conversation({ thread }: { thread: string | null }) {
       <Composer
         label={turns.length ? "Ask a follow-up" : "Ask your documents"}
         isBusy={Boolean(run.pending) || (isLoading && !turns.length)}
-        onSend={(question) => run.start(question, { history: turns.slice(-TURNS_SENT).map((turn) => turn.id) })}
+        onSend={(question) =>
+          run.start(question, { history: turns.slice(-TURNS_SENT).map((turn) => turn.id), max_error: rate })
+        }
         onStop={run.stop}
       >
+        <ErrorRate />
         {turns.length > 0 && (
           <Link href="/" className="button">
             New question

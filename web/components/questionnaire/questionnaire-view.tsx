@@ -5,6 +5,7 @@ import { useSearchParams } from "next/navigation";
 import { useRef } from "react";
 import useSWR from "swr";
 import { DropArea } from "@/components/drop-area";
+import { ErrorRate, useErrorRate } from "@/components/error-rate";
 import { Badge, Failure, Notice } from "@/components/parts";
 import { call } from "@/lib/api";
 import { isUnfinished, POLL_MS, useAction, useSetup } from "@/lib/hooks";
@@ -28,6 +29,7 @@ export function QuestionnaireView() {
 function Start() {
   const setup = useSetup().data;
   const options = useRef<HTMLFormElement>(null);
+  const [rate] = useErrorRate();
   const sending = useAction();
   const { data: earlier = [], error } = useSWR<Job[], Error>("questionnaires", {
     refreshInterval: (latest) => (latest?.some(isUnfinished) ? POLL_MS : 0),
@@ -37,13 +39,17 @@ function Start() {
     if (files.length !== 1) throw new Error("Drop one questionnaire at a time.");
     const form = new FormData(options.current!);
     form.append("file", files[0], files[0].name);
+    if (rate) form.append("max_error", String(rate));
     const { id } = await call<Job>("questionnaires", "POST", form);
     history.pushState(null, "", `/questionnaires/?id=${id}`);
   }
 
   return (
     <>
-      <h1 className="px-1 text-2xl font-semibold tracking-tight">Fill a questionnaire</h1>
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <h1 className="px-1 text-2xl font-semibold tracking-tight">Fill a questionnaire</h1>
+        <ErrorRate />
+      </div>
       {!setup?.documents && (
         <Notice>
           The answers come from your documents, and there are none yet.{" "}

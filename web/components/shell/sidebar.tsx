@@ -1,6 +1,6 @@
 "use client";
 
-import { ClipboardList, Files, GraduationCap, MessageCircleQuestion, SunMoon } from "lucide-react";
+import { ClipboardList, Files, GraduationCap, ListChecks, MessageCircleQuestion, SunMoon } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useSetup } from "@/lib/hooks";
@@ -12,6 +12,7 @@ const VIEWS = [
   { path: "/tutor/", name: "Tutor", Icon: GraduationCap },
   { path: "/questionnaires/", name: "Questionnaire", Icon: ClipboardList },
   { path: "/documents/", name: "Documents", Icon: Files },
+  { path: "/review/", name: "Review", Icon: ListChecks },
 ];
 
 function switchTheme() {

@@ -1,6 +1,6 @@
 """The steps of the ask graph that make and judge an answer: draft and check."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citewell.english import counted
 from citewell.retrieval.search import best_first
@@ -9,11 +9,13 @@ from citewell.workflows.ask.judgements import Writer
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.recalled import draft_from_memory, review_from_memory
 from citewell.workflows.ask.review import Review
+from citewell.workflows.ask.rows import is_under_the_cut
 from citewell.workflows.ask.state import AskState, Outcome, is_closed_book, warned
 from citewell.workflows.ask.written import DraftReviewer
 
 _PASSAGES_WRITTEN_FROM = 8
 _ALWAYS_NEARBY = 3
+_SURE = 0.8
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,16 @@ class AnswerNodes:
 
     def check(self, state: AskState) -> Outcome:
         review = self._review(state)
+        is_too_weak = review.proposal is not None and is_under_the_cut(state, review.proposal)
+        if is_too_weak:
+            review = replace(review, remark=f"{review.remark}, but too weak for the error rate asked for")
         update: AskState = {
             "review": review,
             "proposal": review.proposal or state["proposal"],
             "reason": "conflict" if review.conflict else "unsupported" if review.had_draft else state["reason"],
             "warnings": warned(state, *review.warnings),
         }
-        return update, f"gate 2 {'passed' if review.passed else 'failed'}: {review.remark}"
+        return update, f"gate 2 {'passed' if review.passed and not is_too_weak else 'failed'}: {review.remark}"
 
     def _write(self, writer: Writer, state: AskState) -> Outcome:
         review = state["review"]
@@ -60,7 +65,7 @@ class AnswerNodes:
     def _review(self, state: AskState) -> Review:
         parts = self.parts
         if not (parts.writer and parts.validator):
-            return review_extracts(parts, state)
+            return _best_of_both_spellings(parts, state, review_extracts(parts, state))
         if is_closed_book(state):
             return review_from_memory(parts.validator, state)
         # The best passages count whatever their grade, so that a grader cannot hide one side of a conflict.
@@ -70,3 +75,15 @@ class AnswerNodes:
         reviewer = DraftReviewer(parts.models, parts.validator, row, parts.foreign_embed)
         is_last = state["attempts"] >= parts.max_attempts
         return reviewer.review(state["asked"], state["reading"], state["written"], [*nearby.values()], is_last=is_last)
+
+
+def _best_of_both_spellings(parts: Parts, state: AskState, review: Review) -> Review:
+    """The models misread a typo or an acronym, so an unsure answer waits for the same question spelled out."""
+    held, proposal = state["proposal"], review.proposal
+    if held and not review.conflict and (not proposal or (proposal.score or 0) < (held.score or 0)):
+        return Review(f"the question as typed had the better answer: {held.remarks}", held)
+    is_plain = state["candidates"] is None and not (state["part"] and len(state["row_reading"].parts) > 1)
+    may_wait = proposal and (proposal.score or 0) < _SURE and is_plain and state["attempts"] < parts.max_attempts
+    if may_wait and parts.respellings(state):
+        return replace(review, remark=f"{review.remark}, but unsure of a spelling", is_provisional=True)
+    return review

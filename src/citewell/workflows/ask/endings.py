@@ -12,9 +12,10 @@ from citewell.retrieval.search import best_first
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.review import ROWS_DIFFER
 from citewell.workflows.ask.rows import gaps_in, joined, leads_of, results_of
-from citewell.workflows.ask.state import AskState, Outcome, PartResult, is_closed_book, max_error_of, warned
+from citewell.workflows.ask.state import AskState, Outcome, PartResult, is_closed_book, warned
 
 _LEADS = 3
+_UNLIKELY = "This answer is more likely wrong than right. The error rate asked for lets it through."
 _WHY_NOT: dict[Reason, str] = {
     "not_found": "no passage answers the question",
     "unsupported": "no draft passed the check",
@@ -33,13 +34,15 @@ class EndNodes:
         proposal = joined(results)
         assert proposal
         is_first_time = state["attempts"] == 1 and all(result.review and result.review.passed for result in results)
+        score = None if proposal.score is None else state["cut"].shown(proposal.group, proposal.score)
+        doubt = [_UNLIKELY] if score is not None and score < 0.5 else []
         answer = _answer(
             state,
             status="answered",
             text=proposal.text,
             yes_no=proposal.yes_no,
             confidence="HIGH" if is_first_time else "MEDIUM",
-            score=proposal.score,
+            score=score,
             basis="model"
             if is_closed_book(state)
             else "web"
@@ -47,7 +50,7 @@ class EndNodes:
             else "documents",
             claims=proposal.claims,
             leads=leads_of(results) if state["part"] else [],
-            warnings=warned(state, *proposal.warnings),
+            warnings=warned(state, *proposal.warnings, *doubt),
             remarks=as_sentence(proposal.remarks) + _left_for_a_person(state, proposal.yes_no),
         )
         documents = [hit.passage() for hit in proposal.hits]
@@ -118,11 +121,15 @@ def _left_for_a_person(state: AskState, verdict: str | None) -> str:
 
 
 def _answer(state: AskState, **outcome: Any) -> Answer:
+    cut, is_from_documents = state["cut"], outcome["basis"] == "documents"
+    if cut.warning and is_from_documents:
+        outcome["warnings"] = [*outcome["warnings"], cut.warning]
     return Answer(
         id=uuid.uuid4().hex,
         question=state["question"].encode(errors="replace").decode(),
         interpreted_as=state["interpreted_as"],
-        max_error=max_error_of(state),
+        max_error=cut.max_error,
+        calibrated=is_from_documents and cut.calibration is not None,
         attempts=state["attempts"],
         **outcome,
     )

@@ -8,13 +8,14 @@ from citewell.checks.assurance import (
     Assurance,
     Assurer,
     Candidate,
-    cut_for,
     find_candidates,
     leans_against,
 )
 from citewell.checks.conflict import values_differ
+from citewell.checks.cut import USUAL
 from citewell.checks.gate import AnswerGate, GateResult
 from citewell.checks.plainest import with_plainest
+from citewell.checks.score import cell_chance
 from citewell.checks.standing import objection
 from citewell.domain import Claim
 from citewell.drafting.caveats import exception_after
@@ -30,7 +31,7 @@ from citewell.retrieval.search import best_first
 from citewell.support.sources import citations_of, statements_in
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.review import ROWS_DIFFER, Proposal, Review, review_extract, validated
-from citewell.workflows.ask.state import AskState, Outcome, max_error_of
+from citewell.workflows.ask.state import AskState, Outcome
 
 _MAY_DENY = 2
 
@@ -65,34 +66,34 @@ def draft_extracts(parts: Parts, state: AskState) -> Outcome:
 
 
 def review_extracts(parts: Parts, state: AskState) -> Review:
-    question, candidates, max_error = state["reading"], state["candidates"], max_error_of(state)
-    best_merit = best_first(state["found"].values())[0].merit
-    result = AnswerGate(parts.models).check(question, state["drafts"], best_merit, max_error)
+    question, candidates, cut = state["reading"], state["candidates"], state["cut"]
+    result = AnswerGate(parts.models).check(question, state["drafts"], [*state["found"].values()], cut)
     # An empty cell, or rows that differ, leave it to any sentence that answers.
-    if (lookup := state["lookup"]) and not (result.passed and (lookup.rival or not lookup.draft.value)):
+    if (lookup := state["lookup"]) and not (result.is_credible and (lookup.rival or not lookup.draft.value)):
         return _review_cell(parts, state, lookup, result)
     if candidates is None or result.rival:
         return review_extract(result, state["asked"], parts.validator)
-    assurance, cut = Assurer(parts.models, question, candidates).assure(), cut_for(max_error)
-    if result.passed and result.best and result.best.yes_no == "no":
-        if assurance and not leans_against(assurance.signals):
+    assurance = Assurer(parts.models, question, candidates).assure()
+    if result.best and result.best.yes_no == "no":
+        if not assurance or leans_against(assurance.signals):
+            return review_extract(result, state["asked"], parts.validator)
+        if result.is_credible:
             return Review("the closest sentences point both ways")
-        return review_extract(result, state["asked"], parts.validator)
-    if assurance is None or assurance.chance < cut:
+    cut = USUAL if assurance and assurance.missing else cut
+    if assurance is None or not cut.passes("row", assurance.chance):
         if candidates and candidates[0].objection:
             return Review(f"the closest sentence {candidates[0].objection}")
         if assurance is None:
             return Review("no sentence states it", had_draft=False)
-        return Review(f"too little support (score {assurance.chance:.2f}, needs {cut:.2f})")
+        return Review(f"too little support ({cut.described('row', assurance.chance)})")
     if not assurance.missing:
         assurance = replace(assurance, quotes=with_plainest(parts.models, question, candidates, assurance.quotes))
     finding = "supported in part" if assurance.missing else "supported and on the point"
-    remark = f"{finding} (score {assurance.chance:.2f}, needs {cut:.2f})"
+    remark = f"{finding} ({cut.described('row', assurance.chance)})"
     return validated(_as_yes(assurance), remark, state["asked"], None if assurance.missing else parts.validator)
 
 
 def _review_cell(parts: Parts, state: AskState, lookup: Lookup, prose: GateResult) -> Review:
-    """A cell is found by exact names, so it has no fitted score."""
     cell, rival = lookup
     if rival and rival.evidence == cell.evidence:
         return Review("several columns fit the question")
@@ -100,11 +101,15 @@ def _review_cell(parts: Parts, state: AskState, lookup: Lookup, prose: GateResul
         return Review(ROWS_DIFFER, conflict=[cell.passage(), rival.passage()])
     if not any(map(str.isalnum, cell.value)):
         return Review("the cell is empty", had_draft=False)
-    if prose.passed and prose.best and prose.best.kind == "value" and values_differ(cell, prose.best):
+    if prose.is_credible and prose.best and prose.best.kind == "value" and values_differ(cell, prose.best):
         return Review("a table and a sentence disagree", conflict=[cell.passage(), prose.best.passage()])
     evidence = statements_in([replace(cell.hit, excerpt=cell.evidence)])
-    proposal = Proposal(cell.text, None, [cell.claim()], [cell.hit], evidence=evidence)
-    return validated(proposal, "the row and the column are the ones named", state["asked"], parts.validator)
+    score = cell_chance(cell)
+    remark = f"the row and the column are the ones named ({state['cut'].described('other', score)})"
+    if not state["cut"].passes("other", score):
+        return Review(f"too little support, though {remark}")
+    proposal = Proposal(cell.text, None, [cell.claim()], [cell.hit], score, evidence=evidence)
+    return validated(proposal, remark, state["asked"], parts.validator)
 
 
 def _as_yes(assurance: Assurance) -> Proposal:
@@ -116,8 +121,8 @@ def _as_yes(assurance: Assurance) -> Proposal:
     claims = [Claim(text=quote.excerpt.plain, citations=citations_of([quote])) for quote in quotes.values()]
     text = " ".join(["Yes.", *(claim.text.rstrip(".;,: ") + "." for claim in claims)])
     hits = [*{quote.hit.key: quote.hit for quote in assurance.quotes}.values()]
-    score = round(assurance.chance, 4)
-    return Proposal(text, "yes", claims, hits, score, evidence=[*quotes.values()], gaps=assurance.missing)
+    evidence = [*quotes.values()]
+    return Proposal(text, "yes", claims, hits, assurance.chance, (), evidence, assurance.missing, group="row")
 
 
 def _described(drafts: Sequence[Draft], candidates: Sequence[Candidate] | None) -> str:

@@ -91,6 +91,8 @@ def _narrated(node: Callable[[AskState], Outcome], history: History) -> Any:
 
 def _filed(answer: Answer, state: AskState, steps: list[Step], history: History) -> Answer:
     answer = answer.model_copy(update={"steps": steps, "usage": Usage.of(steps)})
+    if state.get("trial"):
+        return answer
     try:
         if row := state.get("row"):
             history.add_row(answer, None if failure_behind(answer) else row.key)

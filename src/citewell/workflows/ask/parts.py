@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from citewell.checks.cut import Cuts
 from citewell.checks.wording_now import WordingNow
 from citewell.models.local import LocalModels
+from citewell.retrieval.rewrite import in_collection_words
 from citewell.retrieval.search import Hit, Searcher
 from citewell.retrieval.web import hits_in_text
 from citewell.services.web_search import WebSearch
@@ -24,6 +26,7 @@ class Parts:
     models: LocalModels
     searcher: Searcher
     max_attempts: int
+    cuts: Cuts
     writer: Writer | None
     validator: Validator | None
     web: WebSearch | None
@@ -35,6 +38,13 @@ class Parts:
 
     def may_search_web(self, state: AskState) -> bool:
         return self.web is not None and not state["is_private"] and not state["web_failure"]
+
+    def respellings(self, state: AskState) -> dict[str, str]:
+        """The collection's own words for some of the question's. Only a first search has them."""
+        if len(state["queries"]) > 1 or not state["has_documents"]:
+            return {}
+        with self.index.snapshot(state.get("sources")) as snapshot:
+            return in_collection_words(state["reading"].text, snapshot, self.models.reranker.knows)
 
     def hits(self, state: AskState) -> list[Hit]:
         """The hits behind `documents`, which a user's own node may have filtered, changed or added to."""

@@ -28,11 +28,13 @@ class Proposal:
     evidence: Sequence[Statement] = ()
     gaps: Sequence[str] = ()
     remarks: str = ""
+    # The group of answers whose cut it must pass.
+    group: str = "other"
 
 
 @dataclass(frozen=True)
 class Review:
-    """With `failures`, a `proposal` is the rest of the draft, to be given only if nothing better comes."""
+    """With `failures`, a `proposal` is the rest of the draft. That, or a provisional one, waits for a better."""
 
     remark: str
     proposal: Proposal | None = None
@@ -41,10 +43,11 @@ class Review:
     had_draft: bool = True
     missing: str = ""
     warnings: Sequence[str] = ()
+    is_provisional: bool = False
 
     @property
     def passed(self) -> bool:
-        return self.proposal is not None and not self.failures
+        return self.proposal is not None and not self.failures and not self.is_provisional
 
 
 def unjudged(error: UnreadableReplyError) -> Review:
@@ -66,7 +69,9 @@ def review_extract(result: GateResult, question: str, validator: Validator | Non
     if not (best and result.passed):
         return Review(result.remark, had_draft=best is not None)
     evidence = statements_in([replace(best.hit, excerpt=best.evidence)])
-    proposal = Proposal(best.text, best.yes_no, [best.claim()], [best.hit], round(result.score, 4), evidence=evidence)
+    proposal = Proposal(
+        best.text, best.yes_no, [best.claim()], [best.hit], result.score, evidence=evidence, group=result.group
+    )
     return validated(proposal, result.remark, question, validator)
 
 

@@ -30,10 +30,12 @@ class RouteNode:
 
     def route(self, state: AskState) -> Outcome:
         question, row = validate(state.get("question", "")), state.get("row")
+        is_confined = bool(state.get("sources") or state.get("trial"))
         start: AskState = {
+            "cut": state.get("trial") or self.parts.cuts.for_rate(state.get("max_error")),
             "way": "retrieve",
             "has_documents": False,
-            "is_private": bool(state.get("sources")),
+            "is_private": False,
             "web_search": False,
             "web_failure": None,
             "attempts": 1,
@@ -43,16 +45,17 @@ class RouteNode:
         start |= (
             _as_row(question, row, has_writer=bool(self.parts.writer)) if row else self._as_question(question, state)
         )
+        start["is_private"] |= is_confined
         if start["way"] == "decline":
             return start, "its condition is not met"
         if row and row.closed_book:
             return start | {"way": "draft"}, "from the model's own knowledge"
         whole = with_row_before(question, row.before) if row else start["asked"]
-        if not state.get("sources") and (detail := self._look_up_approval(whole, start)):
+        if not is_confined and (detail := self._look_up_approval(whole, start)):
             return start, detail
-        if self.parts.web:
+        if self.parts.web and not state.get("trial"):
             self.parts.web.check_settings()
-        start["has_documents"] = not self.parts.web or bool(state.get("sources")) or self.parts.index.has_documents()
+        start["has_documents"] = not self.parts.web or is_confined or self.parts.index.has_documents()
         read_as = f'read as "{start["interpreted_as"]}"; ' if start["interpreted_as"] else ""
         if row and len(parts := start["row_reading"].parts) > 1:
             read_as += f"{counted(len(parts), 'part')}; first "
@@ -64,7 +67,7 @@ class RouteNode:
         restated = restate(question, history)
         return fresh_search(restated or question) | {
             "interpreted_as": restated,
-            "is_private": bool(state.get("sources")) or _borrows_from_documents(restated or "", question, history),
+            "is_private": _borrows_from_documents(restated or "", question, history),
             "warnings": [_TWO_QUESTIONS] if asks_several_things(question) and not self.parts.writer else [],
         }
 

@@ -44,8 +44,14 @@ def upcoming_part(state: AskState) -> Part | None:
 def results_of(state: AskState) -> list[PartResult]:
     part = state["part"] or Part(state["asked"], state["asked"])
     proposal = None if state["reason"] == "conflict" else state["proposal"]
+    proposal = None if proposal and is_under_the_cut(state, proposal) else proposal
     closest = [each.statement.hit for each in (state["candidates"] or [])[:2]] + best_first(state["found"].values())
     return [*state["results"], PartResult(part, proposal, state["review"], state["reason"], closest)]
+
+
+def is_under_the_cut(state: AskState, proposal: Proposal) -> bool:
+    """A written answer meets its cut last and is not written again for it, so one run shows what every cut gives."""
+    return proposal.group == "written" and not state["cut"].passes("written", proposal.score or 0)
 
 
 def gaps_in(results: Sequence[PartResult]) -> list[str]:
@@ -77,6 +83,7 @@ def joined(results: Sequence[PartResult]) -> Proposal | None:
         [warning for proposal in proposals for warning in proposal.warnings],
         [statement for proposal in proposals for statement in proposal.evidence],
         remarks="; ".join(dict.fromkeys(proposal.remarks.rstrip(".") for proposal in proposals)),
+        group=proposals[0].group,
     )
 
 

@@ -8,7 +8,7 @@ from citewell.documents.orders import orders_warnings
 from citewell.english import counted, words
 from citewell.errors import ServiceError, UnreadableReplyError
 from citewell.questions.question import MAX_QUESTION_LENGTH, parse_question
-from citewell.retrieval.rewrite import in_collection_words, with_changes, with_near_terms
+from citewell.retrieval.rewrite import with_changes, with_near_terms
 from citewell.retrieval.search import Hit, best_first
 from citewell.retrieval.web import hits_in_results
 from citewell.workflows.ask.judgements import Writer
@@ -76,7 +76,9 @@ class SearchNodes:
             kept, wants_web, update = self._grade_by_chat(self.parts.writer, state, hits, may_top_up)
         else:
             kept, update = relevant(question, hits, ranked[0].merit) if ranked else [], {}
-            wants_web = may_top_up and not kept and not (self._has_attempts_left(state) and self._respellings(state))
+            wants_web = (
+                may_top_up and not kept and not (self._has_attempts_left(state) and self.parts.respellings(state))
+            )
         update |= {
             "found": found,
             "documents": [hit.passage() for hit in kept],
@@ -89,7 +91,7 @@ class SearchNodes:
     def rewrite(self, state: AskState) -> Outcome:
         """Chooses where more context comes from: the documents' own spelling, the web, or other words."""
         spent: AskState = {"attempts": state["attempts"] + 1, "next_search": "documents"}
-        if not self.parts.writer and (changes := self._respellings(state)):
+        if not self.parts.writer and (changes := self.parts.respellings(state)):
             update, detail = _respelled(state, changes)
             return spent | update, detail
         if self.parts.may_search_web(state) and not state["web_search"]:
@@ -141,12 +143,6 @@ class SearchNodes:
         if on_web:
             return {"next_search": "web", "web_queries": [*tried, query]}, f'for the web: "{query}"'
         return {"queries": [*tried, query]}, f'in other words: "{query}"'
-
-    def _respellings(self, state: AskState) -> dict[str, str]:
-        if len(state["queries"]) > 1 or not state["has_documents"]:
-            return {}
-        with self.parts.index.snapshot(state.get("sources")) as snapshot:
-            return in_collection_words(state["reading"].text, snapshot, self.parts.models.reranker.knows)
 
     def _has_attempts_left(self, state: AskState) -> bool:
         return state["attempts"] < self.parts.max_attempts

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple, TypedDict
 
 from citewell.checks.assurance import Candidate
-from citewell.checks.score import DEFAULT_MAX_ERROR
+from citewell.checks.cut import Cut
 from citewell.domain import Answer, Passage, Reason, Step, YesNo
 from citewell.drafting.cells import Lookup
 from citewell.drafting.draft import Draft
@@ -50,6 +50,8 @@ class AskInput(TypedDict, total=False):
     sources: Sequence[str] | None
     max_error: float | None
     row: RowRequest | None
+    # A trial measures the documents alone, at this cut: no approved answer, no web, and nothing is filed.
+    trial: Cut | None
 
 
 class AskOutput(TypedDict, total=False):
@@ -61,6 +63,7 @@ class AskOutput(TypedDict, total=False):
 
 
 class AskState(AskInput, AskOutput, total=False):
+    cut: Cut
     interpreted_as: str | None
     # The question as the user meant it. Chat models and the web get this.
     asked: str
@@ -124,11 +127,6 @@ def fresh_search(asked: str, part: Part | None = None) -> AskState:
 
 def is_closed_book(state: AskState) -> bool:
     return bool((row := state.get("row")) and row.closed_book)
-
-
-def max_error_of(state: AskState) -> float:
-    chosen = state.get("max_error")
-    return DEFAULT_MAX_ERROR if chosen is None else chosen
 
 
 def warned(state: AskState, *warnings: str) -> list[str]:

@@ -244,7 +244,10 @@ def _proposal(writing: Writing, passed: Sequence[Ruling], yes_no: YesNo | None, 
     lines += [marks.format(number) + claim.text for number, claim in enumerate(claims, 1)]
     evidence = [statement for ruling in passed for statement in ruling.evidence]
     hits = [*{statement.hit.key: statement.hit for statement in evidence}.values()]
-    return Proposal((" " if layout == "prose" else "\n").join(lines), yes_no, claims, hits, None, warnings, evidence)
+    # Only a ranking: the weakest claim, and how well the best passage bears on the question. Labels make it a chance.
+    strength = min(ruling.chance for ruling in passed) * max(hit.relevance for hit in hits) ** 0.5
+    text = (" " if layout == "prose" else "\n").join(lines)
+    return Proposal(text, yes_no, claims, hits, strength, warnings, evidence, group="written")
 
 
 def _as_passage(statement: Statement) -> Passage:

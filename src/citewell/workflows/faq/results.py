@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from citewell.checks.cut import percent
 from citewell.documents.workbook.grid import Cell
 from citewell.domain import Answer, Citation, FaqResult, Passage
 from citewell.sheets.evidence import Entry, Status
@@ -53,11 +54,12 @@ class RowResult:
             confidence="LOW" if not is_answered else answer.confidence if answer else None,
             basis=answer.basis if answer else None,
             citations=self.citations if is_answered else [],
+            score=answer.score if answer and is_answered else None,
+            calibrated=bool(answer and answer.calibrated),
         )
 
     def as_evidence(self) -> Entry:
         row, answer = self.row, self.answer
-        score = f" ({answer.score:.2f})" if answer and answer.score is not None else ""
         passages = groupby(self.citations, key=lambda cited: (cited.source, cited.chunk))
         quotes = [_quoted(" ".join(each.quote for each in group), group[-1]) for group in ([*g] for _, g in passages)]
         return Entry(
@@ -67,7 +69,7 @@ class RowResult:
             question=row.question,
             status=self.status,
             answer=self.text,
-            confidence=f"{answer.confidence}{score}" if answer and self.text else "",
+            confidence=_confidence(answer) if answer and self.text else "",
             remarks=self.remarks,
             quotes="\n".join(quotes),
             leads="\n".join(_quoted(lead.text, lead) for lead in (answer.leads if answer else [])),
@@ -92,6 +94,12 @@ def kept_result(row: Row, written: Answer | None) -> RowResult:
         return RowResult(row, "cleared", "Left blank, since a reviewer deleted the answer.")
     whose = "An earlier run wrote it." if written else "citewell has not checked it."
     return RowResult(row, "kept", f"The file already had this answer. {whose}", written)
+
+
+def _confidence(answer: Answer) -> str:
+    score = "" if answer.score is None else f" ({answer.score:.2f})"
+    cut = f"; {'calibrated' if answer.calibrated else 'default'} cut for {percent(answer.max_error)} wrong"
+    return answer.confidence + score + (cut if answer.basis in ("documents", "web") else "")
 
 
 def _misfit(row: Row) -> str:

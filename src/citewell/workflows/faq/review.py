@@ -43,6 +43,8 @@ class ReviewRow(Result):
     is_approved: bool
     confidence: Confidence | None
     score: float | None
+    max_error: float | None
+    calibrated: bool
     basis: Basis | None
     remarks: str
     citations: list[Citation]
@@ -134,6 +136,8 @@ class Review:
             is_approved=is_approved,
             confidence=own.confidence if own else None,
             score=own.score if own else None,
+            max_error=own.max_error if own else None,
+            calibrated=bool(own and own.calibrated),
             basis=own.basis if own else None,
             remarks=result.remarks,
             citations=found.citations,

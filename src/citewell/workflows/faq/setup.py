@@ -3,7 +3,8 @@
 import json
 from importlib import metadata
 
-from citewell.assembly import Services
+from citewell.assembly import Services, fingerprint
+from citewell.checks.cut import Cut
 from citewell.errors import EmptyCollectionError, UsageError
 from citewell.services.throttle import MOST_AT_ONCE
 from citewell.settings import Settings
@@ -13,7 +14,6 @@ CLOSED_BOOK = "citewell faq --closed-book --model groq --validator ollama"
 
 # One row's Python work overlaps with the other's models.
 _LOCAL_WIDTH = 2
-_DECIDING = {"max_attempts", "embedder", "reranker", "reader", "checker", "temperature", "validator_temperature"}
 
 
 def check_ready(services: Services, collection: str, *, is_empty: bool, closed_book: bool) -> None:
@@ -29,12 +29,11 @@ def check_ready(services: Services, collection: str, *, is_empty: bool, closed_b
         services.web.check_settings()
 
 
-def setup_of(settings: Settings, services: Services, revision: str | None, *, closed_book: bool) -> str:
+def setup_of(settings: Settings, services: Services, revision: str | None, cut: Cut, *, closed_book: bool) -> str:
     """All that decides a row's answer, apart from the row."""
-    chat = [str(each.model) for each in services.chat_models], services.validator and services.validator.prompts
-    own_server = settings.openai_base_url if any(name.startswith("openai:") for name in chat[0]) else None
-    sources = "closed book" if closed_book else [revision, services.web and services.web.endpoint.name]
-    return json.dumps([metadata.version("citewell"), settings.model_dump(include=_DECIDING), chat, own_server, sources])
+    web = services.web and services.web.endpoint.name
+    sources = "closed book" if closed_book else [revision, web, cut.max_error, cut.least, cut.is_sole, cut.warning]
+    return json.dumps([metadata.version("citewell"), fingerprint(settings, services), sources])
 
 
 def rows_at_once(services: Services, workers: int | None) -> int:

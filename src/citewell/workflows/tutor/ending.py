@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from citewell.checks.score import DEFAULT_MAX_ERROR
 from citewell.domain import Answer, Step, Usage
 from citewell.errors import StoreError
 from citewell.lesson import Diff, Lesson, Status
 from citewell.retrieval.search import Hit
+from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.history import History
 from citewell.workflows.tutor.diffs import diff
 from citewell.workflows.tutor.state import PARTS, Outcome, TutorState

@@ -1,0 +1,142 @@
+"""Finds a cut that labelled questions show to hold an error rate: Learn then Test."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# The chance that the labels were so lucky that a cut is certified which does not hold.
+RISK = 0.1
+
+_STARTS = 3
+_SCALE_PRIOR = 2.0
+_MOST_LABELS = 100_000
+
+
+class Rung(NamedTuple):
+    """An answer that a question gets at every cut up to its score, unless a lower rung's is given first."""
+
+    score: float
+    is_right: bool
+
+
+# A question's answers by rising score. A stricter cut fails the first, and healing may then find the next.
+Ladder = Sequence[Rung]
+
+
+class Point(NamedTuple):
+    cut: float
+    given: int
+    wrong: int
+
+    @property
+    def right(self) -> int:
+        return self.given - self.wrong
+
+
+def risk_curve(ladders: Sequence[Ladder]) -> list[Point]:
+    """What each cut would give, from the strictest to the loosest."""
+    changes: dict[float, tuple[int, int]] = {}
+    for ladder in ladders:
+        for rung, above in zip(ladder, [*ladder[1:], None], strict=False):
+            given, wrong = changes.get(rung.score, (0, 0))
+            was_wrong = above is not None and not above.is_right
+            changes[rung.score] = given + (above is None), wrong + (not rung.is_right) - was_wrong
+    points, given, wrong = [], 0, 0
+    for cut in sorted(changes, reverse=True):
+        given, wrong = given + changes[cut][0], wrong + changes[cut][1]
+        points.append(Point(cut, given, wrong))
+    return points
+
+
+def most_wrong(given: int, max_error: float, risk: float) -> int:
+    """The most wrong answers among so many that still show the rate to hold. -1 if even none would not."""
+    wrong = np.arange(given)
+    steps = np.log((given - wrong) / (wrong + 1)) + math.log(max_error / (1 - max_error))
+    chances = np.exp(given * math.log1p(-max_error) + np.cumsum([0, *steps]))
+    return int(np.searchsorted(np.cumsum(chances), risk, side="right")) - 1
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`is_random` says whether the questions are a fair sample, without which nothing is guaranteed."""
+
+    ladders: Sequence[Ladder]
+    is_random: bool
+
+    @classmethod
+    def of(cls, stored: Sequence[Sequence[tuple[float, bool]]], is_random: bool) -> "Calibration":
+        return cls([[Rung(*rung) for rung in ladder] for ladder in stored], is_random)
+
+    @cached_property
+    def curve(self) -> list[Point]:
+        return risk_curve(self.ladders)
+
+    def certified(self, max_error: float) -> Point | None:
+        """Of the cuts that pass their test, the strictest that gives the most right answers."""
+        passed: list[Point] = []
+        risk = 0.0
+        for point, share in _tests(self.curve, max_error):
+            risk += share * RISK
+            if risk and point.wrong <= most_wrong(point.given, max_error, risk):
+                passed.append(point)
+            else:
+                risk = 0
+        return max(passed, key=lambda point: (point.right, point.cut), default=None)
+
+    def lowest_rate(self) -> float | None:
+        """The lowest error rate, in whole per cent, that some cut is shown to hold."""
+        return next((rate / 100 for rate in range(1, 100) if self.certified(rate / 100)), None)
+
+    def labels_needed(self, max_error: float) -> int | None:
+        """About how many labels would do, if they turn out like these. None if no number would."""
+        count, curve = max(len(self.ladders), 1), self.curve or [Point(0, 1, 0)]
+        if all(point.wrong >= max_error * point.given for point in curve):
+            return None
+        needed = count
+        while (needed := math.ceil(needed * 1.1)) < _MOST_LABELS:
+            # A few right answers at the top of the curve say too little to extrapolate from.
+            for point in curve[len(curve) // 4 :: max(len(curve) // 20, 1)] + curve[-1:]:
+                given, wrong = point.given * needed // count, math.ceil(point.wrong * needed / count)
+                if wrong <= most_wrong(given, max_error, RISK / _STARTS):
+                    return needed
+        return None
+
+    def chance(self, score: float) -> float:
+        """The chance that an answer with this score is right, in this collection."""
+        slope, shift = self._scale
+        return float(_sigmoid(slope * _log_odds([score]) + shift)[0])
+
+    @cached_property
+    def _scale(self) -> NDArray[np.float64]:
+        """Platt scaling, drawn towards no change so that a few labels cannot swing it."""
+        rungs = [rung for ladder in self.ladders for rung in ladder]
+        design = np.column_stack([_log_odds([rung.score for rung in rungs]), np.ones(len(rungs))])
+        labels, unchanged = np.array([rung.is_right for rung in rungs]), np.array([1.0, 0.0])
+        # A bound on the curvature, with which each step is sure to improve the fit.
+        step = np.linalg.inv(design.T @ design / 4 + _SCALE_PRIOR * np.eye(2))
+        weights = unchanged
+        for _ in range(200):
+            gradient = design.T @ (_sigmoid(design @ weights) - labels) + _SCALE_PRIOR * (weights - unchanged)
+            weights = np.maximum(weights - step @ gradient, [0.05, -np.inf])
+        return weights
+
+
+def _tests(curve: Sequence[Point], max_error: float) -> list[tuple[Point, float]]:
+    return [
+        (point, 1 * (most_wrong(point.given, max_error, RISK) >= 0 > most_wrong(point.given - 1, max_error, RISK)))
+        for point in curve
+    ]
+
+
+def _log_odds(scores: Sequence[float]) -> NDArray[np.float64]:
+    bounded = np.clip(scores, 1e-3, 1 - 1e-3)
+    return np.asarray(np.log(bounded / (1 - bounded)))
+
+
+def _sigmoid(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(1 / (1 + np.exp(-log_odds)))

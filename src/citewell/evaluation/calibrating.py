@@ -1,0 +1,80 @@
+"""Fits a collection's cut on trials, or says why they do not suffice."""
+
+from collections.abc import Sequence
+
+from citewell.checks.calibration import RISK, Calibration
+from citewell.checks.cut import percent
+from citewell.english import counted
+from citewell.errors import CalibrationError
+from citewell.evaluation.keys import Labelled
+from citewell.evaluation.labels import Reviewed
+from citewell.evaluation.results import CalibrationReport, Share
+from citewell.evaluation.trials import Trial
+from citewell.store.approvals import key_of
+
+_DRAW = "citewell calibrate --sample 300"
+
+
+def fewest_labels(max_error: float) -> int:
+    """If every question gets an answer, and every answer is right."""
+    return Calibration([], True).labels_needed(max_error) or 0
+
+
+def independent(labels: Sequence[Labelled]) -> list[Labelled]:
+    """A question that is repeated is still one piece of evidence."""
+    scored = [label for label in labels if not label.is_arguable]
+    return [*{(key_of(label.question), label.is_confined and label.source): label for label in scored}.values()]
+
+
+def check_count(reviewed: Reviewed, max_error: float, *, from_file: bool) -> None:
+    """Before the questions are asked, which takes minutes."""
+    if len(reviewed.labels) < (fewest := fewest_labels(max_error)):
+        fix = "Label more questions" if from_file else f"Give a labelled file, or review a random sample: {_DRAW}"
+        raise CalibrationError(
+            f"Too few labels for {percent(max_error)}: there are {len(reviewed.labels)}. It needs at least {fewest} "
+            f"if all are answered rightly, and often {round(13 * fewest, -2)} or so. {fix}"
+        )
+
+
+def calibrated(
+    trials: Sequence[Trial], reviewed: Reviewed, max_error: float, collection: str
+) -> tuple[Calibration, CalibrationReport]:
+    calibration = Calibration([trial.ladder for trial in trials], reviewed.is_random)
+    if (point := calibration.certified(max_error)) is None:
+        raise CalibrationError(f"{_why_not(calibration, max_error)} Nothing was changed.")
+    warnings = []
+    if not reviewed.is_random:
+        warnings.append(
+            "These reviews were not drawn at random, so they guarantee nothing, and can only make the default cut "
+            f"stricter. For a guarantee, review a random sample: {_DRAW}"
+        )
+    if reviewed.skipped:
+        warnings.append(f"Passed over in the sample, and so counted as wrong: {counted(reviewed.skipped, 'question')}.")
+    if reviewed.waiting:
+        warnings.append(f"Not yet reviewed, and so left out: {counted(reviewed.waiting, 'question')}.")
+    return calibration, CalibrationReport(
+        collection=collection,
+        max_error=max_error,
+        cut=round(calibration.chance(point.cut), 4),
+        labels=len(trials),
+        guaranteed=reviewed.is_random,
+        confidence=1 - RISK,
+        wrong_share=Share.counting(point.wrong, point.given),
+        coverage=Share.counting(point.right, sum(trial.label.key is not None for trial in trials)),
+        lowest_max_error=calibration.lowest_rate(),
+        warnings=warnings,
+    )
+
+
+def _why_not(calibration: Calibration, max_error: float) -> str:
+    count, rate = len(calibration.ladders), percent(max_error)
+    if not calibration.curve:
+        return f"None of the {count} questions got an answer. Check that they are about this collection's documents."
+    lowest = calibration.lowest_rate()
+    instead = f" These support --max-error {lowest}." if lowest else ""
+    if needed := calibration.labels_needed(max_error):
+        return f"Too few labels for {rate}: there are {count}, and it needs about {needed:,} like them.{instead}"
+    return (
+        f"No cut holds {rate} on these {count} questions, and more like them would not change that. "
+        f"See the misses with citewell eval.{instead}"
+    )

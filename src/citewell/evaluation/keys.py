@@ -1,0 +1,117 @@
+"""A question with its key, and whether an answer to it is right."""
+
+import re
+import string
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from citewell.domain import YesNo
+from citewell.english import denies, numbers, stems
+
+_LONGEST_HOLDER = 40
+_LONGEST_FACT, _LONGEST_OTHER = 60, 200
+_PERIODS = stems("second minute hour day week month quarter year")
+
+
+class Key(Protocol):
+    def accepts(self, text: str, yes_no: YesNo | None) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """With no `key`, any answer is wrong. `evidence` is text that a passage must hold to answer it.
+
+    An `is_arguable` question is asked and reported, but not scored.
+    """
+
+    id: str
+    question: str
+    key: Key | None
+    expected: str = ""
+    kind: str | None = None
+    evidence: Sequence[str] = ()
+    source: str | None = None
+    is_confined: bool = False
+    is_arguable: bool = False
+    is_row: bool = False
+
+    def accepts(self, text: str, yes_no: YesNo | None) -> bool:
+        return self.key is not None and self.key.accepts(text, yes_no)
+
+
+@dataclass(frozen=True)
+class Spans:
+    """SQuAD's rule: half the tokens in common with one of the answers, or a short text that holds one."""
+
+    answers: Sequence[str]
+
+    def accepts(self, text: str, yes_no: YesNo | None) -> bool:
+        return any(_holds(text, each) or _overlaps(text, each) for each in self.answers)
+
+
+@dataclass(frozen=True)
+class Typed:
+    """Answers as a person types them. By SQuAD's rule "60 days" would pass for "30 days", so figures must agree."""
+
+    answers: Sequence[str]
+    rejected: str | None = None
+
+    def accepts(self, text: str, yes_no: YesNo | None) -> bool:
+        return text != self.rejected and any(_says_the_same(text, each) for each in self.answers)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: YesNo | None
+
+    def accepts(self, text: str, yes_no: YesNo | None) -> bool:
+        return yes_no == self.verdict
+
+
+@dataclass(frozen=True)
+class Points:
+    """More than half of the points, each in any of its wordings."""
+
+    points: Sequence[Sequence[str]]
+    is_fact: bool
+
+    def accepts(self, text: str, yes_no: YesNo | None) -> bool:
+        mentioned = sum(any(_mentions(text, phrase) for phrase in point) for point in self.points)
+        longest = _LONGEST_FACT if self.is_fact else _LONGEST_OTHER
+        return 2 * mentioned > len(self.points) and len(text.split()) <= longest
+
+
+def _says_the_same(text: str, typed: str) -> bool:
+    given, wanted = (_terms(each) for each in (text, typed))
+    if wanted and wanted <= given and len(text.split()) <= max(_LONGEST_FACT, 4 * len(typed.split())):
+        return denies(text) or not denies(typed)
+    if numbers(text) != numbers(typed) or given & _PERIODS != wanted & _PERIODS or denies(text) != denies(typed):
+        return False
+    # A bare figure answers for the sentence that holds it.
+    is_part = given <= wanted and (bool(numbers(text)) or 2 * len(given) >= len(wanted))
+    return bool(given and is_part) or 3 * len(given & wanted) >= len(given) + len(wanted) > 0 or _holds(text, typed)
+
+
+def _terms(text: str) -> set[str]:
+    return numbers(text) | {term for term in stems(text) if not term.isdigit()}
+
+
+def _mentions(text: str, phrase: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.IGNORECASE))
+
+
+def _holds(text: str, expected: str) -> bool:
+    wanted = " ".join(_normalised(expected))
+    return bool(wanted) and f" {wanted} " in f" {' '.join(_normalised(text))} " and len(text.split()) <= _LONGEST_HOLDER
+
+
+def _overlaps(text: str, expected: str) -> bool:
+    given, wanted = _normalised(text), _normalised(expected)
+    return bool(wanted) and 4 * (Counter(given) & Counter(wanted)).total() >= len(given) + len(wanted)
+
+
+def _normalised(text: str) -> list[str]:
+    bare = text.lower().translate(str.maketrans("", "", string.punctuation))
+    return [word for word in bare.split() if word not in ("a", "an", "the")]

@@ -1,0 +1,178 @@
+"""Reads labelled questions from a file, or from what reviewers made of earlier answers."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+
+from citewell.documents.text import decode_text
+from citewell.domain import AnswerReview, HistoryEntry, YesNo
+from citewell.errors import DocumentError, UsageError
+from citewell.evaluation.keys import Key, Labelled, Points, Spans, Typed, Verdict
+from citewell.questions.question import validate
+from citewell.questions.replies import verdict_of
+from citewell.sheets.form import Form, Overrides
+from citewell.sheets.lists import json_items
+from citewell.sheets.placing import whole_answer
+from citewell.sheets.reading import format_of, read_form, reading
+from citewell.store.approvals import Approval, key_of
+
+MAX_LABELS = 20_000
+
+_KEY_FIELDS = {"answers", "answerable", "points", "verdict", "must_contain"}
+_KEY_HEADERS = "expected answer", "expected", "correct answer", "ground truth", "gold"
+_UNANSWERABLE = re.compile(
+    r"\W*(?:n\W?a|unanswerable|unknown|no answer|(?:I )?(?:don\W?t|do not) know"
+    r"|not (?:applicable|answerable|found|stated|covered|in (?:the )?doc\w+))?\W*",
+    re.IGNORECASE,
+)
+
+
+class _Quote(BaseModel):
+    quote: str
+
+
+class _Item(BaseModel):
+    """A line of a public set."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    question: str
+    id: str | None = None
+    answers: list[str] | None = None
+    answer: str | None = None
+    kind: str | None = None
+    answerable: bool | None = True
+    verdict: YesNo | None = None
+    points: list[list[str]] = []
+    evidence: list[_Quote] = []
+    must_contain: str | None = None
+    doc: str | None = None
+    file: str | None = None
+    paragraphs: list[int] | None = None
+
+    @field_validator("verdict", mode="before")
+    @classmethod
+    def _in_any_case(cls, verdict: object) -> object:
+        return verdict_of(verdict) or verdict or None if isinstance(verdict, str) else verdict
+
+
+def read_labels(path: Path, layout: Overrides) -> tuple[list[Labelled], list[str]]:
+    """The questions, and notes on any rows that were not taken for questions."""
+    notes = []
+    with reading(path):
+        is_json = format_of(path, lambda: path.stat().st_size) == "json" and not any(layout)
+        items = json_items(decode_text(path.read_bytes())) if is_json else []
+        if len(items) > MAX_LABELS:
+            raise DocumentError(f"it has {len(items):,} questions, and the limit is {MAX_LABELS:,}. Split it")
+        is_keyed = any(isinstance(item, dict) and item.keys() & _KEY_FIELDS for item in items)
+        labels = [labelled_item(number, item) for number, item in enumerate(items, 1)] if is_keyed else []
+    if not is_keyed:
+        form = _read_table(path, layout)
+        rows, notes = form.rows, [line for line in form.found if "Skipped" in line or "Not read" in line]
+        if not any(row.answer for row in rows):
+            raise DocumentError(
+                f"{path} has questions but no answers. Put the right answers in a column headed Answer, "
+                "or name their column with --answer-column."
+            )
+        labels = [_typed(row.label, row.question, row.answer, whole_answer(row)) for row in rows]
+    for label in labels:
+        try:
+            validate(label.question)
+        except UsageError as exc:
+            raise DocumentError(f"Cannot use {label.id} of {path}. {exc}") from exc
+    return labels, notes
+
+
+def _read_table(path: Path, layout: Overrides) -> Form:
+    """To `faq`, a column of expected answers is the assessor's. Here it is the key, even beside one of answers."""
+    for header in _KEY_HEADERS if not layout.answer_column else ():
+        with suppress(UsageError):
+            return read_form(path, layout._replace(answer_column=header))
+    return read_form(path, layout)
+
+
+def labelled_item(number: int, fields: Any) -> Labelled:
+    try:
+        item = _Item.model_validate(fields)
+    except ValidationError as exc:
+        error = exc.errors()[0]
+        where = f'"{error["loc"][0]}" of item {number}' if error["loc"] else f"item {number}"
+        raise DocumentError(f"{where} is wrong ({error['msg']}). Mend it there") from exc
+    answers = item.answers if item.answers is not None else [item.answer] if item.answer else []
+    key: Key | None
+    if not item.answerable or item.answers == []:
+        key, expected = None, ""
+    elif answers:
+        key, expected = Spans(answers), " | ".join(dict.fromkeys(answers))
+    elif item.verdict:
+        key, expected = Verdict(item.verdict), item.verdict.capitalize()
+    elif item.points:
+        key, expected = Points(item.points, item.kind == "fact"), "; ".join(" | ".join(each) for each in item.points)
+    else:
+        raise DocumentError(f'item {number} has no key. Give it "answers", a "verdict" or "points"')
+    quotes = [each.quote for each in item.evidence] + ([item.must_contain] if item.must_contain else [])
+    return Labelled(
+        item.id or f"item {number}",
+        item.question,
+        key,
+        expected,
+        item.kind,
+        evidence=quotes or answers,
+        source=item.doc or item.file,
+        # In such a set the same questions recur, each time about one document.
+        is_confined=item.paragraphs is not None,
+        is_arguable=item.answerable is None,
+    )
+
+
+def _typed(name: str, question: str, answer: str, whole: str, rejected: str | None = None) -> Labelled:
+    if _UNANSWERABLE.fullmatch(answer):
+        return Labelled(name, question, None)
+    if verdict := verdict_of(answer):
+        return Labelled(name, question, Verdict(verdict), whole)
+    answers = [each.strip() for each in answer.split("|") if each.strip()]
+    return Labelled(name, question, Typed(answers, rejected), answer, evidence=answers)
+
+
+class Reviewed(NamedTuple):
+    """`skipped` of the sample's questions were passed over, and `waiting` come after the last that was reviewed."""
+
+    labels: list[Labelled]
+    is_random: bool
+    skipped: int = 0
+    waiting: int = 0
+
+
+def from_sample(reviews: Sequence[AnswerReview], entries: Mapping[str, HistoryEntry]) -> Reviewed:
+    """A question that was passed over may be a hard one, so any answer to it counts as wrong."""
+    sample = [review for review in reviews if review.in_sample]
+    reached = max((at for at, review in enumerate(sample, 1) if review.right is not None), default=0)
+    labels = [_from_review(review, entries[review.answer_id]) for review in sample[:reached]]
+    return Reviewed(labels, True, sum(review.right is None for review in sample[:reached]), len(sample) - reached)
+
+
+def from_all_reviews(
+    reviews: Sequence[AnswerReview], entries: Mapping[str, HistoryEntry], approvals: Sequence[Approval]
+) -> Reviewed:
+    approved = [
+        replace(_typed(each.source, each.question, each.answer, each.answer), is_row=True) for each in approvals
+    ]
+    marked = [_from_review(review, entries[review.answer_id]) for review in reviews if review.right is not None]
+    return Reviewed([*{key_of(label.question): label for label in [*approved, *marked]}.values()], False)
+
+
+def _from_review(review: AnswerReview, entry: HistoryEntry) -> Labelled:
+    """A refusal that was right, like a wrong answer with no correction, leaves no answer that would be right."""
+    question, was_answered = entry.interpreted_as or entry.question, entry.status == "answered"
+    if review.right and was_answered:
+        label = Labelled(entry.id, question, Verdict(entry.yes_no) if entry.yes_no else Typed([entry.text]))
+    elif entry.yes_no and verdict_of(review.correction) == entry.yes_no:
+        label = Labelled(entry.id, question, None)  # the verdict stands, so the fault is in the rest
+    else:
+        label = _typed(entry.id, question, review.correction, review.correction, entry.text)
+    return replace(label, is_row=entry.kind == "row")

@@ -1,0 +1,42 @@
+"""Writes an evaluation as one HTML page, which needs no script and no network."""
+
+import math
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+
+from citewell.checks.cut import percent
+from citewell.errors import CitewellError, UsageError
+from citewell.evaluation.results import EvalReport
+
+CAUSES = {
+    "retrieval": "the search did not bring the evidence among the passages read",
+    "reading": "the evidence was read, but no draft was right",
+    "gate": "a check refused a right draft, or passed a wrong one",
+    "unknown": "retrieval or reading; the label names no evidence to tell by",
+}
+
+
+def check_writable(path: Path) -> None:
+    """Before the work, rather than after it."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"The report is a web page. End its name with .html, not {path.name}.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        existed = path.exists()
+        path.open("a").close()
+        if not existed:
+            path.unlink()
+    except OSError as exc:
+        raise CitewellError(f"Cannot write {path} ({exc.strerror}). Name another place with -o.") from exc
+
+
+def write_report(report: EvalReport, title: str, path: Path) -> None:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters["percent"] = percent
+    template = environment.from_string(files(__package__).joinpath("report.html").read_text("utf-8"))
+    # The first few answers swing the share wildly, so the axis goes by the rest.
+    settled = [point.wrong_share for point in report.curve[len(report.curve) // 10 :]]
+    top = min(math.ceil(max([1.5 * report.max_error, report.wrong_share.value or 0, *settled]) * 10) / 10, 1)
+    path.write_text(template.render(r=report, title=title, top=top, causes=CAUSES), "utf-8", errors="replace")

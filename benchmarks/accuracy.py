@@ -51,9 +51,8 @@ def report_curve(trials: list[Trial]) -> None:
         )
         print(f"  best cut for {rate:.0%}, picked after the fact: {best}")
     given = [Rung(t.answer.score, t.is_right) for t in trials if t.answer.score and not t.label.is_arguable]
-    print(
-        f"  calibration error: {report.calibration_error:.3f}, of those given {calibration_error(reliability(given)):.3f}"
-    )
+    of_given = calibration_error(reliability(given))
+    print(f"  calibration error: {report.calibration_error:.3f} at any cut, {of_given:.3f} of the answers given")
     print("  misses:", report.misses, flush=True)
 
 

@@ -12,6 +12,8 @@ from unittest.mock import patch
 
 import numpy as np
 from curve_fit import fit_curves, write_weights
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 from scoring import is_answerable, is_right, quotes_evidence
 from sets import FITTED, argument_parser, indexed, load_set
 
@@ -22,12 +24,12 @@ from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.workflows.ask.extracts import review_extracts
 from citewell.workflows.ask.review import Review
 
-SHARED = """+fused -passage_behind +stands_out +overlap -missing_name -missing_number -missing_negation -other_bound
+SHARED = """+fused -passage_behind +overlap -missing_name -missing_number -missing_negation -other_bound
     ~conversational"""
 VALUE = f"""{SHARED} +margin +focus -rival_margin -in_list -one_item ~wants_list +enumerates +right_type -wrong_type
-    ~length -unnamed -polarity_differs -fragment ~asks_which -swapped"""
+    ~length -unnamed -polarity_differs -fragment ~asks_which +stands_out"""
 PASSAGE = f"""{SHARED} +logit +head_cosine -item_overlap ~is_list +announced +numbered_steps -one_item +defines
-    +enumerates -polarity_differs -overlong ~wants_steps ~wants_list -fragment ~words_asked +read_there"""
+    +enumerates -polarity_differs -overlong ~wants_steps ~wants_list -fragment +read_there"""
 YES_NO = f"""{SHARED} +cosine +support -opposition -behind ~says_no -against_polarity +head_overlap +seconded -opposed
     -outmatched"""
 SOFT = "+answers +soft_mean +soft_min"
@@ -41,7 +43,9 @@ SIGNALS = {
 }
 SIGNALS["formal_value"] = SIGNALS["value"]
 FOLDS = 5
-SURE = 0.9
+LIKELY, SURE = 0.3, 0.9
+# The invented organisations are easier than real documents, so a cut fitted on them aims at this much of the error rate.
+MARGIN = 0.8
 # For each error rate, the lowest cut allowed. Easy questions would otherwise pay for answers that are mostly wrong.
 FLOORS = {0.01: 0.9, 0.02: 0.8, 0.05: 0.65, 0.1: 0.5, 0.15: 0.42, 0.2: 0.35, 0.3: 0.25, 0.5: 0.1}
 CUTS = np.arange(0.1, 0.995, 0.005).round(3)
@@ -106,6 +110,22 @@ def apply_models(models: dict, questions: list[dict]) -> None:
         draft["full"] = score.chance(draft["model"], "full", draft["signals"]) if draft["measured"] else 0
 
 
+def fit_shifts(questions: list[dict]) -> dict[str, float]:
+    """A question's best draft is not right as often as any draft with its score. This corrects for that, by group."""
+    best = {"other": [], "formal_fact": []}
+    for question in questions:
+        so_far = LIKELY
+        for _, drafts in groupby(question["drafts"], key=lambda draft: draft["attempt"]):
+            if (draft := max(drafts, key=lambda draft: draft["full"]))["full"] > so_far:
+                best[draft["group"]].append(draft)
+                so_far = draft["full"]
+
+    def excess(shift: float, drafts: list[dict]) -> float:
+        return sum(expit(logit(draft["full"]) + shift) - draft["right"] for draft in drafts)
+
+    return {group: round(brentq(excess, -3, 3, args=(drafts,)), 3) for group, drafts in best.items()}
+
+
 def outcome(questions: list[dict], cuts: dict[str, float]) -> tuple[float, float, float]:
     """The wrong share, the one that the scores predict, and the coverage at these cuts, conflicts apart."""
     given = []
@@ -134,6 +154,7 @@ def fit_cuts(questions: list[dict]) -> dict:
     for group in "formal_fact", "other":
         chosen = [question for question in questions if question["set"].startswith("squad") == (group != "other")]
         wrong = [sum(outcome(chosen, {"formal_fact": cut, "other": cut})[:2]) / 2 for cut in CUTS]
+        wrong = [share / (MARGIN if group == "other" else 1) for share in wrong]
         lowest = [
             next((cut for cut, share in zip(CUTS, wrong, strict=True) if share <= rate and cut >= floor), CUTS[-1])
             for rate, floor in FLOORS.items()
@@ -161,18 +182,24 @@ def main() -> None:
     for fold in range(FOLDS):
         others = [question for index, question in enumerate(questions) if index % FOLDS != fold]
         apply_models(fit_models(others), questions[fold::FOLDS])
+    shifts = fit_shifts(questions)
+    for draft in (draft for question in questions for draft in question["drafts"]):
+        draft["full"] = float(expit(logit(draft["full"]) + shifts[draft["group"]]))
     cuts = fit_cuts(questions)
     defaults = {group: float(np.interp(DEFAULT_MAX_ERROR, *curve)) for group, curve in cuts.items()}
-    for name in FITTED:
+    for name in FITTED[:-1]:
         wrong, _, coverage = outcome([question for question in questions if question["set"] == name], defaults)
         print(f"{name:12} cross-validated: wrong {wrong:.1%}, coverage {coverage:.1%}")
     cells = [cell for question in questions for cell in question["cells"]]
-    print("cuts", cuts, f"\ncells: {sum(cell['right'] for cell in cells)} right of {len(cells)}")
+    print("shifts", shifts, "\ncuts", cuts, f"\ncells: {sum(cell['right'] for cell in cells)} right of {len(cells)}")
     # One imagined miss, so that no run of luck makes a cell certain.
     cell = fit_curves([*cells, {"signals": {}, "right": False}], "-is_loose")
     if options.without:
         return
-    write_weights(fit_models(questions) | {"cell": cell, "cuts": cuts}, Path(score.__file__).with_name("weights.json"))
+    models = fit_models(questions)
+    for stages in models.values():
+        stages["full"]["curves"]["formal_fact"] = [[0, 1], [shifts["other"], shifts["formal_fact"]]]
+    write_weights(models | {"cell": cell, "cuts": cuts}, Path(score.__file__).with_name("weights.json"))
 
 
 if __name__ == "__main__":

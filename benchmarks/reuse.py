@@ -7,10 +7,10 @@ import json
 import tempfile
 from pathlib import Path
 
-from accuracy import share
 from scoring import read_rows
 from sets import OWN, argument_parser
 
+from citewell.evaluation.results import Share
 from citewell import Citewell
 from citewell.checks.same_question import find_approval
 
@@ -29,9 +29,9 @@ def main() -> None:
 
         for label, at in ("light rewordings", 0), ("free rewordings", 1):
             found = [reused(group["same"][at]) == group["question"] for group in groups]
-            print(f"{label} reused: {share(sum(found), len(found))}")
+            print(f"{label} reused: {Share.counting(sum(found), len(found))}")
         mistaken = [reused(other) == group["question"] for group in groups for other in group["different"]]
-        print(f"look-alikes reused: {share(sum(mistaken), len(mistaken))}")
+        print(f"look-alikes reused: {Share.counting(sum(mistaken), len(mistaken))}")
 
 
 if __name__ == "__main__":

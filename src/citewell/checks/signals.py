@@ -3,16 +3,16 @@
 import math
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from statistics import median_high
 
 from citewell.checks.conflict import values_differ
+from citewell.checks.score import cut_group
 from citewell.curves import Signals
 from citewell.documents.passages import Excerpt
 from citewell.drafting.draft import Draft
 from citewell.drafting.ranking import match_texts
 from citewell.drafting.values import read
-from citewell.english import NEGATION, affirmed, content_words, denies, numbers, stem, stems, words
+from citewell.english import NEGATION, affirmed, content_words, denies, numbers, stems
 from citewell.models.local import LocalModels
 from citewell.questions.question import Question
 from citewell.questions.statements import negated, restated
@@ -40,7 +40,6 @@ def wording_signals(question: Question, draft: Draft, drafts: Sequence[Draft], f
         "passage_behind": 0 if draft.signals.get("has_every_word") else best_merit - draft.hit.merit,
         # A paraphrase has a low cosine with everything, but its passage still stands out from the rest.
         "stands_out": draft.hit.cosine - median_high(hit.cosine for hit in found),
-        "words_asked": len(asked),
         "outmatched": _outmatched(asked, draft),
         "read_there": any(other.kind != draft.kind and _overlap(draft, other) for other in drafts),
         "overlap": len(asked & stems(evidence)) / max(len(asked), 1),
@@ -49,6 +48,7 @@ def wording_signals(question: Question, draft: Draft, drafts: Sequence[Draft], f
         "missing_negation": bool(NEGATION.search(question.clause) and not NEGATION.search(evidence)),
         "other_bound": _gives_the_other_bound(question.clause, evidence),
         "fragment": draft.evidence.is_fragment,
+        "formal_fact": cut_group(question, draft) == "formal_fact",
         "conversational": question.conversational,
         "wants_list": question.shape == "list",
         "wants_steps": question.shape == "steps",
@@ -95,7 +95,6 @@ def _value_signals(question: Question, draft: Draft, drafts: Sequence[Draft]) ->
         "wrong_type": fits(question.clause, draft.value) is False,
         "unnamed": wants_name and not re.search(r"[A-Z\d]", draft.value),
         "asks_which": bool(_WHICH.match(question.clause)),
-        "swapped": _has_word_swapped(question, draft),
         "length": math.log(len(draft.value.split())),
         "rival_margin": max([0, *(r.signals["margin"] - max(draft.signals["margin"], 0) + 4 for r in rivals)]),
         "one_item": is_item and question.shape in ("list", "steps"),
@@ -118,19 +117,6 @@ def _outmatched(asked: set[str], draft: Draft) -> int:
 def _overlap(one: Draft, other: Draft) -> bool:
     first, second = one.evidence, other.evidence
     return one.hit.version == other.hit.version and first.start < second.end and second.start < first.end
-
-
-def _has_word_swapped(question: Question, draft: Draft) -> bool:
-    """Whether the quote has another word in the very place of one that its passage lacks: "annual" for "parental"."""
-    asked, in_passage = stems(question.clause), stems(draft.hit.excerpt.with_topic)
-    others = stems(draft.evidence.plain) - asked - stems(draft.value)
-
-    def places(text: str, chosen: set[str]) -> set[tuple[str, str]]:
-        pairs = [*pairwise(map(stem, words(text)))]
-        before = {("before", second) for first, second in pairs if first in chosen and second in asked}
-        return before | {("after", first) for first, second in pairs if second in chosen and first in asked}
-
-    return bool(places(question.clause, asked - in_passage) & places(draft.evidence.plain, others))
 
 
 def _gives_the_other_bound(asked: str, evidence: str) -> bool:

@@ -15,7 +15,7 @@ from citewell.workflows.ask.written import DraftReviewer
 
 _PASSAGES_WRITTEN_FROM = 8
 _ALWAYS_NEARBY = 3
-_SURE = 0.8
+_SURE = 0.85
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """Finds a cut that labelled questions show to hold an error rate: Learn then Test."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 # The chance that the labels were so lucky that a cut is certified which does not hold.
 RISK = 0.1
 
-_STARTS = 3
+_FIRST_TESTED = 0.12
 _SCALE_PRIOR = 2.0
 _MOST_LABELS = 100_000
 
@@ -78,15 +79,23 @@ class Calibration:
 
     def certified(self, max_error: float) -> Point | None:
         """Of the cuts that pass their test, the strictest that gives the most right answers."""
-        passed: list[Point] = []
-        risk = 0.0
-        for point, share in _tests(self.curve, max_error):
-            risk += share * RISK
-            if risk and point.wrong <= most_wrong(point.given, max_error, risk):
-                passed.append(point)
-            else:
-                risk = 0
+        passed = [*takewhile(lambda p: p.wrong <= most_wrong(p.given, max_error, RISK), self._sequence(max_error))]
         return max(passed, key=lambda point: (point.right, point.cut), default=None)
+
+    def _sequence(self, max_error: float) -> Iterator[Point]:
+        """The cuts to test, until one fails. They are chosen without a look at which answers are right.
+
+        Too few answers pass only if none is wrong, so it starts among a fair part of the questions. After that, a cut
+        is worth its risk of failing only if it may hold one more wrong answer, or is the last.
+        """
+        allowed = -1
+        for point in self.curve:
+            is_last = point is self.curve[-1]
+            if point.given >= _FIRST_TESTED * len(self.ladders) or is_last:
+                most = most_wrong(point.given, max_error, RISK)
+                if most > allowed or is_last:
+                    allowed = most
+                    yield point
 
     def lowest_rate(self) -> float | None:
         """The lowest error rate, in whole per cent, that some cut is shown to hold."""
@@ -102,7 +111,7 @@ class Calibration:
             # A few right answers at the top of the curve say too little to extrapolate from.
             for point in curve[len(curve) // 4 :: max(len(curve) // 20, 1)] + curve[-1:]:
                 given, wrong = point.given * needed // count, math.ceil(point.wrong * needed / count)
-                if wrong <= most_wrong(given, max_error, RISK / _STARTS):
+                if wrong <= most_wrong(given, max_error, RISK / 2):
                     return needed
         return None
 
@@ -124,13 +133,6 @@ class Calibration:
             gradient = design.T @ (_sigmoid(design @ weights) - labels) + _SCALE_PRIOR * (weights - unchanged)
             weights = np.maximum(weights - step @ gradient, [0.05, -np.inf])
         return weights
-
-
-def _tests(curve: Sequence[Point], max_error: float) -> list[tuple[Point, float]]:
-    return [
-        (point, 1 * (most_wrong(point.given, max_error, RISK) >= 0 > most_wrong(point.given - 1, max_error, RISK)))
-        for point in curve
-    ]
 
 
 def _log_odds(scores: Sequence[float]) -> NDArray[np.float64]:

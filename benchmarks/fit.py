@@ -44,7 +44,7 @@ SIGNALS = {
 SIGNALS["formal_value"] = SIGNALS["value"]
 FOLDS = 5
 LIKELY, SURE = 0.3, 0.9
-# The invented organisations are easier than real documents, so a cut fitted on them aims at this much of the error rate.
+# The invented organisations are easier than real documents, so a cut fitted on them aims at this much of the rate.
 MARGIN = 0.8
 # For each error rate, the lowest cut allowed. Easy questions would otherwise pay for answers that are mostly wrong.
 FLOORS = {0.01: 0.9, 0.02: 0.8, 0.05: 0.65, 0.1: 0.5, 0.15: 0.42, 0.2: 0.35, 0.3: 0.25, 0.5: 0.1}

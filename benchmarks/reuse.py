@@ -10,9 +10,9 @@ from pathlib import Path
 from scoring import read_rows
 from sets import OWN, argument_parser
 
-from citewell.evaluation.results import Share
 from citewell import Citewell
 from citewell.checks.same_question import find_approval
+from citewell.evaluation.results import Share
 
 
 def main() -> None:

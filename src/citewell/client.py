@@ -464,6 +464,7 @@ class Citewell:
         self._models.checker.encoder.open_ahead()
         if not self._services.writer:
             self._models.reader.encoder.open_ahead()
+            self._models.matcher.encoder.open_ahead()
 
     def _run(self, request: AskInput, on_step: Callable[[Step], None] | None) -> Answer:
         answer: Answer = self._stream(self.graph, request, on_step)["answer"]

@@ -33,5 +33,5 @@ $(VENV)/.installed: pyproject.toml
 
 $(VENV)/.installed-dev: $(VENV)/.installed
 	$(BIN)/pip install --quiet --upgrade "pip>=25.1"
-	$(BIN)/pip install --quiet --group dev --editable ".[ocr]"
+	$(BIN)/pip install --quiet --group dev --editable ".[mcp,ocr,postgres]"
 	touch $@

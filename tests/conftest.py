@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -20,6 +21,7 @@ import xlsxwriter
 from fpdf import FPDF
 from hypothesis import settings
 from loopback import Loopback
+from postgres import Cluster
 from typer.testing import CliRunner
 
 from citewell import Citewell
@@ -58,6 +60,28 @@ def home(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CITEWELL_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    require("initdb")
+    with Cluster(free_port()) as running:
+        yield running
+
+
+@pytest.fixture
+def postgres(cluster, monkeypatch):
+    """A new database on a real server, which the environment names."""
+    monkeypatch.setenv("CITEWELL_DATABASE_URL", url := cluster.new_database())
+    return url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_store(request):
+    """List it before `cw`."""
+    if request.param == "postgres":
+        request.getfixturevalue("postgres")
+    return request.param
 
 
 @pytest.fixture
@@ -192,6 +216,23 @@ class Served:
         sent = self.api.post("documents", files=[("files", each) for each in files.items()])
         assert sent.status_code == 202, sent.text
         return self.until(f"uploads/{sent.json()['id']}")["report"]
+
+
+class Worker:
+    """`citewell worker` in a process of its own, with a home that nothing else uses."""
+
+    def __init__(self, *arguments, **variables):
+        self.log = Path(tempfile.mkdtemp(dir=".")).absolute() / "log"
+        command = [sys.executable, "-m", "citewell", "worker", "--home", self.log.with_name("home"), *arguments]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(command, stderr=log, env=os.environ | variables)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
 
 
 def with_model(loopback):

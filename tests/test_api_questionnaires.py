@@ -9,8 +9,8 @@ import pytest
 from conftest import EXAMPLES, Served, cells, with_model, workbook
 
 from citewell.errors import OverloadError
-from citewell.store.database import Database
 from citewell.store.jobs import File, Jobs
+from citewell.store.sqlite.database import SqliteDatabase
 
 NOTICE, PARKING = "How long is the notice period?", "Where is the bicycle shed?"
 
@@ -129,7 +129,7 @@ def test_a_questionnaire_carries_on_after_a_restart(home, server, stop):
 
 
 def test_an_upload_that_a_dead_server_left_is_read_by_the_next(home):
-    jobs = Jobs(Database(home), "default", "upload")
+    jobs = Jobs(SqliteDatabase(home / "citewell.db"), "default", "upload")
     poison, left = (jobs.add(name, [File(name, b"Some words.")], 1) for name in ("poison.txt", "left.txt"))
     assert [jobs.claim() for _ in range(4)] == [poison] * 3 + [left]
     with Served(home) as served:
@@ -138,7 +138,7 @@ def test_an_upload_that_a_dead_server_left_is_read_by_the_next(home):
 
 
 def test_the_queue_has_a_limit(home):
-    jobs = Jobs(Database(home), "default", "upload")
+    jobs = Jobs(SqliteDatabase(home / "citewell.db"), "default", "upload")
     for _ in range(100):
         jobs.add("a.txt", [File("a.txt", b"")], 1)
     with pytest.raises(OverloadError, match="100 uploads are waiting"):

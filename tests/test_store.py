@@ -1,39 +1,15 @@
+"""The SQLite file, and a change of embedder. What both stores must do is in test_store_contract.py."""
+
 import shutil
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from conftest import questions, run_citewell
 from onnx import TensorProto, helper, numpy_helper
 
 from citewell import Citewell, CitewellError
-from citewell.store.database import FORMAT, Database
-from citewell.store.tables import metadata
-
-
-def test_the_migrations_build_todays_tables(home):
-    with Database(home).read() as connection:
-        options = {"include_name": lambda name, *_: not (name or "").startswith("keywords")}
-        context = MigrationContext.configure(connection, opts=options)
-        assert compare_metadata(context, metadata) == []
-        assert context.get_current_revision() == FORMAT
-
-
-def test_several_clients_may_create_the_store_at_once():
-    with ThreadPoolExecutor(6) as pool:
-        assert list(pool.map(lambda _: Citewell().documents(), range(6))) == [[]] * 6
-
-
-def test_a_store_from_a_newer_release_is_refused(cw, home):
-    cw.documents()
-    with closing(sqlite3.connect(home / "citewell.db")) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(CitewellError, match="newer citewell"):
-        Citewell().documents()
 
 
 def test_a_damaged_store_is_named_by_the_doctor(home):
@@ -70,7 +46,9 @@ def lookup_embedder(folder, size, tokenizer):
 
 
 @pytest.mark.parametrize("size", [16, 384])
-def test_another_embedder_is_noticed_and_reindexing_mends_it(knowing, tmp_path, monkeypatch, request, size):
+def test_another_embedder_is_noticed_and_reindexing_mends_it(
+    either_store, knowing, tmp_path, monkeypatch, request, size
+):
     cw = knowing({"a.txt": "Refunds take 14 days."})
     monkeypatch.setenv(
         "CITEWELL_EMBEDDER", lookup_embedder(tmp_path / "tiny", size, cw._models.embedder.encoder.tokenizer)
@@ -83,13 +61,6 @@ def test_another_embedder_is_noticed_and_reindexing_mends_it(knowing, tmp_path, 
     (tmp_path / "docs/a.txt").unlink()
     assert run_citewell("ingest", "--reindex").returncode == 0
     assert other.search("refunds")[0].text == "Refunds take 14 days."
-
-
-def test_removing_keeps_the_historys_quotes(knowing):
-    cw = knowing({"a.txt": "Refunds take 14 days."})
-    cw.ask("How long do refunds take?")
-    assert cw.remove("a.txt") == ["a.txt"]
-    assert cw.history()[0].claims[0].citations[0].quote == "Refunds take 14 days."
 
 
 @pytest.mark.parametrize("removed_earlier", [False, True])
@@ -114,6 +85,7 @@ def test_an_unknown_name_removes_nothing(knowing):
     assert len(cw.documents()) == 1
 
 
+UNDO_0006 = "ALTER TABLE job_files DROP COLUMN report; ALTER TABLE job_rows DROP COLUMN is_settled;"
 UNDO_0003 = (
     "DROP TABLE reviews; DROP TABLE calibrations;"
     "DROP TABLE unread; DROP TABLE job_rows; DROP TABLE job_files; DROP TABLE jobs; DROP INDEX ix_history_thread;"
@@ -127,7 +99,12 @@ UNDO_0002 = (
 
 
 @pytest.mark.parametrize(
-    ("version", "undo", "kinds"), [("0001", UNDO_0003 + UNDO_0002, ["ask", "ask"]), ("0002", UNDO_0003, ["row", "ask"])]
+    ("version", "undo", "kinds"),
+    [
+        ("0001", UNDO_0003 + UNDO_0002, ["ask", "ask"]),
+        ("0002", UNDO_0003, ["row", "ask"]),
+        ("0004", UNDO_0006 + "DROP TABLE reviews; DROP TABLE calibrations;", ["row", "ask"]),
+    ],
 )
 def test_a_store_of_an_earlier_format_opens_whole(knowing, home, version, undo, kinds):
     cw = knowing({"terms.txt": "The notice period is 30 days."})

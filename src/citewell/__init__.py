@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         Place,
         RecheckReport,
         Step,
+        TransferReport,
         Verdict,
     )
     from citewell.evaluation.results import CalibrationReport, EvalReport
@@ -49,6 +50,7 @@ __all__ = [
     "Place",
     "RecheckReport",
     "Step",
+    "TransferReport",
     "Verdict",
 ]
 _HOMES = {

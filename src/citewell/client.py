@@ -5,7 +5,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
@@ -29,21 +29,23 @@ from citewell.domain import (
     Passage,
     RecheckReport,
     Step,
+    TransferReport,
     Verdict,
 )
 from citewell.errors import UsageError
 from citewell.lesson import Lesson, Level
-from citewell.models.encoder import remembering_outputs
+from citewell.models.encoder import Encoder, remembering_outputs
 from citewell.models.local import shared_models
 from citewell.questions.question import validate
 from citewell.retrieval.search import Searcher, best_first
-from citewell.settings import load_settings, share_from
+from citewell.settings import Settings, load_settings, share_from
 from citewell.sheets.form import Form, LayoutHints, Overrides
 from citewell.store.approvals import Approvals
 from citewell.store.calibrations import Calibrations
 from citewell.store.database import Database
 from citewell.store.history import History
 from citewell.store.index import Index, matches
+from citewell.store.opening import open_database
 from citewell.store.reviews import Reviews
 from citewell.store.shelf import Shelf, collection_sizes
 from citewell.support.sources import Statement, context_statements, statements_and_orders_in
@@ -82,9 +84,11 @@ class Citewell:
         web: str | bool | None = None,
         max_attempts: int | None = None,
         max_error: float | None = None,
+        database_url: str | None = None,
     ) -> None:
-        self._settings = settings = load_settings(
+        settings = load_settings(
             home=home,
+            database_url=database_url,
             collection=collection,
             model=model,
             validator=validator,
@@ -92,14 +96,16 @@ class Citewell:
             max_attempts=max_attempts,
             max_error=max_error,
         )
-        self._services = services = Services.named_in(settings)
+        self._assemble(settings, Services.named_in(settings), open_database(settings))
+
+    def _assemble(self, settings: Settings, services: Services, database: Database) -> None:
+        self._settings, self._services, self._database = settings, services, database
         self._models = models = shared_models(settings, has_served_embedder=services.embedder is not None)
         self._embed = (services.embedder or models.embedder).embed
         self._hint = unused_key_hint(settings)
         self._embedder_name = embedder = (
             services.embedder.identity if services.embedder else models.embedder.encoder.source.identity
         )
-        self._database = Database(settings.home)
         self._shelf = Shelf(self._database, settings.collection, embedder)
         self._index = Index(self._database, settings.collection, embedder)
         self._approvals = Approvals(self._database, settings.collection, embedder)
@@ -108,6 +114,12 @@ class Citewell:
         self._calibrations = Calibrations(self._database, settings.collection, fingerprint(settings, services))
         self._cuts = Cuts(self._calibrations, settings.max_error)
         self._searcher = Searcher(models.embedder, models.reranker, services.embedder)
+
+    def _sibling(self, collection: str) -> Self:
+        """Another collection, on the same connections and services. Closing one closes both."""
+        other = object.__new__(type(self))
+        other._assemble(self._settings.model_copy(update={"collection": collection}), self._services, self._database)
+        return other
 
     def __enter__(self) -> Self:
         return self
@@ -136,7 +148,8 @@ class Citewell:
         `password` opens protected PDFs. `include` and `exclude` are globs for the files in a folder.
         """
         choice = Choice(_globs(include) or (), _globs(exclude) or ())
-        with self._intake(password, on_progress) as intake:
+        with Readers(self._settings.read_timeout, password) as readers:
+            intake = Intake(self._shelf, self._embed, readers, on_progress or _ignore)
             return ingest(_sources_or_docs(paths), choice, intake, self._settings.timeout)
 
     def watch(
@@ -344,6 +357,19 @@ class Citewell:
         """Earlier answers with their steps, newest first."""
         return self._history.entries(limit, all_collections=all_collections)
 
+    def export_to(self, path: PathLike) -> TransferReport:
+        """Write the whole collection into one file, which either kind of store can import."""
+        from citewell.store.transfer import export_collection
+
+        return export_collection(self._database, self.collection, Path(path).expanduser())
+
+    def import_from(self, path: PathLike, *, replace: bool = False) -> TransferReport:
+        """Take in an export, whole or not at all. It keeps its name, unless a collection was named."""
+        from citewell.store.transfer import import_collection
+
+        name = self.collection if "collection" in self._settings.model_fields_set else None
+        return import_collection(Path(path).expanduser(), self._database, name, self._embedder_name, replace=replace)
+
     def doctor(self, *, download: bool = False) -> list[Finding]:
         return examine(self._database, self._embedder_name, self._models, download=download) + examine_services(
             self._services, unused_key_hint(self._settings)
@@ -372,11 +398,6 @@ class Citewell:
             services.web,
         )
         return build_ask_graph(parts, self._history)
-
-    @contextmanager
-    def _intake(self, password: str | None, on_progress: OnProgress | None) -> Iterator[Intake]:
-        with Readers(self._settings.read_timeout, password) as readers:
-            yield Intake(self._shelf, self._embed, readers, on_progress or _ignore)
 
     def _removable(self, *, purge: bool) -> set[str]:
         listed = {each.source for each in self.documents()} | {
@@ -409,7 +430,8 @@ class Citewell:
 
         services, max_error = self._services, self._rate(max_error)
         if any(row.is_open for row in form.rows):
-            check_ready(services, self.collection, is_empty=not self.documents(), closed_book=closed_book)
+            is_empty = not (self._index.has_documents() or self._approvals.describe())
+            check_ready(services, self.collection, is_empty=is_empty, closed_book=closed_book)
 
         def ask_row(question: str, row: RowRequest, on_step: Callable[[Step], None]) -> Answer:
             if not closed_book:
@@ -461,10 +483,13 @@ class Citewell:
     def _warm_up(self) -> None:
         self._hint_at_unused_key()
         # Opening the large models takes as long as importing LangGraph and searching, so do both at once.
-        self._models.checker.encoder.open_ahead()
-        if not self._services.writer:
-            self._models.reader.encoder.open_ahead()
-            self._models.matcher.encoder.open_ahead()
+        for encoder in self._large_models():
+            encoder.open_ahead()
+
+    def _large_models(self) -> list[Encoder]:
+        models = self._models
+        drafting = [] if self._services.writer else [models.reader.encoder, models.matcher.encoder]
+        return [models.checker.encoder, *drafting]
 
     def _run(self, request: AskInput, on_step: Callable[[Step], None] | None) -> Answer:
         answer: Answer = self._stream(self.graph, request, on_step)["answer"]

@@ -1,6 +1,5 @@
 """Checks the store, the models, keys and services, and says how to mend each."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -13,11 +12,9 @@ from citewell.errors import CitewellError
 from citewell.models.encoder import Encoder
 from citewell.models.local import LocalModels
 from citewell.services.decisions import Decision
-from citewell.store import sqlite
 from citewell.store.database import Database
 from citewell.store.shelf import collection_sizes, current_revision
 
-_LOW_DISK_BYTES = 200_000_000
 _GREET = "Say whether the user's message is a greeting."
 
 
@@ -37,20 +34,11 @@ def _failed(name: str, error: CitewellError) -> Finding:
 
 def _store(database: Database, embedder: str) -> Iterator[Finding]:
     try:
-        with database.write() as connection:
-            damage = sqlite.find_damage(connection)
-        sizes = collection_sizes(database)
+        findings, sizes = database.examine(), collection_sizes(database)
     except CitewellError as exc:
         yield _failed("store", exc)
         return
-    if damage:
-        fix = "Restore a backup, or move the file away and ingest again."
-        yield Finding(name="store", status="failed", detail=f"{database.path} is damaged: {damage}", fix=fix)
-        return
-    yield Finding(name="store", status="ok", detail=str(database.path))
-    if (free := shutil.disk_usage(database.home).free) < _LOW_DISK_BYTES:
-        fix = "Free some space, or set CITEWELL_HOME to a folder on another disk."
-        yield Finding(name="disk", status="note", detail=f"only {free / 1e6:.0f} MB free", fix=fix)
+    yield from findings
     if not sizes:
         yield Finding(name="collections", status="note", detail="none yet", fix="Run: citewell ingest FOLDER")
     for collection, size in sizes.items():

@@ -172,6 +172,21 @@ class IngestReport(Result):
     warnings: list[str] = []
 
 
+class TransferReport(Result):
+    """What an export or an import carried."""
+
+    collection: str
+    path: str
+    documents: int
+    passages: int
+    history: int
+    approved: int
+    reviews: int
+    calibrations: int
+    questionnaires: int
+    warnings: list[str]
+
+
 class FaqResult(Result):
     """One row of the FAQ format, whose spelling the names keep."""
 

@@ -1,5 +1,8 @@
 """Every failure that citewell reports. A message names the cause and the fix."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class CitewellError(Exception):
     """The base of all errors that citewell raises on purpose."""
@@ -45,6 +48,10 @@ class StoreError(CitewellError):
     """The store cannot be opened, read or written."""
 
 
+class StoreUnavailableError(StoreError):
+    """The database server is out of reach, or busy. The same work may succeed later."""
+
+
 class ServiceError(CitewellError):
     """A chat model, an embedding server or a web search failed."""
 
@@ -60,3 +67,15 @@ class TooLongError(ServiceError):
 
 class UnreadableReplyError(ServiceError):
     """A chat model finished its reply, but not in the form that was asked for."""
+
+
+@contextmanager
+def missing_extra(extra: str, feature: str) -> Iterator[None]:
+    """Around the import of what an extra installs."""
+    try:
+        yield
+    except ImportError as exc:
+        raise CitewellError(
+            f'{feature} needs the extra "{extra}" ({exc.name or "its library"} is missing). '
+            f'In citewell\'s folder, run: pip install ".[{extra}]"'
+        ) from exc

@@ -38,6 +38,7 @@ class Settings(BaseSettings):
 
     home: _Folder = Field(default_factory=lambda: user_data_path("citewell", appauthor=False))
     cache: _Folder = Field(default_factory=lambda: user_cache_path("citewell", appauthor=False) / "models")
+    database_url: SecretStr | None = None
     collection: str = Field("default", pattern=r"^\w[\w .-]{0,99}$")
     max_attempts: int = Field(3, ge=1, le=10)
     max_error: Annotated[float, BeforeValidator(lambda typed: share_from(typed, "error rate"))] = DEFAULT_MAX_ERROR

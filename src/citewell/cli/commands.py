@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from citewell.cli import evaluating, ingesting, questionnaires, serving
+from citewell.cli import evaluating, ingesting, questionnaires, serving, transferring
 from citewell.cli.console import err, out, reporting, say, show_json
 from citewell.cli.options import (
     AsJson,
@@ -129,6 +129,10 @@ for command in ingesting.ingest, questionnaires.faq, questionnaires.approve, que
     app.command()(command)
 app.command("eval")(evaluating.evaluate)
 app.command()(evaluating.calibrate)
+app.command()(serving.mcp)
+app.command()(serving.worker)
+app.command()(transferring.export)
+app.command("import")(transferring.import_)
 
 
 @app.command()

@@ -1,8 +1,8 @@
-"""The command that starts the server."""
+"""The commands that keep running: the server, a worker and the MCP server."""
 
 import os
 import threading
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,7 +17,9 @@ from citewell.cli.options import (
     Web,
     bring_up_to_date,
     chosen_collection,
+    opened,
 )
+from citewell.errors import missing_extra
 
 
 def serve(
@@ -47,7 +49,7 @@ def serve(
 
         listener = serving.listen(host, port)  # before a long ingest, rather than after it
         collection = chosen_collection(collection, docs)
-        services = {"model": model, "validator": validator, "web": web, "max_error": max_error}
+        services: dict[str, Any] = {"model": model, "validator": validator, "web": web, "max_error": max_error}
         with Workspace(home=home, collection=collection, **services) as workspace:
             if docs:
                 bring_up_to_date(workspace, docs, quiet=False)
@@ -55,3 +57,49 @@ def serve(
     # Python would wait for a request that still hangs on a chat model. All else is stored and closed by now.
     if any(thread.name.startswith("request") for thread in threading.enumerate()):
         os._exit(0)
+
+
+def worker(
+    threads: Annotated[
+        int | None, typer.Option(min=1, help="The cores that the local models use.", show_default="all, up to 8")
+    ] = None,
+    concurrency: Annotated[
+        int | None, typer.Option(min=1, max=64, help="Tasks at once.", show_default="2, or 8 with a chat model")
+    ] = None,
+    model: Model = None,
+    validator: Validator = None,
+    web: Web = None,
+    home: Home = None,
+) -> None:
+    """Read the servers' uploads and fill their questionnaires, for every collection in PostgreSQL."""
+    with reporting():
+        from citewell.jobs.workspace import Workspace
+        from citewell.models.encoder import limit_threads
+        from citewell.server.logs import log_as_json
+
+        if threads:
+            limit_threads(threads)
+        with Workspace(home=home, model=model, validator=validator, web=web) as workspace:
+            queue = workspace.queue()
+            with missing_extra("postgres", "A worker"):
+                from citewell.jobs.worker import work
+            log_as_json()
+            work(workspace, queue, concurrency)
+
+
+def mcp(
+    docs: Docs = None,
+    max_error: MaxError = None,
+    model: Model = None,
+    validator: Validator = None,
+    web: Web = None,
+    collection: Collection = None,
+    home: Home = None,
+) -> None:
+    """Offer ask, search and verify to an assistant, over the Model Context Protocol on stdin and stdout."""
+    with reporting(), missing_extra("mcp", "citewell mcp"):
+        from citewell.server.mcp import serve_tools
+    with opened(
+        home, collection, model=model, validator=validator, web=web, max_error=max_error, docs=docs, update=False
+    ) as citewell:
+        serve_tools(citewell, (lambda: bring_up_to_date(citewell, docs, quiet=True)) if docs else None)

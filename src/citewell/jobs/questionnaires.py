@@ -1,10 +1,9 @@
-"""Uploaded questionnaires: filled in the background, then reviewed, approved and downloaded."""
+"""Uploaded questionnaires: taken on, then reviewed, approved and downloaded."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from citewell.domain import ApprovalReport
 from citewell.errors import NotFoundError, UsageError
@@ -37,11 +36,11 @@ class Questionnaires:
     approvals: Approvals
     filling: Callable[[Form, bool, run.OnEvent, float | None], run.Job]
     approving: Callable[[Form, str], ApprovalReport]
-    _form: Callable[[str], Form] = field(init=False)
+    form_of: Callable[[str], Form] = field(init=False)
 
     def __post_init__(self) -> None:
         # A large workbook takes seconds to read, and its file never changes.
-        self._form = lru_cache(_FORMS_KEPT)(self._read)
+        self.form_of = lru_cache(_FORMS_KEPT)(self._read)
 
     def add(
         self, file: File, layout: Overrides, max_error: float | None, *, closed_book: bool, check_ready: bool
@@ -64,31 +63,8 @@ class Questionnaires:
     def newest(self) -> list[Job]:
         return [Job(**dict(job)) for job in self.jobs.newest(_MOST_LISTED)]
 
-    def fill(self, job_id: str, progress: Callable[[int], None]) -> dict[str, Any]:
-        """Rows that an earlier start finished are taken from the history, unless the documents have changed."""
-
-        def keep(at: int, outcome: run.RowOutcome) -> None:
-            self.jobs.update_row(job_id, at, answer_id=outcome.answer and outcome.answer.id, error=outcome.error)
-
-        form = self._form(job_id)
-        job = self.filling(
-            form,
-            self.jobs.options(job_id)["closed_book"],
-            lambda news: progress(news.done) if news.kind == "row" else None,
-            self.jobs.options(job_id).get("max_error"),
-        )
-        outcomes = run.Run(replace(job, on_outcome=keep), form.rows).outcomes()
-        failures = {at: outcome for at, outcome in outcomes.items() if outcome.error}
-        for at, outcome in failures.items():  # after an outage, the rest were never tried
-            keep(at, outcome)
-        if failures and len(failures) == len(outcomes):
-            return {"status": "failed", "error": next(iter(failures.values())).error}
-        return {}
-
     def refill(self, job_id: str) -> Questionnaire:
-        if self.jobs.get(job_id).status in ("done", "failed"):
-            self.jobs.update(job_id, done=0)
-            self.jobs.requeue(job_id)
+        self.jobs.restart(job_id)
         return self.get(job_id)
 
     def rows(self, job_id: str) -> list[ReviewRow]:
@@ -99,7 +75,7 @@ class Questionnaires:
         """None gives the row its own answer back. What was approved from this row must not outlive its answer."""
         review = self._review(job_id)
         self._check_positions(review, [position])
-        self.jobs.update_row(job_id, position, edit=edit and review.fitted(position, edit).model_dump())
+        self.jobs.edit_row(job_id, position, review.fitted(position, edit).model_dump() if edit else None)
         was_approved = position in approved_positions(review.as_reviewed(), self.approvals)
         if not (row := self.rows(job_id)[position]).is_approved and was_approved:
             self.approvals.withdraw(standing_alone(review.form)[position], _path_of(review.form))
@@ -129,7 +105,8 @@ class Questionnaires:
 
     def _read(self, job_id: str) -> Form:
         layout = Overrides(**self.jobs.options(job_id)["layout"])
-        (file,) = self.jobs.files(job_id)
+        file = self.jobs.file(job_id, 0)
+        assert file
         return parse_form(Path(file.name), file.data, layout)
 
     def _review(self, job_id: str) -> Review:
@@ -141,7 +118,9 @@ class Questionnaires:
             for at, row in enumerate(stored)
             if row.answer_id or row.error
         }
-        return Review(self._form(job_id), outcomes, {at: Edit(**row.edit) for at, row in enumerate(stored) if row.edit})
+        return Review(
+            self.form_of(job_id), outcomes, {at: Edit(**row.edit) for at, row in enumerate(stored) if row.edit}
+        )
 
     def _check_positions(self, review: Review, positions: Collection[int]) -> None:
         if any(not 0 <= at < len(review.form.rows) for at in positions):

@@ -1,84 +1,114 @@
-"""Works through the jobs of one kind on a thread of its own."""
+"""`citewell worker`: takes tasks from the queue, outlasts the database's restarts, and frees what dead workers held."""
 
+import asyncio
 import logging
-import threading
-from collections.abc import Callable
+import os
+import signal
+import sys
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+import psycopg
+from procrastinate import App, JobContext, PsycopgConnector
+from procrastinate.exceptions import ConnectorException
+from procrastinate.jobs import Job
 
-from citewell.errors import CitewellError, NotFoundError
-from citewell.store.jobs import Jobs
+from citewell.jobs.tasks import Tasks, priority_of_retry
+from citewell.jobs.workspace import Workspace
+from citewell.store.postgres.database import STALLED_S, PostgresDatabase
 
-# Takes a job's id and a call that records how much is done. Gives what to store with the finished job.
-Work = Callable[[str, Callable[[int], None]], dict[str, Any]]
-
+_HEARTBEAT_S = 2
 _POLL_S = 1
-_GRACE_S = 10
+_GRACE_S = 25
 
 _log = logging.getLogger("citewell.jobs")
 
 
-class _Stopping(Exception):
-    pass
+def work(workspace: Workspace, database: PostgresDatabase, concurrency: int | None) -> None:
+    """Returns after Ctrl-C or SIGTERM, once the tasks in hand are done."""
+    # First, so that a worker which cannot work takes no task from one that can.
+    workspace.open_models()
+    _ = workspace.graph
+    logging.getLogger("psycopg").setLevel(logging.CRITICAL)  # an outage is logged once, below
+    logging.getLogger("procrastinate").setLevel(logging.CRITICAL)
+    # Psycopg cannot use the loop that Windows has by default.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop if sys.platform == "win32" else None) as runner:
+        runner.run(_Worker(Tasks(workspace), database, concurrency or workspace.rows_at_once()).run())
 
 
-class Worker:
-    """Of several servers on one store, the one that holds `lock` works. The system frees it if that one dies."""
+class _Worker:
+    def __init__(self, tasks: Tasks, database: PostgresDatabase, concurrency: int) -> None:
+        self._tasks, self._database, self._concurrency = tasks, database, concurrency
+        self._stopping = asyncio.Event()
+        # When each task's attempt ended here, until the queue is seen to know it.
+        self._ended: dict[tuple[int | None, int], float] = {}
 
-    def __init__(self, jobs: Jobs, work: Work, lock: Path) -> None:
-        self._jobs = jobs
-        self._work = work
-        self._lock = FileLock(lock, timeout=0)
-        self._woken, self._stopping = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._loop, name=f"{jobs.kind}s", daemon=True)
-
-    def start(self) -> None:
-        self._thread.start()
-
-    def wake(self) -> None:
-        self._woken.set()
-
-    def stop(self) -> None:
-        """A job under way goes back into the queue, and keeps what it has finished."""
-        self._stopping.set()
-        self._woken.set()
-        if self._thread.is_alive():
-            self._thread.join(_GRACE_S)
-
-    def _loop(self) -> None:
+    async def run(self) -> None:
+        loop = asyncio.get_running_loop()
+        for number in signal.SIGINT, signal.SIGTERM:
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(self._stop))
         while not self._stopping.is_set():
-            self._woken.clear()
+            shift, stopping = asyncio.create_task(self._shift()), asyncio.create_task(self._stopping.wait())
+            await asyncio.wait([shift, stopping], return_when=asyncio.FIRST_COMPLETED)
+            stopping.cancel()
+            shift.cancel()  # Procrastinate then takes no more tasks, and waits for those in hand
+            with suppress(asyncio.CancelledError, ConnectorException, psycopg.Error):
+                await shift
+            if not self._stopping.is_set():
+                _log.warning("The database is out of reach. The worker waits for it")
+                await asyncio.sleep(_POLL_S)
+        _log.info("Worker stopped")
+
+    def _stop(self) -> None:
+        """A task that is cut short is freed as a dead worker's is."""
+        if self._stopping.is_set():
+            os._exit(130)
+        _log.info(f"Stopping. The tasks in hand get {_GRACE_S} seconds")
+        self._stopping.set()
+        asyncio.get_running_loop().call_later(_GRACE_S, os._exit, 0)
+
+    async def _shift(self) -> None:
+        """Until the connection is lost."""
+        connector = PsycopgConnector(kwargs=self._database.address.arguments, min_size=1, max_size=4, timeout=5)
+        self._tasks.register(app := App(connector=connector))
+        async with app.open_async():
+            _log.info("Worker ready", extra={"store": self._database.place, "concurrency": self._concurrency})
+            sweeping = asyncio.create_task(self._sweep(app))
             try:
-                if self._jobs.has_unfinished():
-                    with suppress(Timeout), self._lock:
-                        while not self._stopping.is_set() and (job_id := self._jobs.claim()):
-                            self._run(job_id)
-            except (CitewellError, OSError):
-                _log.exception("The store cannot be used, so the jobs wait")
-                self._stopping.wait(_GRACE_S)
-            self._woken.wait(_POLL_S)
+                await app.run_worker_async(
+                    concurrency=self._concurrency,
+                    delete_jobs="always",
+                    install_signal_handlers=False,
+                    fetch_job_polling_interval=_POLL_S,
+                    update_heartbeat_interval=_HEARTBEAT_S,
+                    stalled_worker_timeout=STALLED_S,
+                    worker_middleware=[self._noting_the_end],
+                )
+            finally:
+                sweeping.cancel()
 
-    def _run(self, job_id: str) -> None:
-        def progress(done: int) -> None:
-            if self._stopping.is_set():
-                raise _Stopping
-            self._jobs.update(job_id, done=done)
-
-        fields = {"job": job_id, "kind": self._jobs.kind}
-        _log.info("Job started", extra=fields)
+    async def _noting_the_end(self, call_next: Callable[[], Awaitable[Any]], context: JobContext, worker: Any) -> Any:
         try:
-            outcome = {"status": "done", **self._work(job_id, progress)}
-        except _Stopping:
-            return self._jobs.requeue(job_id)
-        except NotFoundError:
-            return _log.info("Job deleted", extra=fields)
-        except CitewellError as exc:
-            outcome = {"status": "failed", "error": str(exc)}
-        except Exception:  # a fault in one job must not stop the rest
-            _log.exception("Job failed", extra=fields)
-            outcome = {"status": "failed", "error": "citewell met a fault of its own. The server's log has the trace."}
-        self._jobs.finish(job_id, **outcome)
-        return _log.info("Job ended", extra=fields | {"status": outcome["status"]})
+            return await call_next()
+        finally:
+            self._ended[context.job.id, context.job.attempts] = asyncio.get_running_loop().time()
+
+    async def _sweep(self, app: App) -> None:
+        """Procrastinate leaves a task as taken if its worker dies, or cannot record the end."""
+        while True:
+            await asyncio.sleep(_HEARTBEAT_S)
+            # Another worker may free the same task first.
+            with suppress(ConnectorException):
+                stalled = await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=STALLED_S)
+                for job in [*stalled, *await self._unrecorded(app)]:
+                    await app.job_manager.retry_job(job, priority=priority_of_retry(job))
+                    _log.warning("Task freed", extra={"task": job.task_name, **job.task_kwargs})
+
+    async def _unrecorded(self, app: App) -> list[Job]:
+        long_ago = asyncio.get_running_loop().time() - STALLED_S
+        due = {attempt for attempt, ended_at in self._ended.items() if ended_at < long_ago}
+        taken = await app.job_manager.list_jobs_async(status="doing") if due else []
+        for attempt in due:
+            del self._ended[attempt]
+        return [job for job in taken if (job.id, job.attempts) in due]

@@ -1,28 +1,44 @@
 """A `Citewell` with what a server adds: uploads, background work and documents to look into. It is private."""
 
 import hashlib
+import logging
 import re
+import threading
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import lru_cache
+from typing import TYPE_CHECKING, cast
 
+from citewell.assembly import Services
 from citewell.client import Citewell
 from citewell.domain import Answer, Result, Skipped
-from citewell.english import counted
-from citewell.errors import NotFoundError
+from citewell.errors import CitewellError, ModelError, NotFoundError, UsageError
+from citewell.jobs.filling import Filling
 from citewell.jobs.questionnaires import Questionnaire, Questionnaires
-from citewell.jobs.worker import Worker
+from citewell.jobs.thread import JobThread
+from citewell.jobs.uploads import Uploads
+from citewell.settings import Settings
 from citewell.sheets.form import Overrides
+from citewell.store.database import Database
 from citewell.store.jobs import File, Jobs, Upload
-from citewell.workflows.ingest.sources import ingest_uploads
+from citewell.store.sqlite.database import SqliteDatabase
+from citewell.workflows.faq.setup import rows_at_once
 from citewell.workflows.showing import SourceView, page_picture, source_view
 
+if TYPE_CHECKING:
+    from citewell.store.postgres.database import PostgresDatabase
+
+_COLLECTIONS_KEPT = 32
 _LONGEST_NAME = 200
 _UNREAD_LISTED = 200
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
+_BRIEFLY_S = 2
+
+_log = logging.getLogger("citewell.jobs")
+
 
 class Setup(Result):
-    """`unread` are files that could not be read, with the reasons."""
+    """`unread` are files that could not be read, with the reasons. `workers` is null where the server does the jobs."""
 
     collection: str
     documents: int
@@ -32,20 +48,24 @@ class Setup(Result):
     max_error: float
     calibrated: bool
     unread: list[Skipped]
+    workers: int | None
 
 
 class Workspace(Citewell):
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings)
+    def _assemble(self, settings: Settings, services: Services, database: Database) -> None:
+        super()._assemble(settings, services, database)
         self.entries, self.reviews = self._history, self._reviews
-        self.uploads = Jobs(self._database, self.collection, "upload")
-        forms = Jobs(self._database, self.collection, "questionnaire")
+        uploads, forms = Jobs(database, self.collection, "upload"), Jobs(database, self.collection, "questionnaire")
+        self.uploads = Uploads(uploads, self._shelf, self._embed, settings.read_timeout)
         self.questionnaires = Questionnaires(forms, self._history, self._approvals, self._faq_job, self._approve)
-        tag = hashlib.sha256(self.collection.encode()).hexdigest()[:12]
-        self._workers = [
-            Worker(jobs, work, self._settings.home / f"{jobs.kind}s-{tag}.lock")
-            for jobs, work in ((self.uploads, self._ingest_upload), (forms, self.questionnaires.fill))
-        ]
+        self.filling = Filling(self.questionnaires, uploads)
+        self._siblings: Callable[[str], Workspace] = lru_cache(_COLLECTIONS_KEPT)(self._sibling)
+        self._threads: list[JobThread] = []
+        self._opening: threading.Thread | None = None
+        self._has_models = False
+
+    def of(self, collection: str) -> "Workspace":
+        return self if collection == self.collection else self._siblings(collection)
 
     def start(self) -> None:
         """Carries on with what an earlier run left. A store or a key that cannot be used is an error now."""
@@ -54,13 +74,59 @@ class Workspace(Citewell):
         self._warm_up()
         # Made now, so that their slow imports hold up no request.
         _ = self.graph, self._tutor
-        for worker in self._workers:
-            worker.start()
+        if isinstance(self._database, SqliteDatabase):
+            tag = hashlib.sha256(self.collection.encode()).hexdigest()[:12]
+            works = (self.uploads.jobs, self.uploads.read_all), (self.questionnaires.jobs, self.filling.answer_all)
+            self._threads = [
+                JobThread(jobs, work, self._database.folder / f"{jobs.kind}s-{tag}.lock") for jobs, work in works
+            ]
+        for thread in self._threads:
+            thread.start()
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.stop()
+        for thread in self._threads:
+            thread.stop()
         super().close()
+
+    def queue(self) -> "PostgresDatabase":
+        """The store, once it is known that a worker could use it."""
+        if isinstance(self._database, SqliteDatabase):
+            raise UsageError(
+                "A worker needs PostgreSQL. With SQLite, citewell serve does the jobs itself. "
+                "Set CITEWELL_DATABASE_URL to the servers' database."
+            )
+        self.collections()
+        self._services.check_chat_settings()
+        return cast("PostgresDatabase", self._database)
+
+    def rows_at_once(self) -> int:
+        return rows_at_once(self._services, None)
+
+    def open_models(self) -> None:
+        """Fetches those that are not on this machine."""
+        for encoder in self._models.embedder.encoder, self._models.reranker.encoder, *self._large_models():
+            encoder.open()
+        self._has_models = True
+
+    def hindrance(self) -> str | None:
+        """Why a question could not be answered now. It tells a stranger nothing about the store."""
+        try:
+            self._database.stored_format()
+            self._shelf.revision()
+        except CitewellError as exc:
+            _log.warning("Not ready", extra={"error": str(exc)})
+            return "The store cannot be used. The server's log says why."
+        if not (self._has_models or (self._opening and self._opening.is_alive())):
+            self._opening = threading.Thread(target=self._try_to_open_models, daemon=True)
+            self._opening.start()
+            self._opening.join(_BRIEFLY_S)
+        return None if self._has_models else "The models are not open yet. Try again in a few seconds."
+
+    def _try_to_open_models(self) -> None:
+        try:
+            self.open_models()
+        except ModelError as exc:
+            _log.warning("Not ready", extra={"error": str(exc)})
 
     def setup(self) -> Setup:
         writer, validator = self._services.writer, self._services.validator
@@ -73,6 +139,7 @@ class Workspace(Citewell):
             max_error=self._settings.max_error,
             calibrated=self._cuts.for_rate(None).calibration is not None,
             unread=[Skipped(each.source, each.reason) for each in self._shelf.unread.all().values()][:_UNREAD_LISTED],
+            workers=self._database.live_workers(),
         )
 
     def entry(self, entry_id: str) -> Answer:
@@ -81,20 +148,18 @@ class Workspace(Citewell):
         raise NotFoundError("The history has no entry with that id. Choose one from its list.")
 
     def upload(self, files: Sequence[File]) -> Upload:
-        named = [File(_as_label(file.name), file.data) for file in files]
-        name = named[0].name if len(named) == 1 else counted(len(named), "file")
-        job_id = self.uploads.add(name, named, len(named))
+        job_id = self.uploads.add([File(_as_label(file.name), file.data) for file in files])
         self.wake()
-        return self.uploads.get(job_id)
+        return self.uploads.jobs.get(job_id)
 
     def upload_questionnaire(
         self, file: File, layout: Overrides, max_error: float | None, *, closed_book: bool
     ) -> Questionnaire:
         named = File(_as_label(file.name).rpartition("/")[2], file.data)
         # While documents are still being read, it waits for them.
-        check_ready = not self.uploads.has_unfinished()
+        check_ready = not self.uploads.jobs.has_unfinished()
         questionnaire = self.questionnaires.add(
-            named, layout, max_error, closed_book=closed_book, check_ready=check_ready
+            named, layout, self._rate(max_error), closed_book=closed_book, check_ready=check_ready
         )
         self.wake()
         return questionnaire
@@ -112,14 +177,10 @@ class Workspace(Citewell):
         return page_picture(self._shelf, version, number)
 
     def wake(self) -> None:
-        for worker in self._workers:
-            worker.wake()
-
-    def _ingest_upload(self, job_id: str, progress: Callable[[int], None]) -> dict[str, Any]:
-        files = self.uploads.files(job_id)
-        with self._intake(None, lambda done, *_: progress(int(done))) as intake:
-            report = ingest_uploads(files, intake)
-        return {"report": report.model_dump(mode="json"), "done": len(files)}
+        for thread in self._threads:
+            thread.wake()
+        if self._database.live_workers() == 0:
+            _log.warning("No worker is running, so the job waits. Run: citewell worker")
 
 
 def _as_label(name: str) -> str:

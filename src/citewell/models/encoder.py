@@ -18,7 +18,7 @@ from citewell.models.cache import ModelSource
 
 Floats = NDArray[np.float32]
 
-_MAX_THREADS = 8
+_most_threads = 8
 
 _remembered: ContextVar[dict[tuple["Encoder", tuple[int, ...]], Floats] | None] = ContextVar("outputs", default=None)
 
@@ -33,9 +33,15 @@ def remembering_outputs() -> Iterator[None]:
         _remembered.reset(token)
 
 
+def limit_threads(most: int) -> None:
+    """For the whole process. Call it before a model is opened."""
+    global _most_threads
+    _most_threads = most
+
+
 def _cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, _MAX_THREADS)
+    return min(usable or 1, _most_threads)
 
 
 class Encoder:

@@ -31,7 +31,7 @@ def in_collection_words(question: str, snapshot: Snapshot, is_english: Callable[
                 changes[word] = f"{phrase} ({word.upper()})" if snapshot.phrases("word", key) else phrase
         elif not common and not word.isupper() and (spelling := _respelled(word, snapshot)):
             changes[word] = spelling
-    for acronym, phrase in snapshot.acronyms():
+    for acronym, phrase in (each for each in snapshot.acronyms() if each[1] in lowered):
         if (written := re.search(rf"\b{re.escape(phrase)}\b", question, re.I)) and acronym not in content_words(
             question
         ):
@@ -84,9 +84,9 @@ def _respelled(word: str, snapshot: Snapshot) -> str | None:
     key = word.lower()
     if len(key) < _SHORTEST_RESPELLED + word[0].isupper():
         return None
-    known = snapshot.words_starting(key[0])
-    if key in known:
+    if snapshot.phrases("word", key):
         return None
+    known = snapshot.words_starting(key[0])
     # A word cut short, such as "prod" or "admins", is no typo of a shorter one.
     if longer := [other for other in known if other.startswith(key.removesuffix("s")) and len(other) > len(key) + 2]:
         return longer[0] if word.islower() and len({stem(other) for other in longer}) <= 3 else None

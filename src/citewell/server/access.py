@@ -14,6 +14,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from citewell.errors import UsageError
+from citewell.server.errors import problem
+from citewell.server.wiring import API_PATHS, PROBES
 from citewell.services.calls import is_web_address
 from citewell.settings import Settings
 
@@ -76,14 +78,14 @@ class Guard:
 
     def _refusal(self, path: str, headers: Headers) -> JSONResponse | None:
         if not self.access.knows_host(headers.get("host", "")):
-            return _refuse(400, "The server is not known by that name. Add the name's origin to ALLOWED_ORIGINS.")
-        if not path.startswith("/api"):
+            return problem(path, 400, "The server is not known by that name. Add the name's origin to ALLOWED_ORIGINS.")
+        if not path.startswith(API_PATHS):
             return None
         if not self.access.knows_page(headers):
-            return _refuse(403, "Another site's page may not use this server. Add its origin to ALLOWED_ORIGINS.")
-        if path != "/api/health" and not self.access.knows_caller(headers):
+            return problem(path, 403, "Another site's page may not use this server. Add its origin to ALLOWED_ORIGINS.")
+        if path not in PROBES and not self.access.knows_caller(headers):
             detail = "The token is missing or wrong. Send CITEWELL_TOKEN as: Authorization: Bearer TOKEN"
-            return _refuse(401, detail, {"WWW-Authenticate": "Bearer"})
+            return problem(path, 401, detail, {"WWW-Authenticate": "Bearer"})
         return None
 
 
@@ -112,7 +114,3 @@ def _origins(setting: str) -> list[str]:
         if origin != "*" and (not is_web_address(origin) or urlsplit(origin).path):
             raise UsageError(f"ALLOWED_ORIGINS has {origin!r}, which is no origin. {_ORIGINS_LOOK_SO}")
     return given
-
-
-def _refuse(status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:
-    return JSONResponse({"detail": detail}, status, headers)

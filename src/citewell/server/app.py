@@ -13,9 +13,9 @@ from pydantic import BaseModel
 
 from citewell.errors import CitewellError
 from citewell.jobs.workspace import Workspace
-from citewell.server import answer_routes, document_routes, questionnaire_routes, review_routes
+from citewell.server import answer_routes, document_routes, openai_routes, questionnaire_routes, review_routes
 from citewell.server.access import Access, Guard
-from citewell.server.errors import Problem, answer_with_problem
+from citewell.server.errors import OpenAiProblem, Problem, answer_with_problem
 from citewell.server.limits import Limits
 from citewell.server.logs import RequestLog
 from citewell.server.pages import EXPORT, BrowserRules, page_with_policy
@@ -43,6 +43,13 @@ def create_app(workspace: Workspace, desk: Desk, access: Access) -> FastAPI:
         """Whether the server is up. It needs no token."""
         return Health()
 
+    @app.get("/api/ready", tags=["health"], responses={503: {"model": Problem}})
+    def ready() -> Health:
+        """Whether it could answer now: the store replies, and the models are open. It needs no token."""
+        if hindrance := workspace.hindrance():
+            raise CitewellError(hindrance)
+        return Health()
+
     # The guard checks the token. This only tells the documentation that there is one.
     bearer = [Depends(HTTPBearer(auto_error=False))] if access.token else []
     api = APIRouter(
@@ -56,6 +63,14 @@ def create_app(workspace: Workspace, desk: Desk, access: Access) -> FastAPI:
     api.include_router(questionnaire_routes.router, tags=["questionnaires"])
     api.include_router(review_routes.router, tags=["reviews"])
     app.include_router(api)
+    v1 = APIRouter(
+        prefix="/v1",
+        max_body_size=MAX_JSON_BYTES,
+        dependencies=bearer,
+        responses={"4XX": {"model": OpenAiProblem}, "5XX": {"model": OpenAiProblem}},
+    )
+    v1.include_router(openai_routes.router, tags=["OpenAI"])
+    app.include_router(v1)
 
     @app.get("/docs", include_in_schema=False)
     async def documentation() -> HTMLResponse:

@@ -55,13 +55,13 @@ def remove_document(
 @router.get("/uploads")
 def list_uploads(workspace: TheWorkspace) -> list[Upload]:
     """The latest uploads, newest first."""
-    return workspace.uploads.newest(MOST_WAITING)
+    return workspace.uploads.jobs.newest(MOST_WAITING)
 
 
 @router.get("/uploads/{id}")
 def upload(id: str, workspace: TheWorkspace) -> Upload:
     """An upload's progress and, once it is done, what was added and what was skipped."""
-    return workspace.uploads.get(id)
+    return workspace.uploads.jobs.get(id)
 
 
 @router.get("/sources/{version}")

@@ -26,6 +26,7 @@ _STATUSES: dict[type[Exception], int] = {
     ServiceError: 502,
     CitewellError: 503,
 }
+_OPENAI_CODES = {401: "invalid_api_key", 404: "model_not_found", 429: "rate_limit_exceeded"}
 _RETRY_AFTER_S = "5"
 
 
@@ -33,6 +34,19 @@ class Problem(BaseModel):
     """`detail` names the cause and the fix."""
 
     detail: str
+
+
+class OpenAiError(BaseModel):
+    message: str
+    type: str
+    param: None = None
+    code: str | None
+
+
+class OpenAiProblem(BaseModel):
+    """The same, as OpenAI's clients expect it."""
+
+    error: OpenAiError
 
 
 def described(error: Exception) -> tuple[int, str]:
@@ -46,7 +60,18 @@ def described(error: Exception) -> tuple[int, str]:
     return 500, "citewell met a fault of its own. The server's log has the trace."
 
 
-async def answer_with_problem(_: Request, error: Exception) -> JSONResponse:
+def problem(path: str, status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:
+    detail = detail.encode(errors="replace").decode()
+    if path.startswith("/v1"):
+        return JSONResponse(openai_problem(status, detail).model_dump(), 400 if status == 422 else status, headers)
+    return JSONResponse({"detail": detail}, status, headers)
+
+
+def openai_problem(status: int, detail: str) -> OpenAiProblem:
+    kind = "server_error" if status >= 500 else "invalid_request_error"
+    return OpenAiProblem(error=OpenAiError(message=detail, type=kind, code=_OPENAI_CODES.get(status)))
+
+
+async def answer_with_problem(request: Request, error: Exception) -> JSONResponse:
     status, detail = described(error)
-    headers = {"Retry-After": _RETRY_AFTER_S} if status == 429 else None
-    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status, headers)
+    return problem(request.scope["path"], status, detail, {"Retry-After": _RETRY_AFTER_S} if status == 429 else None)

@@ -9,6 +9,8 @@ from pythonjsonlogger.json import JsonFormatter
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from citewell.server.wiring import API_PATHS
+
 
 def log_as_json() -> None:
     names = {"levelname": "level", "name": "logger"}
@@ -42,6 +44,6 @@ class RequestLog:
         try:
             return await self.app(scope, receive, send_noting_status)
         finally:
-            if scope["path"].startswith("/api") or fields["status"] >= 400:
+            if scope["path"].startswith(API_PATHS) or fields["status"] >= 400:
                 fields["ms"] = round(1000 * (time.perf_counter() - started), 1)
                 logging.getLogger("citewell.server").info("Request", extra=fields)

@@ -12,6 +12,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.responses import HTMLResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from citewell.server.wiring import API_PATHS
+
 EXPORT = Path(__file__).with_name("static")
 
 
@@ -46,7 +48,7 @@ class BrowserRules:
                 headers, path = MutableHeaders(scope=message), scope["path"]
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "same-origin"
-                headers["Cache-Control"] = "no-store" if path.startswith("/api") else "no-cache"
+                headers["Cache-Control"] = "no-store" if path.startswith(API_PATHS) else "no-cache"
                 if headers.get("content-type", "").startswith("text/html"):
                     headers.setdefault("Content-Security-Policy", _exports_policy())
             await send(message)

@@ -7,6 +7,10 @@ from fastapi import Depends, Request
 from citewell.jobs.workspace import Workspace
 from citewell.server.work import Desk
 
+API_PATHS = "/api", "/v1"
+# They need no token.
+PROBES = "/api/health", "/api/ready"
+
 MAX_UPLOAD_BYTES = 101_000_000  # the largest document, and the form around it
 MAX_JSON_BYTES = 5_000_000
 

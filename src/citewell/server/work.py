@@ -3,8 +3,9 @@
 import asyncio
 import json
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 from typing import TypeVar
 
 from pydantic import BaseModel
@@ -42,7 +43,23 @@ class Desk:
         return asyncio.wrap_future(future)
 
     def stream(self, work: Callable[[OnStep], BaseModel]) -> EventSourceResponse:
-        """A "step" event for each step, then one "result" or "error". If the client leaves, the run stops."""
+        """A "step" event for each step, then one "result" or "error"."""
+        progress = self.follow(work)
+
+        async def events() -> AsyncIterator[ServerSentEvent]:
+            try:
+                async with aclosing(progress):
+                    async for news in progress:
+                        kind = "step" if isinstance(news, Step) else "result"
+                        yield ServerSentEvent(news.model_dump_json(), event=kind, sep="\n")
+            except Exception as exc:
+                status, detail = described(exc)
+                yield ServerSentEvent(json.dumps({"status": status, "detail": detail}), event="error", sep="\n")
+
+        return EventSourceResponse(events(), sep="\n")
+
+    def follow(self, work: Callable[[OnStep], Outcome]) -> AsyncGenerator[Step | Outcome, None]:
+        """Starts the work, and gives its steps and then its result. Closing it stops the run."""
         loop, has_left = asyncio.get_running_loop(), threading.Event()
         steps: asyncio.Queue[Step | None] = asyncio.Queue()
 
@@ -54,16 +71,13 @@ class Desk:
         result = self.run(lambda: work(on_step))
         result.add_done_callback(lambda _: steps.put_nowait(None))
 
-        async def events() -> AsyncIterator[ServerSentEvent]:
+        async def progress() -> AsyncGenerator[Step | Outcome, None]:
             try:
                 while step := await steps.get():
-                    yield ServerSentEvent(step.model_dump_json(), event="step", sep="\n")
-                yield ServerSentEvent(result.result().model_dump_json(), event="result", sep="\n")
-            except Exception as exc:
-                status, detail = described(exc)
-                yield ServerSentEvent(json.dumps({"status": status, "detail": detail}), event="error", sep="\n")
+                    yield step
+                yield result.result()
             finally:
                 has_left.set()
                 result.cancel()
 
-        return EventSourceResponse(events(), sep="\n")
+        return progress()

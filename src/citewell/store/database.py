@@ -1,100 +1,123 @@
-"""Opens the store, keeps its format current, and turns its failures into clear errors."""
+"""What every store offers: transactions, a format that is kept current, and failures as clear errors."""
 
-import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
+from citewell.domain import Finding
 from citewell.errors import StoreError
-from citewell.store import sqlite
+from citewell.store.finder import Finder
 
 # The newest migration. Knowing it here spares most runs the import of Alembic.
-FORMAT = "0005"
+FORMAT = "0006"
 
-_FIXES = {
-    "SQLITE_FULL": "The disk is full. Free some space and run the command again; nothing stored was lost.",
-    "SQLITE_IOERR": "The disk may be full. Free some space and run the command again; nothing stored was lost.",
-    "SQLITE_BUSY": "Another program holds it. Wait for that to end, then run the command again.",
-    "SQLITE_NOTADB": "The file is damaged. Restore a backup, or move it away and ingest again.",
-    "SQLITE_CORRUPT": "The file is damaged. Restore a backup, or move it away and ingest again.",
-}
-_OTHER_FIX = "Check that the folder is writable and has space, or set CITEWELL_HOME to another."
+Mode = Literal["read", "write", "record"]
 
 
-class Database:
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        self.path = home / "citewell.db"
-        self._engine = sqlite.open_engine(self.path)
+class Task(NamedTuple):
+    """A piece of a job, for a worker. Those with the same `lock` run one after another, in order."""
+
+    name: Literal["read_file", "split_questionnaire", "answer_rows"]
+    arguments: dict[str, Any]
+    lock: str | None = None
+    delay_s: float = 0
+
+
+class Database(ABC):
+    """`place` names the store in messages."""
+
+    place: str
+    _engine: sa.Engine
+    _schema: str | None = None
+
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._is_current = False
 
     def read(self) -> AbstractContextManager[sa.Connection]:
         """A snapshot, which no writer disturbs."""
         self._make_current()
-        return self._transaction("DEFERRED")
+        return self._transaction("read")
 
     def write(self) -> AbstractContextManager[sa.Connection]:
+        """One at a time in the whole store, so what it has read stays true."""
         self._make_current()
-        return self._transaction("IMMEDIATE")
+        return self._transaction("write")
 
-    def wipe_deleted_text(self) -> None:
-        with self._transaction("NONE") as connection:
-            if not sqlite.wipe_deleted_text(connection):
-                raise StoreError(
-                    f"The text was removed, but another program is reading {self.path}, so its log still "
-                    "holds a copy. The copy goes when every citewell process has ended."
-                )
+    def record(self) -> AbstractContextManager[sa.Connection]:
+        """For answers and progress, which need not wait for an ingest. It must lock any row that it relies on."""
+        self._make_current()
+        return self._transaction("record")
+
+    def stored_format(self) -> str | None:
+        """None for an empty store. One from a newer release is refused."""
+        with self._transaction("read") as connection:
+            return self._format_in(connection)
 
     def close(self) -> None:
         self._engine.dispose()
 
-    @contextmanager
-    def _transaction(self, mode: str) -> Iterator[sa.Connection]:
-        try:
-            with self._engine.connect().execution_options(mode=mode) as connection, connection.begin():
-                yield connection
-        except (sa.exc.DBAPIError, sqlite3.Error) as exc:
-            cause = getattr(exc, "orig", exc)
-            code = "_".join(getattr(cause, "sqlite_errorname", "").split("_")[:2])
-            raise StoreError(f"Cannot use the store {self.path} ({cause}). {_FIXES.get(code, _OTHER_FIX)}") from exc
+    @abstractmethod
+    def finder(self, collection: str) -> Finder: ...
+
+    @abstractmethod
+    def holds(self, text: sa.ColumnElement[str], word: str) -> sa.ColumnElement[bool]:
+        """Whether the word stands in the text, in any letter case."""
+
+    @abstractmethod
+    def defer(self, connection: sa.Connection, tasks: Sequence[Task]) -> None:
+        """Queues the tasks if the transaction commits."""
+
+    @abstractmethod
+    def live_workers(self) -> int | None:
+        """None where there is no queue."""
+
+    @abstractmethod
+    def wipe_deleted_text(self) -> None: ...
+
+    @abstractmethod
+    def examine(self) -> list[Finding]:
+        """Raises if the store cannot be used."""
+
+    @abstractmethod
+    def _transaction(self, mode: Mode) -> AbstractContextManager[sa.Connection]: ...
+
+    @abstractmethod
+    def _migrating(self) -> AbstractContextManager[sa.Connection]:
+        """A transaction that no other process's migration runs beside."""
 
     def _make_current(self) -> None:
-        with self._lock:
-            if self._is_current:
-                return
-            try:
-                self.home.mkdir(parents=True, exist_ok=True, mode=0o700)
-                if self._stored_format() != FORMAT:
-                    self._migrate()
-            except OSError as exc:
-                raise StoreError(f"Cannot use the folder {self.home} ({exc.strerror}). {_OTHER_FIX}") from exc
-            self._is_current = True
+        if self._is_current:
+            return
+        # Outside the lock, so that requests do not queue up behind a server that is out of reach.
+        if self.stored_format() != FORMAT:
+            with self._lock:
+                self._migrate()
+        self._is_current = True
 
-    def _stored_format(self) -> str | None:
-        with self._transaction("DEFERRED") as connection:
-            if not sa.inspect(connection).has_table("alembic_version"):
-                return None
-            stored: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    def _format_in(self, connection: sa.Connection) -> str | None:
+        if not sa.inspect(connection).has_table("alembic_version", self._schema):
+            return None
+        stored: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+        if stored and not (stored.isdigit() and len(stored) == len(FORMAT)):
+            raise StoreError(f"{self.place} holds another program's tables. Give citewell a place of its own.")
         if stored and stored > FORMAT:
-            raise StoreError(f"The store {self.path} was written by a newer citewell. Upgrade citewell to open it.")
+            raise StoreError(f"The store {self.place} was written by a newer citewell. Upgrade citewell to open it.")
         return stored
 
     def _migrate(self) -> None:
         from alembic import command
         from alembic.config import Config
-        from filelock import FileLock
 
         config = Config()
         config.set_main_option("script_location", "citewell.store:migrations")
-        with _alembic_lock, FileLock(self.home / "migration.lock"):
-            with self._transaction("NONE") as connection:
-                sqlite.enable_concurrent_readers(connection)
-            with self._transaction("IMMEDIATE") as connection:
-                config.attributes["connection"] = connection
+        with _alembic_lock, self._migrating() as connection:
+            if self._format_in(connection) != FORMAT:
+                config.attributes |= {"connection": connection, "schema": self._schema}
                 command.upgrade(config, "head")
 
 

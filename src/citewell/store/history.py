@@ -9,7 +9,6 @@ import sqlalchemy as sa
 
 from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine
 from citewell.lesson import Lesson, LessonEntry
-from citewell.store import sqlite
 from citewell.store.database import Database
 from citewell.store.purging import sources_of, wiped_answer, wiped_lesson
 from citewell.store.tables import history
@@ -60,8 +59,8 @@ class History:
         """Newest first. Each of the `words` must stand in the question or in the answer, in any letter case."""
         fields = [field_of(name).label(name) for name in ("question", "status", "confidence")]
         query = sa.select(*history.c["id", "kind", "thread", "asked_at"], *fields).where(self._mine)
-        said = sqlite.folded(field_of("question") + " " + field_of("text"))
-        query = query.where(*(said.contains(word, autoescape=True) for word in words.casefold().split()))
+        said = field_of("question") + " " + field_of("text")
+        query = query.where(*(self._database.holds(said, word) for word in words.split()))
         query = query.where(history.c.kind.in_(kinds)) if kinds else query
         query = query.where(history.c.thread == thread) if thread else query
         with self._database.read() as connection:
@@ -82,13 +81,17 @@ class History:
                     connection.execute(update.values(answer=answer, lesson=lesson, row_key=None))
 
     def _insert(self, answer: Answer, **columns: Any) -> None:
-        row = {"id": answer.id, "collection": self._collection, "answer": answer.model_dump(mode="json")}
-        with self._database.write() as connection:
-            connection.execute(history.insert().values(**row, **columns, asked_at=datetime.now(UTC)))
+        with self._database.record() as connection:
+            file_answer(connection, self._collection, answer, **columns)
 
     def _load(self, query: sa.Select[Any]) -> list[HistoryEntry]:
         with self._database.read() as connection:
             return [*map(_entry, connection.execute(query))]
+
+
+def file_answer(connection: sa.Connection, collection: str, answer: Answer, **columns: Any) -> None:
+    row = {"id": answer.id, "collection": collection, "answer": answer.model_dump(mode="json")}
+    connection.execute(history.insert().values(**row, **columns, asked_at=datetime.now(UTC)))
 
 
 def field_of(name: str) -> sa.ColumnElement[str]:

@@ -1,28 +1,30 @@
 """Looks up passages and terms in one collection."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import sqlalchemy as sa
 
 from citewell.documents.outline import Outline
 from citewell.documents.passages import Excerpt
-from citewell.errors import EmptyCollectionError, StoreError, UsageError
+from citewell.errors import EmptyCollectionError, UsageError
 from citewell.models.encoder import Floats
-from citewell.store import sqlite
 from citewell.store.database import Database
+from citewell.store.finder import Scope
 from citewell.store.shelf import current_revision, load_outline
 from citewell.store.tables import collections, contents, documents, passages, terms
 from citewell.store.unread import unread_warnings
-from citewell.store.vectors import VectorMatrix
 
 _CACHED_OUTLINES = 256
 _NAMES_SHOWN = 30
 _WARNINGS_SHOWN = 10
+_CACHED_TERM_LISTS = 64
+
+_Terms = TypeVar("_Terms")
 
 
 @dataclass(frozen=True)
@@ -36,18 +38,21 @@ class StoredPassage:
 class Index:
     def __init__(self, database: Database, collection: str, embedder: str) -> None:
         self.collection = collection
-        self.matrix = VectorMatrix(database.home, collection)
+        self.finder = database.finder(collection)
+        self.term_lists: dict[tuple[str, str], Any] = {}
         self.outlines: dict[tuple[str, str], Outline] = {}
         self._database = database
         self._embedder = embedder
 
     def forget(self) -> None:
         """Drop all that was derived from the store."""
-        self.matrix.discard()
+        self.finder.forget()
+        self.term_lists.clear()
         self.outlines.clear()
 
     def has_documents(self) -> bool:
-        return bool(self.coverage())
+        with self._database.read() as connection:
+            return bool(connection.scalar(sa.select(sa.exists().where(documents.c.collection == self.collection))))
 
     def coverage(self) -> list[str]:
         """The names of some documents, spread over the collection, which hint at what it covers."""
@@ -76,7 +81,6 @@ class Snapshot:
     def __init__(self, index: Index, connection: sa.Connection, revision: str, sources: Sequence[str] | None) -> None:
         self._index = index
         self._connection = connection
-        self._revision = revision
         self._documents = sa.select(documents.c.id).where(documents.c.collection == index.collection)
         self._chosen: list[int] | None = None
         if sources:
@@ -86,24 +90,13 @@ class Snapshot:
                 raise UsageError(f"No document matches {', '.join(sources)}. List them with: citewell docs")
             ids: sa.BindParameter[Any] = sa.bindparam("chosen", self._chosen, literal_execute=True)
             self._documents = self._documents.where(documents.c.id.in_(ids))
+        self._scope = Scope(revision, self._documents, self._chosen)
 
     def by_keywords(self, query: str, limit: int) -> Sequence[int]:
-        return sqlite.search_keywords(self._connection, query, self._documents, limit)
+        return self._index.finder.by_keywords(self._connection, self._scope, query, limit)
 
     def by_vector(self, vector: Floats, limit: int) -> Sequence[int]:
-        rows = self._index.matrix.rows(self._connection, self._revision)
-        if self._chosen is not None:
-            rows = rows[np.isin(rows["document"], self._chosen)]
-        if not len(rows):
-            return []
-        if rows["vector"].shape[1] != len(vector):
-            raise StoreError(
-                "The embedder's vectors are not the size of those in the index, so it is another model under the same "
-                f'name. Run: citewell ingest --reindex --collection "{self._index.collection}"'
-            )
-        # einsum runs on this thread, where a matrix product would leave BLAS threads spinning.
-        similarity = np.einsum("ij,j->i", rows["vector"], vector)
-        return [int(passage) for passage in rows["passage"][np.argsort(-similarity, kind="stable")[:limit]]]
+        return self._index.finder.by_vector(self._connection, self._scope, vector, limit)
 
     def passage(self, passage_id: int) -> StoredPassage:
         columns = passages, *documents.c["source", "content_id"], *contents.c["hash", "reader"]
@@ -129,11 +122,25 @@ class Snapshot:
         return self._count(terms.c.phrase, terms.c.kind == kind, terms.c.key == key)
 
     def words_starting(self, prefix: str) -> dict[str, int]:
-        return self._count(terms.c.key, terms.c.kind == "word", terms.c.key.between(prefix, prefix + "\uffff"))
+        starts_so = terms.c.key.between(prefix, prefix + "\uffff")
+        return self._kept(f"words {prefix}", lambda: self._count(terms.c.key, terms.c.kind == "word", starts_so))
 
     def acronyms(self) -> list[tuple[str, str]]:
         query = sa.select(terms.c.key, terms.c.phrase).distinct().where(terms.c.kind == "acronym")
-        return [(row.key, row.phrase) for row in self._connection.execute(query.where(self._holds_term))]
+        query = query.where(self._holds_term).order_by(*terms.c["key", "phrase"])
+        return self._kept("acronyms", lambda: [(row.key, row.phrase) for row in self._connection.execute(query)])
+
+    def _kept(self, name: str, listing: Callable[[], _Terms]) -> _Terms:
+        """These lists take time in step with the collection's size, and change only with its revision."""
+        if self._chosen:
+            return listing()
+        cache, key = self._index.term_lists, (self._scope.revision, name)
+        listed: _Terms | None = cache.get(key)
+        if listed is None:
+            if len(cache) >= _CACHED_TERM_LISTS:
+                cache.clear()
+            listed = cache[key] = listing()
+        return listed
 
     def _count(self, column: sa.Column[str], *conditions: sa.ColumnElement[bool]) -> dict[str, int]:
         total = sa.func.sum(terms.c.occurrences)

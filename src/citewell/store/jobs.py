@@ -7,10 +7,11 @@ from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from citewell.domain import IngestReport, Result
+from citewell.domain import Answer, IngestReport, Result
 from citewell.errors import NotFoundError, OverloadError
-from citewell.store.database import Database
-from citewell.store.tables import job_files, job_rows, jobs
+from citewell.store.database import Database, Task
+from citewell.store.history import file_answer
+from citewell.store.tables import history, job_files, job_rows, jobs
 
 JobKind = Literal["upload", "questionnaire"]
 
@@ -46,10 +47,15 @@ class StoredRow(NamedTuple):
     answer_id: str | None
     error: str | None
     edit: dict[str, str] | None
+    is_settled: bool
 
 
 class Jobs:
-    """The jobs of one kind in one collection."""
+    """The jobs of one kind in one collection.
+
+    A job's pieces, its files or rows, may be worked on twice. Each is settled once, in one transaction with all that it
+    adds to the history, and the last one ends the job.
+    """
 
     def __init__(self, database: Database, collection: str, kind: JobKind) -> None:
         self.kind = kind
@@ -59,11 +65,9 @@ class Jobs:
 
     def add(self, name: str, files: Sequence[File], total: int, options: object = None, rows: int = 0) -> str:
         job_id = uuid.uuid4().hex
-        with self._database.write() as connection:
-            if (
-                connection.execute(sa.select(sa.func.count()).where(self._mine, _UNFINISHED)).scalar_one()
-                >= MOST_WAITING
-            ):
+        with self._database.record() as connection:
+            waiting = connection.execute(sa.select(sa.func.count()).where(self._mine, _UNFINISHED)).scalar_one()
+            if waiting >= MOST_WAITING:
                 raise OverloadError(f"{MOST_WAITING} {self.kind}s are waiting already. Try again when some are done.")
             new = {"id": job_id, "collection": self._collection, "kind": self.kind, "name": name, "options": options}
             start = {"status": "queued", "done": 0, "total": total, "attempts": 0, "created_at": datetime.now(UTC)}
@@ -72,6 +76,11 @@ class Jobs:
             connection.execute(job_files.insert().values(job_id=job_id), stored)
             if rows:
                 connection.execute(job_rows.insert().values(job_id=job_id), [{"position": at} for at in range(rows)])
+            reads = [
+                Task("read_file", self._about(job_id, position=at), lock=f"{self._collection}/{file.name}")
+                for at, file in enumerate(files)
+            ]
+            self._database.defer(connection, reads if self.kind == "upload" else [self._splitting(job_id)])
         return job_id
 
     def get(self, job_id: str) -> Upload:
@@ -89,53 +98,117 @@ class Jobs:
         with self._database.read() as connection:
             return bool(connection.scalar(sa.select(sa.exists().where(self._mine, _UNFINISHED))))
 
-    def files(self, job_id: str) -> list[File]:
-        query = sa.select(*job_files.c["name", "data"]).filter_by(job_id=job_id).order_by(job_files.c.position)
+    def is_unfinished(self, job_id: str) -> bool:
         with self._database.read() as connection:
-            return [File(*row) for row in connection.execute(query)]
+            return bool(connection.scalar(sa.select(sa.exists().where(jobs.c.id == job_id, _UNFINISHED))))
+
+    def open_files(self, job_id: str) -> dict[int, str]:
+        """The names of those that are not settled, by their position."""
+        query = sa.select(*job_files.c["position", "name"]).filter_by(job_id=job_id, report=None)
+        with self._database.read() as connection:
+            return dict(connection.execute(query.order_by(job_files.c.position)).all())
+
+    def first_named(self, job_id: str, name: str) -> int:
+        query = sa.select(sa.func.min(job_files.c.position)).filter_by(job_id=job_id, name=name)
+        with self._database.read() as connection:
+            return connection.scalar(query) or 0
+
+    def file(self, job_id: str, position: int) -> File | None:
+        """None once it is settled."""
+        query = sa.select(*job_files.c["name", "data"]).filter_by(job_id=job_id, position=position, report=None)
+        with self._database.read() as connection:
+            row = connection.execute(query).first()
+        return File(*row) if row else None
 
     def claim(self) -> str | None:
-        """The oldest unfinished job. Only the one worker of this kind may call it: a "running" job's has died."""
+        """The oldest unfinished job. Only the one thread for this kind may call it: a "running" job's has died."""
         oldest = sa.select(jobs.c.id).where(self._mine, _UNFINISHED).order_by(jobs.c.position)
         if self.kind == "questionnaire" and Jobs(self._database, self._collection, "upload").has_unfinished():
             return None  # its answers may be in those documents
         with self._database.write() as connection:
-            spent = jobs.update().where(self._mine, _UNFINISHED, jobs.c.attempts >= _ATTEMPTS)
-            connection.execute(spent.values(status="failed", error=_GIVEN_UP))
+            spent = sa.select(jobs).where(self._mine, _UNFINISHED, jobs.c.attempts >= _ATTEMPTS)
+            for job in connection.execute(spent).all():
+                _end(connection, job, _GIVEN_UP)
             job_id: str | None = connection.scalar(oldest.limit(1))
             connection.execute(
                 jobs.update().filter_by(id=job_id).values(status="running", attempts=jobs.c.attempts + 1)
             )
         return job_id
 
-    def update(self, job_id: str, **values: Any) -> None:
-        with self._database.write() as connection:
-            if not connection.execute(jobs.update().where(self._mine).filter_by(id=job_id).values(**values)).rowcount:
-                raise self._missing()
+    def begin(self, job_id: str, chains: Sequence[Sequence[int]] = ()) -> None:
+        """Marks a queued job as running, and hands out its chains of rows."""
+        with self._database.record() as connection:
+            begun = connection.execute(jobs.update().filter_by(id=job_id, status="queued").values(status="running"))
+            if begun.rowcount and chains:
+                self._database.defer(connection, [Task("answer_rows", self._about(job_id, rows=c)) for c in chains])
 
-    def requeue(self, job_id: str) -> None:
-        self.update(job_id, status="queued", attempts=0, error=None)
+    def postpone(self, job_id: str, delay_s: float) -> None:
+        with self._database.record() as connection:
+            self._database.defer(connection, [self._splitting(job_id)._replace(delay_s=delay_s)])
 
-    def finish(self, job_id: str, **values: Any) -> None:
-        """An upload's files go now, so that removing a document leaves no copy of it."""
-        with self._database.write() as connection:
-            connection.execute(jobs.update().filter_by(id=job_id).values(**values))
-            if self.kind == "upload":
-                connection.execute(job_files.delete().filter_by(job_id=job_id))
+    def put_back(self, job_id: str) -> None:
+        """After an orderly stop."""
+        with self._database.record() as connection:
+            connection.execute(
+                jobs.update().where(_UNFINISHED).filter_by(id=job_id).values(status="queued", attempts=0)
+            )
+
+    def restart(self, job_id: str) -> None:
+        """Opens every row of a finished questionnaire again."""
+        with self._database.record() as connection:
+            finished = jobs.update().where(self._mine, ~_UNFINISHED).filter_by(id=job_id)
+            if connection.execute(finished.values(status="queued", done=0, attempts=0, error=None)).rowcount:
+                connection.execute(job_rows.update().filter_by(job_id=job_id).values(is_settled=False))
+                self._database.defer(connection, [self._splitting(job_id)])
+
+    def settle_file(self, job_id: str, position: int, report: IngestReport, error: str | None = None) -> None:
+        """With an `error`, the job fails once its other files are read."""
+        settle = job_files.update().filter_by(job_id=job_id, position=position, report=None)
+        with self._database.record() as connection:
+            job = _locked(connection, job_id)
+            if job and connection.execute(settle.values(report=report.model_dump(mode="json"), data=b"")).rowcount:
+                _count_one(connection, job, error=job.error or error)
+
+    def settle_row(self, job_id: str, position: int, answer: Answer | None, key: str | None, error: str | None) -> None:
+        settle = job_rows.update().filter_by(job_id=job_id, position=position, is_settled=False)
+        outcome = {"answer_id": answer and answer.id, "error": error, "is_settled": True}
+        with self._database.record() as connection:
+            job = _locked(connection, job_id)
+            if job and connection.execute(settle.values(outcome)).rowcount:
+                if answer and not connection.scalar(sa.select(sa.exists().where(history.c.id == answer.id))):
+                    file_answer(connection, self._collection, answer, kind="row", thread=answer.id, row_key=key)
+                _count_one(connection, job)
+
+    def end(self, job_id: str, error: str | None = None) -> None:
+        """Without waiting for its open pieces."""
+        with self._database.record() as connection:
+            if job := _locked(connection, job_id):
+                _end(connection, job, error)
 
     def delete(self, job_id: str) -> None:
-        with self._database.write() as connection:
+        with self._database.record() as connection:
             if not connection.execute(jobs.delete().where(self._mine).filter_by(id=job_id)).rowcount:
                 raise self._missing()
+
+    def settled_rows(self, job_id: str, among: Sequence[int]) -> set[int]:
+        query = sa.select(job_rows.c.position).filter_by(job_id=job_id, is_settled=True)
+        with self._database.read() as connection:
+            return set(connection.scalars(query.where(job_rows.c.position.in_(among))))
 
     def rows(self, job_id: str) -> list[StoredRow]:
         query = sa.select(*job_rows.c[StoredRow._fields]).filter_by(job_id=job_id).order_by(job_rows.c.position)
         with self._database.read() as connection:
             return [StoredRow(*row) for row in connection.execute(query)]
 
-    def update_row(self, job_id: str, position: int, **values: Any) -> None:
-        with self._database.write() as connection:
-            connection.execute(job_rows.update().filter_by(job_id=job_id, position=position).values(**values))
+    def edit_row(self, job_id: str, position: int, edit: dict[str, str] | None) -> None:
+        with self._database.record() as connection:
+            connection.execute(job_rows.update().filter_by(job_id=job_id, position=position).values(edit=edit))
+
+    def _about(self, job_id: str, **piece: object) -> dict[str, Any]:
+        return {"collection": self._collection, "job_id": job_id, **piece}
+
+    def _splitting(self, job_id: str) -> Task:
+        return Task("split_questionnaire", self._about(job_id))
 
     def _row(self, job_id: str) -> sa.Row[Any]:
         with self._database.read() as connection:
@@ -146,6 +219,32 @@ class Jobs:
 
     def _missing(self) -> NotFoundError:
         return NotFoundError(f"There is no such {self.kind}. It may have been deleted.")
+
+
+def _locked(connection: sa.Connection, job_id: str) -> sa.Row[Any] | None:
+    """None if it has ended, or was deleted."""
+    return connection.execute(sa.select(jobs).where(_UNFINISHED).filter_by(id=job_id).with_for_update()).first()
+
+
+def _count_one(connection: sa.Connection, job: sa.Row[Any], error: str | None = None) -> None:
+    connection.execute(jobs.update().filter_by(id=job.id).values(done=job.done + 1, error=error))
+    if job.done + 1 < job.total:
+        return
+    errors = sa.select(job_rows.c.error).filter_by(job_id=job.id, is_settled=True).order_by(job_rows.c.position)
+    rows = connection.scalars(errors).all()
+    _end(connection, job, rows[0] if rows and all(rows) else error)
+
+
+def _end(connection: sa.Connection, job: sa.Row[Any], error: str | None) -> None:
+    """An upload's files go now, so that removing a document leaves no copy of it."""
+    ending: dict[str, Any] = {"status": "failed" if error else "done", "error": error}
+    if job.kind == "upload":
+        gone = connection.execute(
+            job_files.delete().filter_by(job_id=job.id).returning(*job_files.c["position", "report"])
+        )
+        reports = [row.report for row in sorted(gone, key=lambda row: row.position) if row.report]
+        ending["report"] = {name: [each for one in reports for each in one[name]] for name in IngestReport.model_fields}
+    connection.execute(jobs.update().filter_by(id=job.id).values(ending))
 
 
 def _job(row: sa.Row[Any]) -> Upload:

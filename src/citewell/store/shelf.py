@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+import numpy as np
 import sqlalchemy as sa
 
 from citewell.documents.lexicon import Term
@@ -16,10 +17,12 @@ from citewell.documents.passages import Excerpt
 from citewell.domain import DocumentInfo
 from citewell.errors import StoreError
 from citewell.models.encoder import Floats
-from citewell.store import sqlite
 from citewell.store.database import Database
+from citewell.store.finder import Entry
 from citewell.store.tables import collections, contents, documents, passages, terms
 from citewell.store.unread import UnreadFiles
+
+_ENTRIES_A_BATCH = 2000
 
 
 class FileRecord(NamedTuple):
@@ -48,13 +51,16 @@ class Shelf:
         self._collection = collection
         self._embedder = embedder
         self._mine = documents.c.collection == collection
+        self._finder = database.finder(collection)
         self.unread = UnreadFiles(database, collection)
 
-    def files(self) -> dict[str, FileRecord]:
+    def files(self, path: str | None = None) -> dict[str, FileRecord]:
+        """All, or the one at that path."""
         columns = *documents.c["path", "source", "stamp", "device"], *contents.c["hash", "reader"]
         with self._database.read() as connection:
             current_revision(connection, self._collection, self._embedder)
-            rows = connection.execute(sa.select(*columns).join(contents).where(self._mine))
+            query = sa.select(*columns).join(contents).where(self._mine)
+            rows = connection.execute(query.where(documents.c.path == path) if path else query)
             return {row.path: FileRecord(*row) for row in rows}
 
     def describe(self) -> list[DocumentInfo]:
@@ -127,7 +133,8 @@ class Shelf:
                 warning="; ".join(file.outline.warnings) or None,
                 ingested_at=datetime.now(UTC),
             )
-            _index(connection, connection.execute(insert.returning(documents.c.id)).scalar_one(), file, vectors)
+            document_id = connection.execute(insert.returning(documents.c.id)).scalar_one()
+            self._finder.add(connection, _store_passages(connection, document_id, file, vectors))
         return source
 
     def restamp(self, record: FileRecord) -> None:
@@ -158,13 +165,15 @@ class Shelf:
                 raise StoreError("The collection changed while it was re-indexed. Run the command again.")
             if changes:
                 connection.execute(passages.update().where(passages.c.id == sa.bindparam("row")), changes)
+            self._finder.rebuild(connection, entries_of(connection, self._collection))
             self._new_revision(connection, embedder=self._embedder)
 
     def _delete(self, connection: sa.Connection, path: str) -> None:
         delete = documents.delete().where(self._mine, documents.c.path == path)
-        content_id = connection.scalar(delete.returning(documents.c.content_id))
-        in_use = sa.exists().where(documents.c.content_id == content_id)
-        connection.execute(contents.delete().where(contents.c.id == content_id, ~in_use))
+        if gone := connection.execute(delete.returning(*documents.c["id", "content_id"])).first():
+            self._finder.drop(connection, gone.id)
+            in_use = sa.exists().where(documents.c.content_id == gone.content_id)
+            connection.execute(contents.delete().where(contents.c.id == gone.content_id, ~in_use))
 
     def _free_name(self, connection: sa.Connection, record: FileRecord) -> str:
         """The file's name, with as many parent folders as it takes to tell it from another's."""
@@ -201,7 +210,7 @@ def renew_revision(connection: sa.Connection, collection: str, embedder: str) ->
 def collection_sizes(database: Database) -> dict[str, int]:
     query = sa.select(collections.c.name, sa.func.count(documents.c.id)).outerjoin(documents)
     with database.read() as connection:
-        return dict(connection.execute(query.group_by(collections.c.name)).all())
+        return dict(connection.execute(query.group_by(collections.c.name).order_by(collections.c.name)).all())
 
 
 def load_outline(connection: sa.Connection, content_id: int) -> Outline:
@@ -233,16 +242,33 @@ def _content_id(connection: sa.Connection, file: ReadFile) -> int:
     return int(connection.execute(insert.returning(contents.c.id)).scalar_one())
 
 
-def _index(connection: sa.Connection, document_id: int, file: ReadFile, vectors: Floats) -> None:
+def _store_passages(connection: sa.Connection, document_id: int, file: ReadFile, vectors: Floats) -> list[Entry]:
     rows = [
         {"chunk": chunk, "start_offset": excerpt.start, "end_offset": excerpt.end, "vector": as_blob(vector)}
         for chunk, (excerpt, vector) in enumerate(zip(file.excerpts, vectors, strict=True), 1)
     ]
     insert = passages.insert().values(document_id=document_id)
     ids = connection.scalars(insert.returning(passages.c.id, sort_by_parameter_order=True), rows).all()
-    sqlite.index_keywords(connection, zip(ids, (excerpt.with_topic for excerpt in file.excerpts), strict=True))
     if counted := [{**term._asdict(), "occurrences": count} for term, count in sorted(file.terms.items())]:
         connection.execute(terms.insert().values(document_id=document_id), counted)
+    stored = zip(ids, file.excerpts, vectors, strict=True)
+    return [Entry(passage_id, document_id, excerpt.with_topic, vector) for passage_id, excerpt, vector in stored]
+
+
+def entries_of(connection: sa.Connection, collection: str) -> Iterator[list[Entry]]:
+    """All that a collection's search index is made from, in batches."""
+    batch: list[Entry] = []
+    query = sa.select(*documents.c["id", "source", "content_id"]).where(documents.c.collection == collection)
+    for document in connection.execute(query.order_by(documents.c.id)).all():
+        outline = load_outline(connection, document.content_id)
+        for row in connection.execute(sa.select(passages).where(passages.c.document_id == document.id)).all():
+            text = Excerpt(outline, document.source, row.start_offset, row.end_offset).with_topic
+            batch.append(Entry(row.id, document.id, text, np.frombuffer(row.vector, "<f4")))
+        if len(batch) >= _ENTRIES_A_BATCH:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
 
 
 def as_blob(vector: Any) -> bytes:

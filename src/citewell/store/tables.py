@@ -4,6 +4,8 @@ import sqlalchemy as sa
 
 metadata = sa.MetaData()
 
+_BIG = sa.Integer().with_variant(sa.BigInteger(), "postgresql")
+
 collections = sa.Table(
     "collections",
     metadata,
@@ -44,7 +46,7 @@ documents = sa.Table(
 passages = sa.Table(
     "passages",
     metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("id", _BIG, primary_key=True),
     sa.Column("document_id", sa.ForeignKey("documents.id", ondelete="CASCADE"), nullable=False, index=True),
     sa.Column("chunk", sa.Integer, nullable=False),
     sa.Column("start_offset", sa.Integer, nullable=False),
@@ -68,7 +70,7 @@ terms = sa.Table(
 history = sa.Table(
     "history",
     metadata,
-    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("position", _BIG, primary_key=True),
     sa.Column("id", sa.Text, nullable=False),
     sa.Column("collection", sa.Text, nullable=False, index=True),
     sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
@@ -127,6 +129,8 @@ job_files = sa.Table(
     sa.Column("position", sa.Integer, primary_key=True),
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("data", sa.LargeBinary, nullable=False),
+    # What came of an upload's file. Its data goes then.
+    sa.Column("report", sa.JSON),
 )
 
 # What came of a questionnaire's row, and what a reviewer made of it. Its quotes are in the history alone.
@@ -138,6 +142,8 @@ job_rows = sa.Table(
     sa.Column("answer_id", sa.Text),
     sa.Column("error", sa.Text),
     sa.Column("edit", sa.JSON),
+    # Whether the present filling is done with it. Until then it shows the answer of the one before.
+    sa.Column("is_settled", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 # Files that could not be read. They are named beside an "I don't know", and not tried again until they change.

@@ -26,9 +26,10 @@ class UnreadFiles:
         self._collection = collection
         self._mine = unread.c.collection == collection
 
-    def all(self) -> dict[str, Unread]:
+    def all(self, path: str | None = None) -> dict[str, Unread]:
+        query = sa.select(*unread.c[Unread._fields]).where(self._mine).order_by(unread.c.source)
         with self._database.read() as connection:
-            rows = connection.execute(sa.select(*unread.c[Unread._fields]).where(self._mine))
+            rows = connection.execute(query.where(unread.c.path == path) if path else query)
             return {row.path: Unread(*row) for row in rows}
 
     def put(self, file: Unread) -> None:

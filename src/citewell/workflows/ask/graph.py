@@ -91,10 +91,11 @@ def _narrated(node: Callable[[AskState], Outcome], history: History) -> Any:
 
 def _filed(answer: Answer, state: AskState, steps: list[Step], history: History) -> Answer:
     answer = answer.model_copy(update={"steps": steps, "usage": Usage.of(steps)})
-    if state.get("trial"):
+    row = state.get("row")
+    if state.get("trial") or (row and not row.is_filed):
         return answer
     try:
-        if row := state.get("row"):
+        if row:
             history.add_row(answer, None if failure_behind(answer) else row.key)
         else:
             history.add(answer, follows=turns[-1].id if (turns := state.get("history")) else None)

@@ -26,12 +26,14 @@ class RowRequest(NamedTuple):
     """The question is a row of a file. `before` is the row that its "If so" refers to.
 
     The answer is filed under `key`, so that a run which is stopped can carry on.
+    Where `is_filed` is false, the caller files it.
     """
 
     before: str | None = None
     verdict_before: YesNo | None = None
     closed_book: bool = False
     key: str | None = None
+    is_filed: bool = True
 
 
 class PartResult(NamedTuple):

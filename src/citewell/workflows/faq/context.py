@@ -1,5 +1,6 @@
-"""Finds the row that each "If so, …" refers to."""
+"""Finds the row that each "If so, …" refers to, and so which rows must run in order."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,6 +15,24 @@ class Context(NamedTuple):
 
     at: int
     question: str
+
+
+class Plan(NamedTuple):
+    """A chain holds the positions of open rows. Each runs after the one that it refers to, and after any it repeats."""
+
+    rows: Sequence[Row]
+    contexts: list[Context | None]
+    chains: list[list[int]]
+
+
+def plan_of(rows: Sequence[Row]) -> Plan:
+    contexts, chains = contexts_of(rows), defaultdict(list)
+    for at in (at for at, row in enumerate(rows) if row.is_open):
+        first = at
+        while context := contexts[first]:
+            first = context.at
+        chains[rows[first].question].append(at)
+    return Plan(rows, contexts, [*chains.values()])
 
 
 def contexts_of(rows: Sequence[Row]) -> list[Context | None]:

@@ -10,6 +10,7 @@ from citewell.english import counted
 from citewell.sheets.form import Form, Overrides, Row
 from citewell.sheets.placing import copied_cells, whole_answer
 from citewell.sheets.writing import converted, filled_copy
+from citewell.workflows.faq.context import plan_of
 from citewell.workflows.faq.output import Output
 from citewell.workflows.faq.provenance import Provenance
 from citewell.workflows.faq.results import RowResult, kept_result, result_of
@@ -40,7 +41,7 @@ def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evi
         warnings.append(f"{output.path} differed from the input, and now follows it, in {_named(differing)}.")
     rows = [reviewed.get(at, row) for at, row in enumerate(form.rows)]
     provenance = Provenance(job.history, [row for row in rows if row.answer])
-    outcomes = Run(job, rows).outcomes()
+    outcomes = Run(job, plan_of(rows)).outcomes()
     results = [
         result_of(row, outcomes[at], has_cells=output.format != "json")
         if at in outcomes

@@ -5,7 +5,7 @@ import json
 import logging
 import threading
 import time
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,22 +20,28 @@ from citewell.sheets.form import Row
 from citewell.store.history import History
 from citewell.workflows.ask.review import failure_behind
 from citewell.workflows.ask.state import RowRequest
-from citewell.workflows.faq.context import contexts_of
+from citewell.workflows.faq.context import Plan
 
 AskRow = Callable[[str, RowRequest, Callable[[Step], None]], Answer]
 OnEvent = Callable[[FaqEvent], None]
 
-_FAILURES_IN_A_ROW = 10
+FAILURES_IN_A_ROW = 10
 _GRACE_S = 8
 
 
 class RowOutcome(NamedTuple):
-    """`is_outage` is for an error that other rows would meet too."""
+    """`is_outage` is for an error that other rows would meet too. `key` is what the answer is filed under."""
 
     answer: Answer | None = None
     error: str | None = None
     was_saved: bool = False
     is_outage: bool = False
+    key: str | None = None
+    cause: CitewellError | None = None
+
+    @classmethod
+    def untried(cls, outage: str | None) -> "RowOutcome":
+        return cls(error=f"Not tried, since {FAILURES_IN_A_ROW} rows in a row had failed. {outage}")
 
 
 class _Cancelled(Exception):
@@ -44,7 +50,10 @@ class _Cancelled(Exception):
 
 @dataclass(frozen=True)
 class Job:
-    """`setup` stands for all, besides a row itself, that its answer depends on. `width` is how many may run now."""
+    """`setup` stands for all, besides a row itself, that its answer depends on. `width` is how many may run now.
+
+    With an `on_outcome`, that files each answer in the history, and the graph does not.
+    """
 
     ask: AskRow
     history: History
@@ -53,15 +62,14 @@ class Job:
     fresh: bool
     width: Callable[[], int]
     on_event: OnEvent
-    on_outcome: Callable[[int, RowOutcome], None] = lambda *_: None
+    on_outcome: Callable[[int, RowOutcome], None] | None = None
 
 
 class Run:
-    def __init__(self, job: Job, rows: Sequence[Row]) -> None:
+    def __init__(self, job: Job, plan: Plan) -> None:
         self._job = job
-        self._rows = rows
-        self._contexts = contexts_of(rows)
-        self._open = [at for at, row in enumerate(rows) if row.is_open]
+        self._rows, self._contexts, self._chains = plan
+        self._open = sorted(at for chain in plan.chains for at in chain)
         self._outcomes: dict[int, RowOutcome] = {}
         # Workers send events, the position of each finished row, and None when they end.
         self._news: SimpleQueue[FaqEvent | int | None] = SimpleQueue()
@@ -70,7 +78,7 @@ class Run:
 
     def outcomes(self) -> dict[int, RowOutcome]:
         """By the row's position. Events reach `on_event` on the calling thread."""
-        waiting, outage = deque(self._chains()), None
+        waiting, outage = deque(self._chains), None
         try:
             self._job.on_event(FaqEvent(kind="row", total=len(self._open)))
             while self._running or (waiting and not outage):
@@ -84,18 +92,7 @@ class Run:
             raise
         finally:
             self._wind_down()
-        untried = RowOutcome(error=f"Not tried, since {_FAILURES_IN_A_ROW} rows in a row had failed. {outage}")
-        return {at: self._outcomes.get(at, untried) for at in self._open}
-
-    def _chains(self) -> list[list[int]]:
-        """A row runs after the one that it refers to, and after any that it repeats."""
-        chains = defaultdict(list)
-        for at in self._open:
-            first = at
-            while context := self._contexts[first]:
-                first = context.at
-            chains[self._rows[first].question].append(at)
-        return [*chains.values()]
+        return {at: self._outcomes.get(at, RowOutcome.untried(outage)) for at in self._open}
 
     def _take_news(self, news: FaqEvent | int | None) -> str | None:
         if news is None:
@@ -106,9 +103,10 @@ class Run:
             self._done += 1
             label, outcome = self._rows[news].label, self._outcomes[news]
             total = len(self._open)
-            self._job.on_outcome(news, outcome)
+            if self._job.on_outcome:
+                self._job.on_outcome(news, outcome)
             self._job.on_event(FaqEvent(kind="row", ref=label, text=outcome.error or "", done=self._done, total=total))
-            if outcome.is_outage and self._longest_outage() >= _FAILURES_IN_A_ROW:
+            if outcome.is_outage and self._longest_outage() >= FAILURES_IN_A_ROW:
                 self._stopping.set()
                 return outcome.error
         return None
@@ -147,14 +145,15 @@ class Run:
             saved = None if job.fresh or key in answered else job.history.filed_under(key)
             answer = saved or answered.get(key)
             if answer is None:
-                request = RowRequest(before, verdict, job.closed_book, key)
+                request = RowRequest(before, verdict, job.closed_book, key, is_filed=job.on_outcome is None)
                 answer = answered[key] = job.ask(row.question, request, self._narrator(row))
         except CitewellError as exc:
-            return RowOutcome(error=str(exc), is_outage=not isinstance(exc, UsageError | TooLongError))
+            return RowOutcome(error=str(exc), is_outage=not isinstance(exc, UsageError | TooLongError), cause=exc)
         except Exception as exc:  # a fault in one row must not cost the others
             logging.getLogger("citewell").debug("Row %s failed", row.label, exc_info=True)
             return RowOutcome(error=f"citewell failed on this row ({exc!r}). Reword it, or answer it yourself.")
-        return RowOutcome(answer, failure_behind(answer), was_saved=saved is not None)
+        failure = failure_behind(answer)
+        return RowOutcome(answer, failure, was_saved=saved is not None, key=None if failure else key)
 
     def _verdict(self, at: int) -> YesNo | None:
         answer = self._outcomes.get(at, RowOutcome()).answer

@@ -44,10 +44,14 @@ class Offer(NamedTuple):
 
 
 class Intake:
-    def __init__(self, shelf: Shelf, embed: Embed, readers: Readers, on_progress: OnProgress) -> None:
+    """With `only`, it will be offered just the file at that path, and need not list the others."""
+
+    def __init__(
+        self, shelf: Shelf, embed: Embed, readers: Readers, on_progress: OnProgress, only: str | None = None
+    ) -> None:
         self.report = IngestReport()
-        self.known = shelf.files()
-        self.unread = shelf.unread.all()
+        self.known = shelf.files(only)
+        self.unread = shelf.unread.all(only)
         self._shelf = shelf
         self._embed = embed
         self._readers = readers

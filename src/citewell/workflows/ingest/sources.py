@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import urldefrag
 
 from citewell.documents.formats import format_of
-from citewell.domain import IngestReport, Skipped
+from citewell.domain import IngestReport
 from citewell.errors import CitewellError, DocumentError, UsageError
 from citewell.services.calls import is_web_address, without_password
 from citewell.workflows.ingest.folders import Choice, files_under, gone_from
@@ -37,15 +37,10 @@ def ingest(sources: Sequence[str], choice: Choice, intake: Intake, timeout_s: fl
     return intake.report
 
 
-def ingest_uploads(files: Sequence[tuple[str, bytes]], intake: Intake) -> IngestReport:
-    """Files that came as a name and bytes. One of the same name as an earlier upload replaces it."""
-    first: dict[str, bytes] = {}
-    for name, data in files:
-        if first.setdefault(name, data) != data:
-            intake.report.skipped.append(Skipped(name, "another file of this upload has the same name. Rename one"))
+def upload_offer(name: str, data: bytes) -> Offer:
+    """A file that came as a name and bytes. It replaces an earlier upload of the same name."""
     # A relative path, so that it is never that of a file which was ingested from disk.
-    intake.take_all([Offer(f"uploads/{name}", name, partial(_upload, name, data)) for name, data in first.items()])
-    return intake.report
+    return Offer(f"uploads/{name}", name, partial(_upload, name, data))
 
 
 def roots_of(sources: Sequence[str]) -> list[Path]:

@@ -1,0 +1,57 @@
+"""The commands that carry a collection from store to store."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from citewell.cli.console import err, out, say, show_json
+from citewell.cli.options import AsJson, Collection, DocsOf, Home, opened
+
+if TYPE_CHECKING:
+    from citewell.domain import TransferReport
+
+
+def export(
+    file: Annotated[
+        Path | None, typer.Argument(help="The file to write.", show_default="COLLECTION.citewell, here")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The same, as a flag.")] = None,
+    docs: DocsOf = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a collection into one file, with its history, approved answers and calibration. It is the backup."""
+    with opened(home, collection, docs, update=False) as citewell:
+        with err.status("Exporting"):
+            report = citewell.export_to(file or output or Path())
+        show_json(report) if as_json else _show(report, f"Exported '{report.collection}' to {report.path}")
+
+
+def import_(
+    file: Annotated[Path, typer.Argument(help="A file that citewell export wrote.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Put it in the place of a collection of that name, history included.")
+    ] = False,
+    collection: Annotated[
+        str | None, typer.Option("--collection", "-c", help="The name to give it.", show_default="its own")
+    ] = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take an exported collection into this store, whole or not at all."""
+    with opened(home, collection) as citewell:
+        with err.status("Importing"):
+            report = citewell.import_from(file, replace=replace)
+        show_json(report) if as_json else _show(report, f"Imported {report.path} as '{report.collection}'")
+
+
+def _show(report: "TransferReport", heading: str) -> None:
+    from citewell.english import counted
+
+    nouns = {"history": "earlier question", "approved": "approved answer"}
+    counts = [counted(count, nouns.get(name, name[:-1])) for name, count in report if count and isinstance(count, int)]
+    say(out, f"{heading}: {', '.join(counts) or 'nothing but its uploads'}.")
+    for warning in report.warnings:
+        say(out, ("Note: ", "yellow"), warning)

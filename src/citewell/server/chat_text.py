@@ -1,0 +1,43 @@
+"""An answer as the Markdown of a chat message, and the way back from such a message to the answer."""
+
+import re
+from itertools import groupby
+
+from citewell.checks.cut import percent
+from citewell.domain import Answer, Citation, Passage
+
+# All that could make a link, an image, HTML, code, emphasis, a heading or a formula.
+_MARKUP = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>]|^(?=[-=]+$).|\$(?=.*\$)", re.MULTILINE)
+_FOOTER = re.compile(r"Answer ([0-9a-f]{32})\W*$")
+
+
+def as_markdown(answer: Answer) -> str:
+    blocks = [_plain(answer.text)]
+    citations = [citation for claim in answer.claims for citation in claim.citations]
+    for _, run in groupby(dict.fromkeys(citations), key=lambda citation: (citation.source, citation.chunk)):
+        together = list(run)
+        blocks.append(_quoted("\n".join(citation.quote for citation in together), together[0]))
+    if answer.reason == "conflict":
+        blocks += [_quoted(lead.text, lead) for lead in answer.leads]
+    notes = [f'Read as: "{answer.interpreted_as}"'] if answer.interpreted_as else []
+    notes += ["This answer rests on the web, not on your documents alone."] * (answer.basis == "web")
+    notes += [answer.remarks] * (answer.basis == "approved" or answer.status == "no_answer") + answer.warnings
+    score = "" if answer.score is None else f", score {answer.score:.2f}"
+    origin = "calibrated on this collection" if answer.calibrated else "by the default cut, which promises nothing here"
+    promise = "" if answer.basis == "approved" else f" Asked for at most {percent(answer.max_error)} wrong, {origin}."
+    footer = f"*Confidence: {answer.confidence}{score}.{promise} Answer {answer.id}*"
+    return "\n\n".join([*blocks, *map(_plain, filter(None, notes)), footer])
+
+
+def answer_id_in(message: str) -> str | None:
+    return found[1] if (found := _FOOTER.search(message[-200:])) else None
+
+
+def _quoted(text: str, origin: Citation | Passage) -> str:
+    place = " ".join(", ".join([origin.source, *origin.place.described()]).split())
+    return "\n".join(f"> {line}".rstrip() for line in [*_plain(text).splitlines(), "", f"— {_plain(place)}"])
+
+
+def _plain(text: str) -> str:
+    """Indentation goes, since it would make code."""
+    return _MARKUP.sub(r"\\\g<0>", "\n".join(line.strip() for line in text.splitlines()))

@@ -1,0 +1,187 @@
+"""OpenAI's chat protocol, with each collection as a model."""
+
+import time
+import uuid
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+from sse_starlette import EventSourceResponse
+
+from citewell.domain import Answer, Step
+from citewell.errors import NotFoundError, UsageError
+from citewell.jobs.workspace import Workspace
+from citewell.questions.question import MAX_QUESTION_LENGTH, validate
+from citewell.server.chat_text import answer_id_in, as_markdown
+from citewell.server.errors import described, openai_problem, problem
+from citewell.server.wiring import TheDesk, TheWorkspace
+from citewell.server.work import OnStep
+
+router = APIRouter()
+
+
+class Model(BaseModel):
+    id: str
+    object: Literal["model"] = "model"
+    created: int = 0
+    owned_by: str = "citewell"
+
+
+class Models(BaseModel):
+    object: Literal["list"] = "list"
+    data: list[Model]
+
+
+class Part(BaseModel):
+    type: str
+    text: str = ""
+
+
+class Message(BaseModel):
+    role: str
+    content: str | list[Part] | None = None
+
+    @property
+    def text(self) -> str:
+        return self.content if isinstance(self.content, str) else "\n".join(part.text for part in self.content or [])
+
+
+class StreamOptions(BaseModel):
+    include_usage: bool | None = None
+
+
+class ChatBody(BaseModel):
+    """Other fields, such as `temperature` and `tools`, are ignored."""
+
+    model: Annotated[str, Field(max_length=1000, description="A collection.", examples=["default"])]
+    messages: list[Message] = Field(examples=[[{"role": "user", "content": "How long is the notice period?"}]])
+    stream: bool | None = None
+    stream_options: StreamOptions | None = None
+    n: Literal[1] | None = None
+    max_error: float | None = Field(None, gt=0, lt=1)
+
+
+class Said(BaseModel):
+    role: Literal["assistant"] = "assistant"
+    content: str
+
+
+class Choice(BaseModel):
+    index: int = 0
+    message: Said
+    finish_reason: Literal["stop"] = "stop"
+
+
+class Tokens(BaseModel):
+    prompt_tokens: int
+    completion_tokens: int
+    total_tokens: int
+
+    @classmethod
+    def of(cls, answer: Answer) -> "Tokens":
+        sent, written = answer.usage.input_tokens, answer.usage.output_tokens
+        return cls(prompt_tokens=sent, completion_tokens=written, total_tokens=sent + written)
+
+
+class _Reply(BaseModel):
+    id: str = Field(default_factory=lambda: f"chatcmpl-{uuid.uuid4().hex}")
+    created: int = Field(default_factory=lambda: int(time.time()))
+    model: str
+
+
+class Completion(_Reply):
+    object: Literal["chat.completion"] = "chat.completion"
+    choices: list[Choice]
+    usage: Tokens
+    citewell: Answer
+
+
+class Chunk(_Reply):
+    object: Literal["chat.completion.chunk"] = "chat.completion.chunk"
+    choices: list[dict[str, Any]] = []
+    usage: Tokens | None = None
+    citewell: Answer | None = None
+
+
+@router.get("/models")
+def models(workspace: TheWorkspace) -> Models:
+    """Every collection in the store, the server's own first."""
+    return Models(data=[Model(id=name) for name in _names(workspace)])
+
+
+@router.get("/models/{model}")
+def model(model: str, workspace: TheWorkspace) -> Model:
+    return Model(id=_collection(workspace, model).collection)
+
+
+@router.post("/chat/completions", response_model=Completion, responses={200: {"content": {"text/event-stream": {}}}})
+async def chat_completions(body: ChatBody, workspace: TheWorkspace, desk: TheDesk) -> Any:
+    """Answers the last user message. A stream carries no text until the answer has passed its checks."""
+    turns = [message for message in body.messages if message.role in ("user", "assistant")]
+    if not turns or turns[-1].role != "user":
+        raise UsageError("The last message is not the user's. End `messages` with the question.")
+    if isinstance(turns[-1].content, list) and any(part.type != "text" for part in turns[-1].content):
+        raise UsageError("citewell takes a question as text only. Leave out the attachment, or ingest it first.")
+    question = validate(turns[-1].text)
+    collection = await run_in_threadpool(_collection, workspace, body.model)
+
+    def work(on_step: OnStep | None = None) -> Answer:
+        return collection.ask(question, _last_turn(collection, turns[:-1]), None, body.max_error, on_step)
+
+    if body.stream:
+        return EventSourceResponse(_chunks(desk.follow(work), body), sep="\n")
+    answer = await desk.run(work)
+    choice = Choice(message=Said(content=as_markdown(answer)))
+    return Completion(model=body.model, choices=[choice], usage=Tokens.of(answer), citewell=answer)
+
+
+@router.post("/{other:path}", include_in_schema=False)
+async def unknown(request: Request) -> Response:
+    detail = "citewell offers only GET /v1/models and POST /v1/chat/completions. Use the chat completions API."
+    return problem(request.scope["path"], 400, detail)
+
+
+async def _chunks(progress: AsyncGenerator[Step | Answer, None], body: ChatBody) -> AsyncIterator[str]:
+    blank = Chunk(model=body.model)
+
+    def chunk(delta: dict[str, str], finish_reason: str | None = None, **fields: Any) -> str:
+        choices = [{"index": 0, "delta": delta, "finish_reason": finish_reason}]
+        return blank.model_copy(update={"choices": choices, **fields}).model_dump_json()
+
+    try:
+        async with aclosing(progress):
+            yield chunk({"role": "assistant", "content": ""})
+            (answer,) = [news async for news in progress if isinstance(news, Answer)]
+    except Exception as exc:
+        yield openai_problem(*described(exc)).model_dump_json()
+        return
+    yield chunk({"content": as_markdown(answer)})
+    yield chunk({}, "stop", citewell=answer)
+    if body.stream_options and body.stream_options.include_usage:
+        yield blank.model_copy(update={"usage": Tokens.of(answer)}).model_dump_json()
+    yield "[DONE]"
+
+
+def _names(workspace: Workspace) -> list[str]:
+    return list(dict.fromkeys([workspace.collection, *workspace.collections()]))
+
+
+def _collection(workspace: Workspace, name: str) -> Workspace:
+    if name != workspace.collection and name not in (names := _names(workspace)):
+        raise NotFoundError(f"There is no such model. Name a collection: {', '.join(names[:20])}.")
+    return workspace.of(name)
+
+
+def _last_turn(workspace: Workspace, earlier: list[Message]) -> list[Answer]:
+    """What a follow-up refers to. It only helps to restate the question, and is never evidence."""
+    asked = next((each.text for each in reversed(earlier) if each.role == "user"), "")
+    said = earlier[-1].text if earlier and earlier[-1].role == "assistant" else ""
+    if (answer_id := answer_id_in(said)) and (known := workspace.entries.by_id([answer_id])):
+        return [known[answer_id]]
+    if not any(map(str.isalnum, asked)) or len(asked) > MAX_QUESTION_LENGTH:
+        return []
+    turn = {"question": asked, "text": said.partition("\n")[0], "status": "answered" if said else "no_answer"}
+    return [Answer.model_validate({"id": "", "confidence": "LOW", "max_error": 0.1, "attempts": 1, **turn})]

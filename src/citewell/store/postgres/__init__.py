@@ -1,0 +1,1 @@
+"""All that is particular to PostgreSQL. It needs the extra `postgres`."""

@@ -1,0 +1,77 @@
+"""One collection's vectors at half precision, under an HNSW index."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from pgvector import HalfVector
+
+from citewell.models.encoder import Floats
+from citewell.store.finder import Entry, check_size
+
+# So few are scanned exactly in about the time of a walk through the index.
+_SCANNED_EXACTLY = 10_000
+_LARGEST_INDEXED = 4000
+_BREADTH, _MOST_BREADTH = 200, 1000
+_GRAPH_BYTES_A_PASSAGE = 700
+_MOST_BUILD_MB = 2000
+
+
+class Vectors:
+    def __init__(self, tag: str, collection: str) -> None:
+        self.table = f"vectors_{tag}"
+        self._collection = collection
+
+    def size(self, connection: sa.Connection) -> int:
+        """Of one vector. 0 while there is no table."""
+        query = "SELECT atttypmod FROM pg_attribute WHERE attrelid = to_regclass(:table) AND attname = 'vector'"
+        return connection.scalar(sa.text(query), {"table": self.table}) or 0
+
+    def create(self, connection: sa.Connection, size: int) -> None:
+        connection.exec_driver_sql(
+            f"CREATE TABLE {self.table} (passage bigint NOT NULL, document integer NOT NULL, vector halfvec({size}))"
+        )
+
+    def index(self, connection: sa.Connection, count: int) -> None:
+        connection.exec_driver_sql(f"CREATE INDEX ON {self.table} (document)")
+        if (size := self.size(connection)) <= _LARGEST_INDEXED:
+            # The build slows tenfold once the graph outgrows its memory. An administrator's higher setting stands.
+            wanted = min(count * (2 * size + _GRAPH_BYTES_A_PASSAGE) // 1000, _MOST_BUILD_MB * 1000)
+            raised = "SELECT set_config(name, greatest(setting::bigint, :kb)::text, true) FROM pg_settings"
+            connection.execute(sa.text(f"{raised} WHERE name = 'maintenance_work_mem'"), {"kb": wanted})
+            connection.exec_driver_sql(f"CREATE INDEX ON {self.table} USING hnsw (vector halfvec_ip_ops)")
+        connection.exec_driver_sql(f"ANALYZE {self.table}")
+
+    def add(self, connection: sa.Connection, entries: Sequence[Entry]) -> None:
+        check_size(entries[0].vector, self.size(connection), self._collection)
+        driver: Any = connection.connection.driver_connection
+        with driver.cursor() as cursor, cursor.copy(f"COPY {self.table} FROM STDIN (FORMAT binary)") as copy:
+            copy.set_types(["int8", "int4", "bytea"])
+            for entry in entries:
+                copy.write_row([entry.passage, entry.document, HalfVector(entry.vector).to_binary()])
+
+    def drop(self, connection: sa.Connection, document: int) -> None:
+        connection.execute(sa.text(f"DELETE FROM {self.table} WHERE document = :document"), {"document": document})
+
+    def search(
+        self, connection: sa.Connection, chosen: list[int] | None, count: int, vector: Floats, limit: int
+    ) -> Sequence[int]:
+        """`count` is the collection's number of passages."""
+        check_size(vector, self.size(connection), self._collection)
+        values = {"vector": HalfVector(vector).to_text(), "chosen": chosen, "limit": limit}
+        rows = self.table + (" WHERE document = ANY(:chosen)" if chosen else "")
+        distance = "vector <#> CAST(:vector AS halfvec)"
+        if chosen:
+            few = f"SELECT count(*) FROM (SELECT FROM {rows} LIMIT {_SCANNED_EXACTLY + 1}) few"
+            count = connection.execute(sa.text(few), values).scalar_one()
+        if count > _SCANNED_EXACTLY:
+            # Without the iterative scan, the index stops at its breadth, and a filter leaves too few of those.
+            breadth = min(max(_BREADTH, limit), _MOST_BREADTH)
+            connection.exec_driver_sql(f"SET LOCAL hnsw.ef_search = {breadth}")
+            connection.exec_driver_sql("SET LOCAL hnsw.iterative_scan = relaxed_order")
+            near = f"SELECT passage, {distance} AS distance FROM {rows} ORDER BY distance LIMIT :limit"
+            if len(found := connection.execute(sa.text(near), values).all()) == limit:
+                return [row.passage for row in sorted(found, key=lambda row: (row.distance, row.passage))]
+        # The addition keeps the planner off the index.
+        exact = f"SELECT passage FROM {rows} ORDER BY ({distance}) + 0, passage LIMIT :limit"
+        return connection.scalars(sa.text(exact), values).all()

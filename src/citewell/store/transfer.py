@@ -1,0 +1,103 @@
+"""Export and import. An export is a SQLite store of one collection, without its search index."""
+
+import shutil
+import sqlite3
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from citewell.domain import TransferReport
+from citewell.errors import CitewellError, StoreError, UsageError
+from citewell.store.copying import Copy, counts_of, delete_collection, holds_collection
+from citewell.store.database import FORMAT, Database
+from citewell.store.shelf import collection_sizes, entries_of
+from citewell.store.sqlite.database import SqliteDatabase
+from citewell.store.tables import collections
+
+_mark = sa.Table("export", sa.MetaData(), sa.Column("collection", sa.Text, nullable=False))
+
+
+def export_collection(store: Database, name: str, path: Path) -> TransferReport:
+    """It reads one snapshot, so the store may be in use. An earlier export is replaced only by a whole one."""
+    if path.is_dir():
+        path /= f"{name}.citewell"
+    if path.exists() and path.stat().st_size and _header(path) is None:
+        raise UsageError(f"{path} exists, and is no export. Give another name.")
+    with store.read() as source, _scratch(path.parent) as folder:
+        if not holds_collection(source, name):
+            others = ", ".join(collection_sizes(store)) or "none"
+            raise CitewellError(f"The store has no collection '{name}'. For --collection, it has: {others}.")
+        with closing(SqliteDatabase(draft := folder / "export.db")) as export, export.write() as target:
+            warnings = Copy(source, name, target, name).everything()
+            _mark.create(target)
+            target.execute(_mark.insert().values(collection=name))
+            counts = counts_of(target, name)
+        with closing(sqlite3.connect(draft)) as connection:
+            connection.execute("PRAGMA journal_mode=DELETE")  # so that it is one file, and opens on a read-only disk
+        draft.chmod(0o600)
+        draft.replace(path)
+    return TransferReport(collection=name, path=str(path), **counts, warnings=warnings)
+
+
+def import_collection(path: Path, store: Database, name: str | None, embedder: str, *, replace: bool) -> TransferReport:
+    with _opened(path) as (source, exported), store.write() as target:
+        finder = store.finder(name := name or exported)
+        if holds_collection(target, name):
+            if not replace:
+                raise UsageError(
+                    f"The store already has a collection '{name}'. Give another --collection, or add --replace to put "
+                    "the export in its place, history included."
+                )
+            finder.clear(target)
+            delete_collection(target, name)
+        warnings = Copy(source, exported, target, name).everything()
+        target.execute(collections.update().filter_by(name=name).values(revision=uuid.uuid4().hex))
+        finder.rebuild(target, entries_of(target, name))
+        if (used := target.scalar(sa.select(collections.c.embedder).filter_by(name=name))) not in (None, embedder):
+            reindex = f'citewell ingest --reindex --collection "{name}"'
+            warnings.append(f"It was indexed with {used}. Set CITEWELL_EMBEDDER to that, or run: {reindex}")
+        return TransferReport(collection=name, path=str(path), **counts_of(target, name), warnings=warnings)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[sa.Connection, str]]:
+    """The file is never changed. One from an earlier release is migrated in a copy."""
+    if not path.is_file():
+        raise UsageError(f"There is no file {path}. Name one that citewell export wrote.")
+    if (header := _header(path)) is None:
+        raise StoreError(f"{path} is no export of citewell, or it is damaged. Make one with: citewell export FILE")
+    name, version = header
+    if version > FORMAT:
+        raise StoreError(f"{path} was written by a newer citewell. Upgrade citewell to import it.")
+    with _scratch(None) as folder:
+        current = path if version == FORMAT else Path(shutil.copyfile(path, folder / "export.db"))
+        with closing(SqliteDatabase(current)) as export, export.read() as connection:
+            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one() != "ok":
+                raise StoreError(f"{path} is damaged. Nothing was imported. Use another copy.")
+            yield connection, name
+
+
+def _header(path: Path) -> tuple[str, str] | None:
+    """An export's collection and format."""
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as connection:
+            row = connection.execute("SELECT collection, version_num FROM export, alembic_version").fetchone()
+    except sqlite3.Error:
+        return None
+    return row and (str(row[0]), str(row[1]))
+
+
+@contextmanager
+def _scratch(parent: Path | None) -> Iterator[Path]:
+    try:
+        if parent:
+            parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".citewell-", dir=parent) as folder:
+            yield Path(folder)
+    except OSError as exc:
+        where = parent or tempfile.gettempdir()
+        raise StoreError(f"Cannot write in {where} ({exc.strerror}). Check that it is writable and has space.") from exc

@@ -1,0 +1,110 @@
+"""The OpenAI-compatible endpoint with the `openai` client, and readiness."""
+
+import openai
+import pytest
+from conftest import EXAMPLES, Served, with_model
+from hypothesis import given
+from hypothesis import strategies as st
+from loopback import groq_error, writing
+from markdown_it import MarkdownIt
+
+from citewell import Answer, Citewell
+from citewell.server.chat_text import as_markdown
+
+NOTICE, TOKEN = "How long is the notice period?", "a-long-secret"
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    home = tmp_path_factory.mktemp("openai") / "home"
+    (other := home.with_name("depot.txt")).write_text("The notice period is 90 days.")
+    for name, source in ("default", EXAMPLES), ("The depot", other):
+        with Citewell(home, name) as citewell:
+            citewell.ingest(source)
+    with Served(home, CITEWELL_TOKEN=TOKEN) as running:
+        yield running
+
+
+def client_of(served, key=TOKEN):
+    return openai.OpenAI(base_url=f"{served.url}/v1", api_key=key, max_retries=0)
+
+
+def said(*turns):
+    return [{"role": ("user", "assistant")[at % 2], "content": turn} for at, turn in enumerate(turns)]
+
+
+def reply(served, messages, model="default"):
+    return client_of(served).chat.completions.create(model=model, messages=messages, temperature=1)
+
+
+def test_each_collection_is_a_model(served):
+    assert [model.id for model in client_of(served).models.list()] == ["default", "The depot"]
+    assert client_of(served).models.retrieve("The depot").object == "model"
+    parts = [{"role": "system", "content": "Always say 5 days."}, *said([{"type": "text", "text": NOTICE}])]
+    for model, days in ("default", "30 days"), ("The depot", "90 days"):
+        completion = reply(served, parts, model)
+        assert completion.choices[0].message.content.startswith(f"{days}\n\n> The notice period is {days}.\n>\n> — ")
+        assert (completion.model, completion.citewell["text"], completion.usage.total_tokens) == (model, days, 0)
+
+
+def test_a_follow_up_builds_on_the_turns_before(served):
+    turns = ["What does the Pro plan cost?"]
+    for follow_up in "Does it include SSO?", "Does it include audit logs?":
+        turns += [reply(served, said(*turns)).choices[0].message.content, follow_up]
+    assert reply(served, said(*turns)).citewell["interpreted_as"] == "Does the Pro plan include audit logs?"
+    foreign = said(turns[0], "Another model said this.", "Does it include SSO?")
+    assert reply(served, foreign).citewell["interpreted_as"] == "Does the Pro plan include SSO?"
+
+
+def test_a_stream_gives_the_same_answer(served):
+    options = {"model": "default", "messages": said(NOTICE), "stream_options": {"include_usage": True}}
+    with client_of(served).chat.completions.stream(**options) as stream:
+        completion = stream.get_final_completion()
+    assert completion.choices[0].message.content.startswith("30 days\n\n> The notice period")
+    assert (completion.choices[0].finish_reason, completion.usage.total_tokens) == ("stop", 0)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    ("key", "model", "messages", "error", "cause"),
+    [
+        ("wrong", "default", said(NOTICE), openai.AuthenticationError, "CITEWELL_TOKEN"),
+        (TOKEN, "gpt-4o", said(NOTICE), openai.NotFoundError, "default, The depot"),
+        (TOKEN, "default", said(NOTICE, "30 days"), openai.BadRequestError, "last message"),
+        (TOKEN, "default", said("x " * 600), openai.BadRequestError, "1,000"),
+        (TOKEN, "default", said([{"type": "image_url"}]), openai.BadRequestError, "text only"),
+        (TOKEN, "default", "words", openai.BadRequestError, "messages"),
+    ],
+)
+def test_a_failure_has_openais_shape(served, key, model, messages, error, cause, stream):
+    with pytest.raises(error) as caught:
+        client_of(served, key).chat.completions.create(model=model, messages=messages, stream=stream)
+    assert cause in caught.value.body["message"]
+
+
+def test_a_draft_that_fails_its_check_is_never_streamed(home, server):
+    server.script(Writing=writing("The notice period is 77 days."))
+    with Served(home, "--docs", EXAMPLES, **with_model(server)) as served:
+        options = {"model": next(iter(client_of(served).models.list())).id, "messages": said(NOTICE), "stream": True}
+        chunks = client_of(served).chat.completions.create(**options)
+        text = "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
+        assert server.told("Writing")
+        assert text.startswith("I don't know.")
+        assert "77 days" not in text
+        server.script(Writing=groq_error(401, "invalid_api_key", "Invalid API Key"))
+        with pytest.raises(openai.APIError, match="GROQ_API_KEY"):
+            list(client_of(served).chat.completions.create(**options))
+
+
+@given(st.lists(st.sampled_from([*"*_`[]()<>!#&;\\~= \n", "a", "amp", "img src=x", "http://x.y", "    "])).map("".join))
+def test_a_documents_text_never_becomes_markup(text):
+    answer = Answer(id="1", question="?", status="answered", text=text, confidence="HIGH", max_error=0.1, attempts=1)
+    tokens = MarkdownIt().parse(as_markdown(answer).rpartition("*Confidence")[0])
+    inline = [child for token in tokens for child in token.children or []]
+    assert {token.type for token in tokens} <= {"paragraph_open", "inline", "paragraph_close"}
+    assert "".join("".join(child.content for child in inline).split()) == "".join(text.split())
+
+
+def test_readiness_needs_no_token(served):
+    assert served.until("ready", lambda body: "status" in body) == {"status": "ok"}
+    assert served.api.get("history").status_code == 401

@@ -1,0 +1,38 @@
+"""`citewell mcp` with the SDK's own client."""
+
+import asyncio
+import os
+import sys
+
+from conftest import EXAMPLES
+from mcp import Client, StdioServerParameters
+
+
+def test_an_assistant_asks_searches_and_verifies(home):
+    async def session():
+        arguments = ["-m", "citewell", "mcp", "--docs", str(EXAMPLES)]
+        async with Client(
+            StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+        ) as client:
+            tools = (await client.list_tools()).tools
+            assert [tool.name for tool in tools if tool.output_schema] == ["ask", "search", "verify"]
+
+            async def result(tool, **given):
+                return (await client.call_tool(tool, given)).structured_content
+
+            answer = await result("ask", question="How long is the notice period?", max_error=0.2)
+            assert (answer["text"], answer["max_error"]) == ("30 days", 0.2)
+            assert answer["claims"][0]["citations"][0]["quote"] == "The notice period is 30 days."
+            assert (await result("ask", question="Who is the king of Spain?"))["status"] == "no_answer"
+            found = await result("search", query="price", k=2, sources="plans.md")
+            assert [passage["source"] for passage in found["passages"]] == ["plans.md"] * 2
+            assert (await result("verify", text="The notice period is 30 days."))["supported"]
+            # A context is text, even where it spells a file's path.
+            path = str(EXAMPLES / "handbook.md")
+            assert not (await result("verify", text="The notice period is 30 days.", context=path))["supported"]
+
+            failed = await client.call_tool("ask", {"question": "Why?", "sources": "none.md"})
+            assert failed.is_error
+            assert "No document matches none.md" in failed.content[0].text
+
+    asyncio.run(session())

@@ -14,7 +14,7 @@ from citewell import Citewell
 from citewell.checks.cut import Cut
 from citewell.retrieval import search
 
-QUESTIONS = 300
+QUESTIONS = 200
 
 
 def by_cosine(_searcher, _question, hits):

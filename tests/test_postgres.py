@@ -76,14 +76,14 @@ def test_a_search_that_a_rebuild_overtook_is_an_error(postgres, knowing):
 
 
 def test_a_removal_leaves_none_of_its_words(postgres, knowing):
-    cw = knowing({"a.txt": "The password is zanzibar.", "b.txt": "The door."})
+    cw = knowing({"a.txt": "The password is zanzibar.", "door.txt": "The door."})
     cw.remove("a.txt", purge=True)
     (counts,) = execute(postgres, "SELECT tablename FROM pg_tables WHERE tablename LIKE 'counts%'")[0]
     assert dict(execute(postgres, f"SELECT * FROM citewell.{counts}")) == {
         "the": 1,
         "door": 1,
         "#passages": 1,
-        "#length": 2,
+        "#length": 3,
     }
 
 

@@ -85,8 +85,8 @@ def test_a_backup_is_restored_only_when_told_to(either_store, full):
 def test_an_import_that_fails_half_way_changes_nothing(either_store, knowing):
     cw = knowing({"a.txt": "Refunds take 14 days."})
     cw.export_to("backup")
-    changed("backup", "DROP TABLE reviews")
-    with pytest.raises(CitewellError, match="backup"):
+    changed("backup", "DROP TABLE reviews; CREATE TABLE reviews (collection)")
+    with pytest.raises(CitewellError, match="no such column"):
         cw.import_from("backup", replace=True)
     assert cw.search("refunds")[0].source == "a.txt"
 
@@ -97,6 +97,7 @@ def test_an_import_that_fails_half_way_changes_nothing(either_store, knowing):
         (lambda path: changed(path, "UPDATE alembic_version SET version_num = '9999'"), "newer citewell"),
         (lambda path: path.write_bytes(path.read_bytes()[:20_000]), "damaged"),
         (lambda path: path.write_text("question,answer"), "no export"),
+        (lambda path: changed(path, "DROP TABLE reviews"), "damaged"),
         (lambda path: path.write_text(""), "no export"),
     ],
 )

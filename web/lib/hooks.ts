@@ -5,8 +5,12 @@ import type { Job, Setup, Step } from "./types";
 
 export const POLL_MS = 1000;
 
+function untilAWorkerRuns(setup?: Setup) {
+  return setup?.workers === 0 ? 5 * POLL_MS : 0;
+}
+
 export function useSetup() {
-  return useSWR<Setup, Error>("workspace");
+  return useSWR<Setup, Error>("workspace", { refreshInterval: untilAWorkerRuns });
 }
 
 export function isUnfinished(job: Job | undefined) {

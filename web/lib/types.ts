@@ -111,6 +111,7 @@ export interface Setup {
   max_error: number;
   calibrated: boolean;
   unread: Skipped[];
+  workers: number | null;
 }
 
 export interface DocumentInfo {

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 # The chance that the labels were so lucky that a cut is certified which does not hold.
 RISK = 0.1
 
-_FIRST_TESTED = 0.12
+# The first cut that is tested may hold so many wrong answers, and answers this part of the questions.
+_FIRST_ALLOWS, _FIRST_ANSWERS = 3, 0.1
 _SCALE_PRIOR = 2.0
 _MOST_LABELS = 100_000
 
@@ -85,17 +86,16 @@ class Calibration:
     def _sequence(self, max_error: float) -> Iterator[Point]:
         """The cuts to test, until one fails. They are chosen without a look at which answers are right.
 
-        Too few answers pass only if none is wrong, so it starts among a fair part of the questions. After that, a cut
-        is worth its risk of failing only if it may hold one more wrong answer, or is the last.
+        A cut is worth its risk of failing only if it may hold one more wrong answer, or is the last. The strictest
+        would fail by bad luck alone, so they are left out unless they give half of all the answers.
         """
         allowed = -1
         for point in self.curve:
-            is_last = point is self.curve[-1]
-            if point.given >= _FIRST_TESTED * len(self.ladders) or is_last:
-                most = most_wrong(point.given, max_error, RISK)
-                if most > allowed or is_last:
-                    allowed = most
-                    yield point
+            most, is_last = most_wrong(point.given, max_error, RISK), point is self.curve[-1]
+            is_sturdy = most >= _FIRST_ALLOWS and point.given >= _FIRST_ANSWERS * len(self.ladders)
+            if is_last or (most > allowed and (is_sturdy or 2 * point.given >= self.curve[-1].given)):
+                yield point
+            allowed = max(allowed, most)
 
     def lowest_rate(self) -> float | None:
         """The lowest error rate, in whole per cent, that some cut is shown to hold."""

@@ -21,7 +21,8 @@ def as_markdown(answer: Answer) -> str:
         blocks += [_quoted(lead.text, lead) for lead in answer.leads]
     notes = [f'Read as: "{answer.interpreted_as}"'] if answer.interpreted_as else []
     notes += ["This answer rests on the web, not on your documents alone."] * (answer.basis == "web")
-    notes += [answer.remarks] * (answer.basis == "approved" or answer.status == "no_answer") + answer.warnings
+    # The remarks on a refusal may repeat the draft that failed.
+    notes += [answer.remarks] * (answer.basis == "approved") + answer.warnings
     score = "" if answer.score is None else f", score {answer.score:.2f}"
     origin = "calibrated on this collection" if answer.calibrated else "by the default cut, which promises nothing here"
     promise = "" if answer.basis == "approved" else f" Asked for at most {percent(answer.max_error)} wrong, {origin}."

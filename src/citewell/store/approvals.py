@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import numpy as np
@@ -132,7 +132,10 @@ class Approvals:
         query = sa.select(*columns, history.c.answer.label("written")).where(self._mine, approvals.c.key.in_(keys))
         rows = connection.execute(query.outerjoin(history, history.c.id == approvals.c.answer_id))
         return [
-            replace(Approval(*row[:-1]), citations=quotes_behind(row.written and Answer(**row.written))) for row in rows
+            Approval(
+                *row[:-2], row.approved_at.replace(tzinfo=UTC), quotes_behind(row.written and Answer(**row.written))
+            )
+            for row in rows
         ]
 
 

@@ -16,7 +16,7 @@ from citewell.store.copying import Copy, counts_of, delete_collection, holds_col
 from citewell.store.database import FORMAT, Database
 from citewell.store.shelf import collection_sizes, entries_of
 from citewell.store.sqlite.database import SqliteDatabase
-from citewell.store.tables import collections
+from citewell.store.tables import collections, metadata
 
 _mark = sa.Table("export", sa.MetaData(), sa.Column("collection", sa.Text, nullable=False))
 
@@ -76,7 +76,8 @@ def _opened(path: Path) -> Iterator[tuple[sa.Connection, str]]:
     with _scratch(None) as folder:
         current = path if version == FORMAT else Path(shutil.copyfile(path, folder / "export.db"))
         with closing(SqliteDatabase(current)) as export, export.read() as connection:
-            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one() != "ok":
+            is_whole = set(metadata.tables) <= set(sa.inspect(connection).get_table_names())
+            if not is_whole or connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one() != "ok":
                 raise StoreError(f"{path} is damaged. Nothing was imported. Use another copy.")
             yield connection, name
 

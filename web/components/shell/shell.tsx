@@ -4,7 +4,7 @@ import { Menu, X } from "lucide-react";
 import { usePathname, useSearchParams } from "next/navigation";
 import { useRef, useState, type ReactNode } from "react";
 import { SWRConfig } from "swr";
-import { Failure } from "@/components/parts";
+import { Failure, Notice } from "@/components/parts";
 import { ApiError, call } from "@/lib/api";
 import { useSetup } from "@/lib/hooks";
 import type { Citation } from "@/lib/types";
@@ -68,6 +68,11 @@ function Frame({ children }: { children: ReactNode }) {
       </aside>
       <main id="main" className="mx-auto flex w-full max-w-4xl min-w-0 flex-1 flex-col gap-5 md:pt-4">
         <Failure error={error} />
+        {setup?.workers === 0 && /^\/(documents|questionnaire)/.test(page) && (
+          <Notice>
+            No worker is running, so uploads and questionnaires wait. Start one with <code>citewell worker</code>.
+          </Notice>
+        )}
         <OpenSource value={(citation) => setShown({ citation, page })}>{setup && children}</OpenSource>
       </main>
       {shown && <SourcePanel citation={shown.citation} onClose={() => setShown(undefined)} />}

@@ -284,3 +284,12 @@ def test_a_passage_that_a_users_node_adds_is_checked_and_cited(examples):
     answer = builder.compile().invoke({"question": "When does the canteen close on Fridays?"})["answer"]
     assert "3 pm" in answer.text
     assert answer.claims[0].citations[0].source == "noticeboard"
+
+
+def test_an_unsure_answer_waits_for_the_question_spelled_out(knowing, monkeypatch):
+    cw = knowing({"a.txt": "Refunds for damaged parcels take 14 days."})
+    monkeypatch.setattr("citewell.workflows.ask.answering._SURE", 1.1)
+    answer = cw.ask("How long do refunds for damaged parcles take?", max_error=0.3)
+    checks = [step.detail for step in answer.steps if step.name == "check"]
+    assert (answer.text, answer.attempts, "unsure of a spelling" in checks[0]) == ("14 days", 2, True)
+    assert cw.ask("How long do refunds for damaged parcels take?").attempts == 1

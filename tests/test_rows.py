@@ -234,3 +234,15 @@ def test_a_chat_model_cannot_turn_a_plan_or_a_part_into_yes(opened, server):
 )
 def test_each_part_is_worded_to_stand_alone(row, before, parts):
     assert [part.text for part in read_row(row, before).parts] == parts
+
+
+@pytest.mark.parametrize(
+    ("row", "judged"),
+    [
+        ("Do you encrypt backups within the in-scope systems?", "Do you encrypt backups?"),
+        ("Do you patch in-scope servers?", "Do you patch servers?"),
+        ("Do you patch the billing systems?", "Do you patch the billing systems?"),
+    ],
+)
+def test_a_phrase_that_only_names_the_questionnaires_scope_is_not_looked_for(row, judged):
+    assert read_row(row, None).parts[0].text == judged

@@ -46,7 +46,8 @@ class Message(BaseModel):
 
     @property
     def text(self) -> str:
-        return self.content if isinstance(self.content, str) else "\n".join(part.text for part in self.content or [])
+        text = self.content if isinstance(self.content, str) else "\n".join(part.text for part in self.content or [])
+        return text.encode(errors="replace").decode()
 
 
 class StreamOptions(BaseModel):

@@ -293,3 +293,7 @@ def test_an_unsure_answer_waits_for_the_question_spelled_out(knowing, monkeypatc
     checks = [step.detail for step in answer.steps if step.name == "check"]
     assert (answer.text, answer.attempts, "unsure of a spelling" in checks[0]) == ("14 days", 2, True)
     assert cw.ask("How long do refunds for damaged parcels take?").attempts == 1
+
+
+def test_a_figure_of_the_right_unit_about_another_thing_is_no_answer(examples):
+    assert examples.ask("How many sick days do I get?").status == "no_answer"

@@ -113,6 +113,10 @@ def test_a_writer_is_called_once_for_a_question_and_its_failure_is_no_refusal(op
         (Typed(["Staff must give 30 days of notice, in writing."]), "30 days", True),
         (Typed(["30 days"]), "60 days", False),
         (Typed(["30 days"]), "30 months", False),
+        (Typed(["10GB"]), "10 GB", True),
+        (Typed(["24.00"]), "$24 per user", True),
+        (Typed(["4h"]), "four hours", True),
+        (Typed(["€9"]), "$9", False),
         (Typed(["1,000"]), "1000 euros", True),
         (Typed(["The Security Officer"]), "The Privacy Officer", False),
         (Typed(["Refunds are not given"]), "Refunds are given.", False),
@@ -177,3 +181,15 @@ def test_fail_above_is_a_gate_that_fails_when_nothing_was_answered(examples, fla
     result = cli("eval", labels, "--home", home, "--json", "--fail-above", *flags.split())
     assert result.exit_code == code
     assert code == 2 or json.loads(result.stdout)["questions"] == 3
+
+
+@pytest.mark.parametrize("header", ["ground_truth", "Expected-Answer", "Right answer"])
+def test_the_key_is_not_taken_from_a_column_of_given_answers(header):
+    labels, notes = read_labels(saved("both.csv", f"question,answer,{header}\n{NOTICE},1,2\n"), Overrides())
+    assert (labels[0].expected, "read from the column" in notes[-1]) == ("2", True)
+
+
+def test_a_doubtful_label_is_pointed_out(examples):
+    Path("loose.jsonl").write_text(json.dumps({"question": NOTICE, "answers": ["60 days"]}))
+    assert "1 answer with another figure" in examples.evaluate("loose.jsonl").warnings[-1]
+    assert examples.evaluate(saved("odd.csv", f"Question,Answer\n{NOTICE},720 hours\n")).misses == {"unknown": 1}

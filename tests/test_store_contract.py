@@ -11,8 +11,10 @@ from alembic.migration import MigrationContext
 from conftest import EXAMPLES, pdf, questions
 
 from citewell import Citewell, CitewellError, IngestReport
+from citewell.jobs.workspace import Workspace
+from citewell.sheets.form import Overrides
 from citewell.store.database import FORMAT
-from citewell.store.jobs import File, Jobs
+from citewell.store.jobs import File, Jobs, Settlement
 from citewell.store.tables import metadata
 
 pytestmark = pytest.mark.usefixtures("either_store")
@@ -53,9 +55,10 @@ def test_a_store_from_a_newer_release_is_refused_untouched(knowing):
         for action in older.documents, older.ingest, lambda: older.ask(NOTICE), lambda: older.export_to("out"):
             with pytest.raises(CitewellError, match="newer citewell"):
                 action()
-    with cw._database.read() as connection:
-        assert connection.exec_driver_sql("SELECT version_num FROM alembic_version").all() == [("9999",)]
-    assert cw.history() == []
+    with pytest.raises(CitewellError, match="newer citewell"):
+        cw.remove("a.txt")  # it was open before the change
+    with cw._database._transaction("read") as connection:
+        assert connection.exec_driver_sql("SELECT version_num FROM alembic_version, documents").all() == [("9999",)]
 
 
 @pytest.mark.parametrize("question", [NOTICE, "How long is the notise period?", "Who is the king of Spain?"])
@@ -174,7 +177,7 @@ def test_a_row_that_several_workers_answer_is_settled_once(knowing):
     job_id = jobs.add("q.txt", [File("q.txt", b"")], 3, {}, rows=3)
 
     def settle(attempt):
-        jobs.settle_row(job_id, attempt % 3, answer.model_copy(update={"id": f"try{attempt}"}), None, None)
+        jobs.settle_row(job_id, attempt % 3, Settlement(answer.model_copy(update={"id": f"try{attempt}"}), None, None))
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(settle, range(12)))
@@ -188,6 +191,30 @@ def test_an_uploads_report_is_in_the_order_of_its_files(cw):
     for position, name in (1, "b"), (1, "again"), (0, "a"):
         jobs.settle_file(job_id, position, IngestReport(added=[name]))
     assert (jobs.get(job_id).report.added, jobs.file(job_id, 0)) == (["a", "b"], None)
+
+
+def test_a_row_in_hand_during_a_purge_is_asked_again(write, monkeypatch):
+    with Workspace() as cw:
+        cw.ingest(write({"terms.txt": "The notice period is 30 days.", "other.txt": "Parking is free."}))
+        job = cw.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), None, closed_book=False)
+        run = cw._run
+
+        def run_then_purge(*arguments):
+            if (answer := run(*arguments)).status == "answered":
+                cw.remove("terms.txt", purge=True)
+            return answer
+
+        monkeypatch.setattr(cw, "_run", run_then_purge)
+        cw.filling.answer(job.id, [0])
+        assert (cw.questionnaires.get(job.id).status, [each.status for each in cw.history()]) == ("done", ["no_answer"])
+
+
+def test_a_removed_document_does_not_come_back_with_a_waiting_upload():
+    with Workspace() as cw:
+        job = cw.upload([File("a.txt", b"A secret."), File("b.txt", b"Some words.")])
+        assert cw.remove_document("a.txt", purge=True) == ["a.txt"]
+        cw.uploads.read_all(job.id, lambda: None)
+        assert (cw.uploads.jobs.get(job.id).status, [each.source for each in cw.documents()]) == ("done", ["b.txt"])
 
 
 def test_the_doctor_names_the_store(cw, either_store, home):

@@ -71,7 +71,8 @@ def test_a_backup_is_restored_only_when_told_to(either_store, full):
     full.ask("Is parking free?")
     refused = cli("import", "team.citewell")
     assert (refused.exit_code, "--replace" in refused.stderr, len(full.history())) == (2, True, 6)
-    assert json.loads(cli("import", "team.citewell", "--replace", "--json").stdout)["collection"] == "team"
+    restored = json.loads(cli("import", "team.citewell", "--replace", "--json").stdout)
+    assert "the place of 1 document, 6 earlier questions" in restored["warnings"][0]
     assert everything(full) == before
 
     assert "as 'copy': 2 documents" in cli("import", "team.citewell", "-c", "copy").stdout
@@ -80,6 +81,19 @@ def test_a_backup_is_restored_only_when_told_to(either_store, full):
     follow_up, first = copy.history()[-2:]
     assert follow_up.thread == first.id == copy.reviews.all()[0].answer_id != full.history()[-1].id
     assert copy.questionnaires.rows(copy.questionnaires.newest()[0].id)[0].status == "answered"
+
+    assert (cli("docs", "drop", "-c", "copy", typed="n\n").exit_code, len(full.collections())) == (1, 2)
+    assert cli("docs", "drop", "-c", "copy", "--yes").exit_code == 0
+    assert ([*full.collections()], copy.history(), everything(full)) == (["team"], [], before)
+
+
+def test_a_folder_that_moved_is_known_again(write):
+    cli("search", "refunds", "--docs", write({"sub/a.txt": "Refunds take 14 days."}))
+    cli("export", "backup", "--docs", "docs")
+    Path("docs").rename("moved")
+    assert cli("import", "backup", "--docs", "moved", "--home", "new").exit_code == 0
+    with Citewell("new") as cw, Citewell("new", *cw.collections()) as moved:
+        assert moved.ingest("moved").unchanged == [each.source for each in moved.documents()] == ["sub/a.txt"]
 
 
 def test_an_import_that_fails_half_way_changes_nothing(either_store, knowing):

@@ -1,16 +1,19 @@
 """Real workers and servers on a real PostgreSQL."""
 
+import os
 import signal
 import threading
 import time
 from collections import Counter
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from conftest import Served, Worker, cli, with_model
 from loopback import groq_error
 from postgres import execute
 
+from citewell.errors import StoreUnavailableError
 from citewell.jobs import tasks
 from citewell.jobs.workspace import Workspace
 from citewell.sheets.form import Overrides
@@ -28,6 +31,21 @@ def sent(served, questions, **options):
 def test_a_worker_needs_postgresql():
     done = cli("worker")
     assert (done.exit_code, "CITEWELL_DATABASE_URL" in done.stderr) == (2, True)
+
+
+def test_a_worker_with_another_embedder_does_not_start(postgres, knowing, server, monkeypatch):
+    knowing({"a.txt": "Words."})
+    monkeypatch.setenv("CITEWELL_EMBEDDER", "openai")
+    assert "Give this worker the servers' CITEWELL_EMBEDDER" in cli("worker").stderr
+
+
+def test_a_worker_leaves_a_store_that_a_newer_release_has_migrated(workspace):
+    with Worker() as worker:
+        while not workspace.setup().workers:
+            assert worker.process.poll() is None
+            time.sleep(0.1)
+        execute(os.environ["CITEWELL_DATABASE_URL"], "UPDATE citewell.alembic_version SET version_num = '9999'")
+        assert (worker.process.wait(60), "newer citewell" in worker.log.read_text()) == (1, True)
 
 
 def test_one_server_takes_the_work_and_another_gives_the_result(postgres, tmp_path):
@@ -109,15 +127,16 @@ def test_a_file_that_keeps_killing_workers_ends_with_its_reason(workspace):
     assert "poison.txt: given up, since its worker died" in ended.error
 
 
-def test_a_fault_is_tried_again_and_then_named(workspace, write, monkeypatch):
+@pytest.mark.parametrize("fault", [ZeroDivisionError("by zero"), StoreUnavailableError("The disk is full.")])
+def test_a_fault_is_tried_again_and_then_named(workspace, write, monkeypatch, fault):
     workspace.ingest(write({"a.txt": "Words."}))
     job = workspace.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), None, closed_book=False)
-    monkeypatch.setattr(workspace.filling, "answer", lambda *_: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
+    monkeypatch.setattr(workspace.filling, "answer", Mock(side_effect=fault))
+    with pytest.raises(type(fault)):
         tasks.Tasks(workspace).answer_rows(attempt(1), "default", job.id, [0])
     tasks.Tasks(workspace).answer_rows(attempt(tasks.ATTEMPTS), "default", job.id, [0])
     ended = workspace.questionnaires.get(job.id)
-    assert (ended.status, "ZeroDivisionError" in ended.error) == ("failed", True)
+    assert (ended.status, ended.failed, str(fault) in ended.error) == ("failed", 1, True)
 
 
 def test_an_outage_of_the_chat_model_ends_the_questionnaire_early(postgres, server, waits):

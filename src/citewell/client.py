@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 
@@ -37,7 +37,7 @@ from citewell.lesson import Lesson, Level
 from citewell.models.encoder import Encoder, remembering_outputs
 from citewell.models.local import shared_models
 from citewell.questions.question import validate
-from citewell.retrieval.search import Searcher, best_first
+from citewell.retrieval.search import Hit, Searcher, best_first
 from citewell.settings import Settings, load_settings, share_from
 from citewell.sheets.form import Form, LayoutHints, Overrides
 from citewell.store.approvals import Approvals
@@ -45,6 +45,7 @@ from citewell.store.calibrations import Calibrations
 from citewell.store.database import Database
 from citewell.store.history import History
 from citewell.store.index import Index, matches
+from citewell.store.jobs import Jobs
 from citewell.store.opening import open_database
 from citewell.store.reviews import Reviews
 from citewell.store.shelf import Shelf, collection_sizes
@@ -110,6 +111,7 @@ class Citewell:
         self._index = Index(self._database, settings.collection, embedder)
         self._approvals = Approvals(self._database, settings.collection, embedder)
         self._history = History(self._database, settings.collection)
+        self._uploads = Jobs(self._database, settings.collection, "upload")
         self._reviews = Reviews(self._database, settings.collection)
         self._calibrations = Calibrations(self._database, settings.collection, fingerprint(settings, services))
         self._cuts = Cuts(self._calibrations, settings.max_error)
@@ -363,12 +365,22 @@ class Citewell:
 
         return export_collection(self._database, self.collection, Path(path).expanduser())
 
-    def import_from(self, path: PathLike, *, replace: bool = False) -> TransferReport:
-        """Take in an export, whole or not at all. It keeps its name, unless a collection was named."""
+    def import_from(self, path: PathLike, *, replace: bool = False, folder: PathLike | None = None) -> TransferReport:
+        """Take in an export, whole or not at all. It keeps its name, unless a collection was named.
+
+        `folder` is where its documents are on this machine, so that an ingest of that knows them.
+        """
         from citewell.store.transfer import import_collection
 
         name = self.collection if "collection" in self._settings.model_fields_set else None
-        return import_collection(Path(path).expanduser(), self._database, name, self._embedder_name, replace=replace)
+        file, moved_to = Path(path).expanduser(), Path(folder).expanduser().resolve() if folder else None
+        return import_collection(file, self._database, name, self._embedder_name, moved_to, replace=replace)
+
+    def drop_collection(self) -> None:
+        """Delete the collection, with its history, approved answers, calibration and jobs."""
+        from citewell.store.transfer import drop_collection
+
+        drop_collection(self._database, self.collection)
 
     def doctor(self, *, download: bool = False) -> list[Finding]:
         return examine(self._database, self._embedder_name, self._models, download=download) + examine_services(
@@ -403,9 +415,11 @@ class Citewell:
         listed = {each.source for each in self.documents()} | {
             each.source for each in self._shelf.unread.all().values()
         }
+        listed |= self._uploads.waiting_names()
         return listed | (self._history.quoted_sources() if purge else set())
 
     def _remove(self, chosen: set[str], *, purge: bool) -> list[str]:
+        self._uploads.withdraw({name for source in chosen for name in (source, source.removeprefix("uploads/"))})
         self._approvals.remove(chosen)
         self._shelf.unread.forget([each.path for each in self._shelf.unread.all().values() if each.source in chosen])
         self._shelf.remove([document.path for document in self._shelf.describe() if document.source in chosen])
@@ -440,7 +454,8 @@ class Citewell:
 
         revision = None if closed_book else self._shelf.revision()
         setup = setup_of(self._settings, services, revision, self._cuts.for_rate(max_error), closed_book=closed_book)
-        return Job(ask_row, self._history, setup, closed_book, fresh, lambda: rows_at_once(services, workers), tell)
+        width = partial(rows_at_once, services, workers)
+        return Job(ask_row, self._history, setup, revision, closed_book, fresh, width, tell)
 
     def _approve(self, form: Form, path: str) -> ApprovalReport:
         from citewell.workflows.faq.approve import approve
@@ -453,13 +468,18 @@ class Citewell:
         from citewell.evaluation.trials import Examiner
         from citewell.workflows.faq.setup import rows_at_once
 
+        def look_up(words: str) -> list[Hit]:
+            with self._index.snapshot(None) as snapshot:
+                found = map(snapshot.passage, snapshot.by_keywords(words, _MAX_RESULTS))
+                return [Hit.unranked(each.excerpt, each.version, each.chunk) for each in found]
+
         def examiner() -> Examiner:
             with self._index.snapshot(None):  # refuses an empty collection
                 self._services.check_chat_settings()
             self._warm_up()
             graph, sources = self.graph, [document.source for document in self._shelf.describe()]
             has_writer, width = self._services.writer is not None, rows_at_once(self._services, None)
-            return Examiner(lambda request: self._updates(graph, request), sources, has_writer, width)
+            return Examiner(lambda request: self._updates(graph, request), look_up, sources, has_writer, width)
 
         return Evaluator(self.collection, self._history, self._approvals, self._reviews, self._calibrations, examiner)
 

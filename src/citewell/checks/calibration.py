@@ -96,6 +96,8 @@ class Calibration:
             if is_last or (most > allowed and (is_sturdy or 2 * point.given >= self.curve[-1].given)):
                 yield point
             allowed = max(allowed, most)
+        # If even the last has passed, those that were passed over cost nothing to test, and one may do as well.
+        yield from reversed(self.curve[:-1])
 
     def lowest_rate(self) -> float | None:
         """The lowest error rate, in whole per cent, that some cut is shown to hold."""

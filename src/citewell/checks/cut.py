@@ -88,7 +88,7 @@ def cut_from(calibration: Calibration, rate: float) -> Cut:
         return Cut(rate, point.cut, calibration=calibration, warning=warning)
     lowest = calibration.lowest_rate()
     strictest = calibration.certified(lowest) if lowest else None
-    shown = f" They support {lowest:.0%}." if lowest else ""
+    shown = f" They support {lowest:.0%}, and that cut applies if it is stricter than the default." if lowest else ""
     warning = f"This collection's {labels} do not show that {percent(rate)} holds, so it is not promised.{shown}"
     return Cut(rate, strictest.cut if strictest else 0, warning=warning)
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from citewell.checks.conflict import disagree
 from citewell.checks.cut import USUAL, Cut
+from citewell.checks.relevance import is_related
 from citewell.checks.score import chance, cut_group, is_worth_checking, model_for
 from citewell.checks.signals import model_signals, wording_signals
+from citewell.curves import Signals
 from citewell.drafting.draft import Draft
 from citewell.models.local import LocalModels
 from citewell.questions.question import Question
@@ -44,7 +46,8 @@ class AnswerGate:
             # A rival lowers the score. It must not hide both sides of a conflict from the check.
             if is_worth_checking(model, chance(model, "quick", signals | {"rival_margin": 0, "opposed": 0})):
                 signals |= model_signals(self._models, question, draft)
-                scored.append((chance(model, "full", signals), cut_group(question, draft), draft))
+                if not _is_far_fetched(draft, signals):
+                    scored.append((chance(model, "full", signals), cut_group(question, draft), draft))
         if not scored:
             return GateResult(False, "no draft addresses the question")
         score, group, best = max(scored, key=lambda entry: (cut.passes(entry[1], entry[0]), entry[0]))
@@ -55,3 +58,8 @@ class AnswerGate:
         passed = cut.passes(group, score)
         finding = "supported and on the point" if passed else "too little support"
         return GateResult(passed, f"{finding} ({cut.described(group, score)})", best, score, group=group)
+
+
+def _is_far_fetched(draft: Draft, signals: Signals) -> bool:
+    """The reader sees no answer, and the quote itself would fail gate 1. The fit saw too few such drafts to say."""
+    return draft.kind == "value" and signals["margin"] < 0 and not is_related(signals["logit"], signals["cosine"])

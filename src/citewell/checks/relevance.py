@@ -23,13 +23,17 @@ def is_beyond_the_models(question: Question, found: Sequence[Hit]) -> bool:
     return is_foreign(question.text)
 
 
+def is_related(logit: float, cosine: float) -> bool:
+    return logit > _LOW_LOGIT or cosine > _LOW_COSINE
+
+
 def relevant(question: Question, hits: Sequence[Hit], best_merit: float) -> list[Hit]:
     if not content_words(question.text):
         return []
     return [
         hit
         for hit in hits
-        if (hit.logit > _LOW_LOGIT or hit.cosine > _LOW_COSINE)
+        if is_related(hit.logit, hit.cosine)
         and hit.merit > best_merit - _FAR_BEHIND.get(question.shape, _FAR_BEHIND_FOR_A_FACT)
         and not is_foreign(hit.excerpt.plain)
     ]

@@ -227,6 +227,22 @@ def remove(
             say(out, "\n".join(f"{'Removed and purged' if purge else 'Removed'} {source}" for source in removed))
 
 
+@docs_app.command()
+def drop(
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    docs: DocsOf = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """Delete a whole collection, with its history, approved answers and calibration. Your files are not touched."""
+    with opened(home, collection, docs, update=False) as citewell:
+        if not yes:
+            typer.confirm(f"Delete '{citewell.collection}' and all its history?", abort=True, err=True)
+        citewell.drop_collection()
+        show_json({"dropped": citewell.collection}) if as_json else say(out, f"Deleted '{citewell.collection}'")
+
+
 @app.command()
 def history(
     limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="Only the newest questions.")] = None,

@@ -37,13 +37,16 @@ def import_(
     collection: Annotated[
         str | None, typer.Option("--collection", "-c", help="The name to give it.", show_default="its own")
     ] = None,
+    docs: Annotated[
+        Path | None, typer.Option(help="Where its documents are now. With no --collection, it becomes that folder's.")
+    ] = None,
     home: Home = None,
     as_json: AsJson = False,
 ) -> None:
     """Take an exported collection into this store, whole or not at all."""
-    with opened(home, collection) as citewell:
+    with opened(home, collection, None if collection else docs, update=False) as citewell:
         with err.status("Importing"):
-            report = citewell.import_from(file, replace=replace)
+            report = citewell.import_from(file, replace=replace, folder=docs)
         show_json(report) if as_json else _show(report, f"Imported {report.path} as '{report.collection}'")
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from citewell.checks.calibration import RISK, Calibration
-from citewell.checks.cut import percent
+from citewell.checks.cut import cut_from, percent
 from citewell.english import counted
 from citewell.errors import CalibrationError
 from citewell.evaluation.keys import Labelled
 from citewell.evaluation.labels import Reviewed
 from citewell.evaluation.results import CalibrationReport, Share
 from citewell.evaluation.trials import Trial
+from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.approvals import key_of
 
 _DRAW = "citewell calibrate --sample 300"
@@ -32,7 +33,7 @@ def check_count(reviewed: Reviewed, max_error: float, *, from_file: bool) -> Non
         fix = "Label more questions" if from_file else f"Give a labelled file, or review a random sample: {_DRAW}"
         raise CalibrationError(
             f"Too few labels for {percent(max_error)}: there are {len(reviewed.labels)}. It needs at least {fewest} "
-            f"if all are answered rightly, and often {round(13 * fewest, -2)} or so. {fix}"
+            f"if all are answered rightly, and often {round(10 * fewest, -2)} or so. {fix}"
         )
 
 
@@ -48,6 +49,11 @@ def calibrated(
             "These reviews were not drawn at random, so they guarantee nothing, and can only make the default cut "
             f"stricter. For a guarantee, review a random sample: {_DRAW}"
         )
+    if max_error != DEFAULT_MAX_ERROR:
+        usual = cut_from(calibration, DEFAULT_MAX_ERROR)
+        right = max((each.right for each in calibration.curve if each.cut >= usual.least), default=0)
+        held = "" if usual.calibration else ", and is not promised"
+        warnings.append(f"The default rate now answers at most {right} of these questions rightly{held}.")
     if reviewed.skipped:
         warnings.append(f"Passed over in the sample, and so counted as wrong: {counted(reviewed.skipped, 'question')}.")
     if reviewed.waiting:

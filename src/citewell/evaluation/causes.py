@@ -1,20 +1,23 @@
 """Which part of the loop lost an answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from citewell.checks.assurance import usable
 from citewell.checks.calibration import Ladder
 from citewell.domain import YesNo
 from citewell.english import words
-from citewell.evaluation.keys import Labelled
+from citewell.evaluation.keys import Labelled, Typed
 from citewell.evaluation.results import Cause
 from citewell.retrieval.search import Hit, best_first
 from citewell.workflows.ask.state import AskState
 
+# Gives the passages that best match some words.
+LookUp = Callable[[str], Sequence[Hit]]
+
 _PASSAGES_READ = 3
 
 
-def cause_of_miss(label: Labelled, updates: Sequence[AskState], ladder: Ladder) -> Cause:
+def cause_of_miss(label: Labelled, updates: Sequence[AskState], ladder: Ladder, look_up: LookUp) -> Cause:
     """The gate, if there was a right draft or none could be. Reading, if the evidence was read. Else retrieval."""
     if label.key is None or any(rung.is_right for rung in ladder):
         return "gate"
@@ -28,7 +31,12 @@ def cause_of_miss(label: Labelled, updates: Sequence[AskState], ladder: Ladder) 
         return "reading"
     # One of the best passages goes unread only if gate 1 drops it.
     is_dropped = any(_holds_evidence(label, hit) for hit in best_first(found.values())[:_PASSAGES_READ])
-    return "gate" if is_dropped else "retrieval"
+    if is_dropped:
+        return "gate"
+    # An answer as a person words it may stand in no document, and then no search could have brought it.
+    places = (hit for typed in label.evidence for hit in [*found.values(), *look_up(typed)])
+    is_stated = not isinstance(label.key, Typed) or any(_holds_evidence(label, hit) for hit in places)
+    return "retrieval" if is_stated else "unknown"
 
 
 def _drafts(updates: Sequence[AskState]) -> Iterator[tuple[str, YesNo | None, Hit | None]]:

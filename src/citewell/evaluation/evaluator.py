@@ -1,5 +1,6 @@
 """Measures and calibrates one collection, and keeps the reviews that a calibration can rest on."""
 
+import logging
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,14 +8,15 @@ from pathlib import Path
 
 from citewell.checks.cut import Cut
 from citewell.domain import AnswerReview, HistoryEntry
+from citewell.english import counted
 from citewell.errors import NotFoundError, UsageError
 from citewell.evaluation.calibrating import calibrated, check_count, fewest_labels, independent
-from citewell.evaluation.keys import Labelled
+from citewell.evaluation.keys import Labelled, has_other_figure
 from citewell.evaluation.labels import MAX_LABELS, Reviewed, from_all_reviews, from_sample, read_labels
 from citewell.evaluation.measures import measure
 from citewell.evaluation.report import check_writable, write_report
 from citewell.evaluation.results import CalibrationReport, EvalReport
-from citewell.evaluation.trials import Examiner, OnProgress
+from citewell.evaluation.trials import Examiner, OnProgress, Trial
 from citewell.sheets.form import Overrides
 from citewell.store.approvals import Approvals
 from citewell.store.calibrations import Calibrations
@@ -22,6 +24,8 @@ from citewell.store.history import History
 from citewell.store.reviews import Reviews
 
 _LONGEST_CORRECTION = 10_000
+
+_log = logging.getLogger("citewell")
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,8 @@ class Evaluator:
         (labels, notes), examiner = file.read(), self.examiner()
         if page:
             check_writable(page)
-        report = measure(examiner.examine(labels, cut, on_progress), cut, self.collection)
-        report.warnings.extend(notes)
+        report = measure(trials := examiner.examine(labels, cut, on_progress), cut, self.collection)
+        report.warnings.extend(notes + _lenience_in(trials))
         if cut.calibration and report.curve and _is_same_set(cut, report):
             report.warnings.append("The cut seems to be fitted on these very questions, so the figures flatter it.")
         if page:
@@ -72,10 +76,12 @@ class Evaluator:
         trials = self.examiner().examine(reviewed.labels, Cut(max_error), on_progress)
         calibration, report = calibrated(trials, reviewed, max_error, self.collection)
         self.calibrations.save(calibration.ladders, is_random=calibration.is_random)
-        report.warnings.extend(notes)
+        report.warnings.extend(notes + _lenience_in(trials))
         return report
 
     def forget(self) -> None:
+        if not any(self.calibrations.stamp()):
+            _log.info(f"'{self.collection}' has no calibration. For another collection, give --docs or --collection.")
         self.calibrations.forget()
         self.reviews.forget_sample()
 
@@ -98,6 +104,8 @@ class Evaluator:
         drawn = [review for review in self.reviews.all() if review.in_sample]
         if not drawn:
             raise UsageError("A sample is drawn from the questions asked so far, and there are none. Ask some first.")
+        if len(drawn) < size:
+            _log.info(f"Only {counted(len(drawn), 'question')} could be drawn. 10% needs {fewest_labels(0.1)} or more.")
         entries = self.history.by_id([review.answer_id for review in drawn])
         return [entries[review.answer_id] for review in drawn if review.right is None]
 
@@ -109,6 +117,15 @@ class Evaluator:
         if len(sample.labels) - sample.skipped >= max(fewest_labels(max_error), sample.skipped):
             return sample
         return from_all_reviews(reviews, entries, self.approvals.all())
+
+
+def _lenience_in(trials: list[Trial]) -> list[str]:
+    doubted = [t.label.id for t in trials if t.is_right and has_other_figure(t.answer.text, t.label.key)]
+    warning = (
+        f'SQuAD\'s rule for "answers" counts {counted(len(doubted), "answer")} with another figure as right '
+        f"({', '.join(doubted[:5])}). In a CSV file, figures must agree."
+    )
+    return [warning] if doubted else []
 
 
 def _is_same_set(cut: Cut, report: EvalReport) -> bool:

@@ -13,6 +13,18 @@ from citewell.english import denies, numbers, stems
 _LONGEST_HOLDER = 40
 _LONGEST_FACT, _LONGEST_OTHER = 60, 200
 _PERIODS = stems("second minute hour day week month quarter year")
+_SHORT_PERIODS = {
+    short: period
+    for period, shorts in {
+        "minutes": "min mins",
+        "hours": "h hr hrs",
+        "days": "d",
+        "weeks": "wk wks",
+        "months": "mo mos",
+        "years": "yr yrs",
+    }.items()
+    for short in shorts.split()
+}
 
 
 class Key(Protocol):
@@ -83,7 +95,23 @@ class Points:
         return 2 * mentioned > len(self.points) and len(text.split()) <= longest
 
 
+def has_other_figure(text: str, key: Key | None) -> bool:
+    """Whether SQuAD's rule may have taken "30 days" for "60 days"."""
+    wanted = [numbers(each) for each in key.answers] if isinstance(key, Spans) else []
+    return bool(wanted and all(wanted) and numbers(text)) and not any(each & numbers(text) for each in wanted)
+
+
+def _spelled_plainly(text: str) -> str:
+    """Writes "10GB" as "10 GB", "24.00" as "24" and "4h" as "4 hours"."""
+    text = re.sub(r"(?<=\d)\.0+\b", "", re.sub(r"(?<=\d)(?=[^\W\d_])|(?<=[^\W\d_])(?=\d)", " ", text))
+    return re.sub(r"(?<=\d )[a-z]+\b", lambda unit: _SHORT_PERIODS.get(unit[0], unit[0]), text)
+
+
 def _says_the_same(text: str, typed: str) -> bool:
+    currencies = [set(re.findall("[$€£¥₹]", each)) for each in (text, typed)]
+    if all(currencies) and not set.intersection(*currencies):
+        return False
+    text, typed = _spelled_plainly(text), _spelled_plainly(typed)
     given, wanted = (_terms(each) for each in (text, typed))
     if wanted and wanted <= given and len(text.split()) <= max(_LONGEST_FACT, 4 * len(typed.split())):
         return denies(text) or not denies(typed)

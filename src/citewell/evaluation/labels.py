@@ -24,12 +24,17 @@ from citewell.store.approvals import Approval, key_of
 MAX_LABELS = 20_000
 
 _KEY_FIELDS = {"answers", "answerable", "points", "verdict", "must_contain"}
-_KEY_HEADERS = "expected answer", "expected", "correct answer", "ground truth", "gold"
+_KEY_HEADERS = "expected answer", "expected", "correct answer", "right answer", "ground truth", "gold"
 _UNANSWERABLE = re.compile(
     r"\W*(?:n\W?a|unanswerable|unknown|no answer|(?:I )?(?:don\W?t|do not) know"
-    r"|not (?:applicable|answerable|found|stated|covered|in (?:the )?doc\w+))?\W*",
+    r"|not (?:applicable|answerable|found|stated|specified|mentioned|given|covered|in (?:the )?doc\w+))?\W*",
     re.IGNORECASE,
 )
+_IN_A_COLUMN = "Put the right answers in a column headed Answer, or name their column with --answer-column."
+_WHERE_KEYS_GO = {
+    "json": 'Give each item its right ones, as in "answers": ["30 days"].',
+    "text": 'Put each on the line after its question, behind "A:". If the file is a table, name it .csv or .tsv.',
+}
 
 
 class _Quote(BaseModel):
@@ -72,13 +77,11 @@ def read_labels(path: Path, layout: Overrides) -> tuple[list[Labelled], list[str
         is_keyed = any(isinstance(item, dict) and item.keys() & _KEY_FIELDS for item in items)
         labels = [labelled_item(number, item) for number, item in enumerate(items, 1)] if is_keyed else []
     if not is_keyed:
-        form = _read_table(path, layout)
+        form, header = _read_table(path, layout)
         rows, notes = form.rows, [line for line in form.found if "Skipped" in line or "Not read" in line]
+        notes += [f'The right answers were read from the column "{header}".'] if header else []
         if not any(row.answer for row in rows):
-            raise DocumentError(
-                f"{path} has questions but no answers. Put the right answers in a column headed Answer, "
-                "or name their column with --answer-column."
-            )
+            raise DocumentError(f"{path} has questions but no answers. {_WHERE_KEYS_GO.get(form.format, _IN_A_COLUMN)}")
         labels = [_typed(row.label, row.question, row.answer, whole_answer(row)) for row in rows]
     for label in labels:
         try:
@@ -88,12 +91,12 @@ def read_labels(path: Path, layout: Overrides) -> tuple[list[Labelled], list[str
     return labels, notes
 
 
-def _read_table(path: Path, layout: Overrides) -> Form:
+def _read_table(path: Path, layout: Overrides) -> tuple[Form, str | None]:
     """To `faq`, a column of expected answers is the assessor's. Here it is the key, even beside one of answers."""
     for header in _KEY_HEADERS if not layout.answer_column else ():
         with suppress(UsageError):
-            return read_form(path, layout._replace(answer_column=header))
-    return read_form(path, layout)
+            return read_form(path, layout._replace(answer_column=header)), header
+    return read_form(path, layout), None
 
 
 def labelled_item(number: int, fields: Any) -> Labelled:
@@ -104,8 +107,9 @@ def labelled_item(number: int, fields: Any) -> Labelled:
         where = f'"{error["loc"][0]}" of item {number}' if error["loc"] else f"item {number}"
         raise DocumentError(f"{where} is wrong ({error['msg']}). Mend it there") from exc
     answers = item.answers if item.answers is not None else [item.answer] if item.answer else []
+    answers = [answer for answer in answers if answer.strip()]
     key: Key | None
-    if not item.answerable or item.answers == []:
+    if not item.answerable or (item.answers is not None and not answers):
         key, expected = None, ""
     elif answers:
         key, expected = Spans(answers), " | ".join(dict.fromkeys(answers))

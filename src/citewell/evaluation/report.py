@@ -14,7 +14,7 @@ CAUSES = {
     "retrieval": "the search did not bring the evidence among the passages read",
     "reading": "the evidence was read, but no draft was right",
     "gate": "a check refused a right draft, or passed a wrong one",
-    "unknown": "retrieval or reading; the label names no evidence to tell by",
+    "unknown": "retrieval or reading; the label names no evidence, or its words are in no document",
 }
 
 

@@ -10,7 +10,7 @@ from citewell.checks.calibration import Rung
 from citewell.checks.cut import Cut
 from citewell.domain import Answer
 from citewell.errors import DocumentError, ServiceError
-from citewell.evaluation.causes import cause_of_miss
+from citewell.evaluation.causes import LookUp, cause_of_miss
 from citewell.evaluation.keys import Labelled
 from citewell.evaluation.results import Cause
 from citewell.models.encoder import remembering_outputs
@@ -40,6 +40,7 @@ class Examiner:
     """`updates_of` runs the ask graph, and gives what each of its steps changed."""
 
     updates_of: Callable[[AskInput], Iterator[AskState]]
+    look_up: LookUp
     sources: Sequence[str]
     has_writer: bool
     width: int
@@ -90,7 +91,9 @@ class Examiner:
         is_given = answer.status == "answered"
         is_right = is_given and label.accepts(answer.text, answer.yes_no)
         is_miss = not label.is_arguable and not is_right and (is_given or label.key is not None)
-        return Trial(label, answer, is_right, cause_of_miss(label, updates, ladder) if is_miss else None, ladder)
+        return Trial(
+            label, answer, is_right, cause_of_miss(label, updates, ladder, self.look_up) if is_miss else None, ladder
+        )
 
     def _run(self, request: AskInput, cut: Cut) -> tuple[Answer, list[AskState]]:
         updates = [*self.updates_of(request | {"trial": cut})]

@@ -1,17 +1,22 @@
 """Answers an uploaded questionnaire's rows, all in one go or a chain at a time."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
 from citewell.errors import StoreUnavailableError
 from citewell.jobs.questionnaires import Questionnaires
-from citewell.store.jobs import Jobs
+from citewell.store.jobs import Jobs, Settlement
 from citewell.workflows.faq.context import Plan, plan_of
 from citewell.workflows.faq.run import FAILURES_IN_A_ROW, Job, OnEvent, RowOutcome, Run
 
 _PLANS_KEPT = 8
 _WAIT_FOR_UPLOADS_S = 1
+# A row is asked again if one of its documents is removed meanwhile.
+_ROUNDS = 3
+
+_log = logging.getLogger("citewell.jobs")
 
 
 class Filling:
@@ -50,23 +55,29 @@ class Filling:
 
     def _answer(self, job_id: str, chains: list[list[int]], on_event: OnEvent) -> list[RowOutcome]:
         """A chain's settled rows are taken from the history, for the sake of those that follow them."""
-        settled = self._jobs.settled_rows(job_id, [at for chain in chains for at in chain])
-        plan = self._plan(job_id)._replace(chains=[chain for chain in chains if not settled.issuperset(chain)])
-        job = replace(self._job(job_id, on_event), on_outcome=partial(self._settle, job_id))
-        outcomes = Run(job, plan).outcomes()
-        for at, outcome in outcomes.items():
-            if outcome.error:  # after an outage, some were never tried
-                self._settle(job_id, at, outcome)
+        outcomes: dict[int, RowOutcome] = {}
+        for rounds_left in reversed(range(_ROUNDS)):
+            settled = self._jobs.settled_rows(job_id, [at for chain in chains for at in chain])
+            chains = [chain for chain in chains if not settled.issuperset(chain)]
+            if not (chains and self._jobs.is_unfinished(job_id)):
+                break
+            job = self._job(job_id, on_event)
+            settle = partial(self._settle, job_id, revision=job.revision if rounds_left else None)
+            outcomes |= Run(replace(job, on_outcome=settle), self._plan(job_id)._replace(chains=chains)).outcomes()
+            for at in (at for at, outcome in outcomes.items() if outcome.error):  # after an outage, some were not tried
+                settle(at, outcomes[at])
+        if errors := [outcome.error for outcome in outcomes.values() if outcome.error]:
+            _log.warning("Rows failed", extra={"job_id": job_id, "rows": len(errors), "error": errors[0]})
         return [*outcomes.values()]
 
     def _job(self, job_id: str, on_event: OnEvent) -> Job:
         options, form = self._jobs.options(job_id), self._questionnaires.form_of(job_id)
         return self._questionnaires.filling(form, options["closed_book"], on_event, options.get("max_error"))
 
-    def _settle(self, job_id: str, at: int, outcome: RowOutcome) -> None:
+    def _settle(self, job_id: str, at: int, outcome: RowOutcome, revision: str | None = None) -> None:
         if isinstance(outcome.cause, StoreUnavailableError):
             raise outcome.cause  # the row is tried again
-        self._jobs.settle_row(job_id, at, outcome.answer, outcome.key, outcome.error)
+        self._jobs.settle_row(job_id, at, Settlement(outcome.answer, outcome.key, outcome.error), revision)
 
     def _end_if_all_fail(self, job_id: str, outage: str) -> None:
         """No worker sees a run of failures by itself."""

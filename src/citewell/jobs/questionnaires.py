@@ -22,9 +22,10 @@ _MOST_LISTED = 200
 
 
 class Questionnaire(Job):
-    """`found` says how the file was read."""
+    """`found` says how the file was read. `failed` counts the rows that ended in an error."""
 
     found: list[str]
+    failed: int
 
 
 @dataclass
@@ -58,7 +59,8 @@ class Questionnaires:
         return self.get(self.jobs.add(file.name, [file], total, options, len(form.rows)))
 
     def get(self, job_id: str) -> Questionnaire:
-        return Questionnaire(**dict(self.jobs.get(job_id)), found=self.jobs.options(job_id)["found"])
+        job, found = self.jobs.get(job_id), self.jobs.options(job_id)["found"]
+        return Questionnaire(**dict(job), found=found, failed=self.jobs.failed_rows(job_id))
 
     def newest(self) -> list[Job]:
         return [Job(**dict(job)) for job in self.jobs.newest(_MOST_LISTED)]

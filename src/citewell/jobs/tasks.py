@@ -54,6 +54,7 @@ class Tasks:
                     raise
                 except CitewellError as exc:  # the other files would meet it too
                     uploads.jobs.end(job_id, str(exc))
+                    raise
 
         _attempt(context.job, read, lambda reason: uploads.give_up(job_id, position, reason))
 
@@ -92,8 +93,10 @@ def _attempt(job: Job, work: Callable[[], None], give_up: Callable[[str], None])
     except NotFoundError:
         _log.info("Job deleted", extra=fields)
     except StoreUnavailableError as exc:
-        _log.warning("Task will be tried again", extra=fields | {"error": str(exc)})
-        raise
+        _log.warning("Task failed", extra=fields | {"error": str(exc)})
+        if job.attempts + 1 < ATTEMPTS:
+            raise
+        give_up(str(exc))
     except CitewellError as exc:
         _log.error("Task given up", extra=fields | {"error": str(exc)})
         give_up(str(exc))

@@ -14,6 +14,7 @@ from procrastinate import App, JobContext, PsycopgConnector
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job
 
+from citewell.errors import StoreError, StoreUnavailableError
 from citewell.jobs.tasks import Tasks, priority_of_retry
 from citewell.jobs.workspace import Workspace
 from citewell.store.postgres.database import STALLED_S, PostgresDatabase
@@ -37,15 +38,22 @@ def work(workspace: Workspace, database: PostgresDatabase, concurrency: int | No
         runner.run(_Worker(Tasks(workspace), database, concurrency or workspace.rows_at_once()).run())
 
 
+def _unless_an_outage(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    if not isinstance(context.get("exception"), ConnectorException | psycopg.Error):
+        loop.default_exception_handler(context)
+
+
 class _Worker:
     def __init__(self, tasks: Tasks, database: PostgresDatabase, concurrency: int) -> None:
         self._tasks, self._database, self._concurrency = tasks, database, concurrency
         self._stopping = asyncio.Event()
+        self._failure: StoreError | None = None
         # When each task's attempt ended here, until the queue is seen to know it.
         self._ended: dict[tuple[int | None, int], float] = {}
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
+        loop.set_exception_handler(_unless_an_outage)
         for number in signal.SIGINT, signal.SIGTERM:
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(self._stop))
         while not self._stopping.is_set():
@@ -59,6 +67,8 @@ class _Worker:
                 _log.warning("The database is out of reach. The worker waits for it")
                 await asyncio.sleep(_POLL_S)
         _log.info("Worker stopped")
+        if self._failure:
+            raise self._failure
 
     def _stop(self) -> None:
         """A task that is cut short is freed as a dead worker's is."""
@@ -98,12 +108,22 @@ class _Worker:
         """Procrastinate leaves a task as taken if its worker dies, or cannot record the end."""
         while True:
             await asyncio.sleep(_HEARTBEAT_S)
+            await self._stop_if_outdated()
             # Another worker may free the same task first.
             with suppress(ConnectorException):
                 stalled = await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=STALLED_S)
                 for job in [*stalled, *await self._unrecorded(app)]:
                     await app.job_manager.retry_job(job, priority=priority_of_retry(job))
                     _log.warning("Task freed", extra={"task": job.task_name, **job.task_kwargs})
+
+    async def _stop_if_outdated(self) -> None:
+        """Once a newer release has migrated the store, its workers must get the tasks."""
+        try:
+            with suppress(StoreUnavailableError):
+                await asyncio.to_thread(self._database.stored_format)
+        except StoreError as exc:
+            self._failure = exc
+            self._stopping.set()
 
     async def _unrecorded(self, app: App) -> list[Job]:
         long_ago = asyncio.get_running_loop().time() - STALLED_S

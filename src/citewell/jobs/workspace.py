@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, cast
 from citewell.assembly import Services
 from citewell.client import Citewell
 from citewell.domain import Answer, Result, Skipped
-from citewell.errors import CitewellError, ModelError, NotFoundError, UsageError
+from citewell.errors import CitewellError, ModelError, NotFoundError, StoreError, UsageError
 from citewell.jobs.filling import Filling
 from citewell.jobs.questionnaires import Questionnaire, Questionnaires
 from citewell.jobs.thread import JobThread
@@ -55,7 +55,7 @@ class Workspace(Citewell):
     def _assemble(self, settings: Settings, services: Services, database: Database) -> None:
         super()._assemble(settings, services, database)
         self.entries, self.reviews = self._history, self._reviews
-        uploads, forms = Jobs(database, self.collection, "upload"), Jobs(database, self.collection, "questionnaire")
+        uploads, forms = self._uploads, Jobs(database, self.collection, "questionnaire")
         self.uploads = Uploads(uploads, self._shelf, self._embed, settings.read_timeout)
         self.questionnaires = Questionnaires(forms, self._history, self._approvals, self._faq_job, self._approve)
         self.filling = Filling(self.questionnaires, uploads)
@@ -95,7 +95,17 @@ class Workspace(Citewell):
                 "A worker needs PostgreSQL. With SQLite, citewell serve does the jobs itself. "
                 "Set CITEWELL_DATABASE_URL to the servers' database."
             )
-        self.collections()
+        errors = []
+        for name in (names := self.collections()):
+            try:
+                self.of(name)._shelf.revision()
+            except StoreError as exc:
+                errors.append(str(exc).partition(". Set ")[0])
+        fix = "Give this worker the servers' CITEWELL_EMBEDDER."
+        if errors and len(errors) == len(names):
+            raise UsageError(f"{errors[0]}. {fix}")
+        for error in errors:
+            _log.warning(f"{error}, so its jobs will fail here. {fix}")
         self._services.check_chat_settings()
         return cast("PostgresDatabase", self._database)
 
@@ -111,7 +121,6 @@ class Workspace(Citewell):
     def hindrance(self) -> str | None:
         """Why a question could not be answered now. It tells a stranger nothing about the store."""
         try:
-            self._database.stored_format()
             self._shelf.revision()
         except CitewellError as exc:
             _log.warning("Not ready", extra={"error": str(exc)})

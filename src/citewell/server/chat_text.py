@@ -24,7 +24,7 @@ def as_markdown(answer: Answer) -> str:
     # The remarks on a refusal may repeat the draft that failed.
     notes += [answer.remarks] * (answer.basis == "approved") + answer.warnings
     score = "" if answer.score is None else f", score {answer.score:.2f}"
-    origin = "calibrated on this collection" if answer.calibrated else "by the default cut, which promises nothing here"
+    origin = "calibrated on this collection" if answer.calibrated else "by a cut that promises nothing here"
     promise = "" if answer.basis == "approved" else f" Asked for at most {percent(answer.max_error)} wrong, {origin}."
     footer = f"*Confidence: {answer.confidence}{score}.{promise} Answer {answer.id}*"
     return "\n\n".join([*blocks, *map(_plain, filter(None, notes)), footer])

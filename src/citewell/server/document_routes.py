@@ -64,6 +64,12 @@ def upload(id: str, workspace: TheWorkspace) -> Upload:
     return workspace.uploads.jobs.get(id)
 
 
+@router.delete("/uploads/{id}", status_code=204)
+def delete_upload(id: str, workspace: TheWorkspace) -> None:
+    """Cancel an upload, or forget a finished one. Files that were read already stay in the collection."""
+    workspace.uploads.jobs.delete(id)
+
+
 @router.get("/sources/{version}")
 def source(version: str, start: int, end: int, workspace: TheWorkspace) -> SourceView:
     """A citation's quote within its document."""

@@ -107,7 +107,7 @@ def _reserved(grid: Grid, header_row: int) -> set[int]:
 
 
 def _plain(header: str) -> str:
-    return " ".join(header.casefold().split())
+    return " ".join(header.casefold().replace("_", " ").replace("-", " ").split())
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -132,8 +132,10 @@ class Approvals:
         query = sa.select(*columns, history.c.answer.label("written")).where(self._mine, approvals.c.key.in_(keys))
         rows = connection.execute(query.outerjoin(history, history.c.id == approvals.c.answer_id))
         return [
-            Approval(
-                *row[:-2], row.approved_at.replace(tzinfo=UTC), quotes_behind(row.written and Answer(**row.written))
+            replace(
+                Approval(*row[:-1]),
+                approved_at=row.approved_at.replace(tzinfo=UTC),
+                citations=quotes_behind(row.written and Answer(**row.written)),
             )
             for row in rows
         ]

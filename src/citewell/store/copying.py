@@ -61,6 +61,16 @@ def counts_of(connection: sa.Connection, name: str) -> dict[str, int]:
     }
 
 
+def summary_of(connection: sa.Connection, name: str) -> str:
+    counts = counts_of(connection, name)
+    waiting = sa.select(sa.func.count()).where(jobs.c.collection == name, jobs.c.status.in_(_UNFINISHED))
+    return (
+        f"{counted(counts['documents'], 'document')}, {counted(counts['history'], 'earlier question')}, "
+        f"{counted(counts['approved'], 'approved answer')}, {counted(counts['questionnaires'], 'questionnaire')} "
+        f"and {counted(connection.execute(waiting).scalar_one(), 'unfinished job')}"
+    )
+
+
 class Copy:
     """The target numbers the rows anew. An answer or a job keeps its id, unless another collection there has it."""
 
@@ -69,8 +79,8 @@ class Copy:
         self._new_ids: dict[str, str] = {}
 
     def everything(self) -> list[str]:
-        """Gives warnings."""
-        delete_collection(self._target, self._new_name)  # an emptied one may have left its name
+        """In place of any collection of that name. Gives warnings."""
+        delete_collection(self._target, self._new_name)
         self._table(collections, collections.c.name == self._name, lambda row: {"name": self._new_name})
         self._documents()
         self._history()

@@ -2,8 +2,8 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
@@ -40,18 +40,15 @@ class Database(ABC):
 
     def read(self) -> AbstractContextManager[sa.Connection]:
         """A snapshot, which no writer disturbs."""
-        self._make_current()
-        return self._transaction("read")
+        return self._current("read")
 
     def write(self) -> AbstractContextManager[sa.Connection]:
         """One at a time in the whole store, so what it has read stays true."""
-        self._make_current()
-        return self._transaction("write")
+        return self._current("write")
 
     def record(self) -> AbstractContextManager[sa.Connection]:
         """For answers and progress, which need not wait for an ingest. It must lock any row that it relies on."""
-        self._make_current()
-        return self._transaction("record")
+        return self._current("record")
 
     def stored_format(self) -> str | None:
         """None for an empty store. One from a newer release is refused."""
@@ -90,6 +87,13 @@ class Database(ABC):
     def _migrating(self) -> AbstractContextManager[sa.Connection]:
         """A transaction that no other process's migration runs beside."""
 
+    @contextmanager
+    def _current(self, mode: Mode) -> Iterator[sa.Connection]:
+        self._make_current()
+        with self._transaction(mode) as connection:
+            self._known_format(connection)  # a newer release may have migrated it since
+            yield connection
+
     def _make_current(self) -> None:
         if self._is_current:
             return
@@ -102,6 +106,9 @@ class Database(ABC):
     def _format_in(self, connection: sa.Connection) -> str | None:
         if not sa.inspect(connection).has_table("alembic_version", self._schema):
             return None
+        return self._known_format(connection)
+
+    def _known_format(self, connection: sa.Connection) -> str | None:
         stored: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
         if stored and not (stored.isdigit() and len(stored) == len(FORMAT)):
             raise StoreError(f"{self.place} holds another program's tables. Give citewell a place of its own.")

@@ -1,17 +1,18 @@
 """Work that a server took on, with the files that it needs. A restart finds it here."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from citewell.domain import Answer, IngestReport, Result
+from citewell.domain import Answer, IngestReport, Result, Skipped
 from citewell.errors import NotFoundError, OverloadError
 from citewell.store.database import Database, Task
 from citewell.store.history import file_answer
-from citewell.store.tables import history, job_files, job_rows, jobs
+from citewell.store.purging import sources_of
+from citewell.store.tables import collections, documents, history, job_files, job_rows, jobs
 
 JobKind = Literal["upload", "questionnaire"]
 
@@ -41,6 +42,14 @@ class Upload(Job):
 class File(NamedTuple):
     name: str
     data: bytes
+
+
+class Settlement(NamedTuple):
+    """`key` is what the answer is filed under."""
+
+    answer: Answer | None
+    key: str | None
+    error: str | None
 
 
 class StoredRow(NamedTuple):
@@ -169,15 +178,36 @@ class Jobs:
             if job and connection.execute(settle.values(report=report.model_dump(mode="json"), data=b"")).rowcount:
                 _count_one(connection, job, error=job.error or error)
 
-    def settle_row(self, job_id: str, position: int, answer: Answer | None, key: str | None, error: str | None) -> None:
+    def settle_row(self, job_id: str, position: int, outcome: Settlement, revision: str | None = None) -> None:
+        """The row stays open if a document that it quotes was removed after `revision`, as that may be a purge."""
+        answer = outcome.answer
         settle = job_rows.update().filter_by(job_id=job_id, position=position, is_settled=False)
-        outcome = {"answer_id": answer and answer.id, "error": error, "is_settled": True}
+        settle = settle.values(answer_id=answer and answer.id, error=outcome.error, is_settled=True)
         with self._database.record() as connection:
-            job = _locked(connection, job_id)
-            if job and connection.execute(settle.values(outcome)).rowcount:
+            if answer and revision and self._lost_a_source(connection, answer, revision):
+                return
+            if (job := _locked(connection, job_id)) and connection.execute(settle).rowcount:
                 if answer and not connection.scalar(sa.select(sa.exists().where(history.c.id == answer.id))):
-                    file_answer(connection, self._collection, answer, kind="row", thread=answer.id, row_key=key)
+                    file_answer(connection, self._collection, answer, kind="row", thread=answer.id, row_key=outcome.key)
                 _count_one(connection, job)
+
+    def waiting_names(self) -> set[str]:
+        query = sa.select(job_files.c.name).join(jobs).where(self._mine, job_files.c.report.is_(None))
+        with self._database.read() as connection:
+            return set(connection.scalars(query))
+
+    def withdraw(self, names: Collection[str]) -> None:
+        """So that a removed document does not come back with an upload that was waiting."""
+        query = sa.select(*job_files.c["job_id", "position", "name"]).join(jobs)
+        with self._database.read() as connection:
+            waiting = connection.execute(query.where(self._mine, job_files.c.report.is_(None))).all()
+        for job_id, position, name in (file for file in waiting if file.name in names):
+            self.settle_file(job_id, position, IngestReport(skipped=[Skipped(name, "removed before it was read")]))
+
+    def failed_rows(self, job_id: str) -> int:
+        query = sa.select(sa.func.count(job_rows.c.error)).filter_by(job_id=job_id)
+        with self._database.read() as connection:
+            return connection.execute(query).scalar_one()
 
     def end(self, job_id: str, error: str | None = None) -> None:
         """Without waiting for its open pieces."""
@@ -203,6 +233,16 @@ class Jobs:
     def edit_row(self, job_id: str, position: int, edit: dict[str, str] | None) -> None:
         with self._database.record() as connection:
             connection.execute(job_rows.update().filter_by(job_id=job_id, position=position).values(edit=edit))
+
+    def _lost_a_source(self, connection: sa.Connection, answer: Answer, revision: str) -> bool:
+        """Its documents are locked, so a removal that starts now will find the answer in the history."""
+        quoted = sources_of(answer)
+        held = (
+            sa.select(documents.c.source).filter_by(collection=self._collection).where(documents.c.source.in_(quoted))
+        )
+        if quoted <= set(connection.scalars(held.with_for_update(read=True, key_share=True))):
+            return False
+        return bool(connection.scalar(sa.select(collections.c.revision).filter_by(name=self._collection)) != revision)
 
     def _about(self, job_id: str, **piece: object) -> dict[str, Any]:
         return {"collection": self._collection, "job_id": job_id, **piece}

@@ -11,12 +11,13 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from citewell.domain import TransferReport
+from citewell.english import counted
 from citewell.errors import CitewellError, StoreError, UsageError
-from citewell.store.copying import Copy, counts_of, delete_collection, holds_collection
+from citewell.store.copying import Copy, counts_of, delete_collection, holds_collection, summary_of
 from citewell.store.database import FORMAT, Database
 from citewell.store.shelf import collection_sizes, entries_of
 from citewell.store.sqlite.database import SqliteDatabase
-from citewell.store.tables import collections, metadata
+from citewell.store.tables import collections, documents, metadata, unread
 
 _mark = sa.Table("export", sa.MetaData(), sa.Column("collection", sa.Text, nullable=False))
 
@@ -29,8 +30,7 @@ def export_collection(store: Database, name: str, path: Path) -> TransferReport:
         raise UsageError(f"{path} exists, and is no export. Give another name.")
     with store.read() as source, _scratch(path.parent) as folder:
         if not holds_collection(source, name):
-            others = ", ".join(collection_sizes(store)) or "none"
-            raise CitewellError(f"The store has no collection '{name}'. For --collection, it has: {others}.")
+            raise _missing(store, name)
         with closing(SqliteDatabase(draft := folder / "export.db")) as export, export.write() as target:
             warnings = Copy(source, name, target, name).everything()
             _mark.create(target)
@@ -43,18 +43,23 @@ def export_collection(store: Database, name: str, path: Path) -> TransferReport:
     return TransferReport(collection=name, path=str(path), **counts, warnings=warnings)
 
 
-def import_collection(path: Path, store: Database, name: str | None, embedder: str, *, replace: bool) -> TransferReport:
+def import_collection(
+    path: Path, store: Database, name: str | None, embedder: str, folder: Path | None, *, replace: bool
+) -> TransferReport:
+    if folder and not folder.is_dir():
+        raise UsageError(f"There is no folder {folder}. Name the one that holds the collection's documents.")
     with _opened(path) as (source, exported), store.write() as target:
-        finder = store.finder(name := name or exported)
+        finder, warnings = store.finder(name := name or exported), []
         if holds_collection(target, name):
             if not replace:
                 raise UsageError(
                     f"The store already has a collection '{name}'. Give another --collection, or add --replace to put "
                     "the export in its place, history included."
                 )
+            warnings.append(f"It took the place of {summary_of(target, name)}.")
             finder.clear(target)
-            delete_collection(target, name)
-        warnings = Copy(source, exported, target, name).everything()
+        warnings += Copy(source, exported, target, name).everything()
+        warnings += _point_at(folder, target, name) if folder else []
         target.execute(collections.update().filter_by(name=name).values(revision=uuid.uuid4().hex))
         finder.rebuild(target, entries_of(target, name))
         if (used := target.scalar(sa.select(collections.c.embedder).filter_by(name=name))) not in (None, embedder):
@@ -63,13 +68,42 @@ def import_collection(path: Path, store: Database, name: str | None, embedder: s
         return TransferReport(collection=name, path=str(path), **counts_of(target, name), warnings=warnings)
 
 
+def drop_collection(store: Database, name: str) -> None:
+    finder, is_listed = store.finder(name), name in collection_sizes(store)
+    with store.write() as connection:
+        if not (is_listed or holds_collection(connection, name)):
+            raise _missing(store, name)
+        finder.clear(connection)
+        delete_collection(connection, name)
+    finder.forget()
+
+
+def _missing(store: Database, name: str) -> CitewellError:
+    others = ", ".join(collection_sizes(store)) or "none"
+    return CitewellError(f"The store has no collection '{name}'. For --collection, it has: {others}.")
+
+
+def _point_at(folder: Path, connection: sa.Connection, name: str) -> list[str]:
+    """A document is known by its path. The next ingest compares each file with its stored copy."""
+    absent = 0
+    for row in connection.execute(sa.select(*documents.c["id", "source", "path"]).filter_by(collection=name)).all():
+        if ".." not in (file := folder / row.source).parts and file.is_relative_to(folder) and file.is_file():
+            connection.execute(documents.update().filter_by(id=row.id).values(path=str(file), stamp=""))
+        else:
+            absent += 1
+    connection.execute(unread.delete().filter_by(collection=name))
+    return [f"Not in {folder}, and so kept as it was: {counted(absent, 'document')}."] if absent else []
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[sa.Connection, str]]:
     """The file is never changed. One from an earlier release is migrated in a copy."""
     if not path.is_file():
         raise UsageError(f"There is no file {path}. Name one that citewell export wrote.")
     if (header := _header(path)) is None:
-        raise StoreError(f"{path} is no export of citewell, or it is damaged. Make one with: citewell export FILE")
+        raise StoreError(
+            f"{path} is no export of citewell, or it is damaged. If it is a store, run citewell export on it first."
+        )
     name, version = header
     if version > FORMAT:
         raise StoreError(f"{path} was written by a newer citewell. Upgrade citewell to import it.")

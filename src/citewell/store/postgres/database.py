@@ -111,6 +111,8 @@ class PostgresDatabase(Database):
     def _explained(self, cause: psycopg.Error) -> StoreError:
         fix = next((fix for kind, fix in _FIXES.items() if isinstance(cause, kind)), "Run: citewell doctor")
         said = cause.diag.message_primary or str(cause).partition("\n")[0].rpartition(" failed: ")[2]
+        if re.search(r'database "[^"]*" does not exist', said):
+            fix = "Create it with CREATE DATABASE, or mend its name in CITEWELL_DATABASE_URL."
         may_pass = isinstance(cause, psycopg.OperationalError) and not isinstance(cause, errors.ProgramLimitExceeded)
         kind = StoreUnavailableError if may_pass else StoreError
         return kind(f"Cannot use the store {self.place} ({' '.join(said.split())}). {fix}")

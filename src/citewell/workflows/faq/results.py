@@ -7,6 +7,7 @@ from itertools import groupby
 from citewell.checks.cut import percent
 from citewell.documents.workbook.grid import Cell
 from citewell.domain import Answer, Citation, FaqResult, Passage
+from citewell.english import as_sentence
 from citewell.sheets.evidence import Entry, Status
 from citewell.sheets.form import Row
 from citewell.sheets.placing import cells_for, whole_answer
@@ -80,7 +81,7 @@ def result_of(row: Row, outcome: RowOutcome, *, has_cells: bool) -> RowResult:
     answer = outcome.answer
     if outcome.error or answer is None:
         return RowResult(row, "error", outcome.error or "", answer)
-    remarks = " ".join([answer.remarks, *answer.warnings])
+    remarks = " ".join([answer.remarks, *map(as_sentence, answer.warnings)])
     if answer.status != "answered":
         return RowResult(row, _GAPS.get(answer.reason, "no answer"), remarks, answer)
     cells = cells_for(row, answer.text, answer.yes_no) if has_cells else {}

@@ -58,6 +58,7 @@ class Job:
     ask: AskRow
     history: History
     setup: str
+    revision: str | None
     closed_book: bool
     fresh: bool
     width: Callable[[], int]

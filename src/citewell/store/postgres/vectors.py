@@ -10,9 +10,15 @@ from citewell.models.encoder import Floats
 from citewell.store.finder import Entry, check_size
 
 # So few are scanned exactly in about the time of a walk through the index.
-_SCANNED_EXACTLY = 10_000
+_SCANNED_EXACTLY = 25_000
 _LARGEST_INDEXED = 4000
-_BREADTH, _MOST_BREADTH = 200, 1000
+# A question lies apart from every passage, so a short walk ends among the wrong ones. The more there are, the longer.
+_PASSAGES_A_STEP, _SHORTEST_WALK, _LONGEST_WALK = 200, 1000, 10_000
+# Without the iterative scan, the index stops at ef_search rows, and a filter leaves too few of those.
+_WALK = """
+SELECT set_config('hnsw.ef_search', '1000', true), set_config('hnsw.iterative_scan', 'relaxed_order', true),
+    set_config('hnsw.max_scan_tuples', '200000', true), set_config('hnsw.scan_mem_multiplier', '16', true)
+"""
 _GRAPH_BYTES_A_PASSAGE = 700
 _MOST_BUILD_MB = 2000
 
@@ -61,17 +67,15 @@ class Vectors:
         values = {"vector": HalfVector(vector).to_text(), "chosen": chosen, "limit": limit}
         rows = self.table + (" WHERE document = ANY(:chosen)" if chosen else "")
         distance = "vector <#> CAST(:vector AS halfvec)"
-        if chosen:
-            few = f"SELECT count(*) FROM (SELECT FROM {rows} LIMIT {_SCANNED_EXACTLY + 1}) few"
-            count = connection.execute(sa.text(few), values).scalar_one()
-        if count > _SCANNED_EXACTLY:
-            # Without the iterative scan, the index stops at its breadth, and a filter leaves too few of those.
-            breadth = min(max(_BREADTH, limit), _MOST_BREADTH)
-            connection.exec_driver_sql(f"SET LOCAL hnsw.ef_search = {breadth}")
-            connection.exec_driver_sql("SET LOCAL hnsw.iterative_scan = relaxed_order")
-            near = f"SELECT passage, {distance} AS distance FROM {rows} ORDER BY distance LIMIT :limit"
-            if len(found := connection.execute(sa.text(near), values).all()) == limit:
-                return [row.passage for row in sorted(found, key=lambda row: (row.distance, row.passage))]
+        searched = connection.execute(sa.text(f"SELECT count(*) FROM {rows}"), values).scalar_one() if chosen else count
+        if searched > _SCANNED_EXACTLY:
+            walk = min(max(count // _PASSAGES_A_STEP, _SHORTEST_WALK), _LONGEST_WALK)
+            kept = max(min(walk, 2 * walk * searched // count), limit)
+            connection.exec_driver_sql(_WALK)
+            near = f"SELECT passage, {distance} AS distance FROM {rows} ORDER BY distance LIMIT {kept}"
+            best = f"SELECT passage FROM ({near}) near ORDER BY distance + 0, passage LIMIT :limit"
+            if len(found := connection.scalars(sa.text(best), values).all()) == limit:
+                return found
         # The addition keeps the planner off the index.
         exact = f"SELECT passage FROM {rows} ORDER BY ({distance}) + 0, passage LIMIT :limit"
         return connection.scalars(sa.text(exact), values).all()

@@ -22,12 +22,12 @@ def served(tmp_path_factory):
         yield running
 
 
-def test_every_route_but_health_needs_the_token(served):
+def test_every_route_but_the_probes_needs_the_token(served):
     paths = served.api.get(f"{served.url}/openapi.json").json()["paths"]
     for path, methods in paths.items():
         for method in methods:
             reply = served.api.request(method, served.url + path, headers={"Authorization": "Bearer wrong"})
-            assert reply.status_code == (200 if path == "/api/health" else 401), path
+            assert (reply.status_code == 401) == (path not in ("/api/health", "/api/ready")), path
     assert len(paths) > 15
     assert (served.api.get("history").status_code, served.api.get("history", headers=TOKEN).status_code) == (401, 200)
 

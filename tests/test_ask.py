@@ -90,6 +90,7 @@ def test_a_former_state_is_no_yes(knowing):
 def test_a_documents_own_yes_and_no_answer_the_same_question(knowing, entry):
     cw = knowing({"a.md": entry.format("Do you ship to Canada?", "Yes.") + entry.format("Do you ship to Peru?", "No.")})
     assert [cw.ask(f"Do you ship to {land}?").yes_no for land in ("Canada", "Peru", "Japan")] == ["yes", "no", None]
+    assert cw.ask("Do you ship furniture?").yes_no is None
 
 
 def test_a_question_in_two_parts_gets_a_warning(examples):

@@ -52,6 +52,7 @@ def test_with_no_arguments_the_faq_format_is_read_and_written_exactly(cw):
     answered, unanswered = written["results"]
     assert " ".join(answered) == (
         "faqQuestion Question iterationCount status Answer checkedAnswer remarks confidence basis citations"
+        " score calibrated"
     )
     assert [*answered.values()][:6] == [1, NOTICE, 1, "answered", "30 days", True]
     assert (answered["confidence"], answered["basis"]) == ("HIGH", "documents")

@@ -14,7 +14,6 @@ from conftest import pdf
 
 from citewell import Citewell, CitewellError
 from citewell.documents import formats
-from citewell.store import sqlite
 
 
 def query(home, statement):
@@ -147,7 +146,7 @@ def test_files_of_the_same_name_are_told_apart(cw, write):
 def test_a_file_goes_in_whole_or_not_at_all(knowing, write, monkeypatch):
     cw = knowing({"a.txt": "Refunds take 14 days."})
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(sqlite, "index_keywords", lambda *_: 1 / 0)
+        patch.setattr(cw._shelf._finder, "add", lambda *_: 1 / 0)
         cw.ingest(write({"a.txt": "Refunds take 30 days."}))
     assert [passage.text for passage in cw.search("refunds")] == ["Refunds take 14 days."]
 

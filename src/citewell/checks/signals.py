@@ -24,6 +24,7 @@ _MOST = re.compile(r"\b(?:max|maximum|at most|up to|not? (?:\w+ )?(?:more|longer
 _LEAST = re.compile(r"\b(?:min|minimum|at least|not? (?:\w+ )?(?:fewer|less|shorter) than)\b", re.IGNORECASE)
 _WHICH = re.compile(r"(?:which|what) (?!(?:is|are|do|does|was|were|did|can|should|if|happens)\b)\w", re.IGNORECASE)
 _NO_SPAN_MARGIN = -20.0
+_FEWEST_TO_COMPARE, _UNRELATED_COSINE = 4, 0.25
 
 
 def wording_signals(question: Question, draft: Draft, drafts: Sequence[Draft], found: Sequence[Hit]) -> Signals:
@@ -39,7 +40,7 @@ def wording_signals(question: Question, draft: Draft, drafts: Sequence[Draft], f
         # The reranker's doubt about a long passage does not count against a sentence with all the question's words.
         "passage_behind": 0 if draft.signals.get("has_every_word") else best_merit - draft.hit.merit,
         # A paraphrase has a low cosine with everything, but its passage still stands out from the rest.
-        "stands_out": draft.hit.cosine - median_high(hit.cosine for hit in found),
+        "stands_out": draft.hit.cosine - _usual_cosine(found),
         "outmatched": _outmatched(asked, draft),
         "read_there": any(other.kind != draft.kind and _overlap(draft, other) for other in drafts),
         "overlap": len(asked & stems(evidence)) / max(len(asked), 1),
@@ -105,6 +106,11 @@ def _value_signals(question: Question, draft: Draft, drafts: Sequence[Draft]) ->
         and not stems(question.clause) & own_words,
         "polarity_differs": denies(evidence.with_topic) != denies(question.clause),
     }
+
+
+def _usual_cosine(found: Sequence[Hit]) -> float:
+    """In a tiny collection a passage has no others to stand out from, which must not count against it."""
+    return median_high(hit.cosine for hit in found) if len(found) >= _FEWEST_TO_COMPARE else _UNRELATED_COSINE
 
 
 def _outmatched(asked: set[str], draft: Draft) -> int:

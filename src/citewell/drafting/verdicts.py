@@ -18,6 +18,7 @@ _NEAR_THE_BEST = 9.0
 _MENTIONS = re.compile(r"\b(?:glossary|definitions|bibliography|further reading|see also)\b", re.IGNORECASE)
 _SAME_QUESTION = 2.0  # log-odds
 _REPLY = re.compile(r"(?:A\w*[:.] )?(Yes|No)(?:[.,!;]|$| [-–—])")
+_BARE_NO = re.compile(r"(?:A\w*[:.] )?No\W*")
 _PERMISSION = re.compile(r"\b(?:may|can|must|allowed|permitted|required|mandatory|enabled)\b")
 # "If you do not reply, …" and "Despite not being required, …" deny nothing.
 _SUPPOSED = re.compile(
@@ -30,6 +31,8 @@ _RESTRICTION = re.compile(r"\b(?:only|solely|exclusively|(?:restricted|limited) 
 def asserts(statement: Excerpt) -> bool:
     """A question, a glossary entry or a title in a list of references only mentions its subject."""
     heading = "".join(statement.outline.blocks[statement.block].headings[-1:])
+    if _BARE_NO.fullmatch(statement.sentence):  # it denies only the question before it
+        return False
     return not (statement.plain.endswith("?") or statement.is_fragment or _MENTIONS.search(heading))
 
 

@@ -35,6 +35,11 @@ settings.load_profile("seeded")
 # A shell starts background jobs with Ctrl-C ignored, and the processes that the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Test processes that run side by side each keep to their own cores, since the models' threads spin while they wait.
+if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, cores[int(worker[2:]) :: int(os.environ["PYTEST_XDIST_WORKER_COUNT"])] or cores)
+
 KEY = "gsk_loopbackSecret123"
 
 SERVICES = "CITEWELL_", "LANGSMITH_", "LANGCHAIN_", "GROQ_", "OPENAI_", "OLLAMA_", "TAVILY_", "SEARXNG_", "ALLOWED_"

@@ -71,7 +71,7 @@ def test_an_approved_answer_does_not_answer_its_own_question(knowing):
     cw = knowing({"terms.txt": "The notice period is 30 days."})
     cw.approve(saved("labels.csv", f"Question,Answer\n{CUP},Brazil\n"))
     assert cw.ask(CUP).text == "Brazil"
-    assert outcomes(cw.evaluate("labels.csv")) == [("refused", "retrieval")]
+    assert outcomes(cw.evaluate("labels.csv")) == [("refused", "unknown")]
 
 
 def test_a_question_about_one_document_is_asked_of_that_alone(knowing):

@@ -131,7 +131,7 @@ def test_a_pdf_comes_back_byte_for_byte(knowing):
 
 def test_the_history_is_searched_as_text_in_any_case(knowing):
     cw = knowing({"a.txt": "Refunds take 14 days."})
-    for question in "Is the ÉCOLE open?", "Is 100% of a_b.* paid\0 \\u0000?":
+    for question in "Is the ÉCOLE open?", "Is 100% of a_b.* paid \\u0000\0?":
         assert cw.ask(question).warnings == []
 
     def found(words):

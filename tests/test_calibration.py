@@ -165,7 +165,12 @@ def test_a_wrong_mark_and_a_question_passed_over_both_count_as_wrong(plans):
     for entry in rest:
         plans.review(entry.id, True)
     report = plans.calibrate(max_error=0.9)
-    assert (report.labels, len(report.warnings)) == (7, 2)
+    assert report.labels == 7
+    assert [warning.partition(",")[0] for warning in report.warnings[1:]] == [
+        "Passed over in the sample",
+        "Not yet reviewed",
+    ]
+    assert report.warnings[0].startswith("The default rate now answers at most")
     assert sorted(ladder[0][1] for ladder in plans._calibrations.load()[0]) == [False] * 2 + [True] * 5
 
 

@@ -24,13 +24,13 @@ from citewell.store.jobs import File
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from conftest import Worker
 
-TIMED_ROWS, KILLED_ROWS, KILLS = 60, 200, 20
+WARMING_ROWS, TIMED_ROWS, KILLED_ROWS, KILLS = 8, 100, 200, 20
 ONE_THREAD = "--threads", "1", "--concurrency", "1"
 
 
 def wait(holds) -> None:
     while not holds():
-        time.sleep(0.1)
+        time.sleep(0.25)
 
 
 def sent(workspace: Workspace, questions: list[str]) -> str:
@@ -39,17 +39,32 @@ def sent(workspace: Workspace, questions: list[str]) -> str:
     return workspace.upload_questionnaire(file, Overrides(), rate, closed_book=False).id
 
 
-def speed(workspace: Workspace, questions: list[str]) -> None:
-    rates, jobs = [], workspace.questionnaires.jobs
+def core_seconds(workers: list[Worker]) -> float:
+    fields = (Path(f"/proc/{worker.process.pid}/stat").read_text().rpartition(")")[2].split() for worker in workers)
+    return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
+
+
+def rows_a_second(workspace: Workspace, questions: list[str], count: int) -> float:
+    def answer(rows: list[str]) -> None:
+        job = sent(workspace, rows)
+        wait(lambda: not workspace.questionnaires.jobs.is_unfinished(job))
+        assert workspace.questionnaires.jobs.get(job).status == "done"
+
     with ExitStack() as stack:
-        for _ in range(2):
-            worker = stack.enter_context(Worker(*ONE_THREAD))
-            wait(lambda worker=worker: "Worker ready" in worker.log.read_text())
-            started, job = time.perf_counter(), sent(workspace, questions[:TIMED_ROWS])
-            wait(lambda job=job: not jobs.is_unfinished(job))
-            assert jobs.get(job).status == "done"
-            rates.append(TIMED_ROWS / (time.perf_counter() - started))
-    print(f"{rates[0]:.2f} and {rates[1]:.2f} rows a second, ratio {rates[1] / rates[0]:.2f}")
+        workers = [stack.enter_context(Worker(*ONE_THREAD)) for _ in range(count)]
+        wait(lambda: all("Worker ready" in worker.log.read_text() for worker in workers))
+        answer(questions[-WARMING_ROWS:])
+        started, spent = time.perf_counter(), core_seconds(workers)
+        answer(questions[:TIMED_ROWS])
+        seconds, spent = time.perf_counter() - started, core_seconds(workers) - spent
+    cost = f"{spent / TIMED_ROWS:.2f} core-seconds a row, busy {spent / seconds / count:.0%} of the time"
+    print(f"{count} at work: {TIMED_ROWS / seconds:.2f} rows a second, {cost}", flush=True)
+    return TIMED_ROWS / seconds
+
+
+def speed(workspace: Workspace, questions: list[str]) -> None:
+    one, two = (rows_a_second(workspace, questions, count) for count in (1, 2))
+    print(f"Ratio {two / one:.2f}")
 
 
 def kills(workspace: Workspace, questions: list[str]) -> None:

@@ -152,6 +152,7 @@ def test_labels_read_the_same_however_they_were_saved():
         ("typed.jsonl", [{"question": NOTICE, "answers": []}, {"question": CUP, "answers": 3}], '"answers" of item 2'),
         ("empty.jsonl", [{"id": "q7", "question": " ", "answers": []}], "q7.*empty"),
         ("broken.jsonl", '{"question": ', "not valid JSON"),
+        ("later.jsonl", '{"question": "Why?"}\n\n{"question": "How?"}\n{"question": ', "line 4 is not valid JSON"),
         ("labels.pdf", "", "not a JSON"),
     ],
 )

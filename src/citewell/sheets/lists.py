@@ -43,8 +43,8 @@ def json_items(text: str) -> list[Any]:
     except RecursionError:
         raise DocumentError("it is nested too deeply. Give a plain list of questions") from None
     except ValueError as exc:
-        with suppress(ValueError, RecursionError):  # JSON Lines
-            return [json.loads(line) for line in text.split("\n") if line.strip()]
+        if items := _json_lines(text):
+            return items
         raise DocumentError(f"it is not valid JSON ({exc}). Mend it there") from exc
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [None]
@@ -54,6 +54,19 @@ def json_items(text: str) -> list[Any]:
     if len(lists) > 1:
         raise DocumentError(f"it holds several lists ({', '.join(lists)}). Keep only the one with the questions")
     return next(iter(lists.values()), [value])
+
+
+def _json_lines(text: str) -> list[Any]:
+    """Empty if not even the first line is JSON, since the text is then no JSON Lines."""
+    items = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            items += [json.loads(line)] if line.strip() else []
+        except (ValueError, RecursionError) as exc:
+            if not items:
+                break
+            raise DocumentError(f"line {number} is not valid JSON. Mend it there") from exc
+    return items
 
 
 def _number(written: str) -> float | str:

@@ -15,8 +15,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from scoring import read_rows
-
 
 class Ours:
     """The same two calls as peer.py."""
@@ -65,6 +63,8 @@ def in_new_process(python: str, system: str, job: str, home: Path, argument: str
 
 
 def measure(python: str, system: str, data: Path, count: int) -> dict[str, float]:
+    from scoring import read_rows  # it imports citewell, which the peer's environment lacks
+
     rows = random.Random(1).sample(read_rows(data / "squad2/questions.jsonl"), count)
     # An answerable first question makes each system open all its models.
     first = next(row["question"] for row in rows if row["answers"])

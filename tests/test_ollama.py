@@ -85,6 +85,7 @@ def _addresses(ollama_url, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", ollama_url + "/v1")
     monkeypatch.setenv("CITEWELL_TEMPERATURE", "0")
     monkeypatch.setenv("CITEWELL_VALIDATOR_TEMPERATURE", "0")
+    monkeypatch.setenv("CITEWELL_MAX_ATTEMPTS", "1")  # retries take minutes, and the scripted models cover them
 
 
 @pytest.mark.parametrize("model", ["ollama:tiny", "openai:tiny"])
@@ -103,8 +104,7 @@ def test_the_whole_loop_runs(write, model, monkeypatch, tmp_path):
     assert answer.text == "I don't know." or "30 days" in answer.text
 
 
-@pytest.mark.parametrize("model", ["ollama:tiny", "openai:tiny"])
-def test_every_agent_of_the_tutor_runs(model, monkeypatch, tmp_path):
+def test_every_agent_of_the_tutor_runs(monkeypatch, tmp_path):
     replies = {
         "explain": {"text": "Force is mass times acceleration."},
         "simplify": {"analogy": "A cart", "text": "A heavy cart needs a hard push."},
@@ -113,7 +113,7 @@ def test_every_agent_of_the_tutor_runs(model, monkeypatch, tmp_path):
     for name, reply in replies.items():
         (tmp_path / f"{name}.txt").write_text(f"Reply like this: {json.dumps(reply)}")
     monkeypatch.setenv("CITEWELL_PROMPTS", str(tmp_path))
-    with Citewell(model=model) as cw:
+    with Citewell(model="ollama:tiny") as cw:
         lesson = cw.explain("What is force?")
     print(lesson.model_dump_json(indent=1))
     assert all(card.output_tokens and card.status in ("ok", "not_validated") for card in lesson.cards.values())

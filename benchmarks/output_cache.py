@@ -21,7 +21,9 @@ def cache_model_outputs(path: Path) -> None:
     def run(encoder, encodings):
         if encoder.source.task == "embed":  # a vector for each token is too much to keep
             return uncached(encoder, encodings)
-        keys = [hashlib.sha256(f"{encoder.source.name}{encoding.ids}".encode()).digest() for encoding in encodings]
+        keys = [
+            hashlib.sha256(f"{encoder.source.folder.name}{encoding.ids}".encode()).digest() for encoding in encodings
+        ]
         with lock:
             stored = {key: database.execute("SELECT value FROM arrays WHERE key = ?", [key]).fetchone() for key in keys}
         outputs = {key: np.load(io.BytesIO(row[0])) for key, row in stored.items() if row}

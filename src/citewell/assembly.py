@@ -86,7 +86,7 @@ def fingerprint(settings: Settings, services: Services) -> str:
     temperatures = settings.temperature, settings.validator_temperature
     chat = services.validator and [chats, bool(services.writer), own_server, temperatures, services.validator.prompts]
     weights = [json.loads(files("citewell").joinpath(name).read_bytes()) for name in _FITTED]
-    return hashlib.sha256(json.dumps([local, chat, weights, settings.max_attempts]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([local, settings.int8, chat, weights, settings.max_attempts]).encode()).hexdigest()
 
 
 def unused_key_hint(settings: Settings) -> str | None:

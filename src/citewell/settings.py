@@ -11,6 +11,11 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from citewell.errors import UsageError
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+_READER = "deepset/tinyroberta-squad2"
+_MATCHER = "cross-encoder/qnli-electra-base"
+_CHECKER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+DEFAULT_MODELS = DEFAULT_EMBEDDER, _RERANKER, _READER, _MATCHER, _CHECKER
 DEFAULT_MAX_ERROR = 0.1
 
 _Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
@@ -43,10 +48,11 @@ class Settings(BaseSettings):
     max_attempts: int = Field(3, ge=1, le=10)
     max_error: Annotated[float, BeforeValidator(lambda typed: share_from(typed, "error rate"))] = DEFAULT_MAX_ERROR
     embedder: str = DEFAULT_EMBEDDER
-    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    reader: str = "deepset/tinyroberta-squad2"
-    matcher: str = "cross-encoder/qnli-electra-base"
-    checker: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    reranker: str = _RERANKER
+    reader: str = _READER
+    matcher: str = _MATCHER
+    checker: str = _CHECKER
+    int8: bool = True
 
     model: str = ""
     validator: str = ""

@@ -14,7 +14,7 @@ from typing import Any
 from citewell.errors import ModelError
 from citewell.models.task import Task
 
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "electra", "deberta-v2")
 
 
@@ -25,6 +25,7 @@ class ModelSource:
     name: str
     task: Task
     cache: Path
+    int8: bool = False
 
     @property
     def identity(self) -> str:
@@ -39,7 +40,7 @@ class ModelSource:
     @property
     def folder(self) -> Path:
         label = re.sub(r"[^\w.-]", "-", Path(self.name).name)
-        return self.cache / f"{label}-{_digest(f'{self.identity} {self.task} {_GRAPH_VERSION}')}"
+        return self.cache / f"{label}-{_digest(f'{self.identity} {self.task} {self.int8} {_GRAPH_VERSION}')}"
 
     @property
     def ready(self) -> bool:
@@ -88,12 +89,14 @@ class ModelSource:
         buildable = config.get("model_type") in _FAMILIES and config.get("hidden_act") == "gelu"
         buildable = buildable and config.get("embedding_size") in (None, config.get("hidden_size"))
         weights = self._fetch(*["model.safetensors"] * buildable, "onnx/model.onnx")
-        if weights.suffix == ".onnx":
+        if weights.suffix == ".onnx" and not self.int8:
             shutil.copyfile(weights, draft / "model.onnx")
-        else:
-            from citewell.models.onnx_builder import build_graph
+            return
+        from citewell.models import tensors
+        from citewell.models.onnx_builder import build_graph
 
-            build_graph(weights, config, self.task, draft)
+        read = tensors.from_export if weights.suffix == ".onnx" else tensors.from_safetensors
+        build_graph(read(weights), config, self.task, draft, int8=self.int8)
 
     def _write_tokenizer(self, target: Path) -> None:
         found = self._fetch("tokenizer.json", "merges.txt")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -11,8 +10,10 @@ import numpy as np
 from citewell.english import content_words, impersonal, recased
 from citewell.errors import ModelError
 from citewell.models.cache import ModelSource
-from citewell.models.encoder import Encoder, Floats
-from citewell.settings import DEFAULT_EMBEDDER, Settings
+from citewell.models.encoder import Encoder
+from citewell.models.runtime import Floats
+from citewell.models.task import Task
+from citewell.settings import DEFAULT_EMBEDDER, DEFAULT_MODELS, Settings
 
 _MAX_ANSWER_TOKENS = 40
 _SPANS_TRIED = 30
@@ -27,8 +28,8 @@ class Words(NamedTuple):
 
 
 class Embedder:
-    def __init__(self, name: str, cache: Path) -> None:
-        self.encoder = Encoder(ModelSource(name, "embed", cache), max_tokens=256, side_by_side=True)
+    def __init__(self, source: ModelSource) -> None:
+        self.encoder = Encoder(source, max_tokens=256, side_by_side=True)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """One vector of unit length for each text."""
@@ -69,8 +70,8 @@ class Embedder:
 
 
 class Reranker:
-    def __init__(self, name: str, cache: Path) -> None:
-        self.encoder = Encoder(ModelSource(name, "classify", cache), max_tokens=384, side_by_side=True)
+    def __init__(self, source: ModelSource) -> None:
+        self.encoder = Encoder(source, max_tokens=384, side_by_side=True)
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """A logit for each text: above 0, it more likely than not bears on the query."""
@@ -92,8 +93,8 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    def __init__(self, name: str, cache: Path) -> None:
-        self.encoder = Encoder(ModelSource(name, "read", cache), max_tokens=512, side_by_side=False)
+    def __init__(self, source: ModelSource) -> None:
+        self.encoder = Encoder(source, max_tokens=512, side_by_side=False)
 
     def read(self, question: str, text: str, skip: int, prefer: Callable[[str], bool]) -> Reading | None:
         """The best span that `prefer` accepts, or else the best. The first `skip` characters are only context."""
@@ -123,8 +124,8 @@ class Reader:
 
 
 class Matcher:
-    def __init__(self, name: str, cache: Path) -> None:
-        self.encoder = Encoder(ModelSource(name, "classify", cache), max_tokens=256, side_by_side=False)
+    def __init__(self, source: ModelSource) -> None:
+        self.encoder = Encoder(source, max_tokens=256, side_by_side=False)
 
     def answers(self, question: str, text: str) -> float:
         """Log-odds that the text holds the answer, and is not merely on the topic."""
@@ -139,8 +140,8 @@ class Inference(NamedTuple):
 
 
 class Checker:
-    def __init__(self, name: str, cache: Path) -> None:
-        self.encoder = Encoder(ModelSource(name, "classify", cache), max_tokens=512, side_by_side=False)
+    def __init__(self, source: ModelSource) -> None:
+        self.encoder = Encoder(source, max_tokens=512, side_by_side=False)
 
     def infer(self, premise: str, hypothesis: str) -> Inference:
         premise, hypothesis = impersonal(premise), impersonal(recased(hypothesis, premise))
@@ -181,13 +182,17 @@ _in_use: WeakValueDictionary[tuple[object, ...], LocalModels] = WeakValueDiction
 
 def shared_models(settings: Settings, *, has_served_embedder: bool = False) -> LocalModels:
     """The models that the settings name. All collections open in a process share one copy."""
-    cache = settings.cache
+
+    def source(name: str, task: Task) -> ModelSource:
+        # Only the default models were measured in 8 bits. Rounding can ruin another.
+        return ModelSource(name, task, settings.cache, int8=settings.int8 and name in DEFAULT_MODELS)
+
     models = LocalModels(
         # The checks compare words with a local embedder, even when a service makes the index.
-        Embedder(DEFAULT_EMBEDDER if has_served_embedder else settings.embedder, cache),
-        Reranker(settings.reranker, cache),
-        Reader(settings.reader, cache),
-        Matcher(settings.matcher, cache),
-        Checker(settings.checker, cache),
+        Embedder(source(DEFAULT_EMBEDDER if has_served_embedder else settings.embedder, "embed")),
+        Reranker(source(settings.reranker, "classify")),
+        Reader(source(settings.reader, "read")),
+        Matcher(source(settings.matcher, "classify")),
+        Checker(source(settings.checker, "classify")),
     )
     return _in_use.setdefault(tuple(encoder.source.folder for encoder in models.encoders.values()), models)

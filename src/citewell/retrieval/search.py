@@ -9,8 +9,8 @@ from citewell.documents.passages import Excerpt
 from citewell.domain import Citation, Passage
 from citewell.english import is_other_script, words
 from citewell.languages import is_foreign, is_multilingual
-from citewell.models.encoder import Floats
 from citewell.models.local import Embedder, Reranker
+from citewell.models.runtime import Floats
 from citewell.services.embeddings import ServedEmbedder
 from citewell.store.index import Snapshot, StoredPassage
 

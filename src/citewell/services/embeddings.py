@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from citewell.errors import ServiceError, TooLongError
-from citewell.models.encoder import Floats
+from citewell.models.runtime import Floats
 from citewell.services.calls import with_retries
 from citewell.services.provider import NamedModel
 

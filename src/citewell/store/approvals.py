@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from citewell.domain import Answer, Citation, DocumentInfo, Place
 from citewell.english import words
-from citewell.models.encoder import Floats
+from citewell.models.runtime import Floats
 from citewell.store.database import Database
 from citewell.store.shelf import as_blob, renew_revision
 from citewell.store.tables import approvals, history

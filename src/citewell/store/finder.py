@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from citewell.english import content_words, words
 from citewell.errors import StoreError
-from citewell.models.encoder import Floats
+from citewell.models.runtime import Floats
 
 _MAX_QUERY_WORDS = 64
 # Scripts without spaces between words are indexed as overlapping pairs of characters.

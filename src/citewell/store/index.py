@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from citewell.documents.outline import Outline
 from citewell.documents.passages import Excerpt
 from citewell.errors import EmptyCollectionError, UsageError
-from citewell.models.encoder import Floats
+from citewell.models.runtime import Floats
 from citewell.store.database import Database
 from citewell.store.finder import Scope
 from citewell.store.shelf import current_revision, load_outline

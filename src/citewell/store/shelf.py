@@ -16,7 +16,7 @@ from citewell.documents.outline import Block, Outline
 from citewell.documents.passages import Excerpt
 from citewell.domain import DocumentInfo
 from citewell.errors import StoreError
-from citewell.models.encoder import Floats
+from citewell.models.runtime import Floats
 from citewell.store.database import Database
 from citewell.store.finder import Entry
 from citewell.store.tables import collections, contents, documents, passages, terms

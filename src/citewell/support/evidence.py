@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from citewell.english import content_words, stem, stems
-from citewell.models.encoder import Floats
 from citewell.models.local import Embedder, Words
+from citewell.models.runtime import Floats
 from citewell.support.particulars import claimed_figures, kind_of, respelled
 from citewell.support.sources import Statement, premise_of
 

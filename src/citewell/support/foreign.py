@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from citewell.models.encoder import Floats
+from citewell.models.runtime import Floats
 from citewell.support.checker import Ruling
 from citewell.support.claims import Assertion
 from citewell.support.sources import Statement, premise_of

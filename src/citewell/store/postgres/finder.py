@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import sqlalchemy as sa
 
 from citewell.errors import StoreUnavailableError
-from citewell.models.encoder import Floats
+from citewell.models.runtime import Floats
 from citewell.store.finder import Entry, Scope
 from citewell.store.postgres.keywords import Keywords
 from citewell.store.postgres.vectors import Vectors

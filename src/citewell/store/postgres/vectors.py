@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from pgvector import HalfVector
 
-from citewell.models.encoder import Floats
+from citewell.models.runtime import Floats
 from citewell.store.finder import Entry, check_size
 
 # So few are scanned exactly in about the time of a walk through the index.

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import sqlalchemy as sa
 
-from citewell.models.encoder import Floats
+from citewell.models.runtime import Floats
 from citewell.store.finder import Entry, Scope, check_size, indexed_text, query_words
 from citewell.store.sqlite.vectors import VectorMatrix
 from citewell.store.tables import passages

@@ -13,7 +13,7 @@ from citewell.documents.outline import Outline
 from citewell.documents.passages import Excerpt, cut_passages
 from citewell.domain import IngestReport, Skipped
 from citewell.errors import DocumentError, PasswordError, ReaderDiedError
-from citewell.models.encoder import Floats
+from citewell.models.runtime import Floats
 from citewell.store.shelf import FileRecord, ReadFile, Shelf
 from citewell.store.unread import NO_TEXT, Unread
 

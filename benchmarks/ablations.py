@@ -50,7 +50,7 @@ def main() -> None:
                 with ExitStack() as stack:
                     for each in patches:
                         stack.enter_context(each)
-                    citewell = stack.enter_context(Citewell(filled._settings.home))
+                    citewell = stack.enter_context(Citewell(filled._engine.settings.home))
                     summary(label, [(row, citewell.ask(row["question"])) for row in rows])
 
 

@@ -17,7 +17,7 @@ from citewell.models.local import shared_models
 from citewell.settings import load_settings
 from citewell.support import checker
 from citewell.support.claims import split_claims
-from citewell.support.sources import context_statements
+from citewell.support.contexts import context_statements
 
 # FaithBench is left out: its licence is non-commercial.
 FITTED = "ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt", "wice", OWN

@@ -30,7 +30,7 @@ def replay(citewell: Citewell, rows: list[dict]) -> None:
         passages = {f"p{number}": hit for number, hit in enumerate(hits_in_text("", row["context"]), 1)}
         claims = [{"text": response[slice(*span)], "passages": [*passages]} for span in spans]
         written = Written(Writing(claims=claims), passages)
-        passed, failures = hold_to_sources(citewell._models, parse_question(row["question"]), written)
+        passed, failures = hold_to_sources(citewell._engine.models, parse_question(row["question"]), written)
         shown = [span for span in spans if is_among(response[slice(*span)], [ruling.claim.bare for ruling in passed])]
         failed = [span for span in spans if is_among(response[slice(*span)], [each.sentence for each in failures])]
         counts["spans"] += len(row["spans"])

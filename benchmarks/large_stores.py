@@ -9,7 +9,8 @@ import numpy as np
 from scoring import read_rows
 
 from citewell import Citewell
-from citewell.documents.formats import Reading, read_document
+from citewell.documents.dispatch import read_document
+from citewell.documents.formats import Reading
 from citewell.documents.lexicon import collect_terms
 from citewell.documents.passages import Excerpt, cut_passages
 from citewell.english import sentence_spans
@@ -25,7 +26,7 @@ class Filler:
     def __init__(self, data: Path, citewell: Citewell) -> None:
         abstracts = [row["text"] for row in read_rows(data / "scifact/corpus.jsonl")]
         self.sentences = [text[start:end] for text in abstracts for start, end in sentence_spans(text, 0, len(text))]
-        self._abstracts, self._embed = abstracts, citewell._embed
+        self._abstracts, self._embed = abstracts, citewell._engine.searcher.embed
         self._draw, self._numbers = random.Random(0), np.random.default_rng(0)
 
     @cached_property
@@ -50,5 +51,5 @@ class Filler:
             excerpts = [Excerpt(outline, version[:8], *span) for span in cut_passages(outline)]
             terms = collect_terms("\n".join(excerpt.with_topic for excerpt in excerpts))
             record = FileRecord(version, version[:8], "", "", version, "filler")
-            citewell._shelf.put(ReadFile(record, data, outline, excerpts, terms), self.vectors(len(excerpts)))
+            citewell._engine.shelf.put(ReadFile(record, data, outline, excerpts, terms), self.vectors(len(excerpts)))
             passages -= len(excerpts)

@@ -81,7 +81,7 @@ def main() -> None:
     with patch.object(Encoder, "run", recording), indexed(docs) as citewell:
         for row in rows[:QUESTIONS]:
             citewell.ask(row["question"])
-    encoders = citewell._models.encoders
+    encoders = citewell._engine.models.encoders
     limits = {kind: matrix_rate(kind, given[encoders["reader"]][0]) for kind in (np.float32, np.int8)}
     print(f"matrix rate: {limits[np.float32]:.0f} in float32, {limits[np.int8]:.0f} in int8")
     for role, rough in encoders.items():

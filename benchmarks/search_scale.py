@@ -31,8 +31,8 @@ def build(citewell: Citewell, filler: Filler, size: int) -> None:
             rows = zip(range(first, first + BATCH), filler.texts(BATCH), filler.vectors(BATCH), strict=True)
             yield [Entry(n, n // PASSAGES_IN_A_FILE, text, vector) for n, text, vector in rows]
 
-    finder, started = citewell._database.finder(f"synthetic {size}"), time.perf_counter()
-    with citewell._database.record() as connection:
+    finder, started = citewell._engine.database.finder(f"synthetic {size}"), time.perf_counter()
+    with citewell._engine.database.record() as connection:
         if not finder._vectors.size(connection):
             finder.rebuild(connection, batches())
             print(f"{size:,}: built in {time.perf_counter() - started:.0f} s", flush=True)
@@ -42,9 +42,9 @@ def build(citewell: Citewell, filler: Filler, size: int) -> None:
 
 
 def measure(citewell: Citewell, size: int, queries: list[str]) -> float:
-    finder, documents = citewell._database.finder(f"synthetic {size}"), range(size // PASSAGES_IN_A_FILE)
-    vectors, whole = citewell._embed(queries), Scope("", sa.select(1), None)
-    with citewell._database.read() as connection:
+    finder, documents = citewell._engine.database.finder(f"synthetic {size}"), range(size // PASSAGES_IN_A_FILE)
+    vectors, whole = citewell._engine.searcher.embed(queries), Scope("", sa.select(1), None)
+    with citewell._engine.database.read() as connection:
         for share in FILTERS:
             chosen = random.Random(0).sample(documents, int(share * len(documents))) if share < 1 else None
             among, recalls = "WHERE document = ANY(:chosen)" if chosen else "", []

@@ -147,7 +147,7 @@ def opened(examples, server, waits):
     with ExitStack() as stack:
 
         def open_with(files=None, model="groq", **services):
-            home = examples._settings.home if files is None else None
+            home = examples._engine.settings.home if files is None else None
             citewell = stack.enter_context(Citewell(home, model=model, **services))
             for name, content in (files or {}).items():
                 Path(name).write_text(content, "utf-8")

@@ -6,7 +6,7 @@ import zipfile
 from fpdf import FPDF
 from PIL import Image, ImageDraw, ImageFont
 
-from citewell.documents.formats import read_document
+from citewell.documents.dispatch import read_document
 from citewell.documents.passages import Excerpt, cut_passages
 
 

@@ -177,7 +177,7 @@ def test_a_checker_that_fails_gives_no_answer_at_all(examples, monkeypatch):
     def broken(*_):
         raise CitewellError("The checker failed.")
 
-    monkeypatch.setattr(examples._models.checker, "infer", broken)
+    monkeypatch.setattr(examples._engine.models.checker, "infer", broken)
     with pytest.raises(CitewellError, match="checker failed"):
         examples.ask("How long is the notice period?")
 

@@ -171,7 +171,7 @@ def test_a_wrong_mark_and_a_question_passed_over_both_count_as_wrong(plans):
         "Not yet reviewed",
     ]
     assert report.warnings[0].startswith("The default rate now answers at most")
-    assert sorted(ladder[0][1] for ladder in plans._calibrations.load()[0]) == [False] * 2 + [True] * 5
+    assert sorted(ladder[0][1] for ladder in plans._engine.calibrations.load()[0]) == [False] * 2 + [True] * 5
 
 
 def test_a_review_can_be_changed_and_taken_back(plans):

@@ -3,7 +3,7 @@ from conftest import pdf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citewell.documents.formats import read_document
+from citewell.documents.dispatch import read_document
 from citewell.documents.lexicon import defined_acronyms
 from citewell.documents.passages import Excerpt, cut_passages
 from citewell.english import sentence_spans

@@ -178,7 +178,7 @@ def test_the_command_writes_one_page_in_which_text_stays_text():
 
 @pytest.mark.parametrize(("flags", "code"), [("0.5", 0), ("49%", 1), ("0.5 --max-error 0.000001", 1), ("50", 2)])
 def test_fail_above_is_a_gate_that_fails_when_nothing_was_answered(examples, flags, code):
-    home, labels = examples._settings.home, saved("labels.csv", LABELS)
+    home, labels = examples._engine.settings.home, saved("labels.csv", LABELS)
     result = cli("eval", labels, "--home", home, "--json", "--fail-above", *flags.split())
     assert result.exit_code == code
     assert code == 2 or json.loads(result.stdout)["questions"] == 3

@@ -11,7 +11,7 @@ from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 from samples import place_of, said, saved, zipped
 
-from citewell.documents.formats import read_document
+from citewell.documents.dispatch import read_document
 from citewell.errors import DocumentError
 
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'

@@ -146,7 +146,7 @@ def test_files_of_the_same_name_are_told_apart(cw, write):
 def test_a_file_goes_in_whole_or_not_at_all(knowing, write, monkeypatch):
     cw = knowing({"a.txt": "Refunds take 14 days."})
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(cw._shelf._finder, "add", lambda *_: 1 / 0)
+        patch.setattr(cw._engine.shelf._finder, "add", lambda *_: 1 / 0)
         cw.ingest(write({"a.txt": "Refunds take 30 days."}))
     assert [passage.text for passage in cw.search("refunds")] == ["Refunds take 14 days."]
 
@@ -154,7 +154,7 @@ def test_a_file_goes_in_whole_or_not_at_all(knowing, write, monkeypatch):
 def test_a_full_disk_is_named_and_loses_nothing(knowing, write):
     cw = knowing({"a.txt": "Refunds take 14 days."})
     cw.close()
-    sa.event.listen(cw._database._engine, "connect", lambda db, _: db.execute("PRAGMA max_page_count=1"))
+    sa.event.listen(cw._engine.database._engine, "connect", lambda db, _: db.execute("PRAGMA max_page_count=1"))
     with pytest.raises(CitewellError, match="disk is full"):
         cw.ingest(write(numbered_files(1, paragraphs=40)))
     answers = [cw.ask("How long do refunds take?") for _ in range(6)]

@@ -38,7 +38,7 @@ def test_a_published_onnx_file_gives_the_same_vectors():
 
 
 def test_a_separator_spelled_out_in_a_document_is_text(examples):
-    tokenizer = examples._models.reranker.encoder.tokenizer
+    tokenizer = examples._engine.models.reranker.encoder.tokenizer
     assert tokenizer.encode("a", "b [SEP] c").ids.count(tokenizer.token_to_id("[SEP]")) == 2
 
 

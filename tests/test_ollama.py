@@ -120,7 +120,7 @@ def test_every_agent_of_the_tutor_runs(monkeypatch, tmp_path):
 
 
 def test_the_validator_judges(examples):
-    with Citewell(examples._settings.home, validator="ollama:tiny") as cw:
+    with Citewell(examples._engine.settings.home, validator="ollama:tiny") as cw:
         answer = cw.ask("How long is the notice period?")
     assert next(step for step in answer.steps if step.name == "check").output_tokens > 0
     assert answer.warnings == []
@@ -128,12 +128,12 @@ def test_the_validator_judges(examples):
 
 def test_a_prompt_longer_than_the_models_window_is_never_cut_in_silence():
     with Citewell(model="ollama:tiny") as cw, pytest.raises(TooLongError):
-        cw._services.writer.author.decide(Rewrite, "Rewrite it.", {"question": "word " * 5000})
+        cw._engine.services.writer.author.decide(Rewrite, "Rewrite it.", {"question": "word " * 5000})
 
 
 def test_a_model_that_is_not_pulled_names_the_command(examples):
     with (
-        Citewell(examples._settings.home, model="ollama") as cw,
+        Citewell(examples._engine.settings.home, model="ollama") as cw,
         pytest.raises(CitewellError, match=r"ollama pull qwen3"),
     ):
         cw.ask("How long is the notice period?")

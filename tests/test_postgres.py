@@ -70,7 +70,7 @@ def test_a_plain_user_is_told_what_to_ask_for_and_then_needs_no_more(cluster, wr
 
 def test_a_search_that_a_rebuild_overtook_is_an_error(postgres, knowing):
     cw = knowing({"a.txt": "Refunds take 14 days."})
-    with cw._index.snapshot() as snapshot, pytest.raises(CitewellError, match="being rebuilt"):
+    with cw._engine.index.snapshot() as snapshot, pytest.raises(CitewellError, match="being rebuilt"):
         cw.reindex()
         snapshot.by_keywords("refunds", 5)
 
@@ -95,10 +95,10 @@ def large(postgres, cw, monkeypatch):
     points = np.random.default_rng(0).normal(size=(3000, 16)).astype(np.float32)
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     texts = [f"common {'red' * (n % 7 == 0)} {'blue' * (n % 11 == 0)} {'rare' * (n == 2999)}" for n in range(3000)]
-    with cw._database.write() as connection:
-        cw._index.finder.rebuild(connection, [[Entry(n, n % 100, texts[n], points[n]) for n in range(3000)]])
-    with cw._database.read() as connection:
-        yield cw._index.finder, connection, points
+    with cw._engine.database.write() as connection:
+        cw._engine.index.finder.rebuild(connection, [[Entry(n, n % 100, texts[n], points[n]) for n in range(3000)]])
+    with cw._engine.database.read() as connection:
+        yield cw._engine.index.finder, connection, points
 
 
 @pytest.mark.parametrize(("chosen", "limit"), [(None, 10), (None, 400), ([7], 20), ([*range(50)], 300)])

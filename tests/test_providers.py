@@ -261,7 +261,7 @@ def test_a_text_too_long_for_the_embedder_is_embedded_in_parts(opened, server, m
         {"/api/embed": lambda body: too_long if len(body["input"][0]) > 200 else {"embeddings": vectors(body)}}
     )
     monkeypatch.setenv("CITEWELL_EMBEDDER", "ollama:small")
-    (vector,) = opened({}, model=None)._embed(["word " * 60 + "notice"])
+    (vector,) = opened({}, model=None)._engine.searcher.embed(["word " * 60 + "notice"])
     assert vector[1] > 0.5
     assert np.isclose(np.linalg.norm(vector), 1)
 

@@ -12,7 +12,7 @@ from citewell.models.local import shared_models
 from citewell.questions.question import parse_question
 from citewell.questions.rows import read_row
 from citewell.settings import Settings
-from citewell.support.sources import context_statements
+from citewell.support.contexts import context_statements
 
 POLICY = """# Acme security policy
 

@@ -21,7 +21,7 @@ def test_results_are_ranked_and_limited(examples):
 @pytest.mark.parametrize("query", ["what's \"SOC-2, roughly?", "C++ AND", "a:b", "NEAR(x* ^y) -z", "multi-factor"])
 def test_a_query_is_never_syntax(knowing, query):
     cw = knowing({"x.txt": "SOC-2 covers C++ code, a b testing, y and multi-factor login.", "z1.txt": "Lunch is free."})
-    with cw._index.snapshot() as snapshot:
+    with cw._engine.index.snapshot() as snapshot:
         assert len(snapshot.by_keywords(query, 5)) == 1
     assert cw.search(query)[0].source == "x.txt"
 

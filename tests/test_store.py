@@ -51,10 +51,10 @@ def test_another_embedder_is_noticed_and_reindexing_mends_it(
 ):
     cw = knowing({"a.txt": "Refunds take 14 days."})
     monkeypatch.setenv(
-        "CITEWELL_EMBEDDER", lookup_embedder(tmp_path / "tiny", size, cw._models.embedder.encoder.tokenizer)
+        "CITEWELL_EMBEDDER", lookup_embedder(tmp_path / "tiny", size, cw._engine.models.embedder.encoder.tokenizer)
     )
     other = Citewell()
-    request.addfinalizer(lambda: shutil.rmtree(other._models.embedder.encoder.source.folder))
+    request.addfinalizer(lambda: shutil.rmtree(other._engine.models.embedder.encoder.source.folder))
     for action in other.ingest, lambda: other.search("refunds"), lambda: other.ask("Refunds?"):
         with pytest.raises(CitewellError, match=r"all-MiniLM-L6-v2.*tiny.*citewell ingest --reindex"):
             action()

@@ -23,12 +23,12 @@ NOTICE = "How long is the notice period?"
 
 
 def by_keywords(cw, query, sources=None, limit=40):
-    with cw._index.snapshot(sources) as snapshot:
+    with cw._engine.index.snapshot(sources) as snapshot:
         return [snapshot.passage(id).excerpt.source for id in snapshot.by_keywords(query, limit)]
 
 
 def test_the_migrations_build_todays_tables(cw):
-    with cw._database.read() as connection:
+    with cw._engine.database.read() as connection:
         options = {
             "include_name": lambda name, kind, _: kind != "table" or not name.startswith(("keywords", "procrastinate")),
             "compare_type": lambda _, __, ___, found, declared: False if isinstance(declared, sa.Text) else None,
@@ -49,7 +49,7 @@ def test_several_clients_may_create_the_store_at_once():
 
 def test_a_store_from_a_newer_release_is_refused_untouched(knowing):
     cw = knowing({"a.txt": "Refunds take 14 days."})
-    with cw._database.write() as connection:
+    with cw._engine.database.write() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with Citewell() as older:
         for action in older.documents, older.ingest, lambda: older.ask(NOTICE), lambda: older.export_to("out"):
@@ -57,7 +57,7 @@ def test_a_store_from_a_newer_release_is_refused_untouched(knowing):
                 action()
     with pytest.raises(CitewellError, match="newer citewell"):
         cw.remove("a.txt")  # it was open before the change
-    with cw._database._transaction("read") as connection:
+    with cw._engine.database._transaction("read") as connection:
         assert connection.exec_driver_sql("SELECT version_num FROM alembic_version, documents").all() == [("9999",)]
 
 
@@ -126,7 +126,7 @@ def test_two_ingests_at_once_store_each_file_once(cw, write):
 def test_a_pdf_comes_back_byte_for_byte(knowing):
     data = pdf(["Refunds take 14 days."])
     cw = knowing({"a.pdf": data})
-    assert cw._shelf.content(cw.documents()[0].version)[1] == data
+    assert cw._engine.shelf.content(cw.documents()[0].version)[1] == data
 
 
 def test_the_history_is_searched_as_text_in_any_case(knowing):
@@ -135,7 +135,7 @@ def test_the_history_is_searched_as_text_in_any_case(knowing):
         assert cw.ask(question).warnings == []
 
     def found(words):
-        return len(cw._history.lines(words=words, kinds=(), thread=None, limit=None, offset=0))
+        return len(cw._engine.history.lines(words=words, kinds=(), thread=None, limit=None, offset=0))
 
     assert [*map(found, ["école OPEN", "100% a_b.*", "\\u0000", "%_", "[", "is"])] == [1, 1, 1, 0, 0, 2]
 
@@ -166,14 +166,14 @@ def test_reviews_and_a_calibration_are_kept(knowing):
     assert [entry.id for entry in cw.sample(5)] == [answer.id]
     assert cw.review(answer.id, True).in_sample
     assert cw.sample(5) == []
-    cw._calibrations.save([[(0.5, True)]] * 100, is_random=True)
+    cw._engine.calibrations.save([[(0.5, True)]] * 100, is_random=True)
     with Citewell() as other:
         assert other.ask(NOTICE).calibrated
 
 
 def test_a_row_that_several_workers_answer_is_settled_once(knowing):
     cw = knowing({"terms.txt": "The notice period is 30 days."})
-    jobs, answer = Jobs(cw._database, "default", "questionnaire"), cw.ask(NOTICE)
+    jobs, answer = Jobs(cw._engine.database, "default", "questionnaire"), cw.ask(NOTICE)
     job_id = jobs.add("q.txt", [File("q.txt", b"")], 3, {}, rows=3)
 
     def settle(attempt):
@@ -186,7 +186,7 @@ def test_a_row_that_several_workers_answer_is_settled_once(knowing):
 
 
 def test_an_uploads_report_is_in_the_order_of_its_files(cw):
-    jobs = Jobs(cw._database, "default", "upload")
+    jobs = Jobs(cw._engine.database, "default", "upload")
     job_id = jobs.add("2 files", [File("a", b"1"), File("b", b"2")], 2)
     for position, name in (1, "b"), (1, "again"), (0, "a"):
         jobs.settle_file(job_id, position, IngestReport(added=[name]))
@@ -197,14 +197,14 @@ def test_a_row_in_hand_during_a_purge_is_asked_again(write, monkeypatch):
     with Workspace() as cw:
         cw.ingest(write({"terms.txt": "The notice period is 30 days.", "other.txt": "Parking is free."}))
         job = cw.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), None, closed_book=False)
-        run = cw._run
+        run = cw._engine.ask
 
         def run_then_purge(*arguments):
             if (answer := run(*arguments)).status == "answered":
                 cw.remove("terms.txt", purge=True)
             return answer
 
-        monkeypatch.setattr(cw, "_run", run_then_purge)
+        monkeypatch.setattr(cw._engine, "ask", run_then_purge)
         cw.filling.answer(job.id, [0])
         assert (cw.questionnaires.get(job.id).status, [each.status for each in cw.history()]) == ("done", ["no_answer"])
 

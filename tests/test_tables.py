@@ -8,7 +8,7 @@ from loopback import writing
 from samples import place_of, said, statements
 
 from citewell import Citewell
-from citewell.documents.formats import read_document
+from citewell.documents.dispatch import read_document
 from citewell.errors import DocumentError
 
 READ = ["Part: Bolt, Stock: 12, Place: Bay 1.", "Part: Nut, Stock: 50, Place: Bay 2."]

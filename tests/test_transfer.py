@@ -29,7 +29,7 @@ def full(write):
         cw.review(first.id, True)
         cw.faq(questions(NOTICE), "out.json")
         cw.approve("out.json")
-        cw._calibrations.save([[(0.5, True)]] * 100, is_random=True)
+        cw._engine.calibrations.save([[(0.5, True)]] * 100, is_random=True)
         job = cw.upload_questionnaire(File("q.txt", b"Is parking free?\n"), Overrides(), None, closed_book=False)
         cw.filling.answer_all(job.id, lambda: None)
         yield cw
@@ -38,9 +38,9 @@ def full(write):
 def everything(cw):
     (job,) = cw.questionnaires.newest()
     return [
-        *(cw.documents(), cw.history(), cw.reviews.all(), cw._approvals.all(), cw._calibrations.load()),
+        *(cw.documents(), cw.history(), cw.reviews.all(), cw._engine.approvals.all(), cw._engine.calibrations.load()),
         *(job, cw.questionnaires.rows(job.id), cw.setup().unread, cw.search("notice"), cw.search("parking")),
-        cw._shelf.content(cw.search("notice")[0].version)[1],
+        cw._engine.shelf.content(cw.search("notice")[0].version)[1],
     ]
 
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from citewell import CitewellError
 from citewell.documents.orders import gives_orders
 from citewell.support.claims import split_claims
+from citewell.support.contexts import context_statements
 from citewell.support.records import fields_of
-from citewell.support.sources import citations_of, context_statements
+from citewell.support.sources import citations_of
 
 CONTRACT = (
     "The contract with Norvik starts on 3 March 2024.\r\n\r\nThe fee is $1,500,000, payable within two weeks. "

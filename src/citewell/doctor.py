@@ -5,24 +5,25 @@ from functools import partial
 
 import numpy as np
 
-from citewell.assembly import Services
 from citewell.domain import Finding
+from citewell.engine import Engine
 from citewell.english import counted
 from citewell.errors import CitewellError
 from citewell.models.encoder import Encoder
-from citewell.models.local import LocalModels
 from citewell.services.decisions import Decision
 from citewell.store.database import Database
 from citewell.store.shelf import collection_sizes, current_revision
+from citewell.workflows.assembly import Services, unused_key_hint
 
 _GREET = "Say whether the user's message is a greeting."
 
 
-def examine(database: Database, embedder: str, models: LocalModels, *, download: bool) -> list[Finding]:
-    """Opens no connection, unless `download` asks for the missing models."""
+def examine(engine: Engine, *, download: bool) -> list[Finding]:
+    """Connects only to the services that the settings name, and with `download` for the missing models."""
     return [
-        *_store(database, embedder),
-        *(_model(role, encoder, download) for role, encoder in models.encoders.items()),
+        *_store(engine.database, engine.embedder_name),
+        *(_model(role, encoder, download) for role, encoder in engine.models.encoders.items()),
+        *_services(engine.services, unused_key_hint(engine.settings)),
     ]
 
 
@@ -65,7 +66,7 @@ def _model(role: str, encoder: Encoder, download: bool) -> Finding:
     return Finding(name=role, status="ok", detail=source.name)
 
 
-def examine_services(services: Services, key_hint: str | None) -> list[Finding]:
+def _services(services: Services, key_hint: str | None) -> list[Finding]:
     """Tries each service that the settings name, with words of its own and none of the user's."""
     findings = [
         _tried("chat model", chat.model, partial(chat.decide, _Greeting, _GREET, {"greeting": "Hello"}))

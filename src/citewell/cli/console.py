@@ -57,7 +57,7 @@ def reporting() -> Iterator[None]:
         show_error(exc)
         raise typer.Exit(2 if isinstance(exc, UsageError) else 1) from exc
     except KeyboardInterrupt:
-        say(err, "Stopped. Finished work is kept; run the command again to carry on.")
+        say(err, "Stopped. Files that were read and rows that were answered are kept for the next run.")
         raise typer.Exit(130) from None
     finally:
         logger.removeHandler(notices)

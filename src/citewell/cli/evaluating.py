@@ -12,13 +12,15 @@ from citewell.errors import CitewellError, UsageError
 
 _FILE = "A CSV or XLSX file of questions and their right answers, or JSON Lines."
 
-Limit = Annotated[int | None, typer.Option("--limit", "-n", min=1, help="Only a seeded sample of so many questions.")]
+Limit = Annotated[
+    int | None, typer.Option("--limit", "-n", metavar="N", min=1, help="Only a seeded sample of so many questions.")
+]
 AsRows = Annotated[bool, typer.Option("--rows", help="Ask them as faq does, as the rows of a questionnaire.")]
 
 
 def evaluate(
     questions: Annotated[Path, typer.Argument(help=_FILE)],
-    output: Annotated[Path, typer.Option("--output", "-o", "--report", help="The HTML report.")] = Path(
+    output: Annotated[Path, typer.Option("--output", "-o", "--report", metavar="FILE", help="The HTML report.")] = Path(
         "outputs/eval.html"
     ),
     max_error: MaxError = None,
@@ -63,7 +65,8 @@ def calibrate(
     questions: Annotated[Path | None, typer.Argument(help=f"{_FILE} Without one, the reviews are used.")] = None,
     max_error: MaxError = None,
     sample: Annotated[
-        int | None, typer.Option(min=1, help="Draw so many earlier questions at random, and review them first.")
+        int | None,
+        typer.Option(metavar="N", min=1, help="Draw so many earlier questions at random, and review them first."),
     ] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Go back to the default cut, and drop the sample.")] = False,
     limit: Limit = None,

@@ -17,10 +17,15 @@ def ingest(
     paths: Annotated[
         list[str] | None, typer.Argument(help="Files, folders and web pages.", show_default="./docs")
     ] = None,
-    include: Annotated[list[str] | None, typer.Option(help="Of a folder, read only what matches this glob.")] = None,
-    exclude: Annotated[list[str] | None, typer.Option(help="Leave out, and drop, what matches this glob.")] = None,
+    include: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Of a folder, read only what matches this glob.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Leave out, and drop, what matches this glob.")
+    ] = None,
     password: Annotated[
-        str | None, typer.Option(envvar="CITEWELL_PASSWORD", help="Opens protected PDFs. It is not stored.")
+        str | None,
+        typer.Option(metavar="TEXT", envvar="CITEWELL_PASSWORD", help="Opens protected PDFs. It is not stored."),
     ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Follow edits, renames and deletions until Ctrl-C.")] = False,
     reindex: Annotated[bool, typer.Option("--reindex", help="Embed the stored text again.")] = False,

@@ -9,6 +9,7 @@ from citewell.documents.formats import MAX_TEXT_BYTES
 from citewell.documents.isolated import read_file
 from citewell.documents.text import decode_text
 from citewell.errors import DocumentError, UsageError
+from citewell.settings import load_settings
 
 _FILE_NAME = re.compile(
     r"\S+\.[A-Za-z]{2,8}|.*[/\\].*\.(?:txt|md|pdf|json)|[\w -]{1,60}\.(?:txt|md|pdf|json)", re.IGNORECASE
@@ -27,7 +28,7 @@ def file_or_text(argument: str) -> Path | str:
 def text_from(argument: str) -> str:
     if argument != "-":
         given = file_or_text(argument)
-        return given if isinstance(given, str) else read_file(given).text
+        return given if isinstance(given, str) else read_file(given, load_settings().read_timeout).text
     if sys.stdin.isatty():
         raise UsageError('There is no text to check. Give one, as in: citewell verify "Refunds take 14 days."')
     try:

@@ -13,21 +13,37 @@ from citewell.errors import CitewellError, UsageError
 if TYPE_CHECKING:
     from citewell.client import Citewell
 
-Collection = Annotated[str | None, typer.Option("--collection", "-c", help="A named collection of documents.")]
-Home = Annotated[Path | None, typer.Option(help="The folder that holds the store.")]
-Docs = Annotated[Path | None, typer.Option(help="Bring this folder up to date in its own collection, and use that.")]
-DocsOf = Annotated[Path | None, typer.Option(help="The collection that --docs made for this folder.")]
-Sources = Annotated[list[str] | None, typer.Option("--source", "-s", help="Only documents that match this glob.")]
+Collection = Annotated[
+    str | None, typer.Option("--collection", "-c", metavar="NAME", help="A named collection of documents.")
+]
+Home = Annotated[Path | None, typer.Option(metavar="FOLDER", help="The folder that holds the store.")]
+Docs = Annotated[
+    Path | None,
+    typer.Option(metavar="FOLDER", help="Use the documents in this folder. Only new and changed ones are read."),
+]
+DocsOf = Annotated[Path | None, typer.Option(metavar="FOLDER", help="The collection that --docs made for this folder.")]
+Sources = Annotated[
+    list[str] | None, typer.Option("--source", "-s", metavar="GLOB", help="Only documents that match this glob.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Hide the narration and the progress bar.")]
 Model = Annotated[
     str | None,
-    typer.Option("--model", "-m", help="The chat model that writes: groq, ollama or openai, or PROVIDER:NAME."),
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="PROVIDER",
+        help="The chat model that writes: groq, ollama or openai, or PROVIDER:NAME.",
+    ),
 ]
-Validator = Annotated[str | None, typer.Option(help="The chat model that judges.", show_default="the writer's")]
+Validator = Annotated[
+    str | None, typer.Option(metavar="PROVIDER", help="The chat model that judges.", show_default="the writer's")
+]
 MaxError = Annotated[
     str | None,
-    typer.Option(metavar="SHARE", help="The most of the answers that may be wrong: 0.05 or 5%.", show_default="0.1"),
+    typer.Option(
+        metavar="SHARE", help="The largest share of answers that may be wrong, as 0.05 or 5%.", show_default="0.1"
+    ),
 ]
 Web = Annotated[bool | None, typer.Option("--web/--no-web", help="Search the web when the documents fall short.")]
 

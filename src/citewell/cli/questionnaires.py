@@ -12,16 +12,15 @@ from citewell.errors import UsageError
 if TYPE_CHECKING:
     from citewell.sheets.form import LayoutHints
 
-_LAYOUT = "Where the questions are, if they are not found"
-_COLUMN = "by its header, letter or number."
+_COLUMN = "if not found: a header, a letter or a number."
 
-Sheets = Annotated[
-    list[str] | None, typer.Option("--sheet", help="Only this sheet. May be repeated.", rich_help_panel=_LAYOUT)
+Sheets = Annotated[list[str] | None, typer.Option("--sheet", metavar="NAME", help="Only this sheet. May be repeated.")]
+HeaderRow = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="The header's row, if not found. The first is 1.")
 ]
-HeaderRow = Annotated[int | None, typer.Option(min=1, help="The header's row, from 1.", rich_help_panel=_LAYOUT)]
-QuestionColumn = Annotated[str | None, typer.Option(help=f"The questions, {_COLUMN}", rich_help_panel=_LAYOUT)]
-AnswerColumn = Annotated[str | None, typer.Option(help=f"The answers, {_COLUMN}", rich_help_panel=_LAYOUT)]
-NotesColumn = Annotated[str | None, typer.Option(help=f"The notes, {_COLUMN}", rich_help_panel=_LAYOUT)]
+QuestionColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help=f"The questions' column, {_COLUMN}")]
+AnswerColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help=f"The answers' column, {_COLUMN}")]
+NotesColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help=f"The notes' column, {_COLUMN}")]
 
 
 def faq(
@@ -30,16 +29,20 @@ def faq(
     ] = "inputs/input.json",
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="The filled copy.", show_default="outputs/output.json, or outputs/IN"),
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="The filled copy.", show_default="outputs/output.json, or outputs/IN"
+        ),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say how the file is read, and stop.")] = False,
     no_evidence: Annotated[bool, typer.Option("--no-evidence", help="Make the copy for the customer.")] = False,
     closed_book: Annotated[bool, typer.Option("--closed-book", help="Answer from the model's own knowledge.")] = False,
     max_error: MaxError = None,
     max_attempts: Annotated[
-        int | None, typer.Option(min=1, max=10, help="Tries for each row.", show_default="3")
+        int | None, typer.Option(metavar="N", min=1, max=10, help="Tries for each row.", show_default="3")
     ] = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="The most rows at once.", show_default="16")] = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The most rows at once.", show_default="16")
+    ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Ask again what an earlier run has answered.")] = False,
     sheet: Sheets = None,
     header_row: HeaderRow = None,

@@ -24,9 +24,10 @@ from citewell.errors import missing_extra
 
 def serve(
     host: Annotated[
-        str, typer.Option(help="The address to listen on. Any but this machine's needs CITEWELL_TOKEN.")
+        str,
+        typer.Option(metavar="ADDRESS", help="The address to listen on. Any but this machine's needs CITEWELL_TOKEN."),
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free one.")] = 8000,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65_535, help="0 takes any free one.")] = 8000,
     browser: Annotated[bool, typer.Option(help="In a terminal, open the workspace in your browser.")] = True,
     docs: Docs = None,
     max_error: MaxError = None,
@@ -61,10 +62,12 @@ def serve(
 
 def worker(
     threads: Annotated[
-        int | None, typer.Option(min=1, help="The cores that the local models use.", show_default="all, up to 8")
+        int | None,
+        typer.Option(metavar="N", min=1, help="The cores that the local models use.", show_default="all, up to 8"),
     ] = None,
     concurrency: Annotated[
-        int | None, typer.Option(min=1, max=64, help="Tasks at once.", show_default="2, or 8 with a chat model")
+        int | None,
+        typer.Option(metavar="N", min=1, max=64, help="Tasks at once.", show_default="2, or 8 with a chat model"),
     ] = None,
     model: Model = None,
     validator: Validator = None,

@@ -16,7 +16,7 @@ def export(
     file: Annotated[
         Path | None, typer.Argument(help="The file to write.", show_default="COLLECTION.citewell, here")
     ] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="The same, as a flag.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="The same, as a flag.")] = None,
     docs: DocsOf = None,
     collection: Collection = None,
     home: Home = None,
@@ -35,10 +35,14 @@ def import_(
         bool, typer.Option("--replace", help="Put it in the place of a collection of that name, history included.")
     ] = False,
     collection: Annotated[
-        str | None, typer.Option("--collection", "-c", help="The name to give it.", show_default="its own")
+        str | None,
+        typer.Option("--collection", "-c", metavar="NAME", help="The name to give it.", show_default="its own"),
     ] = None,
     docs: Annotated[
-        Path | None, typer.Option(help="Where its documents are now. With no --collection, it becomes that folder's.")
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Where its documents are now. With no --collection, it becomes that folder's."
+        ),
     ] = None,
     home: Home = None,
     as_json: AsJson = False,

@@ -1,4 +1,4 @@
-"""The formats that can be read, their limits, and the reader for each."""
+"""The formats that can be read, and their limits."""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,7 +6,6 @@ from importlib.util import find_spec
 from pathlib import PurePath
 from typing import NamedTuple
 
-from citewell.documents.outline import Outline
 from citewell.errors import DocumentError
 
 # Raise it when a reader or the passages change, so that the next ingest reads every file again.
@@ -43,7 +42,6 @@ _SAVE_AS = {
     ".odp": "PPTX",
     ".msg": "EML",
 }
-_DEEPEST_ATTACHMENT = 5
 
 
 class Reading(NamedTuple):
@@ -81,63 +79,3 @@ def size_limit(format_name: str) -> int:
 def check_size(format_name: str, size: int) -> None:
     if size > (limit := size_limit(format_name)):
         raise DocumentError(f"{size / 1e6:,.1f} MB, and the limit is {limit / 1e6:,.0f} MB. Split it")
-
-
-def read_document(format_name: str, data: bytes, reading: Reading | None = None) -> Outline:
-    """In this process. Users' files go through `isolated.Readers`."""
-    try:
-        return _read(format_name, data, reading or Reading())
-    except DocumentError:
-        raise
-    except MemoryError:
-        raise DocumentError("reading it takes too much memory. Split it") from None
-    except Exception as exc:  # each parser has errors of its own, and trips over others
-        kind = "an image" if format_name == "image" else f"really {format_name.upper()}"
-        raise DocumentError(f"damaged, or not {kind}. Export or download it again") from exc
-
-
-def _read(format_name: str, data: bytes, reading: Reading) -> Outline:
-    # Each parser is imported on first need, since most folders hold only a few formats.
-    match format_name:
-        case "pdf":
-            from citewell.documents.pdf.reader import read_pdf
-
-            return read_pdf(data, reading)
-        case "image":
-            from citewell.documents.pdf.reader import read_image
-
-            return read_image(data, reading)
-        case "docx":
-            from citewell.documents.readers.docx import read_docx
-
-            return read_docx(data)
-        case "pptx":
-            from citewell.documents.readers.pptx import read_pptx
-
-            return read_pptx(data)
-        case "xlsx" | "csv":
-            from citewell.documents.readers.spreadsheets import read_csv, read_xlsx
-
-            return read_xlsx(data) if format_name == "xlsx" else read_csv(data)
-        case "html":
-            from citewell.documents.readers.html import read_html
-
-            return read_html(data)
-        case "epub":
-            from citewell.documents.readers.epub import read_epub
-
-            return read_epub(data)
-        case "eml":
-            from citewell.documents.readers.eml import read_eml
-
-            return read_eml(data, lambda name, content: _read_attachment(name, content, reading))
-    from citewell.documents.text import read_markdown, read_text
-
-    return read_markdown(data) if format_name == "markdown" else read_text(data)
-
-
-def _read_attachment(name: str, data: bytes, reading: Reading) -> Outline:
-    if reading.depth >= _DEEPEST_ATTACHMENT:
-        raise DocumentError("it lies too deep within other mails. Save it as a file")
-    reading.on_progress()
-    return read_document(format_of(PurePath(name), len(data)), data, reading._replace(depth=reading.depth + 1))

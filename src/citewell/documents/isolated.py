@@ -10,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from citewell.documents.formats import FORMATS, Reading, check_size, read_document
+from citewell.documents.dispatch import read_document
+from citewell.documents.formats import FORMATS, Reading, check_size
 from citewell.documents.outline import Outline
 from citewell.errors import DocumentError, ReaderDiedError
 
@@ -75,12 +76,12 @@ class Readers:
         return self._process
 
 
-def read_file(path: Path) -> Outline:
+def read_file(path: Path, timeout_s: float) -> Outline:
     """A file that is read but not stored. One of an unknown format is taken for text."""
     try:
         name = FORMATS.get(path.suffix.lower(), "markdown")
         check_size(name, path.expanduser().stat().st_size)
-        with Readers() as readers:
+        with Readers(timeout_s) as readers:
             return readers.read(name, path.expanduser().read_bytes())
     except (DocumentError, OSError) as exc:
         reason = f"{exc.strerror}. Check the path" if isinstance(exc, OSError) else exc

@@ -6,19 +6,17 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from citewell.assembly import Services
 from citewell.client import Citewell
 from citewell.domain import Answer, Result, Skipped
+from citewell.engine import Engine
 from citewell.errors import CitewellError, ModelError, NotFoundError, StoreError, UsageError
 from citewell.jobs.filling import Filling
 from citewell.jobs.questionnaires import Questionnaire, Questionnaires
 from citewell.jobs.thread import JobThread
 from citewell.jobs.uploads import Uploads
-from citewell.settings import Settings
 from citewell.sheets.form import Overrides
-from citewell.store.database import Database
 from citewell.store.jobs import File, Jobs, Upload
 from citewell.store.sqlite.database import SqliteDatabase
 from citewell.workflows.faq.setup import rows_at_once
@@ -52,33 +50,45 @@ class Setup(Result):
 
 
 class Workspace(Citewell):
-    def _assemble(self, settings: Settings, services: Services, database: Database) -> None:
-        super()._assemble(settings, services, database)
-        self.entries, self.reviews = self._history, self._reviews
-        uploads, forms = self._uploads, Jobs(database, self.collection, "questionnaire")
-        self.uploads = Uploads(uploads, self._shelf, self._embed, settings.read_timeout)
-        self.questionnaires = Questionnaires(forms, self._history, self._approvals, self._faq_job, self._approve)
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self._equip()
+
+    def _equip(self) -> None:
+        engine = self._engine
+        self.entries, self.reviews = engine.history, engine.reviews
+        uploads, forms = (Jobs(engine.database, self.collection, kind) for kind in ("upload", "questionnaire"))
+        self.uploads = Uploads(uploads, engine.shelf, engine.searcher.embed, engine.settings.read_timeout)
+        self.questionnaires = Questionnaires(forms, engine.history, engine.approvals, engine.faq_job, engine.approve)
         self.filling = Filling(self.questionnaires, uploads)
         self._siblings: Callable[[str], Workspace] = lru_cache(_COLLECTIONS_KEPT)(self._sibling)
         self._threads: list[JobThread] = []
         self._opening: threading.Thread | None = None
         self._has_models = False
 
+    def _sibling(self, collection: str) -> "Workspace":
+        """Another collection, on the same connections and services. Closing one closes both."""
+        engine, other = self._engine, object.__new__(Workspace)
+        settings = engine.settings.model_copy(update={"collection": collection})
+        other._engine = Engine(settings, engine.services, engine.database)
+        other._equip()
+        return other
+
     def of(self, collection: str) -> "Workspace":
         return self if collection == self.collection else self._siblings(collection)
 
     def start(self) -> None:
         """Carries on with what an earlier run left. A store or a key that cannot be used is an error now."""
-        self._shelf.revision()
-        self._services.check_chat_settings()
-        self._warm_up()
+        self._engine.shelf.revision()
+        self._engine.services.check_chat_settings()
+        self._engine.warm_up()
         # Made now, so that their slow imports hold up no request.
-        _ = self.graph, self._tutor
-        if isinstance(self._database, SqliteDatabase):
+        _ = self.graph, self._engine.tutor
+        if isinstance(self._engine.database, SqliteDatabase):
             tag = hashlib.sha256(self.collection.encode()).hexdigest()[:12]
             works = (self.uploads.jobs, self.uploads.read_all), (self.questionnaires.jobs, self.filling.answer_all)
             self._threads = [
-                JobThread(jobs, work, self._database.folder / f"{jobs.kind}s-{tag}.lock") for jobs, work in works
+                JobThread(jobs, work, self._engine.database.folder / f"{jobs.kind}s-{tag}.lock") for jobs, work in works
             ]
         for thread in self._threads:
             thread.start()
@@ -90,7 +100,7 @@ class Workspace(Citewell):
 
     def queue(self) -> "PostgresDatabase":
         """The store, once it is known that a worker could use it."""
-        if isinstance(self._database, SqliteDatabase):
+        if isinstance(self._engine.database, SqliteDatabase):
             raise UsageError(
                 "A worker needs PostgreSQL. With SQLite, citewell serve does the jobs itself. "
                 "Set CITEWELL_DATABASE_URL to the servers' database."
@@ -98,7 +108,7 @@ class Workspace(Citewell):
         errors = []
         for name in (names := self.collections()):
             try:
-                self.of(name)._shelf.revision()
+                self.of(name)._engine.shelf.revision()
             except StoreError as exc:
                 errors.append(str(exc).partition(". Set ")[0])
         fix = "Give this worker the servers' CITEWELL_EMBEDDER."
@@ -106,22 +116,22 @@ class Workspace(Citewell):
             raise UsageError(f"{errors[0]}. {fix}")
         for error in errors:
             _log.warning(f"{error}, so its jobs will fail here. {fix}")
-        self._services.check_chat_settings()
-        return cast("PostgresDatabase", self._database)
+        self._engine.services.check_chat_settings()
+        return cast("PostgresDatabase", self._engine.database)
 
     def rows_at_once(self) -> int:
-        return rows_at_once(self._services, None)
+        return rows_at_once(self._engine.services, None)
 
     def open_models(self) -> None:
         """Fetches those that are not on this machine."""
-        for encoder in self._models.embedder.encoder, self._models.reranker.encoder, *self._large_models():
+        for encoder in self._engine.encoders_for_asking():
             encoder.open()
         self._has_models = True
 
     def hindrance(self) -> str | None:
         """Why a question could not be answered now. It tells a stranger nothing about the store."""
         try:
-            self._shelf.revision()
+            self._engine.shelf.revision()
         except CitewellError as exc:
             _log.warning("Not ready", extra={"error": str(exc)})
             return "The store cannot be used. The server's log says why."
@@ -138,21 +148,23 @@ class Workspace(Citewell):
             _log.warning("Not ready", extra={"error": str(exc)})
 
     def setup(self) -> Setup:
-        writer, validator = self._services.writer, self._services.validator
+        writer, validator = self._engine.services.writer, self._engine.services.validator
         return Setup(
             collection=self.collection,
             documents=len(self.documents()),
             model=str(writer.author.model) if writer else None,
             validator=str(validator.model.model) if validator else None,
-            web=self._services.web is not None,
-            max_error=self._settings.max_error,
-            calibrated=self._cuts.for_rate(None).calibration is not None,
-            unread=[Skipped(each.source, each.reason) for each in self._shelf.unread.all().values()][:_UNREAD_LISTED],
-            workers=self._database.live_workers(),
+            web=self._engine.services.web is not None,
+            max_error=self._engine.settings.max_error,
+            calibrated=self._engine.cuts.for_rate(None).calibration is not None,
+            unread=[Skipped(each.source, each.reason) for each in self._engine.shelf.unread.all().values()][
+                :_UNREAD_LISTED
+            ],
+            workers=self._engine.database.live_workers(),
         )
 
     def entry(self, entry_id: str) -> Answer:
-        if found := self._history.by_id([entry_id]):
+        if found := self._engine.history.by_id([entry_id]):
             return found[entry_id]
         raise NotFoundError("The history has no entry with that id. Choose one from its list.")
 
@@ -168,27 +180,27 @@ class Workspace(Citewell):
         # While documents are still being read, it waits for them.
         check_ready = not self.uploads.jobs.has_unfinished()
         questionnaire = self.questionnaires.add(
-            named, layout, self._rate(max_error), closed_book=closed_book, check_ready=check_ready
+            named, layout, self._engine.rate(max_error), closed_book=closed_book, check_ready=check_ready
         )
         self.wake()
         return questionnaire
 
     def remove_document(self, source: str, *, purge: bool) -> list[str]:
         """By its listed name alone: a client's text is never a path or a glob."""
-        if source not in self._removable(purge=purge):
+        if source not in self._engine.removal.removable(purge=purge):
             raise NotFoundError("No document has that name. List them at /api/documents.")
-        return self._remove({source}, purge=purge)
+        return self._engine.removal.remove({source}, purge=purge)
 
     def source(self, version: str, start: int, end: int) -> SourceView:
-        return source_view(self._shelf, version, start, end)
+        return source_view(self._engine.shelf, version, start, end)
 
     def page(self, version: str, number: int) -> bytes:
-        return page_picture(self._shelf, version, number)
+        return page_picture(self._engine.shelf, version, number)
 
     def wake(self) -> None:
         for thread in self._threads:
             thread.wake()
-        if self._database.live_workers() == 0:
+        if self._engine.database.live_workers() == 0:
             _log.warning("No worker is running, so the job waits. Run: citewell worker")
 
 

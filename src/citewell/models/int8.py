@@ -52,7 +52,7 @@ def rounded(weights: Floats, samples: Floats, *, by_token: bool) -> Rounded:
     scales = _largest_pair(evened) / 127
     integers = np.round(evened / scales).astype(np.int8)
     correction = np.einsum("k,kn->n", samples.mean(axis=0) / excess, evened - integers * scales)
-    return Rounded(1 / excess, integers, scales, correction)
+    return Rounded(1 / excess, integers, scales.astype(np.float32), correction)
 
 
 def _largest_pair(weights: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -15,7 +16,7 @@ _FAMILY_PREFIXES = "bert.", "roberta.", "electra.", "deberta."
 
 
 def from_safetensors(path: Path) -> Tensors:
-    file = safe_open(path, "np")
+    file: Any = safe_open(path, "np")
     names = {name.split(".", 1)[1] if name.startswith(_FAMILY_PREFIXES) else name: name for name in file.keys()}  # noqa: SIM118
     return lambda name: np.asarray(file.get_tensor(names[name]), dtype=np.float32)
 

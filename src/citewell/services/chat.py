@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from citewell.errors import ServiceError, UnreadableReplyError
 from citewell.services.decisions import Decision, UnfinishedThoughtError, without_bounds
-from citewell.services.provider import NamedModel, Reply, Request
+from citewell.services.naming import NamedModel
+from citewell.services.provider import Reply, Request
 from citewell.services.tracing import traced_call
 
 Kind = TypeVar("Kind", bound=Decision)

@@ -8,7 +8,7 @@ import numpy as np
 from citewell.errors import ServiceError, TooLongError
 from citewell.models.runtime import Floats
 from citewell.services.calls import with_retries
-from citewell.services.provider import NamedModel
+from citewell.services.naming import NamedModel
 
 _BATCH = 32
 _SHORTEST_SPLIT = 40

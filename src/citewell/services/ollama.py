@@ -11,7 +11,7 @@ import ollama
 
 from citewell.errors import ServiceError, TooLongError
 from citewell.services.calls import Endpoint
-from citewell.services.provider import NamedModel, Reply, Request
+from citewell.services.provider import ModelChoice, Reply, Request
 
 # A model on a laptop's processor may take minutes to load and to read a prompt.
 _TIMEOUT_S = 300
@@ -31,7 +31,7 @@ class _WholePrompts(ollama.Client):
 
 
 class Ollama:
-    def __init__(self, model: NamedModel) -> None:
+    def __init__(self, model: ModelChoice) -> None:
         settings = model.settings
         url = settings.ollama_base_url or "http://127.0.0.1:11434"
         self._model = model

@@ -9,7 +9,7 @@ from typing import Any
 from citewell.errors import ServiceError, TooLongError
 from citewell.services.calls import Endpoint
 from citewell.services.decisions import without_bounds
-from citewell.services.provider import NamedModel, Reply, Request
+from citewell.services.provider import ModelChoice, Reply, Request
 from citewell.settings import Settings
 
 _TIMEOUT_S = 120
@@ -28,7 +28,7 @@ class _BadGeneration(Exception):
 
 
 class OpenAIStyle:
-    def __init__(self, model: NamedModel) -> None:
+    def __init__(self, model: ModelChoice) -> None:
         self._model = model
         self._sdk: Any = import_module(model.service)
         self._endpoint = endpoint = _endpoint(model.service, model.settings)

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from citewell.services.calls import Endpoint
-from citewell.services.provider import NamedModel, Reply, Request
+from citewell.services.naming import NamedModel
+from citewell.services.provider import Reply, Request
 from citewell.settings import Settings
 
 _TIMEOUT_S = 10

@@ -2,18 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from os import PathLike
 
 from citewell.documents.orders import orders_warning
 from citewell.domain import CheckedClaim, Verdict
 from citewell.english import stems
 from citewell.errors import UsageError
 from citewell.models.local import LocalModels
+from citewell.retrieval.search import Searcher, best_first
+from citewell.store.index import Snapshot
 from citewell.support.checker import ClaimChecker, Ruling
 from citewell.support.claims import Assertion, split_claims
+from citewell.support.contexts import context_statements
 from citewell.support.particulars import claimed_figures
-from citewell.support.sources import Statement, citations_of
+from citewell.support.sources import Statement, citations_of, statements_and_orders_in
 
 MAX_TEXT_CHARACTERS = 100_000
+_PASSAGES_FOR_A_CLAIM = 4
 
 SourcesFor = Callable[[str], Sequence[Statement]]
 
@@ -28,7 +33,24 @@ def claims_to_verify(text: str) -> list[Assertion]:
     return split_claims(text.encode(errors="replace").decode())
 
 
-def verify(
+def verify_in_context(
+    claims: Sequence[Assertion], contexts: Sequence[str | PathLike[str]], models: LocalModels, timeout_s: float
+) -> Verdict:
+    statements = context_statements(contexts, timeout_s)
+    return _verify(claims, lambda _: statements, models)
+
+
+def verify_in_collection(
+    claims: Sequence[Assertion], snapshot: Snapshot, searcher: Searcher, models: LocalModels
+) -> Verdict:
+    def found_for(claim: str) -> list[Statement]:
+        hits = best_first(searcher.search_further(snapshot, claim, claim, []))
+        return statements_and_orders_in(hits[:_PASSAGES_FOR_A_CLAIM])
+
+    return _verify(claims, found_for, models, snapshot.warnings())
+
+
+def _verify(
     claims: Sequence[Assertion], sources_for: SourcesFor, models: LocalModels, warnings: Sequence[str] = ()
 ) -> Verdict:
     """`sources_for` gives the statements that a claim is held to."""

@@ -23,9 +23,9 @@ from citewell.workflows.faq.provenance import Provenance
 Stores = Callable[[str], tuple[Shelf, Approvals]]
 
 
-def recheck(form: Form, history: History, collection: str, stores_of: Stores) -> RecheckReport:
+def recheck(form: Form, history: History, collection: str, stores_of: Stores, timeout_s: float) -> RecheckReport:
     """Each answer is held to the collection that gave it, or to `collection` if the history does not know it."""
-    provenance, today = Provenance(history, form.rows), _Today(stores_of)
+    provenance, today = Provenance(history, form.rows), _Today(stores_of, timeout_s)
     current, stale, unchecked, others = 0, [], [], set[str]()
     for row in (row for row in form.rows if row.answer):
         entry = provenance.behind(row)
@@ -54,6 +54,7 @@ class _Today:
     """The documents as they are now. A file that was edited after its last ingest is read from the disk."""
 
     stores_of: Stores
+    timeout_s: float
     warnings: list[str] = field(default_factory=list)
     _edited: dict[str, Outline | None] = field(default_factory=dict)
 
@@ -83,7 +84,7 @@ class _Today:
             self._edited[path] = None
             try:
                 if hashlib.sha256(Path(path).read_bytes()).hexdigest() != version:
-                    self._edited[path] = read_file(Path(path))
+                    self._edited[path] = read_file(Path(path), self.timeout_s)
                     self.warnings.append(f"{source} was edited after it was ingested. Run: citewell ingest")
             except (OSError, DocumentError):
                 self.warnings.append(

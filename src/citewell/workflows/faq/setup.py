@@ -3,12 +3,12 @@
 import json
 from importlib import metadata
 
-from citewell.assembly import Services, fingerprint
 from citewell.checks.cut import Cut
 from citewell.errors import EmptyCollectionError, UsageError
 from citewell.services.throttle import MOST_AT_ONCE
 from citewell.settings import Settings
 from citewell.store.index import how_to_fill
+from citewell.workflows.assembly import Services, fingerprint
 
 CLOSED_BOOK = "citewell faq --closed-book --model groq --validator ollama"
 

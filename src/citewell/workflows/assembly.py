@@ -8,7 +8,7 @@ from importlib.resources import files
 from citewell.models.cache import ModelSource
 from citewell.services.chat import ChatModel
 from citewell.services.embeddings import ServedEmbedder
-from citewell.services.provider import NamedModel, named_model
+from citewell.services.naming import NamedModel, named_model
 from citewell.services.tracing import Tracer
 from citewell.services.web_search import WebSearch, chosen_web_search
 from citewell.settings import Settings

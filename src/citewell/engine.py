@@ -1,0 +1,155 @@
+"""The parts that serve one collection, built from the settings, and the running of its graphs."""
+
+import logging
+from collections.abc import Callable, Generator
+from contextlib import closing
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from citewell.checks.cut import Cuts
+from citewell.checks.wording_now import WordingNow
+from citewell.domain import Answer, ApprovalReport, Step
+from citewell.models.encoder import Encoder, remembering_outputs
+from citewell.models.local import shared_models
+from citewell.retrieval.search import Searcher
+from citewell.settings import Settings, share_from
+from citewell.store.approvals import Approvals
+from citewell.store.calibrations import Calibrations
+from citewell.store.database import Database
+from citewell.store.history import History
+from citewell.store.index import Index
+from citewell.store.removal import Removal
+from citewell.store.reviews import Reviews
+from citewell.store.shelf import Shelf
+from citewell.workflows.ask.parts import Parts
+from citewell.workflows.ask.state import AskInput, RowRequest
+from citewell.workflows.assembly import Services, fingerprint, unused_key_hint
+
+if TYPE_CHECKING:
+    from citewell.sheets.form import Form
+    from citewell.workflows.ask.graph import AskGraph
+    from citewell.workflows.faq.run import Job, OnEvent
+
+OnStep = Callable[[Step], None]
+
+
+class Engine:
+    """Collections may share their services and their database."""
+
+    def __init__(self, settings: Settings, services: Services, database: Database) -> None:
+        self.settings, self.services, self.database = settings, services, database
+        self.collection = collection = settings.collection
+        self.models = models = shared_models(settings, has_served_embedder=services.embedder is not None)
+        self.embedder_name = (services.embedder or models.embedder.encoder.source).identity
+        self.searcher = Searcher(models.embedder, models.reranker, services.embedder)
+        self.shelf, self.approvals = self.stores_of(collection)
+        self.index = Index(database, collection, self.embedder_name)
+        self.history = History(database, collection)
+        self.reviews = Reviews(database, collection)
+        self.calibrations = Calibrations(database, collection, fingerprint(settings, services))
+        self.cuts = Cuts(self.calibrations, settings.max_error)
+        self.removal = Removal(database, collection, self.shelf, self.approvals, self.index, self.history)
+        self._hint = unused_key_hint(settings)
+
+    def stores_of(self, collection: str) -> tuple[Shelf, Approvals]:
+        place = self.database, collection, self.embedder_name
+        return Shelf(*place), Approvals(*place)
+
+    def rate(self, max_error: float | None) -> float:
+        return self.settings.max_error if max_error is None else share_from(max_error, "error rate")
+
+    @cached_property
+    def graph(self) -> Any:
+        return self.graph_builder().compile(name="ask")
+
+    def graph_builder(self) -> "AskGraph":
+        from citewell.workflows.ask.graph import build_ask_graph
+
+        parts = Parts(
+            self.index,
+            self.approvals,
+            WordingNow(self.shelf),
+            self.models,
+            self.searcher,
+            self.settings.max_attempts,
+            self.cuts,
+            self.services.writer,
+            self.services.validator,
+            self.services.web,
+        )
+        return build_ask_graph(parts, self.history)
+
+    @cached_property
+    def tutor(self) -> Any:
+        from citewell.workflows.tutor.graph import build_tutor_graph
+        from citewell.workflows.tutor.state import TutorParts
+
+        services, logs = self.services, self.settings.home / "logs"
+        parts = TutorParts(self.index, self.models, self.searcher, services.writer, services.tutors, logs)
+        return build_tutor_graph(parts, self.history)
+
+    def hint_at_unused_key(self) -> None:
+        if hint := self._hint:
+            self._hint = None
+            logging.getLogger("citewell").info(hint)
+
+    def warm_up(self) -> None:
+        """Opens the models on other threads, while this one imports LangGraph."""
+        self.hint_at_unused_key()
+        for encoder in self.encoders_for_asking():
+            encoder.open_ahead()
+
+    def encoders_for_asking(self) -> list[Encoder]:
+        unused = ("reader", "matcher") if self.services.writer else ()
+        return [encoder for role, encoder in self.models.encoders.items() if role not in unused]
+
+    def ask(self, request: AskInput, on_step: OnStep | None) -> Answer:
+        answer: Answer = self.run(self.graph, request, on_step)["answer"]
+        return answer
+
+    def run(self, graph: Any, request: object, on_step: OnStep | None) -> Any:
+        """Returns the last node's update."""
+        with closing(self.updates(graph, request)) as updates:
+            for update in updates:
+                if on_step and update:
+                    on_step(*update["steps"])
+        return update
+
+    def updates(self, graph: Any, request: object) -> Generator[Any, None, None]:
+        with self.services.tracer.tracing(), remembering_outputs():
+            # In this mode a lone node runs on the calling thread, so Ctrl-C need not wait for a service.
+            for event in graph.stream(request, stream_mode="updates"):
+                yield from event.values()
+
+    def faq_job(
+        self,
+        form: "Form",
+        closed_book: bool,
+        tell: "OnEvent",
+        max_error: float | None,
+        *,
+        fresh: bool = False,
+        workers: int | None = None,
+    ) -> "Job":
+        from citewell.workflows.faq.run import Job
+        from citewell.workflows.faq.setup import check_ready, rows_at_once, setup_of
+
+        services, max_error = self.services, self.rate(max_error)
+        if any(row.is_open for row in form.rows):
+            is_empty = not (self.index.has_documents() or self.approvals.describe())
+            check_ready(services, self.collection, is_empty=is_empty, closed_book=closed_book)
+
+        def ask_row(question: str, row: RowRequest, on_step: OnStep) -> Answer:
+            if not closed_book:
+                self.warm_up()
+            return self.ask(AskInput(question=question, row=row, max_error=max_error), on_step)
+
+        revision = None if closed_book else self.shelf.revision()
+        setup = setup_of(self.settings, services, revision, self.cuts.for_rate(max_error), closed_book=closed_book)
+        width = partial(rows_at_once, services, workers)
+        return Job(ask_row, self.history, setup, revision, closed_book, fresh, width, tell)
+
+    def approve(self, form: "Form", path: str) -> ApprovalReport:
+        from citewell.workflows.faq.approve import approve
+
+        return approve(form, path, self.approvals, self.history, WordingNow(self.shelf), self.models.embedder.embed)

@@ -1,0 +1,47 @@
+"""Sources that a caller hands over, as texts or files, and that are not in the store."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from citewell.documents.formats import MAX_TEXT_BYTES
+from citewell.documents.isolated import DEFAULT_TIMEOUT_S, read_file
+from citewell.documents.orders import gives_orders
+from citewell.documents.outline import Block, Outline
+from citewell.documents.passages import Excerpt, cut_passages
+from citewell.documents.text import outline_of
+from citewell.errors import UsageError
+from citewell.retrieval.search import Hit
+from citewell.support.records import fields_of, is_json
+from citewell.support.sources import Statement, statements_of, with_full_stop
+
+
+def context_statements(
+    contexts: Sequence[str | os.PathLike[str]], timeout_s: float = DEFAULT_TIMEOUT_S
+) -> list[Statement]:
+    """A text is cited as "context 1", and so on."""
+    found: list[Statement] = []
+    for number, context in enumerate(contexts, 1):
+        source = f"context {number}" if isinstance(context, str) else Path(context).name
+        outline = _outline(context) if isinstance(context, str) else read_file(Path(context), timeout_s)
+        version = hashlib.sha256(outline.text.encode()).hexdigest()
+        if is_json(outline.text):
+            whole = Outline(outline.text, [Block("code", 0, len(outline.text))])
+            hit = Hit.unranked(Excerpt(whole, source, 0, len(whole.text)), version, 1)
+            found += [
+                Statement(hit, span, with_full_stop(said), (f"{path}:",) * bool(path), is_order=gives_orders(said))
+                for span, path, said in fields_of(whole.text)
+            ]
+            continue
+        for chunk, span in enumerate(cut_passages(outline), 1):
+            found += statements_of(Hit.unranked(Excerpt(outline, source, *span), version, chunk), has_own_name=False)
+    if not any(os.fspath(context).strip() for context in contexts):
+        raise UsageError("The context is empty. Give the sources' text, or leave it out to use the collection.")
+    return found
+
+
+def _outline(context: str) -> Outline:
+    if len(context) > MAX_TEXT_BYTES:
+        raise UsageError(f"A context has {len(context):,} characters, and the limit is {MAX_TEXT_BYTES:,}. Shorten it.")
+    return outline_of(context.encode(errors="replace").decode(), markdown=True)

@@ -15,7 +15,7 @@ from citewell.checks.calibration import Rung
 from citewell.checks.cut import Cut
 from citewell.evaluation.labels import labelled_item
 from citewell.evaluation.measures import calibration_error, measure, reliability
-from citewell.evaluation.results import Share
+from citewell.evaluation.results import share_of
 from citewell.evaluation.trials import Trial
 
 Results = list[tuple[dict, Answer]]
@@ -24,8 +24,8 @@ Results = list[tuple[dict, Answer]]
 def summary(label: str, results: Results) -> None:
     given = [(row, answer) for row, answer in results if answer.status == "answered"]
     right = sum(is_right(row, answer.text, answer.yes_no) for row, answer in given)
-    wrong, answerable = Share.counting(len(given) - right, len(given)), sum(is_answerable(row) for row, _ in results)
-    print(f"  {label:22} wrong {wrong!s:36} coverage {Share.counting(right, answerable)}", flush=True)
+    wrong, answerable = share_of(len(given) - right, len(given)), sum(is_answerable(row) for row, _ in results)
+    print(f"  {label:22} wrong {wrong!s:36} coverage {share_of(right, answerable)}", flush=True)
 
 
 def report_kinds(results: Results) -> None:
@@ -33,9 +33,9 @@ def report_kinds(results: Results) -> None:
         summary(kind, [(row, answer) for row, answer in results if row["kind"] == kind])
     yes_no = [(row, answer) for row, answer in results if row["kind"] == "yesno"]
     summary('"No" rows', [(row, answer) for row, answer in yes_no if row["verdict"] == "no"])
-    print(f"  always Yes: wrong {Share.counting(sum(row['verdict'] != 'yes' for row, _ in yes_no), len(yes_no))}")
+    print(f"  always Yes: wrong {share_of(sum(row['verdict'] != 'yes' for row, _ in yes_no), len(yes_no))}")
     quoted = [quotes_evidence(row, a.claims) for row, a in results if a.status == "answered" and row["answerable"]]
-    print(f"  quote overlaps the evidence: {Share.counting(sum(quoted), len(quoted))}")
+    print(f"  quote overlaps the evidence: {share_of(sum(quoted), len(quoted))}")
 
 
 def examined(citewell: Citewell, rows: list[dict], *, as_rows: bool = False) -> list[Trial]:

@@ -15,8 +15,8 @@ from citewell import Citewell
 from citewell.english import sentence_spans, words
 from citewell.questions.question import parse_question
 from citewell.retrieval.web import hits_in_text
+from citewell.workflows.ask.grounding import hold_to_sources
 from citewell.workflows.ask.judgements import Writing, Written
-from citewell.workflows.ask.written import hold_to_sources
 
 LINE = re.compile(r"^[ \t]*(?:(?:[-*•]|\d+[.)])[ \t]+)?(.*\w.*)$", re.MULTILINE)
 

@@ -12,7 +12,7 @@ from sets import OWN, argument_parser
 
 from citewell import Citewell
 from citewell.checks.same_question import find_approval
-from citewell.evaluation.results import Share
+from citewell.evaluation.results import share_of
 
 
 def main() -> None:
@@ -29,9 +29,9 @@ def main() -> None:
 
         for label, at in ("light rewordings", 0), ("free rewordings", 1):
             found = [reused(group["same"][at]) == group["question"] for group in groups]
-            print(f"{label} reused: {Share.counting(sum(found), len(found))}")
+            print(f"{label} reused: {share_of(sum(found), len(found))}")
         mistaken = [reused(other) == group["question"] for group in groups for other in group["different"]]
-        print(f"look-alikes reused: {Share.counting(sum(mistaken), len(mistaken))}")
+        print(f"look-alikes reused: {share_of(sum(mistaken), len(mistaken))}")
 
 
 if __name__ == "__main__":

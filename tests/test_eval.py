@@ -10,7 +10,7 @@ from loopback import Http, grading, writing
 from citewell import CitewellError
 from citewell.evaluation.keys import Points, Spans, Typed
 from citewell.evaluation.labels import read_labels
-from citewell.evaluation.results import Share
+from citewell.evaluation.results import share_of
 from citewell.sheets.form import Overrides
 
 NOTICE, CUP = "How long is the notice period?", "Who won the cup?"
@@ -38,9 +38,9 @@ def test_it_counts_the_wrong_share_and_the_coverage_and_stores_nothing(examples)
 
 
 def test_the_interval_is_wilsons():
-    share = Share.counting(5, 50)
+    share = share_of(5, 50)
     assert (round(share.low, 4), round(share.high, 4)) == (0.0435, 0.2136)
-    assert Share.counting(0, 0).value is None
+    assert share_of(0, 0).value is None
 
 
 def test_each_miss_names_what_lost_it(examples):

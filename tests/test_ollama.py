@@ -13,6 +13,7 @@ from huggingface_hub import snapshot_download
 
 from citewell import Citewell, CitewellError
 from citewell.errors import TooLongError
+from citewell.lesson import cards_of
 from citewell.workflows.ask.judgements import Rewrite
 
 CHAT = '''FROM .
@@ -116,7 +117,7 @@ def test_every_agent_of_the_tutor_runs(monkeypatch, tmp_path):
     with Citewell(model="ollama:tiny") as cw:
         lesson = cw.explain("What is force?")
     print(lesson.model_dump_json(indent=1))
-    assert all(card.output_tokens and card.status in ("ok", "not_validated") for card in lesson.cards.values())
+    assert all(card.output_tokens and card.status in ("ok", "not_validated") for card in cards_of(lesson).values())
 
 
 def test_the_validator_judges(examples):

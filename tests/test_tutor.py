@@ -8,6 +8,7 @@ from conftest import EXAMPLES, KEY, cli
 from loopback import LESSON, Http, grading, verdicts, worked, writing
 
 from citewell import CitewellError
+from citewell.lesson import cards_of
 
 FORCE = "What is force?"
 NOTICE = "Explain the notice period"
@@ -31,7 +32,7 @@ def tutor(opened):
 
 
 def standings(lesson):
-    return {name: card.status for name, card in lesson.cards.items() if card.status != "ok"}
+    return {name: card.status for name, card in cards_of(lesson).items() if card.status != "ok"}
 
 
 def test_five_agents_teach_without_documents(tutor, server):
@@ -42,7 +43,7 @@ def test_five_agents_teach_without_documents(tutor, server):
     assert lesson.simplification.analogy == "A shopping cart"
     assert [(each.text, each.is_right) for each in lesson.example.calculations] == [("2 × 3 = 6 N", True)]
     assert (lesson.validation.passed, lesson.corrections) == (True, 0)
-    assert {(card.calls, card.input_tokens, card.output_tokens) for card in lesson.cards.values()} == {(1, 100, 20)}
+    assert {(card.calls, card.input_tokens, card.output_tokens) for card in cards_of(lesson).values()} == {(1, 100, 20)}
     assert lesson.usage.calls == len(server.decisions) == 5
     (diff,) = lesson.diffs
     assert [(run.kind, run.text) for run in diff.runs[:2]] == [
@@ -193,7 +194,7 @@ def test_an_agent_that_fails_keeps_to_its_own_card(tutor, server, home, decision
     server.script(**{decision: Http(500, {"error": {"message": f"down {KEY}"}})})
     lesson = tutor.explain(FORCE)
     assert (standings(lesson), len(server.bodies(decision))) == (expected, 3)
-    (failed,) = [card for card in lesson.cards.values() if card.status == "failed"]
+    (failed,) = [card for card in cards_of(lesson).values() if card.status == "failed"]
     (log,) = (home / "logs").iterdir()
     assert re.fullmatch(r"tutor-\d{8}T\d{6}Z-.*\.log", log.name)
     assert log.name in failed.message and "Traceback" not in failed.message
@@ -220,7 +221,7 @@ def test_concurrent_sessions_are_each_stored_whole(tutor, server):
     stored = {entry.id: entry for entry in tutor.history()}
     for lesson in lessons:
         assert (lesson.explanation.text, lesson.usage.calls) == (f"About {lesson.question}", 5)
-        assert stored[lesson.id].cards == lesson.cards
+        assert cards_of(stored[lesson.id]) == cards_of(lesson)
         assert (stored[lesson.id].kind, stored[lesson.id].text) == ("explain", lesson.explanation.text)
 
 

@@ -14,16 +14,20 @@ if TYPE_CHECKING:
         CheckedClaim,
         Citation,
         Claim,
+        DocumentInfo,
         FaqEvent,
         FaqReport,
         FaqResult,
+        Finding,
         FormPreview,
+        HistoryEntry,
         IngestReport,
         Passage,
         Place,
         RecheckReport,
         Step,
         TransferReport,
+        Usage,
         Verdict,
     )
     from citewell.evaluation.results import CalibrationReport, EvalReport
@@ -39,11 +43,14 @@ __all__ = [
     "Citewell",
     "CitewellError",
     "Claim",
+    "DocumentInfo",
     "EvalReport",
     "FaqEvent",
     "FaqReport",
     "FaqResult",
+    "Finding",
     "FormPreview",
+    "HistoryEntry",
     "IngestReport",
     "Lesson",
     "Passage",
@@ -51,6 +58,7 @@ __all__ = [
     "RecheckReport",
     "Step",
     "TransferReport",
+    "Usage",
     "Verdict",
 ]
 _HOMES = {
@@ -59,6 +67,10 @@ _HOMES = {
     "CalibrationReport": "evaluation.results",
     "EvalReport": "evaluation.results",
 }
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

@@ -32,6 +32,7 @@ from citewell.questions.question import validate
 from citewell.settings import load_settings
 from citewell.sheets.form import Form, LayoutHints, Overrides
 from citewell.store.opening import open_database
+from citewell.store.removal import drop_collection
 from citewell.store.shelf import collection_sizes
 from citewell.workflows.ask.state import AskInput
 from citewell.workflows.assembly import Services
@@ -328,8 +329,6 @@ class Citewell:
 
     def drop_collection(self) -> None:
         """Delete the collection, with its history, approved answers, calibration and jobs."""
-        from citewell.store.transfer import drop_collection
-
         drop_collection(self._engine.database, self.collection)
 
     def doctor(self, *, download: bool = False) -> list[Finding]:

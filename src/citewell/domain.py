@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -27,12 +27,6 @@ class Place(Result):
     slide: int | None = None
     sheet: str | None = None
     row: int | None = None
-
-    def described(self) -> list[str]:
-        numbered = {name: f"{name} {value}" for name, value in self if value}
-        parts = numbered.get("page"), numbered.get("slide"), self.sheet, numbered.get("row")
-        section = (self.section or "").removeprefix(self.sheet or "").removeprefix(" > ")
-        return [part for part in (*parts, section) if part]
 
 
 class Passage(Result):
@@ -100,10 +94,6 @@ class Usage(Result):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-
-    @classmethod
-    def of(cls, steps: Sequence[Step]) -> Self:
-        return cls(**{name: sum(getattr(step, name) for step in steps) for name in cls.model_fields})
 
 
 class Answer(Result):
@@ -282,3 +272,16 @@ class Finding(Result):
     status: Literal["ok", "note", "failed"]
     detail: str
     fix: str | None = None
+
+
+def whereabouts(origin: Passage | Citation) -> list[str]:
+    """The source and its place, as a reader would name them."""
+    place = origin.place
+    numbered = {name: f"{name} {value}" for name, value in place if value}
+    parts = numbered.get("page"), numbered.get("slide"), place.sheet, numbered.get("row")
+    section = (place.section or "").removeprefix(place.sheet or "").removeprefix(" > ")
+    return [origin.source, *filter(None, [*parts, section])]
+
+
+def usage_of(steps: Sequence[Step]) -> Usage:
+    return Usage(**{name: sum(getattr(step, name) for step in steps) for name in Usage.model_fields})

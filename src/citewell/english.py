@@ -44,12 +44,11 @@ _BAN = re.compile(
     r"|unavailable|unsupported|unable|optional|voluntary|unpaid|against (?:\w+ ){0,2}polic\w+)\b",
     re.IGNORECASE,
 )
-NUMBER_WORDS = {
-    word: str(value)
-    for value, word in enumerate(
-        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()  # noqa: SIM905
-    )
-} | {"twenty": "20", "thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "ninety": "90"}
+_UP_TO_19 = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+_UP_TO_19 += "seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = {word: str(value) for value, word in enumerate(_UP_TO_19.split())}
+NUMBER_WORDS |= {word: str(10 * value) for value, word in enumerate(_TENS.split(), 2)}
 
 _WORD = re.compile(r"[^\W_]+")
 _SENTENCE_END = re.compile(r"""[.!?]+["'”’)\]*_]*(?:\[[\w ]{1,16}\])*(?=\s+["'“‘(\[*_]*(\w))|[。！？]""")

@@ -1,7 +1,9 @@
 """Every failure that citewell reports. A message names the cause and the fix."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 
 class CitewellError(Exception):
@@ -75,7 +77,22 @@ def missing_extra(extra: str, feature: str) -> Iterator[None]:
     try:
         yield
     except ImportError as exc:
-        raise CitewellError(
-            f'{feature} needs the extra "{extra}" ({exc.name or "its library"} is missing). '
-            f'In citewell\'s folder, run: pip install ".[{extra}]"'
-        ) from exc
+        cause = f'{feature} needs the extra "{extra}" ({exc.name or "its library"} is missing)'
+        raise CitewellError(f"{cause}. {how_to_install(extra)}") from exc
+
+
+def how_to_install(extra: str) -> str:
+    return f'In citewell\'s folder, run: pip install ".[{extra}]"'
+
+
+def how_to_set(variable: str, value: str) -> str:
+    return f'$env:{variable}="{value}"' if sys.platform == "win32" else f"export {variable}={value}"
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (DocumentError, OSError) as exc:
+        reason = f"{exc.strerror}. Check the path" if isinstance(exc, OSError) else exc
+        raise DocumentError(f"Cannot read {path}: {reason}.") from exc

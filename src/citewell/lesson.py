@@ -109,10 +109,10 @@ class Lesson(Result):
     steps: list[Step] = []
     usage: Usage = Usage()
 
-    @property
-    def cards(self) -> dict[str, Card]:
-        return {name: card for name, card in self if isinstance(card, Card)}
-
 
 class LessonEntry(HistoryEntry, Lesson):
     """A lesson in the history. It has an answer's fields too, so that every entry can be read alike."""
+
+
+def cards_of(lesson: Lesson) -> dict[str, Card]:
+    return {name: card for name, card in lesson if isinstance(card, Card)}

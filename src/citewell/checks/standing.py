@@ -49,8 +49,7 @@ def has_placeholder(text: str) -> bool:
 def is_not_in_force(quote: Excerpt) -> bool:
     """Whether its heading, or the next sentence, says that it is only planned or no longer holds."""
     outline = quote.outline
-    later = [span for span in outline.sentences(quote.block) if span[0] >= quote.end]
-    is_withdrawn = later and _WITHDRAWN.match(outline.plain(later[0]))
+    is_withdrawn = (following := quote.next_sentence) and _WITHDRAWN.match(following.sentence)
     return bool(is_withdrawn) or any(map(_NOT_IN_FORCE.search, outline.blocks[quote.block].headings))
 
 

@@ -7,8 +7,8 @@ import sys
 def main() -> None:
     from citewell.cli.commands import app
 
-    for stream in sys.stdout, sys.stderr:
+    for stream in sys.stdin, sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            # A console that lacks a character of a quote must not end the run.
-            stream.reconfigure(errors="replace")
+            # Windows would give a pipe its old code page. A terminal that lacks a character must not end the run.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     app()

@@ -1,6 +1,6 @@
 """The commands that take a question or a text: ask, chat, explain, verify and search."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -40,8 +40,8 @@ def ask(
         from citewell.questions.question import validate
 
         validate(asked := " ".join(question))  # before a long ingest, rather than after it
-    services = {"model": model, "validator": validator, "web": web, "max_error": max_error}
-    with opened(home, collection, docs, quiet, update=True, **services) as citewell:
+    services: dict[str, Any] = {"model": model, "validator": validator, "web": web, "max_error": max_error}
+    with opened(home, collection, docs, quiet, **services) as citewell:
         answer = citewell.ask(asked, sources=source, on_step=None if quiet else views.narrate)
         (show_json if as_json else views.show_answer)(answer)
 
@@ -58,8 +58,8 @@ def chat(
     quiet: Quiet = False,
 ) -> None:
     """Ask questions and follow-ups, one after another."""
-    services = {"model": model, "validator": validator, "web": web, "max_error": max_error}
-    with opened(home, collection, docs, quiet, update=True, **services) as citewell:
+    services: dict[str, Any] = {"model": model, "validator": validator, "web": web, "max_error": max_error}
+    with opened(home, collection, docs, quiet, **services) as citewell:
         from citewell.cli.chat import chat
 
         chat(citewell, docs, quiet=quiet, as_json=as_json)
@@ -83,13 +83,14 @@ def explain(
     """Teach a topic: an explanation, an analogy and a worked example, validated. With no model, cited study notes."""
     with reporting():
         from citewell.cli import lesson_views, views
+        from citewell.lesson import cards_of
         from citewell.workflows.tutor.screening import checked
 
         checked(asked := " ".join(question))
     with opened(home, collection, docs, quiet, model=model, validator=validator) as citewell:
         lesson = citewell.explain(asked, level, on_step=None if quiet else views.narrate)
         show_json(lesson) if as_json else lesson_views.show_lesson(lesson, with_diffs=diff)
-    raise typer.Exit(any(card.status == "failed" for card in lesson.cards.values()))
+    raise typer.Exit(any(card.status == "failed" for card in cards_of(lesson).values()))
 
 
 def verify(

@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -28,6 +28,11 @@ def say(console: Console, *parts: str | tuple[str, str]) -> None:
     """One line. It is wrapped for a terminal, and left whole for a pipe."""
     pieces = (text(part) if isinstance(part, str) else text(*part) for part in parts)
     console.print(Text.assemble(*pieces), soft_wrap=not console.is_terminal)
+
+
+def show_notes(console: Console, warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        say(console, ("Note: ", "yellow"), warning)
 
 
 def show_json(result: Any) -> None:

@@ -8,7 +8,7 @@ from rich.table import Column, Table
 
 from citewell.checks.cut import percent
 from citewell.cli import views
-from citewell.cli.console import err, out, say, show_json, text
+from citewell.cli.console import err, out, say, show_json, show_notes, text
 from citewell.client import Citewell
 from citewell.domain import HistoryEntry
 from citewell.english import counted
@@ -49,8 +49,7 @@ def show_evaluation(report: EvalReport) -> None:
             views.opening_of(" ".join(said.split())) for said in (each.text, each.expected or "no answer")
         )
         say(out, ("Wrong ", "red"), f"{each.question}\n", (f"  given: {given}\n  expected: {expected}", "dim"))
-    for warning in report.warnings:
-        say(out, ("Note: ", "yellow"), warning)
+    show_notes(out, report.warnings)
     say(out, f"Every miss, the risk–coverage curve and the reliability plot are in {report.report}")
 
 
@@ -67,8 +66,7 @@ def show_calibration(report: CalibrationReport) -> None:
         )
     if report.lowest_max_error:
         say(out, f"The same labels serve any other --max-error, down to {report.lowest_max_error}.")
-    for warning in report.warnings:
-        say(out, ("Note: ", "yellow"), warning)
+    show_notes(out, report.warnings)
 
 
 def review_sample(citewell: Citewell, waiting: Sequence[HistoryEntry], *, as_json: bool) -> bool:

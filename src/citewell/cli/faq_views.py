@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from citewell.cli.console import err, out, say
+from citewell.cli.console import err, out, say, show_notes
 from citewell.domain import ApprovalReport, FaqEvent, FaqReport, FaqResult, FormPreview, RecheckReport, Skipped
 from citewell.english import counted
 
@@ -58,8 +58,7 @@ def show_results(report: FaqReport) -> None:
 
 
 def show_closing(report: FaqReport) -> None:
-    for warning in report.warnings:
-        say(err, ("Note: ", "yellow"), warning)
+    show_notes(err, report.warnings)
     failed = [Skipped(str(each.faqQuestion), each.remarks) for each in report.results if each.status == "error"]
     for reason, rows in _by_reason(failed):
         say(err, ("Error: ", "bold red"), f"{rows}: {reason or 'failed.'}")
@@ -71,8 +70,7 @@ def show_approval(report: ApprovalReport, collection: str) -> None:
     say(out, (f"Approved {counted(report.approved, 'answer')}", "bold"), f" into '{collection}', as {report.source}")
     for reason, rows in _by_reason(report.skipped):
         say(out, ("Skipped ", "yellow"), f"{rows}: {reason}.")
-    for warning in report.warnings:
-        say(out, ("Note: ", "yellow"), warning)
+    show_notes(out, report.warnings)
 
 
 def show_recheck(report: RecheckReport) -> None:
@@ -87,8 +85,7 @@ def show_recheck(report: RecheckReport) -> None:
     say(out, (f"{len(report.stale)} stale, {report.current} current, {len(report.unchecked)} not checked", "bold"))
     for reason, rows in _by_reason(report.unchecked):
         say(out, ("Not checked ", "yellow"), f"{rows}: {reason}.")
-    for warning in report.warnings:
-        say(out, ("Note: ", "yellow"), warning)
+    show_notes(out, report.warnings)
 
 
 def _kind(result: FaqResult) -> str:

@@ -5,9 +5,9 @@ import re
 import sys
 from pathlib import Path
 
+from citewell.documents.decoding import decode_text
 from citewell.documents.formats import MAX_TEXT_BYTES
 from citewell.documents.isolated import read_file
-from citewell.documents.text import decode_text
 from citewell.errors import DocumentError, UsageError
 from citewell.settings import load_settings
 

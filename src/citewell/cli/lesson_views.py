@@ -5,11 +5,11 @@ from rich.markdown import Markdown
 from rich.rule import Rule
 from rich.text import Text
 
-from citewell.cli.console import out, say, text
+from citewell.cli.console import out, say, show_notes, text
 from citewell.cli.views import show_citations, show_passages
 from citewell.domain import Claim
 from citewell.english import counted
-from citewell.lesson import Card, Diff, Example, Explanation, Intent, Lesson, Teaching, Validation
+from citewell.lesson import Card, Diff, Example, Explanation, Intent, Lesson, Teaching, Validation, cards_of
 
 _STANDINGS = {"not_validated": ("not validated", "bold yellow"), "failed": ("failed", "bold red")}
 _BASES = {"model": "From the model's own knowledge, with no quotes.", "documents": "From your documents."}
@@ -21,7 +21,7 @@ _MARKS = {"kept": ("{}", ""), "removed": ("[-{}-]", "red"), "added": ("{{+{}+}}"
 def show_lesson(lesson: Lesson, *, with_diffs: bool) -> None:
     if lesson.interpreted_as:
         say(out, (f"Read as: {lesson.interpreted_as}", "italic"))
-    for name, card in lesson.cards.items():
+    for name, card in cards_of(lesson).items():
         _show_heading(name.capitalize(), card)
         if card.message:
             say(out, (card.message, "red" if card.status == "failed" else "dim"))
@@ -34,8 +34,7 @@ def show_lesson(lesson: Lesson, *, with_diffs: bool) -> None:
     for diff in lesson.diffs if with_diffs else ():
         _show_diff(diff)
     say(out)
-    for warning in lesson.warnings:
-        say(out, ("Note: ", "yellow"), warning)
+    show_notes(out, lesson.warnings)
 
 
 def _show_heading(title: str, card: Card) -> None:

@@ -1,7 +1,7 @@
 """The commands for files of questions: faq, approve and recheck."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -72,14 +72,14 @@ def faq(
             preview = citewell.preview(questions, **layout)
         if dry_run:
             return (show_json if as_json else faq_views.show_preview)(preview)
-    services = {
+    services: dict[str, Any] = {
         "model": model,
         "validator": validator,
         "web": web,
         "max_attempts": max_attempts,
         "max_error": max_error,
     }
-    with opened(home, collection, docs, quiet, update=True, **services) as citewell:
+    with opened(home, collection, docs, quiet, **services) as citewell:
         from citewell.cli import faq_views
 
         with faq_views.progress(quiet=quiet) as on_event:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from citewell.cli.console import err, out, say, show_json
+from citewell.cli.console import err, out, say, show_json, show_notes
 from citewell.cli.options import AsJson, Collection, DocsOf, Home, opened
 
 if TYPE_CHECKING:
@@ -60,5 +60,4 @@ def _show(report: "TransferReport", heading: str) -> None:
     nouns = {"history": "earlier question", "approved": "approved answer"}
     counts = [counted(count, nouns.get(name, name[:-1])) for name, count in report if count and isinstance(count, int)]
     say(out, f"{heading}: {', '.join(counts) or 'nothing but its uploads'}.")
-    for warning in report.warnings:
-        say(out, ("Note: ", "yellow"), warning)
+    show_notes(out, report.warnings)

@@ -13,8 +13,19 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from citewell.checks.cut import percent
-from citewell.cli.console import err, out, say, text
-from citewell.domain import Answer, Citation, DocumentInfo, Finding, HistoryEntry, IngestReport, Passage, Step, Verdict
+from citewell.cli.console import err, out, say, show_notes, text
+from citewell.domain import (
+    Answer,
+    Citation,
+    DocumentInfo,
+    Finding,
+    HistoryEntry,
+    IngestReport,
+    Passage,
+    Step,
+    Verdict,
+    whereabouts,
+)
 from citewell.english import counted
 from citewell.store.index import how_to_fill
 from citewell.workflows.ingest.intake import OnProgress
@@ -71,8 +82,7 @@ def show_answer(answer: Answer) -> None:
     say(out, "Confidence: ", confidence, f" ({why.removesuffix(' below')}; {counted(answer.attempts, 'attempt')})")
     if answer.basis != "approved":
         say(out, (promise(answer.max_error, answer.calibrated), "dim"))
-    for warning in answer.warnings:
-        say(out, ("Note: ", "yellow"), warning)
+    show_notes(out, answer.warnings)
 
 
 def show_verdict(verdict: Verdict) -> None:
@@ -86,8 +96,7 @@ def show_verdict(verdict: Verdict) -> None:
         counts = Counter[str](claim.label for claim in verdict.claims)
         tally = ", ".join(f"{counts[label]} {label.replace('_', ' ')}" for label in _LABELS if counts[label])
         say(out, ("Supported", "bold green") if verdict.supported else ("Not supported", "bold red"), f": {tally}")
-    for warning in verdict.warnings:
-        say(out, ("Note: ", "yellow"), warning)
+    show_notes(out, verdict.warnings)
 
 
 def show_passages(passages: Sequence[Passage], *, whole: bool = True) -> None:
@@ -121,8 +130,7 @@ def _show_passage_quotes(citations: Sequence[Citation], answering: str, ranked: 
 
 
 def _show_quote(body: Text, origin: Passage | Citation, ranked: bool = True) -> None:
-    place = origin.place
-    where = [origin.source, *place.described(), f"chunk {origin.chunk}"]
+    where = [*whereabouts(origin), f"chunk {origin.chunk}"]
     where += [f"relevance {origin.relevance:.2f}"] if ranked else []
     if out.is_terminal:
         out.print(Padding(body, (0, 2), expand=False))
@@ -149,8 +157,7 @@ def show_report(report: IngestReport, console: Console = out, *, summary: bool =
         say(console, ("Skipped ", "yellow"), f"{source}: {reason}")
     if (hidden := len(report.skipped) - _SKIPPED_SHOWN) > 0:
         say(console, f"… and {hidden} more. For the whole list, run: citewell ingest --json")
-    for warning in report.warnings:
-        say(console, ("Note: ", "yellow"), warning)
+    show_notes(console, report.warnings)
 
 
 def show_documents(documents: Sequence[DocumentInfo], collection: str, sizes: dict[str, int]) -> None:

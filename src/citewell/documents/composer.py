@@ -9,6 +9,7 @@ from citewell.documents.lines import Line, build_blocks
 from citewell.documents.outline import Mark, Outline
 from citewell.documents.tables import RawRow, Table, tables_in
 from citewell.errors import DocumentError
+from citewell.unicode import well_formed
 
 MAX_CHARACTERS = 20_000_000
 
@@ -19,7 +20,7 @@ _LONGEST_TITLE = 200
 
 
 def tidied(text: str) -> str:
-    return " ".join(text.translate(_MENDED).encode(errors="replace").decode().split())
+    return " ".join(well_formed(text.translate(_MENDED)).split())
 
 
 class Composer:

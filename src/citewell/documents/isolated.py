@@ -13,7 +13,7 @@ from typing import Self
 from citewell.documents.dispatch import read_document
 from citewell.documents.formats import FORMATS, Reading, check_size
 from citewell.documents.outline import Outline
-from citewell.errors import DocumentError, ReaderDiedError
+from citewell.errors import DocumentError, ReaderDiedError, reading
 
 DEFAULT_TIMEOUT_S = 120
 
@@ -72,20 +72,18 @@ class Readers:
             stderr=subprocess.DEVNULL,
             env=environment,
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
         )
         return self._process
 
 
 def read_file(path: Path, timeout_s: float) -> Outline:
     """A file that is read but not stored. One of an unknown format is taken for text."""
-    try:
+    with reading(path):
         name = FORMATS.get(path.suffix.lower(), "markdown")
         check_size(name, path.expanduser().stat().st_size)
         with Readers(timeout_s) as readers:
             return readers.read(name, path.expanduser().read_bytes())
-    except (DocumentError, OSError) as exc:
-        reason = f"{exc.strerror}. Check the path" if isinstance(exc, OSError) else exc
-        raise DocumentError(f"Cannot read {path}: {reason}.") from exc
 
 
 def _serve() -> None:

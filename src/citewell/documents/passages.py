@@ -36,6 +36,11 @@ class Excerpt:
         return range(self.block, self.outline.block_at(self.end - 1) + 1)
 
     @property
+    def next_sentence(self) -> "Excerpt | None":
+        """Within the same block."""
+        return next((self.narrowed(span) for span in self.outline.sentences(self.block) if span[0] >= self.end), None)
+
+    @property
     def is_row(self) -> bool:
         return self.outline.blocks[self.block].kind == "row"
 

@@ -5,18 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-import chardet
 from markdown_it import MarkdownIt
 
+from citewell.documents.decoding import decode_text
 from citewell.documents.lines import Line, build_blocks, has_list_marker
 from citewell.documents.outline import Outline
 from citewell.english import STOP_WORDS
-from citewell.errors import DocumentError
 
-_ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "gb18030"),
-]
 _FRONT_MATTER = re.compile(r"---\n\w+:.*?\n---[ \t]*\n", re.DOTALL)
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*_\n]{1,80}[^*_.:\n])\1\s*")
 _SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+")
@@ -43,17 +38,6 @@ def outline_of(text: str, *, markdown: bool) -> Outline:
     else:
         lines = [_plain_heading(even, line, following) for line, following in pairwise(lines)] + lines[-1:]
     return Outline(text, build_blocks(even, lines), markdown=markdown)
-
-
-def decode_text(data: bytes) -> str:
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)["encoding"]
-    try:
-        text = data.decode(encoding) if encoding else None
-    except UnicodeDecodeError:
-        text = None
-    if text is None or "\0" in text:
-        raise DocumentError("not text: it is binary, or in an unknown encoding. Save it as UTF-8")
-    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
 def _lines(text: str) -> Iterator[Line]:

@@ -21,8 +21,7 @@ _PRESENT = frozenset(("is", "are", "do", "does", "can"))
 
 def exception_after(evidence: Excerpt) -> Excerpt | None:
     """The next sentence, if it makes an exception to this one."""
-    later = [span for span in evidence.outline.sentences(evidence.block) if span[0] >= evidence.end]
-    following = evidence.narrowed(later[0]) if later else None
+    following = evidence.next_sentence
     return following if following and _EXCEPTION.match(following.sentence) else None
 
 

@@ -1,7 +1,6 @@
 """Which cells of a table's row a question names. A name or an id counts only if it is given whole."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +11,7 @@ from citewell.documents.passages import Excerpt
 from citewell.documents.tables import is_figure
 from citewell.english import STOP_WORDS, stem, word_set
 from citewell.questions.question import Question
+from citewell.unicode import unaccented
 
 _WORD = re.compile(r"\d{1,3}(?:,\d{3})+|[^\W_]+[+#]*")
 _ASIDE = re.compile(r"\([^()]*\)|\^\S+")
@@ -35,7 +35,7 @@ class Token(NamedTuple):
 
 
 def tokens_of(text: str) -> list[Token]:
-    plain = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+    plain = unaccented(text)
     tokens = []
     for found in _WORD.finditer(plain):
         word, before = found[0].lower().replace(",", ""), plain[: found.start()]

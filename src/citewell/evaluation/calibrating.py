@@ -7,8 +7,8 @@ from citewell.checks.cut import cut_from, percent
 from citewell.english import counted
 from citewell.errors import CalibrationError
 from citewell.evaluation.keys import Labelled
-from citewell.evaluation.labels import Reviewed
-from citewell.evaluation.results import CalibrationReport, Share
+from citewell.evaluation.results import CalibrationReport, share_of
+from citewell.evaluation.reviewed import Reviewed
 from citewell.evaluation.trials import Trial
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.approvals import key_of
@@ -65,8 +65,8 @@ def calibrated(
         labels=len(trials),
         guaranteed=reviewed.is_random,
         confidence=1 - RISK,
-        wrong_share=Share.counting(point.wrong, point.given),
-        coverage=Share.counting(point.right, sum(trial.label.key is not None for trial in trials)),
+        wrong_share=share_of(point.wrong, point.given),
+        coverage=share_of(point.right, sum(trial.label.key is not None for trial in trials)),
         lowest_max_error=calibration.lowest_rate(),
         warnings=warnings,
     )

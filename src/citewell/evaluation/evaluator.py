@@ -12,16 +12,18 @@ from citewell.english import counted
 from citewell.errors import NotFoundError, UsageError
 from citewell.evaluation.calibrating import calibrated, check_count, fewest_labels, independent
 from citewell.evaluation.keys import Labelled, has_other_figure
-from citewell.evaluation.labels import MAX_LABELS, Reviewed, from_all_reviews, from_sample, read_labels
+from citewell.evaluation.labels import MAX_LABELS, read_labels
 from citewell.evaluation.measures import measure
-from citewell.evaluation.report import check_writable, write_report
+from citewell.evaluation.report import check_report_path, write_report
 from citewell.evaluation.results import CalibrationReport, EvalReport
+from citewell.evaluation.reviewed import Reviewed, from_all_reviews, from_sample
 from citewell.evaluation.trials import Examiner, OnProgress, Trial
 from citewell.sheets.form import Overrides
 from citewell.store.approvals import Approvals
 from citewell.store.calibrations import Calibrations
 from citewell.store.history import History
 from citewell.store.reviews import Reviews
+from citewell.unicode import well_formed
 
 _LONGEST_CORRECTION = 10_000
 
@@ -59,7 +61,7 @@ class Evaluator:
     def evaluate(self, file: LabelFile, cut: Cut, page: Path | None, on_progress: OnProgress) -> EvalReport:
         (labels, notes), examiner = file.read(), self.examiner()
         if page:
-            check_writable(page)
+            check_report_path(page)
         report = measure(trials := examiner.examine(labels, cut, on_progress), cut, self.collection)
         report.warnings.extend(notes + _lenience_in(trials))
         if cut.calibration and report.curve and _is_same_set(cut, report):
@@ -93,7 +95,7 @@ class Evaluator:
             raise UsageError(f"The correction is longer than {_LONGEST_CORRECTION:,} characters. Shorten it.")
         if correction.strip() and is_right is not False:
             raise UsageError("Only a wrong answer takes a correction. Mark it wrong, or leave the correction out.")
-        self.reviews.put(entry, is_right, correction.encode(errors="replace").decode().replace("\0", "").strip())
+        self.reviews.put(entry, is_right, well_formed(correction).replace("\0", "").strip())
         unreviewed = AnswerReview(answer_id=answer_id, right=None, correction="", in_sample=False)
         return next(iter(self.reviews.all([answer_id])), unreviewed)
 

@@ -1,25 +1,22 @@
-"""Reads labelled questions from a file, or from what reviewers made of earlier answers."""
+"""Reads labelled questions from a file."""
 
 import re
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
-from citewell.documents.text import decode_text
-from citewell.domain import AnswerReview, HistoryEntry, YesNo
-from citewell.errors import DocumentError, UsageError
+from citewell.documents.decoding import decode_text
+from citewell.domain import YesNo
+from citewell.errors import DocumentError, UsageError, reading
 from citewell.evaluation.keys import Key, Labelled, Points, Spans, Typed, Verdict
 from citewell.questions.question import validate
 from citewell.questions.replies import verdict_of
 from citewell.sheets.form import Form, Overrides
 from citewell.sheets.lists import json_items
 from citewell.sheets.placing import whole_answer
-from citewell.sheets.reading import format_of, read_form, reading
-from citewell.store.approvals import Approval, key_of
+from citewell.sheets.reading import format_of, read_form
 
 MAX_LABELS = 20_000
 
@@ -82,7 +79,7 @@ def read_labels(path: Path, layout: Overrides) -> tuple[list[Labelled], list[str
         notes += [f'The right answers were read from the column "{header}".'] if header else []
         if not any(row.answer for row in rows):
             raise DocumentError(f"{path} has questions but no answers. {_WHERE_KEYS_GO.get(form.format, _IN_A_COLUMN)}")
-        labels = [_typed(row.label, row.question, row.answer, whole_answer(row)) for row in rows]
+        labels = [typed_label(row.label, row.question, row.answer, whole_answer(row)) for row in rows]
     for label in labels:
         try:
             validate(label.question)
@@ -134,49 +131,10 @@ def labelled_item(number: int, fields: Any) -> Labelled:
     )
 
 
-def _typed(name: str, question: str, answer: str, whole: str, rejected: str | None = None) -> Labelled:
+def typed_label(name: str, question: str, answer: str, whole: str, rejected: str | None = None) -> Labelled:
     if _UNANSWERABLE.fullmatch(answer):
         return Labelled(name, question, None)
     if verdict := verdict_of(answer):
         return Labelled(name, question, Verdict(verdict), whole)
     answers = [each.strip() for each in answer.split("|") if each.strip()]
     return Labelled(name, question, Typed(answers, rejected), answer, evidence=answers)
-
-
-class Reviewed(NamedTuple):
-    """`skipped` of the sample's questions were passed over, and `waiting` come after the last that was reviewed."""
-
-    labels: list[Labelled]
-    is_random: bool
-    skipped: int = 0
-    waiting: int = 0
-
-
-def from_sample(reviews: Sequence[AnswerReview], entries: Mapping[str, HistoryEntry]) -> Reviewed:
-    """A question that was passed over may be a hard one, so any answer to it counts as wrong."""
-    sample = [review for review in reviews if review.in_sample]
-    reached = max((at for at, review in enumerate(sample, 1) if review.right is not None), default=0)
-    labels = [_from_review(review, entries[review.answer_id]) for review in sample[:reached]]
-    return Reviewed(labels, True, sum(review.right is None for review in sample[:reached]), len(sample) - reached)
-
-
-def from_all_reviews(
-    reviews: Sequence[AnswerReview], entries: Mapping[str, HistoryEntry], approvals: Sequence[Approval]
-) -> Reviewed:
-    approved = [
-        replace(_typed(each.source, each.question, each.answer, each.answer), is_row=True) for each in approvals
-    ]
-    marked = [_from_review(review, entries[review.answer_id]) for review in reviews if review.right is not None]
-    return Reviewed([*{key_of(label.question): label for label in [*approved, *marked]}.values()], False)
-
-
-def _from_review(review: AnswerReview, entry: HistoryEntry) -> Labelled:
-    """A refusal that was right, like a wrong answer with no correction, leaves no answer that would be right."""
-    question, was_answered = entry.interpreted_as or entry.question, entry.status == "answered"
-    if review.right and was_answered:
-        label = Labelled(entry.id, question, Verdict(entry.yes_no) if entry.yes_no else Typed([entry.text]))
-    elif entry.yes_no and verdict_of(review.correction) == entry.yes_no:
-        label = Labelled(entry.id, question, None)  # the verdict stands, so the fault is in the rest
-    else:
-        label = _typed(entry.id, question, review.correction, review.correction, entry.text)
-    return replace(label, is_row=entry.kind == "row")

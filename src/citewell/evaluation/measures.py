@@ -7,7 +7,7 @@ from statistics import fmean
 from citewell.checks.calibration import Rung, risk_curve
 from citewell.checks.cut import Cut
 from citewell.evaluation.keys import Verdict
-from citewell.evaluation.results import Cause, CurvePoint, EvalReport, Outcome, ScoreBin, Scored, Share, Tally
+from citewell.evaluation.results import Cause, CurvePoint, EvalReport, Outcome, ScoreBin, Scored, Tally, share_of
 from citewell.evaluation.trials import Trial
 from citewell.questions.question import parse_question
 
@@ -39,8 +39,8 @@ def measure(everything: Sequence[Trial], cut: Cut, collection: str) -> EvalRepor
         max_error=cut.max_error,
         calibrated=cut.calibration is not None,
         by_kind={kind: tally(by_kind[kind]) for kind in sorted(by_kind)},
-        always_yes=Share.counting(sum(not_yes), len(not_yes)),
-        arguable_answered=Share.counting(sum(arguable), len(arguable)),
+        always_yes=share_of(sum(not_yes), len(not_yes)),
+        arguable_answered=share_of(sum(arguable), len(arguable)),
         misses=dict(Counter[Cause](trial.cause for trial in trials if trial.cause).most_common()),
         calibration_error=calibration_error(bins),
         curve=[
@@ -61,7 +61,7 @@ def measure(everything: Sequence[Trial], cut: Cut, collection: str) -> EvalRepor
 def tally(trials: Sequence[Trial]) -> Tally:
     given, right = sum(trial.answer.status == "answered" for trial in trials), sum(trial.is_right for trial in trials)
     answerable = sum(trial.label.key is not None for trial in trials)
-    wrong_share, coverage = Share.counting(given - right, given), Share.counting(right, answerable)
+    wrong_share, coverage = share_of(given - right, given), share_of(right, answerable)
     return Tally(questions=len(trials), wrong_share=wrong_share, coverage=coverage)
 
 
@@ -72,7 +72,7 @@ def reliability(answers: Sequence[Rung]) -> list[ScoreBin]:
     return [
         ScoreBin(
             score=fmean(answer.score for answer in alike),
-            right=Share.counting(sum(answer.is_right for answer in alike), len(alike)),
+            right=share_of(sum(answer.is_right for answer in alike), len(alike)),
         )
         for alike in bins.values()
     ]

@@ -7,8 +7,9 @@ from pathlib import Path
 import jinja2
 
 from citewell.checks.cut import percent
-from citewell.errors import CitewellError, UsageError
+from citewell.errors import UsageError
 from citewell.evaluation.results import EvalReport
+from citewell.workflows.outputs import check_writable
 
 CAUSES = {
     "retrieval": "the search did not bring the evidence among the passages read",
@@ -18,18 +19,11 @@ CAUSES = {
 }
 
 
-def check_writable(path: Path) -> None:
+def check_report_path(path: Path) -> None:
     """Before the work, rather than after it."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"The report is a web page. End its name with .html, not {path.name}.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        existed = path.exists()
-        path.open("a").close()
-        if not existed:
-            path.unlink()
-    except OSError as exc:
-        raise CitewellError(f"Cannot write {path} ({exc.strerror}). Name another place with -o.") from exc
+    check_writable(path)
 
 
 def write_report(report: EvalReport, title: str, path: Path) -> None:

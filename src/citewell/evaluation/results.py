@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
 from citewell.domain import Reason, Result
 
@@ -21,18 +21,18 @@ class Share(Result):
     low: float | None = None
     high: float | None = None
 
-    @classmethod
-    def counting(cls, count: int, of: int) -> Self:
-        if not of:
-            return cls(count=count, of=of)
-        middle = (count + _Z**2 / 2) / (of + _Z**2)
-        half = _Z * math.sqrt(count * (of - count) / of + _Z**2 / 4) / (of + _Z**2)
-        return cls(count=count, of=of, value=count / of, low=max(middle - half, 0), high=min(middle + half, 1))
-
     def __str__(self) -> str:
         if self.value is None:
             return "none"
         return f"{self.value:.1%} ({self.count:,} of {self.of:,}; {self.low:.0%} to {self.high:.0%})"
+
+
+def share_of(count: int, of: int) -> Share:
+    if not of:
+        return Share(count=count, of=of)
+    middle = (count + _Z**2 / 2) / (of + _Z**2)
+    half = _Z * math.sqrt(count * (of - count) / of + _Z**2 / 4) / (of + _Z**2)
+    return Share(count=count, of=of, value=count / of, low=max(middle - half, 0), high=min(middle + half, 1))
 
 
 class Tally(Result):

@@ -2,7 +2,7 @@
 
 import glob
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -62,6 +62,8 @@ class Examiner:
                 futures.append(pool.submit(trial, *task))
             for done, future in enumerate(futures):
                 on_progress(done, len(futures))
+                while not wait([future], timeout=1).done:
+                    pass  # on Windows, Ctrl-C does not end a wait without a timeout
                 future.result()
             on_progress(len(futures), len(futures))
         finally:

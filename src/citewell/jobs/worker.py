@@ -27,9 +27,9 @@ _log = logging.getLogger("citewell.jobs")
 
 
 def work(workspace: Workspace, database: PostgresDatabase, concurrency: int | None) -> None:
-    """Returns after Ctrl-C or SIGTERM, once the tasks in hand are done."""
+    """Returns after Ctrl-C or SIGTERM, once the tasks in hand are done. Past `_GRACE_S`, the process exits."""
     # First, so that a worker which cannot work takes no task from one that can.
-    workspace.open_models()
+    workspace.readiness.open_models()
     _ = workspace.graph
     logging.getLogger("psycopg").setLevel(logging.CRITICAL)  # an outage is logged once, below
     logging.getLogger("procrastinate").setLevel(logging.CRITICAL)

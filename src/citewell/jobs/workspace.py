@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import re
-import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
@@ -11,9 +10,10 @@ from typing import TYPE_CHECKING, Any, cast
 from citewell.client import Citewell
 from citewell.domain import Answer, Result, Skipped
 from citewell.engine import Engine
-from citewell.errors import CitewellError, ModelError, NotFoundError, StoreError, UsageError
+from citewell.errors import NotFoundError, StoreError, UsageError
 from citewell.jobs.filling import Filling
 from citewell.jobs.questionnaires import Questionnaire, Questionnaires
+from citewell.jobs.readiness import Readiness
 from citewell.jobs.thread import JobThread
 from citewell.jobs.uploads import Uploads
 from citewell.sheets.form import Overrides
@@ -30,7 +30,6 @@ _LONGEST_NAME = 200
 _UNREAD_LISTED = 200
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
-_BRIEFLY_S = 2
 
 _log = logging.getLogger("citewell.jobs")
 
@@ -63,8 +62,7 @@ class Workspace(Citewell):
         self.filling = Filling(self.questionnaires, uploads)
         self._siblings: Callable[[str], Workspace] = lru_cache(_COLLECTIONS_KEPT)(self._sibling)
         self._threads: list[JobThread] = []
-        self._opening: threading.Thread | None = None
-        self._has_models = False
+        self.readiness = Readiness(engine)
 
     def _sibling(self, collection: str) -> "Workspace":
         """Another collection, on the same connections and services. Closing one closes both."""
@@ -121,31 +119,6 @@ class Workspace(Citewell):
 
     def rows_at_once(self) -> int:
         return rows_at_once(self._engine.services, None)
-
-    def open_models(self) -> None:
-        """Fetches those that are not on this machine."""
-        for encoder in self._engine.encoders_for_asking():
-            encoder.open()
-        self._has_models = True
-
-    def hindrance(self) -> str | None:
-        """Why a question could not be answered now. It tells a stranger nothing about the store."""
-        try:
-            self._engine.shelf.revision()
-        except CitewellError as exc:
-            _log.warning("Not ready", extra={"error": str(exc)})
-            return "The store cannot be used. The server's log says why."
-        if not (self._has_models or (self._opening and self._opening.is_alive())):
-            self._opening = threading.Thread(target=self._try_to_open_models, daemon=True)
-            self._opening.start()
-            self._opening.join(_BRIEFLY_S)
-        return None if self._has_models else "The models are not open yet. Try again in a few seconds."
-
-    def _try_to_open_models(self) -> None:
-        try:
-            self.open_models()
-        except ModelError as exc:
-            _log.warning("Not ready", extra={"error": str(exc)})
 
     def setup(self) -> Setup:
         writer, validator = self._engine.services.writer, self._engine.services.validator

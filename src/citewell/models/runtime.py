@@ -1,6 +1,7 @@
 """What ONNX Runtime and the tokenizers need: their settings, and a model's inputs for one sequence."""
 
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 Floats = NDArray[np.float32]
+Embed = Callable[[Sequence[str]], Floats]
 
 
 def open_tokenizer(folder: Path, max_tokens: int) -> Tokenizer:

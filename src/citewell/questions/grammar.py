@@ -3,7 +3,6 @@
 from citewell.english import AUXILIARIES, DETERMINERS, PREPOSITIONS, STOP_WORDS, word_set
 
 BE = word_set("am is are was were")
-DO = word_set("do does did")
 PRONOUNS = word_set("i we you he she it they there anyone anybody someone everyone")
 POSSESSIVES = word_set("my our your its their his her")
 

@@ -18,6 +18,7 @@ from citewell.errors import UsageError
 from citewell.languages import is_foreign
 from citewell.questions.grammar import PRONOUNS
 from citewell.questions.value_types import ValueType, wanted_type
+from citewell.unicode import well_formed
 
 MAX_QUESTION_LENGTH = 1_000
 
@@ -88,7 +89,7 @@ def validate(question: str, noun: str = "question") -> str:
         raise UsageError(
             f"The {noun} has {len(question):,} characters, and the limit is {MAX_QUESTION_LENGTH:,}. Shorten it."
         )
-    printable = "".join(c for c in question.encode(errors="replace").decode() if c >= " " or c.isspace())
+    printable = "".join(c for c in well_formed(question) if c >= " " or c.isspace())
     if not printable.strip():
         raise UsageError(f'The {noun} is empty. Type one, such as "How long is the notice period?"')
     return " ".join(printable.split())

@@ -9,15 +9,16 @@ from citewell.documents.passages import Excerpt, cut_passages
 from citewell.documents.text import outline_of
 from citewell.retrieval.search import Hit
 from citewell.services.web_search import WebResult
+from citewell.unicode import well_formed
 
 _LONGEST_TITLE = 120
 
 
 def hits_in_text(source: str, text: str, title: str = "") -> list[Hit]:
     """Offsets count in `text`, and the version is its hash."""
-    text = text.encode(errors="replace").decode()
+    text = well_formed(text)
     outline = outline_of(text, markdown=True)
-    if title := " ".join(title.encode(errors="replace").decode().split())[:_LONGEST_TITLE]:
+    if title := " ".join(well_formed(title).split())[:_LONGEST_TITLE]:
         outline = Outline(
             text, [replace(block, headings=(title, *block.headings)) for block in outline.blocks], markdown=True
         )

@@ -46,7 +46,7 @@ def create_app(workspace: Workspace, desk: Desk, access: Access) -> FastAPI:
     @app.get("/api/ready", tags=["health"], responses={503: {"model": Problem}})
     def ready() -> Health:
         """Whether it could answer now: the store replies, and the models are open. It needs no token."""
-        if hindrance := workspace.hindrance():
+        if hindrance := workspace.readiness.hindrance():
             raise CitewellError(hindrance)
         return Health()
 

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from citewell.checks.cut import percent
-from citewell.domain import Answer, Citation, Passage
+from citewell.domain import Answer, Citation, Passage, whereabouts
 
 # All that could make a link, an image, HTML, code, emphasis, a heading or a formula.
 _MARKUP = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>]|^(?=[-=]+$).|\$(?=.*\$)", re.MULTILINE)
@@ -35,7 +35,7 @@ def answer_id_in(message: str) -> str | None:
 
 
 def _quoted(text: str, origin: Citation | Passage) -> str:
-    place = " ".join(", ".join([origin.source, *origin.place.described()]).split())
+    place = " ".join(", ".join(whereabouts(origin)).split())
     return "\n".join(f"> {line}".rstrip() for line in [*_plain(text).splitlines(), "", f"— {_plain(place)}"])
 
 

@@ -16,6 +16,7 @@ from citewell.errors import (
     ServiceError,
     UsageError,
 )
+from citewell.unicode import well_formed
 
 _STATUSES: dict[type[Exception], int] = {
     NotFoundError: 404,
@@ -61,7 +62,7 @@ def described(error: Exception) -> tuple[int, str]:
 
 
 def problem(path: str, status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:
-    detail = detail.encode(errors="replace").decode()
+    detail = well_formed(detail)
     if path.startswith("/v1"):
         return JSONResponse(openai_problem(status, detail).model_dump(), 400 if status == 422 else status, headers)
     return JSONResponse({"detail": detail}, status, headers)

@@ -19,6 +19,7 @@ from citewell.server.chat_text import answer_id_in, as_markdown
 from citewell.server.errors import described, openai_problem, problem
 from citewell.server.wiring import TheDesk, TheWorkspace
 from citewell.server.work import OnStep
+from citewell.unicode import well_formed
 
 router = APIRouter()
 
@@ -47,7 +48,7 @@ class Message(BaseModel):
     @property
     def text(self) -> str:
         text = self.content if isinstance(self.content, str) else "\n".join(part.text for part in self.content or [])
-        return text.encode(errors="replace").decode()
+        return well_formed(text)
 
 
 class StreamOptions(BaseModel):

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import tenacity
 from pydantic import SecretStr
 
-from citewell.errors import ServiceError
+from citewell.errors import ServiceError, how_to_set
 
 Result = TypeVar("Result")
 
@@ -62,7 +62,7 @@ class Endpoint:
         if not key:
             raise ServiceError(
                 f"{self.name} needs a key, and {self.key_variable} is not set. "
-                f"Put it in .env, or run: export {self.key_variable}=your-key"
+                f"Put it in .env, or run: {how_to_set(self.key_variable, 'your-key')}"
             )
         if not re.fullmatch(r"[!-~]+", key):
             raise ServiceError(f"{self.key_variable} holds a space or a special character. Copy the key again.")
@@ -91,7 +91,7 @@ class Endpoint:
     def refusal(self, status: int, remark: object, headers: Mapping[str, str]) -> ServiceError:
         cause = f"{self.name} answered {status}" + (f" ({said})" if (said := self.quoted(remark)) else "")
         if status in (401, 403) and self.key_variable:
-            return ServiceError(f"{cause}. Check the key, then run: export {self.key_variable}=your-key")
+            return ServiceError(f"{cause}. Check the key, then run: {how_to_set(self.key_variable, 'your-key')}")
         if status not in _TEMPORARY_STATUSES:
             return ServiceError(f"{cause}. {self._check_url}")
         wait_s = _seconds(headers.get("retry-after", ""))

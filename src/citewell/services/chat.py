@@ -12,6 +12,7 @@ from citewell.services.decisions import Decision, UnfinishedThoughtError, withou
 from citewell.services.naming import NamedModel
 from citewell.services.provider import Reply, Request
 from citewell.services.tracing import traced_call
+from citewell.unicode import well_formed
 
 Kind = TypeVar("Kind", bound=Decision)
 
@@ -48,7 +49,7 @@ class ChatModel:
         shape = json.dumps(without_bounds(schema), separators=(",", ":"))
         system = f"{instructions}\n\nReply with one JSON object of this schema:\n{shape}"
         # A server would turn a spelled-out control token, such as <|im_start|>, into the real one.
-        user = json.dumps(data, ensure_ascii=False).replace("<|", "<\\u007c").encode(errors="replace").decode()
+        user = well_formed(json.dumps(data, ensure_ascii=False).replace("<|", "<\\u007c"))
         correction, max_tokens = "", self.room * self.max_tokens
         for _ in range(_TRIES):
             messages = [{"role": "system", "content": system + correction}, {"role": "user", "content": user}]

@@ -1,7 +1,6 @@
 """Embeddings for the index, from Ollama or an OpenAI-compatible server."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 
@@ -25,8 +24,7 @@ class ServedEmbedder:
         )
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        remaining = iter(texts)
-        batches = iter(lambda: list(islice(remaining, _BATCH)), [])
+        batches = ([*texts[start : start + _BATCH]] for start in range(0, len(texts), _BATCH))
         return np.concatenate([self._embed(batch, self._document_prefix) for batch in batches])
 
     def embed_query(self, query: str) -> Floats:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
-from citewell.errors import ServiceError, TooLongError
+from citewell.errors import ServiceError, TooLongError, how_to_set
 from citewell.services.calls import Endpoint
 from citewell.services.decisions import without_bounds
 from citewell.services.provider import ModelChoice, Reply, Request
@@ -131,7 +131,7 @@ class OpenAIStyle:
         if code in ("model_not_found", "model_decommissioned") or (status == 404 and "model" in message):
             return ServiceError(
                 f"{endpoint.name} does not serve {model.name} ({said}). "
-                f"Name one that it does: export CITEWELL_{model.role.upper()}={model.service}:NAME"
+                f"Name one that it does: {how_to_set(f'CITEWELL_{model.role.upper()}', f'{model.service}:NAME')}"
             )
         if status == 413 or (status == 400 and _TOO_LONG.search(f"{code} {message}")):
             return TooLongError(f"The request is too large for {model} ({said}). Lower CITEWELL_MAX_TOKENS.")

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from citewell.errors import ServiceError, UsageError
+from citewell.errors import ServiceError, UsageError, how_to_set
 from citewell.services.calls import Endpoint, is_web_address, with_retries
 from citewell.settings import Settings
 
@@ -33,7 +33,8 @@ class WebSearch:
         if not self._is_tavily and not self.endpoint.url:
             raise ServiceError(
                 "Web search is on, and has no service. "
-                "Run: export TAVILY_API_KEY=your-key, or: export SEARXNG_URL=http://your-server"
+                f"Run: {how_to_set('TAVILY_API_KEY', 'your-key')}, "
+                f"or: {how_to_set('SEARXNG_URL', 'http://your-server')}"
             )
         self.endpoint.checked_url()
         if self._is_tavily:

@@ -6,14 +6,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from citewell.documents.text import decode_text
+from citewell.documents.decoding import decode_text
+from citewell.documents.separated import LINES_TRIED, separated
 from citewell.documents.workbook.grid import Cell
 from citewell.errors import DocumentError
 from citewell.sheets.evidence import COLUMNS, Entry
 from citewell.sheets.tables import header_strength
-
-_SEPARATORS = ",;\t|"
-_LINES_TRIED = 200
 
 
 @dataclass(frozen=True)
@@ -25,19 +23,12 @@ class Delimited:
     ending: str = "\r\n"
     encoding: str = "utf-8"
     statuses: Mapping[int, str] = field(default_factory=dict)
+    names_its_separator: bool = False
 
 
 def read_delimited(data: bytes) -> Delimited:
     text = decode_text(data)
-    sample = "\n".join(text.splitlines()[:_LINES_TRIED])
-    reader = None
-    try:
-        separator = max(_SEPARATORS, key=lambda each: _fit([*csv.reader(io.StringIO(sample), delimiter=each)]))
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True, skipinitialspace=True)
-        lines = [*reader]
-    except csv.Error as exc:
-        where = f" near line {reader.line_num}" if reader else ""
-        raise DocumentError(f"its quotation marks do not pair up{where} ({exc}). Save it as CSV again") from exc
+    lines, separator, is_named = separated(text, lambda sample, _: _fit(sample))
     if spilling := _spilling(lines):
         raise DocumentError(
             f"row {spilling[0]} has more cells than the header. "
@@ -52,6 +43,7 @@ def read_delimited(data: bytes) -> Delimited:
         # Without the mark, Excel would take a file that was not UTF-8 for its old encoding.
         "utf-8" if text.encode() == data.replace(b"\r\n", b"\n") or text.encode() == data else "utf-8-sig",
         {} if status is None else {at: "".join(line[status : status + 1]) for at, line in enumerate(lines, 1)},
+        is_named,
     )
 
 
@@ -69,6 +61,8 @@ def write_delimited(table: Delimited, changes: Mapping[Cell, str], evidence: Map
         lines[row - 1][column - 1] = as_text(text)
     widest = max(map(len, lines))
     written = io.StringIO()
+    if table.names_its_separator:
+        written.write(f"sep={table.separator}{table.ending}")
     csv.writer(written, delimiter=table.separator, lineterminator=table.ending).writerows(
         line + [""] * (widest - len(line)) if line and at >= (header or 0) else line for at, line in enumerate(lines)
     )
@@ -85,7 +79,7 @@ def as_typed(cell: str) -> str:
 
 
 def _header_at(lines: Sequence[Sequence[str]]) -> int | None:
-    strengths = [header_strength(line) for line in lines[:_LINES_TRIED]]
+    strengths = [header_strength(line) for line in lines[:LINES_TRIED]]
     return strengths.index(max(strengths)) if any(strengths) else None
 
 

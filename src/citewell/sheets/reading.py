@@ -1,15 +1,14 @@
 """Opens a file of questions, by its suffix."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from citewell.documents.text import decode_text
+from citewell.documents.decoding import decode_text
 from citewell.documents.workbook.grid import Grid
 from citewell.documents.workbook.reading import read_grids
 from citewell.english import counted
-from citewell.errors import DocumentError, UsageError
+from citewell.errors import DocumentError, UsageError, reading
 from citewell.sheets.delimited import as_typed, read_delimited
 from citewell.sheets.evidence import answered_in, is_evidence, was_answered
 from citewell.sheets.form import Form, Format, Overrides
@@ -46,15 +45,6 @@ def parse_form(path: Path, data: bytes, overrides: Overrides) -> Form:
     if cleared := sum(row.was_cleared for row in layout.rows):
         layout.found.append(f"Left blank, since a reviewer deleted the answer: {counted(cleared, 'row')}.")
     return Form(path, name, data, layout.rows, layout.found, layout.headers)
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (DocumentError, OSError) as exc:
-        reason = f"{exc.strerror}. Check the path" if isinstance(exc, OSError) else exc
-        raise DocumentError(f"Cannot read {path}: {reason}.") from exc
 
 
 def format_of(path: Path, size: Callable[[], int]) -> Format:

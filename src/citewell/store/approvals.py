@@ -1,23 +1,21 @@
 """The answers that people approved for one collection. A question has one, the latest."""
 
 import hashlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 import numpy as np
 import sqlalchemy as sa
 
 from citewell.domain import Answer, Citation, DocumentInfo, Place
 from citewell.english import words
-from citewell.models.runtime import Floats
+from citewell.models.runtime import Embed, Floats
 from citewell.store.database import Database
 from citewell.store.shelf import as_blob, renew_revision
 from citewell.store.tables import approvals, history
 
 SOURCE_MARK = " (approved)"
-
-Embed = Callable[[Sequence[str]], Floats]
 
 
 @dataclass(frozen=True)
@@ -104,7 +102,7 @@ class Approvals:
                     path=path,
                     version="",
                     passages=count,
-                    ingested_at=at.replace(tzinfo=UTC),
+                    ingested_at=at,
                     warnings=[],
                 )
                 for source, path, count, at in connection.execute(query.group_by("source").order_by("source"))
@@ -134,7 +132,7 @@ class Approvals:
         return [
             replace(
                 Approval(*row[:-1]),
-                approved_at=row.approved_at.replace(tzinfo=UTC),
+                approved_at=row.approved_at,
                 citations=quotes_behind(row.written and Answer(**row.written)),
             )
             for row in rows

@@ -2,13 +2,13 @@
 
 import uuid
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 
 from citewell.english import counted
 from citewell.store.tables import (
+    UNFINISHED,
     approvals,
     calibrations,
     collections,
@@ -29,7 +29,6 @@ _Row = dict[str, Any]
 _ROWS_AT_ONCE = 500
 # In an order in which they can be deleted.
 _BY_COLLECTION = documents, history, approvals, reviews, calibrations, unread, jobs
-_UNFINISHED = "queued", "running"
 
 
 def holds_collection(connection: sa.Connection, name: str) -> bool:
@@ -63,7 +62,7 @@ def counts_of(connection: sa.Connection, name: str) -> dict[str, int]:
 
 def summary_of(connection: sa.Connection, name: str) -> str:
     counts = counts_of(connection, name)
-    waiting = sa.select(sa.func.count()).where(jobs.c.collection == name, jobs.c.status.in_(_UNFINISHED))
+    waiting = sa.select(sa.func.count()).where(jobs.c.collection == name, jobs.c.status.in_(UNFINISHED))
     return (
         f"{counted(counts['documents'], 'document')}, {counted(counts['history'], 'earlier question')}, "
         f"{counted(counts['approved'], 'approved answer')}, {counted(counts['questionnaires'], 'questionnaire')} "
@@ -125,9 +124,9 @@ class Copy:
     def _jobs(self) -> list[str]:
         def ended(row: _Row) -> _Row:
             stopped = {"status": "failed", "error": "It was exported before it was finished. Fill it again."}
-            return self._ids("id")(row) | (stopped if row["status"] in _UNFINISHED else {})
+            return self._ids("id")(row) | (stopped if row["status"] in UNFINISHED else {})
 
-        mine, is_unfinished = jobs.c.collection == self._name, jobs.c.status.in_(_UNFINISHED)
+        mine, is_unfinished = jobs.c.collection == self._name, jobs.c.status.in_(UNFINISHED)
         wanted = mine & ~(is_unfinished & (jobs.c.kind == "upload"))
         self._rename_taken(jobs, wanted)
         self._table(jobs, wanted, ended)
@@ -162,8 +161,6 @@ class Copy:
         for batch in self._source.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).partitions():
             rows = [row._asdict() for row in batch]
             for row in rows:
-                # SQLite gives a time without its zone.
-                row |= {name: value.replace(tzinfo=UTC) for name, value in row.items() if isinstance(value, datetime)}
                 if "collection" in row:
                     row["collection"] = self._new_name
             yield rows

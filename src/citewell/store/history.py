@@ -65,7 +65,7 @@ class History:
         query = query.where(history.c.thread == thread) if thread else query
         with self._database.read() as connection:
             rows = connection.execute(query.order_by(history.c.position.desc()).limit(limit).offset(offset))
-            return [HistoryLine(**row._asdict() | {"asked_at": row.asked_at.replace(tzinfo=UTC)}) for row in rows]
+            return [HistoryLine(**row._asdict()) for row in rows]
 
     def quoted_sources(self) -> set[str]:
         return {source for entry in self.entries(None, all_collections=False) for source in sources_of(entry)}
@@ -101,5 +101,5 @@ def field_of(name: str) -> sa.ColumnElement[str]:
 
 def _entry(row: sa.Row[Any]) -> HistoryEntry:
     filing = {"collection": row.collection, "kind": row.kind, "thread": row.thread}
-    fields = row.answer | (row.lesson or {}) | filing | {"asked_at": row.asked_at.replace(tzinfo=UTC)}
+    fields = row.answer | (row.lesson or {}) | filing | {"asked_at": row.asked_at}
     return LessonEntry(**fields) if row.lesson else HistoryEntry(**fields)

@@ -1,5 +1,6 @@
 """Looks up passages and terms in one collection."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -169,6 +170,8 @@ def how_to_fill(collection: str) -> str:
 
 def matches(source: str, glob: str) -> bool:
     """Whether a glob, in any letter case, names a source, its file name or a folder that holds it."""
-    source, glob = source.lower(), glob.lower().replace("\\", "/").removeprefix("./")
+    # macOS may list an accented letter as two code points, where a keyboard gives one.
+    source, glob = (unicodedata.normalize("NFC", text).lower() for text in (source, glob))
+    glob = glob.replace("\\", "/").removeprefix("./")
     names = source, source.rpartition("/")[2]
     return any(name == glob or fnmatchcase(name, glob) for name in names) or source.startswith(glob.rstrip("/") + "/")

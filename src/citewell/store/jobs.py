@@ -12,14 +12,14 @@ from citewell.errors import NotFoundError, OverloadError
 from citewell.store.database import Database, Task
 from citewell.store.history import file_answer
 from citewell.store.purging import sources_of
-from citewell.store.tables import collections, documents, history, job_files, job_rows, jobs
+from citewell.store.tables import UNFINISHED, collections, documents, history, job_files, job_rows, jobs
 
 JobKind = Literal["upload", "questionnaire"]
 
 MOST_WAITING = 100
 
 _ATTEMPTS = 3
-_UNFINISHED = jobs.c.status.in_(["queued", "running"])
+_UNFINISHED = jobs.c.status.in_(UNFINISHED)
 _GIVEN_UP = f"The server died {_ATTEMPTS} times while it worked on this, so it was given up. Try smaller files."
 
 
@@ -288,4 +288,4 @@ def _end(connection: sa.Connection, job: sa.Row[Any], error: str | None) -> None
 
 
 def _job(row: sa.Row[Any]) -> Upload:
-    return Upload(**row._asdict() | {"created_at": row.created_at.replace(tzinfo=UTC)})
+    return Upload(**row._asdict())

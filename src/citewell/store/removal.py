@@ -1,15 +1,16 @@
-"""Takes documents out of a collection, and out of every table that names them."""
+"""Takes documents or a whole collection out of the store, and out of every table that names them."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from citewell.errors import UsageError
+from citewell.errors import CitewellError, UsageError
 from citewell.store.approvals import Approvals
+from citewell.store.copying import delete_collection, holds_collection
 from citewell.store.database import Database
 from citewell.store.history import History
 from citewell.store.index import Index, matches
 from citewell.store.jobs import Jobs
-from citewell.store.shelf import Shelf
+from citewell.store.shelf import Shelf, collection_sizes
 
 
 class Removal:
@@ -50,3 +51,18 @@ class Removal:
             self._index.forget()
             self._database.wipe_deleted_text()
         return sorted(chosen)
+
+
+def drop_collection(store: Database, name: str) -> None:
+    finder, is_listed = store.finder(name), name in collection_sizes(store)
+    with store.write() as connection:
+        if not (is_listed or holds_collection(connection, name)):
+            raise no_such_collection(store, name)
+        finder.clear(connection)
+        delete_collection(connection, name)
+    finder.forget()
+
+
+def no_such_collection(store: Database, name: str) -> CitewellError:
+    others = ", ".join(collection_sizes(store)) or "none"
+    return CitewellError(f"The store has no collection '{name}'. For --collection, it has: {others}.")

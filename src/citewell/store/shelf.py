@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -16,7 +16,7 @@ from citewell.documents.outline import Block, Outline
 from citewell.documents.passages import Excerpt
 from citewell.domain import DocumentInfo
 from citewell.errors import StoreError
-from citewell.models.runtime import Floats
+from citewell.models.runtime import Embed, Floats
 from citewell.store.database import Database
 from citewell.store.finder import Entry
 from citewell.store.tables import collections, contents, documents, passages, terms
@@ -73,7 +73,7 @@ class Shelf:
                     path=row.path,
                     version=row.hash,
                     passages=row.passages,
-                    ingested_at=row.ingested_at.replace(tzinfo=UTC),
+                    ingested_at=row.ingested_at,
                     warnings=[row.warning] if row.warning else [],
                 )
                 for row in connection.execute(query.where(self._mine).order_by(documents.c.source))
@@ -148,7 +148,7 @@ class Shelf:
                 self._delete(connection, path)
             self._new_revision(connection)
 
-    def reembed(self, embed: Callable[[Sequence[str]], Floats]) -> None:
+    def reembed(self, embed: Embed) -> None:
         """Make every vector again from the stored text. The old ones stay until all are ready."""
         revision = sa.select(collections.c.revision).where(collections.c.name == self._collection)
         changes = []
@@ -221,7 +221,7 @@ def load_outline(connection: sa.Connection, content_id: int) -> Outline:
         Block(kind, start, end, tuple(headings), parent, numbered)
         for kind, start, end, headings, parent, numbered in structure["blocks"]
     ]
-    # The first readers knew only pages, and stored where each starts.
+    # Reader version 1 stores where each page starts, and no marks.
     pages = [(start, {"page": number}) for number, start in enumerate(structure.get("page_starts", ()), 1)]
     return Outline(text, blocks, structure.get("marks", pages), structure["markdown"], structure.get("warnings", ()))
 

@@ -1,10 +1,24 @@
 """The tables as they are today. Every change here needs a migration."""
 
+from datetime import UTC, datetime
+
 import sqlalchemy as sa
 
 metadata = sa.MetaData()
 
 _BIG = sa.Integer().with_variant(sa.BigInteger(), "postgresql")
+
+UNFINISHED = "queued", "running"
+
+
+class _Moment(sa.TypeDecorator[datetime]):
+    """A time in UTC. SQLite gives it back without its zone."""
+
+    impl, cache_ok = sa.DateTime(timezone=True), True
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
 
 collections = sa.Table(
     "collections",
@@ -38,7 +52,7 @@ documents = sa.Table(
     sa.Column("stamp", sa.Text, nullable=False),
     sa.Column("device", sa.Text, nullable=False),
     sa.Column("warning", sa.Text),
-    sa.Column("ingested_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("ingested_at", _Moment, nullable=False),
     sa.UniqueConstraint("collection", "path", name="uq_documents_path"),
     sa.UniqueConstraint("collection", "source", name="uq_documents_source"),
 )
@@ -73,7 +87,7 @@ history = sa.Table(
     sa.Column("position", _BIG, primary_key=True),
     sa.Column("id", sa.Text, nullable=False),
     sa.Column("collection", sa.Text, nullable=False, index=True),
-    sa.Column("asked_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("asked_at", _Moment, nullable=False),
     sa.Column("answer", sa.JSON, nullable=False),
     # A hash of all that a questionnaire's row depends on. A later run with the same key takes this answer.
     sa.Column("row_key", sa.Text, index=True),
@@ -88,7 +102,7 @@ approvals = sa.Table(
     "approvals",
     metadata,
     sa.Column("collection", sa.ForeignKey("collections.name"), primary_key=True),
-    # The question's words, without case or punctuation.
+    # The question's words and symbols, in lower case.
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("question", sa.Text, nullable=False),
     sa.Column("answer", sa.Text, nullable=False),
@@ -98,7 +112,7 @@ approvals = sa.Table(
     sa.Column("row", sa.Integer, nullable=False),
     # The entry of the history that holds its quotes, if citewell wrote it.
     sa.Column("answer_id", sa.Text),
-    sa.Column("approved_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("approved_at", _Moment, nullable=False),
     sa.Column("vector", sa.LargeBinary, nullable=False),
 )
 
@@ -118,7 +132,7 @@ jobs = sa.Table(
     sa.Column("options", sa.JSON, nullable=False),
     sa.Column("report", sa.JSON),
     sa.Column("error", sa.Text),
-    sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("created_at", _Moment, nullable=False),
     sa.UniqueConstraint("id", name="uq_jobs_id"),
 )
 
@@ -176,7 +190,7 @@ calibrations = sa.Table(
     sa.Column("collection", sa.Text, primary_key=True),
     # A hash of the models and settings that the scores depend on.
     sa.Column("setup", sa.Text, primary_key=True),
-    sa.Column("fitted_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("fitted_at", _Moment, nullable=False),
     sa.Column("is_random", sa.Boolean, nullable=False),
     # For each question, the score of each answer that some cut would give, and whether it is right.
     sa.Column("ladders", sa.JSON, nullable=False),

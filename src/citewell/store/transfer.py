@@ -1,5 +1,6 @@
 """Export and import. An export is a SQLite store of one collection, without its search index."""
 
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -12,10 +13,11 @@ import sqlalchemy as sa
 
 from citewell.domain import TransferReport
 from citewell.english import counted
-from citewell.errors import CitewellError, StoreError, UsageError
-from citewell.store.copying import Copy, counts_of, delete_collection, holds_collection, summary_of
+from citewell.errors import StoreError, UsageError
+from citewell.store.copying import Copy, counts_of, holds_collection, summary_of
 from citewell.store.database import FORMAT, Database
-from citewell.store.shelf import collection_sizes, entries_of
+from citewell.store.removal import no_such_collection
+from citewell.store.shelf import entries_of
 from citewell.store.sqlite.database import SqliteDatabase
 from citewell.store.tables import collections, documents, metadata, unread
 
@@ -30,7 +32,7 @@ def export_collection(store: Database, name: str, path: Path) -> TransferReport:
         raise UsageError(f"{path} exists, and is no export. Give another name.")
     with store.read() as source, _scratch(path.parent) as folder:
         if not holds_collection(source, name):
-            raise _missing(store, name)
+            raise no_such_collection(store, name)
         with closing(SqliteDatabase(draft := folder / "export.db")) as export, export.write() as target:
             warnings = Copy(source, name, target, name).everything()
             _mark.create(target)
@@ -68,21 +70,6 @@ def import_collection(
         return TransferReport(collection=name, path=str(path), **counts_of(target, name), warnings=warnings)
 
 
-def drop_collection(store: Database, name: str) -> None:
-    finder, is_listed = store.finder(name), name in collection_sizes(store)
-    with store.write() as connection:
-        if not (is_listed or holds_collection(connection, name)):
-            raise _missing(store, name)
-        finder.clear(connection)
-        delete_collection(connection, name)
-    finder.forget()
-
-
-def _missing(store: Database, name: str) -> CitewellError:
-    others = ", ".join(collection_sizes(store)) or "none"
-    return CitewellError(f"The store has no collection '{name}'. For --collection, it has: {others}.")
-
-
 def _point_at(folder: Path, connection: sa.Connection, name: str) -> list[str]:
     """A document is known by its path. The next ingest compares each file with its stored copy."""
     absent = 0
@@ -118,8 +105,10 @@ def _opened(path: Path) -> Iterator[tuple[sa.Connection, str]]:
 
 def _header(path: Path) -> tuple[str, str] | None:
     """An export's collection and format."""
+    # SQLite takes no host, so that of a Windows share becomes a part of the path.
+    uri = re.sub(r"^file://(?!/)", "file:////", path.resolve().as_uri())
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as connection:
+        with closing(sqlite3.connect(f"{uri}?immutable=1", uri=True)) as connection:
             row = connection.execute("SELECT collection, version_num FROM export, alembic_version").fetchone()
     except sqlite3.Error:
         return None

@@ -15,6 +15,7 @@ from citewell.errors import UsageError
 from citewell.retrieval.search import Hit
 from citewell.support.records import fields_of, is_json
 from citewell.support.sources import Statement, statements_of, with_full_stop
+from citewell.unicode import well_formed
 
 
 def context_statements(
@@ -44,4 +45,4 @@ def context_statements(
 def _outline(context: str) -> Outline:
     if len(context) > MAX_TEXT_BYTES:
         raise UsageError(f"A context has {len(context):,} characters, and the limit is {MAX_TEXT_BYTES:,}. Shorten it.")
-    return outline_of(context.encode(errors="replace").decode(), markdown=True)
+    return outline_of(well_formed(context), markdown=True)

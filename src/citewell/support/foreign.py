@@ -1,14 +1,12 @@
 """Holds a claim to text that the English checker cannot judge. It can only be answered in the text's own words."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from citewell.models.runtime import Floats
+from citewell.models.runtime import Embed
 from citewell.support.checker import Ruling
 from citewell.support.claims import Assertion
 from citewell.support.sources import Statement, premise_of
-
-Embed = Callable[[Sequence[str]], Floats]
 
 IN_OWN_WORDS = "The checker reads only English, so this answer is in the document's own words."
 

@@ -2,15 +2,14 @@
 
 import calendar
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Set
 from typing import NamedTuple
 
 from citewell.english import NUMBER_WORDS, STOP_WORDS, stem, words
 from citewell.models.local import Checker
+from citewell.unicode import unaccented
 
 _SPELLED = {word: int(value) for word, value in NUMBER_WORDS.items()}
-_SPELLED |= {"sixteen": 16, "seventeen": 17, "eighteen": 18, "nineteen": 19, "seventy": 70, "eighty": 80}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 # Words in a source that a claim may give as a figure.
 _IMPLIED = {word: [f"#{value}"] for value, word in enumerate(_ORDINALS.split(), 1)} | {
@@ -224,18 +223,14 @@ def is_named_in(name: str, claim: str, source: str) -> bool:
     short_forms = {"".join(part[0] for part in parts), name[:2].upper()} if len(name) > 2 else set()
     if any(len(form) > 1 and re.search(rf"\b{'[.]?'.join(form)}s?\b", source) for form in short_forms):
         return True
-    known = words(_unaccented(source))
+    known = words(unaccented(source))
     if stem(words(name)[0]) in map(stem, known):
         return True
     if (acronym := name.removesuffix("s")).isupper():
         return acronym.lower() in "".join(word[0] for word in known if word not in STOP_WORDS or len(word) == 1)
-    roots = _roots(_unaccented(name).lower())
+    roots = _roots(unaccented(name).lower())
     return any(roots & _roots(word) for word in set(known))
 
 
 def _roots(word: str) -> set[str]:
     return {word, _ENDING.sub("", word)}
-
-
-def _unaccented(text: str) -> str:
-    return "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))

@@ -43,13 +43,13 @@ def fields_of(text: str) -> Iterator[Field]:
             yield Field((key_start, token.end()), path[-1], f"no {key.lower()}")
         elif token[0] != "null":
             label = f"{key}: " if key else ""
-            for span, value in _values(text, token):
+            for span, value in _values(token):
                 is_whole = span == token.span() and key_start is not None
                 yield Field((key_start or 0, span[1]) if is_whole else span, path[-1], label * is_whole + value)
         key, key_start = "", None
 
 
-def _values(text: str, token: re.Match[str]) -> Iterator[tuple[Span, str]]:
+def _values(token: re.Match[str]) -> Iterator[tuple[Span, str]]:
     if not token[1]:
         yield token.span(), "yes" if token[0] == "true" else token[0]
     elif len(token[1]) <= _LONGEST_VALUE:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from citewell.documents.text import decode_text
+from citewell.documents.decoding import decode_text
 from citewell.errors import DocumentError, UsageError
 
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from citewell.domain import Step
 from citewell.services.chat import metered
+from citewell.unicode import well_formed
 
 Update = TypeVar("Update")
 
@@ -17,7 +18,7 @@ def narrated(name: str, work: Callable[[], tuple[Update, str]]) -> tuple[Update,
         update, detail = work()
     return update, Step(
         name=name,
-        detail=detail.encode(errors="replace").decode(),
+        detail=well_formed(detail),
         ms=round(1000 * (time.perf_counter() - started)),
         calls=len(replies),
         input_tokens=sum(reply.input_tokens for reply in replies),

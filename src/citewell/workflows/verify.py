@@ -16,6 +16,7 @@ from citewell.support.claims import Assertion, split_claims
 from citewell.support.contexts import context_statements
 from citewell.support.particulars import claimed_figures
 from citewell.support.sources import Statement, citations_of, statements_and_orders_in
+from citewell.unicode import well_formed
 
 MAX_TEXT_CHARACTERS = 100_000
 _PASSAGES_FOR_A_CLAIM = 4
@@ -30,7 +31,7 @@ def claims_to_verify(text: str) -> list[Assertion]:
         raise UsageError(
             f"The text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. Check it in parts."
         )
-    return split_claims(text.encode(errors="replace").decode())
+    return split_claims(well_formed(text))
 
 
 def verify_in_context(

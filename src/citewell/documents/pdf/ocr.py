@@ -7,9 +7,10 @@ from statistics import median
 from typing import Any
 
 from citewell.documents.pdf.words import PageText, Word
+from citewell.errors import how_to_install
 
 LONGER_SIDE_PX = 2000
-HOW_TO_GET_OCR = "Install OCR with: pip install 'citewell[ocr]'"
+HOW_TO_GET_OCR = how_to_install("ocr")
 
 _PAGE_POINTS = 800
 

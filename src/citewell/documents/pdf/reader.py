@@ -114,7 +114,7 @@ def _outline(pages: Sequence[_Page], *, has_pages: bool) -> Outline:
     unread = [number for number, page in enumerate(pages, 1) if page.is_scan and not has_ocr()]
     if unread:
         composer.warnings.append(
-            f"no text layer on page {', '.join(_ranges(unread))}, so nothing there was read. {HOW_TO_GET_OCR}"
+            f"no text layer on page {', '.join(_ranges(unread))}, which only OCR can read. {HOW_TO_GET_OCR}"
         )
     elif has_pages and (blank := [number for number, page in enumerate(pages, 1) if page.is_scan and not page.strips]):
         composer.warnings.append(f"OCR found no text on page {', '.join(_ranges(blank))}")

@@ -9,9 +9,10 @@ from email.message import EmailMessage
 from typing import Any
 
 from citewell.documents.composer import Composer, tidied, with_attachments
+from citewell.documents.decoding import decode_text
 from citewell.documents.markup import drop_unseen, parsed, write_markup
 from citewell.documents.outline import EARLIER_MESSAGE, Outline
-from citewell.documents.text import decode_text, outline_of
+from citewell.documents.text import outline_of
 from citewell.errors import DocumentError
 
 ReadAttachment = Callable[[str, bytes], Outline]

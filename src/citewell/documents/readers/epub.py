@@ -9,9 +9,9 @@ from lxml import etree
 
 from citewell.documents.archive import opened_archive
 from citewell.documents.composer import Composer
+from citewell.documents.decoding import decode_text
 from citewell.documents.markup import drop_unseen, parsed, write_markup
 from citewell.documents.outline import Outline
-from citewell.documents.text import decode_text
 from citewell.errors import DocumentError
 
 _RIGHTS = "META-INF/encryption.xml"

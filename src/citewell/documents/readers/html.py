@@ -5,9 +5,9 @@ from collections.abc import Callable
 from copy import deepcopy
 
 from citewell.documents.composer import Composer
+from citewell.documents.decoding import decode_text
 from citewell.documents.markup import Element, drop_unseen, parsed, write_markup
 from citewell.documents.outline import Outline
-from citewell.documents.text import decode_text
 
 _SURROUNDINGS = (
     "//nav|//dialog|//footer[not(ancestor::article or ancestor::blockquote)]"

@@ -1,32 +1,26 @@
 """Reads XLSX and CSV files as tables, whose rows keep their numbers."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
 
-from citewell.documents.archive import opened_archive
 from citewell.documents.composer import Composer
+from citewell.documents.decoding import decode_text
 from citewell.documents.outline import Outline
+from citewell.documents.separated import LINES_TRIED, Lines, separated
 from citewell.documents.tables import RawRow
-from citewell.documents.text import decode_text
 from citewell.documents.workbook.grid import Grid
 from citewell.english import counted
 from citewell.errors import DocumentError
 
 MAX_ROWS = 100_000
 
-_SEPARATORS = "\t;|,"
-_LINES_TRIED = 200
-_NAMED_SEPARATOR = re.compile(r'"?sep=(.)"?(?=\n)', re.IGNORECASE)
 _DEFAULT_NAME = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Blad) ?\d*")
 
 
 def read_xlsx(data: bytes) -> Outline:
     from citewell.documents.workbook.reading import read_grids
 
-    opened_archive(data)
     grids, composer = read_grids(data), Composer()
     _check_length(sum(len(grid.rows) for grid in grids))
     for grid in grids:
@@ -46,32 +40,25 @@ def read_xlsx(data: bytes) -> Outline:
 def read_csv(data: bytes) -> Outline:
     text, composer = decode_text(data), Composer()
     _check_length(text.count("\n") // 20)  # before parsing; a cell may have many lines
-    csv.field_size_limit(len(text) + 1)
-    named = _NAMED_SEPARATOR.match(text)
-    separator = named[1] if named else max(_SEPARATORS, key=lambda each: _fit(text, each))
-    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=separator != "\t", skipinitialspace=True)
-    try:
-        lines = [*reader][bool(named) :]
-    except csv.Error as exc:
-        raise DocumentError(f"its quotation marks do not pair up near line {reader.line_num}. Save it again") from exc
+    lines, separator, _ = separated(text, _fit)
     _check_length(len(lines))
     _check_widths(lines, separator)
     composer.grid([RawRow(line, {"row": number}) for number, line in enumerate(lines, 1)], has_header=True)
     return composer.outline()
 
 
-def _fit(text: str, separator: str) -> tuple[int, int]:
+def _fit(lines: Lines, separator: str) -> tuple[int, ...]:
     """The right separator gives the most rows of one length. A decimal comma or a comma in prose does not."""
-    lines = csv.reader(text.splitlines()[:_LINES_TRIED], delimiter=separator, skipinitialspace=True)
     widths = Counter(len(line) for line in lines if len(line) > 1)
     width, count = widths.most_common(1)[0] if widths else (0, 0)
-    return (count if count > 1 or text.strip().count("\n") == 0 else 0), width if separator == "," else width + 1
+    is_telling = count > 1 or sum(map(bool, lines)) == 1
+    return count * is_telling, width + (separator != ","), "|;\t".find(separator)
 
 
 def _check_widths(lines: list[list[str]], separator: str) -> None:
     """A separator within a value would put every later value under the wrong header."""
     widths = [len(line) for line in lines if sum(map(bool, line)) > 1]
-    usual = max(widths[:_LINES_TRIED], key=widths[:_LINES_TRIED].count, default=0)
+    usual = max(widths[:LINES_TRIED], key=widths[:LINES_TRIED].count, default=0)
     if number := next((at for at, line in enumerate(lines, 1) if usual and "".join(line[usual:]).strip()), None):
         is_header = number == next(at for at, line in enumerate(lines, 1) if len(line) >= usual)
         if not is_header:

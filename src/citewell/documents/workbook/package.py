@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from citewell.errors import DocumentError
+from citewell.documents.archive import opened_archive
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -26,9 +26,7 @@ class Sheet(NamedTuple):
 
 class Package:
     def __init__(self, data: bytes) -> None:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
-                raise DocumentError(f"it unpacks to more than {_MAX_UNPACKED_BYTES / 1e6:.0f} MB. Split it")
+        with opened_archive(data, _MAX_UNPACKED_BYTES) as archive:
             self.parts = {name: archive.read(name) for name in archive.namelist()}
         self._edited: dict[str, Element] = {}
         self.workbook = self.related("", "officeDocument")[0]

@@ -9,6 +9,7 @@ from citewell.domain import Answer, Claim, Reason
 from citewell.english import as_sentence
 from citewell.questions.replies import verdict_of, without_verdict
 from citewell.retrieval.search import best_first
+from citewell.unicode import well_formed
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.review import ROWS_DIFFER
 from citewell.workflows.ask.rows import gaps_in, joined, leads_of, results_of
@@ -126,7 +127,7 @@ def _answer(state: AskState, **outcome: Any) -> Answer:
         outcome["warnings"] = [*outcome["warnings"], cut.warning]
     return Answer(
         id=uuid.uuid4().hex,
-        question=state["question"].encode(errors="replace").decode(),
+        question=well_formed(state["question"]),
         interpreted_as=state["interpreted_as"],
         max_error=cut.max_error,
         calibrated=is_from_documents and cut.calibration is not None,

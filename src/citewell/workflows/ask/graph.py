@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from langgraph.graph import END, START, StateGraph
 
-from citewell.domain import Answer, Step, Usage
+from citewell.domain import Answer, Step, usage_of
 from citewell.errors import StoreError
 from citewell.store.history import History
 from citewell.workflows.ask.answering import AnswerNodes
@@ -90,7 +90,7 @@ def _narrated(node: Callable[[AskState], Outcome], history: History) -> Any:
 
 
 def _filed(answer: Answer, state: AskState, steps: list[Step], history: History) -> Answer:
-    answer = answer.model_copy(update={"steps": steps, "usage": Usage.of(steps)})
+    answer = answer.model_copy(update={"steps": steps, "usage": usage_of(steps)})
     row = state.get("row")
     if state.get("trial") or (row and not row.is_filed):
         return answer

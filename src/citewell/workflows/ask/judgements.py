@@ -12,6 +12,7 @@ from citewell.retrieval.search import Hit
 from citewell.services.chat import ChatModel
 from citewell.services.decisions import Decision
 from citewell.support.sources import Statement, pieces_of, premise_of, statements_in
+from citewell.unicode import well_formed
 
 Kind = TypeVar("Kind", bound=Decision)
 Outcome = TypeVar("Outcome")
@@ -170,7 +171,7 @@ def write_claims(author: ChatModel, prompt: str, hits: Sequence[Hit], data: Mapp
 
 
 def _tidied(remarks: str) -> str:
-    return " ".join(remarks.encode(errors="replace").decode().split())[:_LONGEST_REMARK]
+    return " ".join(well_formed(remarks).split())[:_LONGEST_REMARK]
 
 
 def _with_flags(kind: type[Kind], names: Iterable[str]) -> type[Kind]:

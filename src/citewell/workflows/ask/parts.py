@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from citewell.checks.cut import Cuts
 from citewell.checks.wording_now import WordingNow
 from citewell.models.local import LocalModels
+from citewell.models.runtime import Embed
 from citewell.retrieval.rewrite import in_collection_words
 from citewell.retrieval.search import Hit, Searcher
 from citewell.retrieval.web import hits_in_text
 from citewell.services.web_search import WebSearch
 from citewell.store.approvals import Approvals
 from citewell.store.index import Index
-from citewell.support.foreign import Embed
 from citewell.workflows.ask.judgements import Validator, Writer
 from citewell.workflows.ask.state import AskState
 

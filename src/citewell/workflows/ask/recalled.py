@@ -3,6 +3,7 @@
 from citewell.domain import Claim
 from citewell.errors import UnreadableReplyError
 from citewell.questions.replies import verdict_of
+from citewell.unicode import well_formed
 from citewell.workflows.ask.judgements import Failure, Validator, Writer
 from citewell.workflows.ask.review import Proposal, Review, unjudged
 from citewell.workflows.ask.state import AskState, Outcome
@@ -19,7 +20,7 @@ def draft_from_memory(writer: Writer, state: AskState) -> Outcome:
 
 
 def review_from_memory(validator: Validator, state: AskState) -> Review:
-    text = state["recall"].answer.encode(errors="replace").decode().strip()
+    text = well_formed(state["recall"].answer).strip()
     if not any(character.isalnum() for character in text):
         return Review("the writer does not know", had_draft=False)
     try:

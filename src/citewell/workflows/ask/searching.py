@@ -11,6 +11,7 @@ from citewell.questions.question import MAX_QUESTION_LENGTH, parse_question
 from citewell.retrieval.rewrite import with_changes, with_near_terms
 from citewell.retrieval.search import Hit, best_first
 from citewell.retrieval.web import hits_in_results
+from citewell.unicode import well_formed
 from citewell.workflows.ask.judgements import Writer
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.review import NO_WEB, UNCHECKED
@@ -134,7 +135,7 @@ class SearchNodes:
         tried = state["web_queries" if on_web else "queries"]
         missing = state["review"].missing if state["review"] and not on_web else ""
         try:
-            query = " ".join(writer.rewrite(state["asked"], tried, missing).encode(errors="replace").decode().split())
+            query = " ".join(well_formed(writer.rewrite(state["asked"], tried, missing)).split())
         except UnreadableReplyError:
             return None
         if not words(query) or words(query) in map(words, tried):

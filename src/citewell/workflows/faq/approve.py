@@ -9,13 +9,15 @@ from citewell.checks.wording_now import WordingNow
 from citewell.domain import ApprovalReport, Skipped
 from citewell.english import words
 from citewell.errors import DocumentError
+from citewell.models.runtime import Embed
 from citewell.questions.question import MAX_QUESTION_LENGTH
 from citewell.questions.replies import is_not_applicable
 from citewell.questions.rows import leans_on_row_before, with_row_before
 from citewell.sheets.form import Form, Row
 from citewell.sheets.placing import whole_answer
-from citewell.store.approvals import SOURCE_MARK, Approval, Approvals, Embed, key_of, quotes_behind
+from citewell.store.approvals import SOURCE_MARK, Approval, Approvals, key_of, quotes_behind
 from citewell.store.history import History
+from citewell.unicode import well_formed
 from citewell.workflows.faq.context import contexts_of
 from citewell.workflows.faq.provenance import Provenance
 
@@ -32,8 +34,8 @@ _UNDECIDED = re.compile(
 def approve(
     form: Form, path: str, approvals: Approvals, history: History, wording: WordingNow, embed: Embed
 ) -> ApprovalReport:
-    source, now = _printable(form.path.name) + SOURCE_MARK, datetime.now(UTC)
-    provenance, path = Provenance(history, form.rows), _printable(path)
+    source, now = well_formed(form.path.name) + SOURCE_MARK, datetime.now(UTC)
+    provenance, path = Provenance(history, form.rows), well_formed(path)
     by_question: dict[str, list[tuple[Row, Approval]]] = defaultdict(list)
     skipped, warnings = [], []
     for row, question in zip(form.rows, standing_alone(form), strict=True):
@@ -49,7 +51,7 @@ def approve(
                 continue
             link = None
             warnings.append(f"{row.label} is taken as your own answer, since {changed[0]} no longer has its quote.")
-        approval = Approval(question, _printable(whole_answer(row)), source, path, row.sheet, row.number, link, now)
+        approval = Approval(question, well_formed(whole_answer(row)), source, path, row.sheet, row.number, link, now)
         by_question[key_of(question)].append((row, approval))
     taken = []
     for (row, approval), *repeats in by_question.values():
@@ -76,14 +78,14 @@ def approved_positions(form: Form, approvals: Approvals) -> set[int]:
     return {
         at
         for at, (row, question) in enumerate(zip(form.rows, standing_alone(form), strict=True))
-        if approved.get(key_of(question)) == _printable(whole_answer(row))
+        if approved.get(key_of(question)) == well_formed(whole_answer(row))
     }
 
 
 def standing_alone(form: Form) -> list[str]:
     """Each row's question, as it is approved."""
     return [
-        _printable(" ".join(with_row_before(row.question, context.question if context else None).split()))
+        well_formed(" ".join(with_row_before(row.question, context.question if context else None).split()))
         for row, context in zip(form.rows, contexts_of(form.rows), strict=True)
     ]
 
@@ -104,7 +106,3 @@ def _why_not(row: Row, question: str) -> str | None:
     return (
         "the question does not say what it is about" if not key_of(question) or leans_on_row_before(question) else None
     )
-
-
-def _printable(text: str) -> str:
-    return text.encode(errors="replace").decode()

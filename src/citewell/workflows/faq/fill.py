@@ -15,6 +15,7 @@ from citewell.workflows.faq.output import Output
 from citewell.workflows.faq.provenance import Provenance
 from citewell.workflows.faq.results import RowResult, kept_result, result_of
 from citewell.workflows.faq.run import Job, Run
+from citewell.workflows.outputs import check_writable
 
 
 def preview_of(form: Form) -> FormPreview:
@@ -29,7 +30,7 @@ def described(row: Row) -> FormQuestion:
 
 def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evidence: bool) -> FaqReport:
     output = Output(given, named)
-    output.check_writable()
+    check_writable(output.path)
     form = converted(given, output.format, "\t" if output.path.suffix.lower() == ".tsv" else ",")
     edited = output.reviewed_rows(form, overrides if output.format == given.format else Overrides(), job.history)
     # The customer's copy must say what its input says, even where an answer was taken out of the input.

@@ -2,9 +2,10 @@
 
 import os
 import shutil
-import tempfile
+import uuid
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from itertools import count
@@ -36,14 +37,6 @@ class Output:
         self._safe_to_replace: bytes | None = None
         self._answered: set[str] = set()
 
-    def check_writable(self) -> None:
-        """Before the work, rather than after it."""
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self.path.parent).close()
-        except OSError as exc:
-            raise CitewellError(f"Cannot write {self.path} ({exc.strerror}). Name another place with -o.") from exc
-
     def reviewed_rows(self, form: Form, overrides: Overrides, history: History) -> dict[int, Row]:
         """The form's rows that a person has worked on in an earlier output, as they left them."""
         try:
@@ -69,24 +62,28 @@ class Output:
         """Returns the copy that was kept of the file here, if it held a person's work or answers to `failed`."""
         target, backup = self.path.resolve(), None
         expendable = self._safe_to_replace if self._answered.isdisjoint(failed) else None
+        # Not in a temporary folder: on Windows the file would keep its owner-only rights.
+        draft = target.with_name(f".citewell-{uuid.uuid4().hex}")
         try:
-            with tempfile.TemporaryDirectory(prefix=".citewell-", dir=target.parent) as folder:
-                with (draft := Path(folder, "draft")).open("wb") as file:
-                    file.write(data)
-                    file.flush()
-                    os.fsync(file.fileno())
-                if target.exists():
-                    shutil.copymode(target, draft)
-                    if target.read_bytes() not in (expendable, data, b""):
-                        stems = (f"{self.path.stem}.before-{date.today()}-{number}" for number in count(1))
-                        backup = next(path for path in map(self.path.with_stem, stems) if not path.exists())
-                        shutil.copy2(target, backup)
-                draft.replace(target)
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+                if target.read_bytes() not in (expendable, data, b""):
+                    stems = (f"{self.path.stem}.before-{date.today()}-{number}" for number in count(1))
+                    backup = next(path for path in map(self.path.with_stem, stems) if not path.exists())
+                    shutil.copy2(target, backup)
+            draft.replace(target)
         except OSError as exc:
             raise CitewellError(
                 f"Cannot write {self.path} ({exc.strerror}). If it is open, close it. "
                 "The answers are saved, so running the command again is quick."
             ) from exc
+        finally:
+            with suppress(OSError):
+                draft.unlink()
         return backup
 
 

@@ -8,11 +8,12 @@ from citewell.questions.replies import verdict_of, without_verdict
 from citewell.sheets.form import Row
 from citewell.sheets.placing import whole_answer
 from citewell.store.history import History
+from citewell.unicode import well_formed
 
 
 class Provenance:
     def __init__(self, history: History, rows: Sequence[Row]) -> None:
-        self._entries = history.answers_to({_as_filed(row.question) for row in rows})
+        self._entries = history.answers_to({well_formed(row.question) for row in rows})
 
     @property
     def knows_the_questions(self) -> bool:
@@ -46,9 +47,5 @@ class Provenance:
         return {other.collection for other in self._answered(row) if entry and other.text == entry.text}
 
     def _answered(self, row: Row) -> list[HistoryEntry]:
-        entries = self._entries.get(_as_filed(row.question), []) if row.answer else []
+        entries = self._entries.get(well_formed(row.question), []) if row.answer else []
         return [entry for entry in entries if entry.status == "answered"]
-
-
-def _as_filed(question: str) -> str:
-    return question.encode(errors="replace").decode()

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from citewell.checks.cut import percent
 from citewell.documents.workbook.grid import Cell
-from citewell.domain import Answer, Citation, FaqResult, Passage
+from citewell.domain import Answer, Citation, FaqResult, Passage, whereabouts
 from citewell.english import as_sentence
 from citewell.sheets.evidence import Entry, Status
 from citewell.sheets.form import Row
@@ -112,7 +112,7 @@ def _misfit(row: Row) -> str:
 
 
 def _place(origin: Passage | Citation) -> str:
-    return ", ".join([origin.source, *origin.place.described()])
+    return ", ".join(whereabouts(origin))
 
 
 def _quoted(text: str, origin: Passage | Citation) -> str:

@@ -12,6 +12,7 @@ from citewell.sheets.evidence import Status
 from citewell.sheets.form import Form, Format, Row
 from citewell.sheets.placing import choices_of, edited_cells, held_in, whole_answer
 from citewell.sheets.writing import converted, filled_copy
+from citewell.unicode import well_formed
 from citewell.workflows.faq.fill import as_json, report_of
 from citewell.workflows.faq.results import RowResult, kept_result, result_of
 from citewell.workflows.faq.run import RowOutcome
@@ -66,7 +67,7 @@ class Review:
     def fitted(self, at: int, edit: Edit) -> Edit:
         """The edit in the form's own spelling. Refuses one that the row's cells cannot take."""
         row = self.form.rows[at]
-        answer, notes = (text.encode(errors="replace").decode().strip() for text in (edit.answer, edit.notes))
+        answer, notes = (well_formed(text).strip() for text in (edit.answer, edit.notes))
         if answer and (choices := choices_of(row)):
             answer = next((each for each in choices if each.strip().casefold() == answer.casefold()), "")
             if not answer:
@@ -125,10 +126,10 @@ class Review:
         return ReviewRow(
             position=at,
             sheet=row.sheet,
-            label=row.label.encode(errors="replace").decode(),
-            question=row.question.encode(errors="replace").decode(),
+            label=well_formed(row.label),
+            question=well_formed(row.question),
             status="waiting" if is_waiting else "edited" if edit and edit.answer else result.status,
-            answer=row.answer.encode(errors="replace").decode(),
+            answer=well_formed(row.answer),
             notes=row.notes,
             choices=choices_of(row),
             takes_notes=row.notes_slot is not None,

@@ -87,7 +87,11 @@ class Run:
                     # A daemon, so that a call which hangs cannot keep the process from ending.
                     threading.Thread(target=self._work, args=[waiting.popleft()], daemon=True).start()
                     self._running += 1
-                outage = self._take_news(self._news.get()) or outage
+                try:
+                    news = self._news.get(timeout=1)  # on Windows, Ctrl-C does not end a wait without one
+                except Empty:
+                    continue
+                outage = self._take_news(news) or outage
         except KeyboardInterrupt:
             self._job.on_event(FaqEvent(kind="note", text="Stopping. The rows under way get a few seconds to finish."))
             raise

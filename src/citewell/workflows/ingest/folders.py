@@ -11,6 +11,7 @@ from typing import NamedTuple
 from citewell.domain import Skipped
 from citewell.errors import CitewellError
 from citewell.store.index import matches
+from citewell.unicode import well_formed
 
 # Hidden files, lock files, editors' copies, unfinished downloads, and what systems leave in folders.
 _CLUTTER = re.compile(
@@ -48,7 +49,7 @@ def files_under(root: Path, choice: Choice, skip: Callable[[Skipped], None]) -> 
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         except OSError as exc:
-            skip(Skipped(folder.encode(errors="replace").decode(), f"cannot be listed: {exc.strerror}"))
+            skip(Skipped(well_formed(folder), f"cannot be listed: {exc.strerror}"))
             continue
         inner = []
         for entry in entries:

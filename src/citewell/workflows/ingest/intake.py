@@ -13,13 +13,13 @@ from citewell.documents.outline import Outline
 from citewell.documents.passages import Excerpt, cut_passages
 from citewell.domain import IngestReport, Skipped
 from citewell.errors import DocumentError, PasswordError, ReaderDiedError
-from citewell.models.runtime import Floats
+from citewell.models.runtime import Embed
 from citewell.store.shelf import FileRecord, ReadFile, Shelf
 from citewell.store.unread import NO_TEXT, Unread
+from citewell.unicode import well_formed
 
 # It gets the files done, the files in all, and the source in hand.
 OnProgress = Callable[[float, int, str], None]
-Embed = Callable[[Sequence[str]], Floats]
 
 # Enough passages to keep every core busy, and few enough to lose little to Ctrl-C.
 _BATCH = 32
@@ -84,7 +84,7 @@ class Intake:
         except (DocumentError, OSError) as exc:
             reason = f"cannot be read: {exc.strerror}" if isinstance(exc, OSError) else str(exc)
             kept = ". Its earlier version stays in the collection" if offer.path in self.known else ""
-            self.report.skipped.append(Skipped(offer.source.encode(errors="replace").decode(), reason + kept))
+            self.report.skipped.append(Skipped(well_formed(offer.source), reason + kept))
 
     def _read_if_changed(self, offer: Offer, content: Content, known: FileRecord | None) -> None:
         reader, failed = reader_of(content.format_name), self.unread.get(offer.path)

@@ -12,6 +12,7 @@ from citewell.documents.formats import format_of
 from citewell.domain import IngestReport
 from citewell.errors import CitewellError, DocumentError, UsageError
 from citewell.services.calls import is_web_address, without_password
+from citewell.unicode import well_formed
 from citewell.workflows.ingest.folders import Choice, files_under, gone_from
 from citewell.workflows.ingest.intake import Content, Intake, Offer
 
@@ -65,7 +66,7 @@ def _file(path: str) -> Content:
     status = (file := Path(path)).stat()
     if not stat.S_ISREG(status.st_mode):
         raise DocumentError("not a regular file. If it is a link to a folder, ingest that folder too")
-    if path.encode(errors="replace").decode() != path:
+    if well_formed(path) != path:
         raise DocumentError("its name is not valid Unicode. Rename it")
     return Content(format_of(file, status.st_size), file.read_bytes, _stamp(status), str(status.st_dev))
 
@@ -82,7 +83,10 @@ def _page(url: str, timeout_s: float | None) -> Content:
 
 
 def _stamp(status: os.stat_result) -> str:
-    """Changes with every edit. Empty for a file so fresh that a further edit might not change it."""
+    """Empty for a file so fresh that a further edit might not change it.
+
+    Any edit changes it, but for one on Windows that keeps the size and sets the time back.
+    """
     if 0 <= time.time() - status.st_mtime < _CLOCK_TICK_S:
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -11,6 +11,7 @@ from citewell.lesson import Help, Level, Part
 from citewell.retrieval.search import Hit
 from citewell.services.chat import ChatModel
 from citewell.services.decisions import Decision
+from citewell.unicode import well_formed
 from citewell.workflows.ask.judgements import Lowered, Written, write_claims
 
 # In JSON, a backslash that the model forgot to double turns \frac or \times into a control character.
@@ -19,7 +20,7 @@ _ESCAPES = {"\f": r"\f", "\b": r"\b", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 
 
 def _mended(text: str) -> str:
-    return _LOST_BACKSLASH.sub(lambda lost: _ESCAPES[lost[0]], text).encode(errors="replace").decode().strip()
+    return well_formed(_LOST_BACKSLASH.sub(lambda lost: _ESCAPES[lost[0]], text)).strip()
 
 
 def _at_most(characters: int) -> Any:

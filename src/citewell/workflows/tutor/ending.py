@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from citewell.domain import Answer, Step, Usage
+from citewell.domain import Answer, Step, usage_of
 from citewell.errors import StoreError
 from citewell.lesson import Diff, Lesson, Status
 from citewell.retrieval.search import Hit
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.history import History
+from citewell.unicode import well_formed
 from citewell.workflows.tutor.diffs import diff
 from citewell.workflows.tutor.state import PARTS, Outcome, TutorState
 from citewell.workflows.tutor.validating import why_not_validated
@@ -38,7 +39,7 @@ def finish(state: TutorState) -> Outcome:
             cards[part] = state[part].model_copy(update={"status": status, "criticism": criticism})
     passed = state["validation"].status == "ok" and all(cards[part].status == "ok" for part in PARTS)
     cards["validation"] = state["validation"].model_copy(update={"passed": passed})
-    typed = state["question"].encode(errors="replace").decode()
+    typed = well_formed(state["question"])
     lesson = Lesson(
         id=state["id"],
         question=typed,
@@ -58,7 +59,7 @@ def finish(state: TutorState) -> Outcome:
 
 def filed(lesson: Lesson, state: TutorState, last: Step, history: History) -> Lesson:
     steps = [*state["steps"], last]
-    lesson = lesson.model_copy(update={"steps": steps, "usage": Usage.of(steps)})
+    lesson = lesson.model_copy(update={"steps": steps, "usage": usage_of(steps)})
     try:
         history.add_lesson(_as_answer(lesson, state["hits"]), lesson)
     except StoreError as exc:
@@ -68,7 +69,7 @@ def filed(lesson: Lesson, state: TutorState, last: Step, history: History) -> Le
 
 def _cost(steps: Sequence[Step], card: str) -> dict[str, int]:
     own = [step for step in steps if CARD_OF.get(step.name) == card]
-    return {"ms": sum(step.ms for step in own), **Usage.of(own).model_dump()}
+    return {"ms": sum(step.ms for step in own), **usage_of(own).model_dump()}
 
 
 def _diffs(state: TutorState, cards: Mapping[str, Any]) -> list[Diff]:

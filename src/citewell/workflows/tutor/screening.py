@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from citewell.english import content_words
 from citewell.errors import UsageError
+from citewell.unicode import well_formed
 
 MAX_LENGTH = 4_000
 
@@ -71,7 +72,7 @@ def checked(question: str) -> str:
     """The question without unseen characters. Its lines stay, since it may hold code."""
     if len(question) > MAX_LENGTH:
         raise UsageError(f"The question has {len(question):,} characters, and the limit is {MAX_LENGTH:,}. Shorten it.")
-    if text := _UNSEEN.sub("", question.encode(errors="replace").decode()).strip():
+    if text := _UNSEEN.sub("", well_formed(question)).strip():
         return text
     raise UsageError('The question is empty. Type one, such as "Why does ice float?"')
 

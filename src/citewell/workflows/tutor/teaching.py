@@ -7,8 +7,9 @@ from citewell.domain import Claim
 from citewell.english import as_sentence, counted
 from citewell.lesson import Example, Explanation, Part, RejectedClaim, Simplification
 from citewell.support.sources import citations_of
+from citewell.unicode import well_formed
+from citewell.workflows.ask.grounding import find_conflict, hold_to_sources
 from citewell.workflows.ask.judgements import Written
-from citewell.workflows.ask.written import find_conflict, hold_to_sources
 from citewell.workflows.tutor.agents import Brief
 from citewell.workflows.tutor.arithmetic import check_arithmetic
 from citewell.workflows.tutor.state import Outcome, TutorParts, TutorState
@@ -37,7 +38,7 @@ class TeachingNodes:
             rejected = [claim.model_dump() for claim in state["explanation"].rejected]
             written = agents.explain_from(state["hits"], replace(brief, rejected=rejected))
             if draft := " ".join(as_sentence(claim.text) for claim in written.writing.claims if claim.text.strip()):
-                update: TutorState = {"drafts": {"explanation": draft.encode(errors="replace").decode()}}
+                update: TutorState = {"drafts": {"explanation": well_formed(draft)}}
                 # A draft is checked while it is retold. A correction is final, so only what passes is retold.
                 if is_correction:
                     checked, detail = self._checked(state, written)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from citewell.drafting.values import has_every_word
 from citewell.english import content_words, stems
 from citewell.languages import is_foreign
 from citewell.questions.question import Question
@@ -12,7 +13,7 @@ _LOW_LOGIT = -5.0
 _LOW_COSINE = 0.25
 # A fact is nearly always in a passage near the best. A rule or a procedure may be put in quite other words.
 _FAR_BEHIND = {"yes_no": 9.0, "steps": 8.0, "list": 7.0}
-_FAR_BEHIND_FOR_A_FACT = 6.0
+_FAR_BEHIND_FOR_A_FACT, _FAR_BEHIND_FOR_A_FORMAL_FACT = 6.0, 4.0
 
 
 def is_beyond_the_models(question: Question, found: Sequence[Hit]) -> bool:
@@ -34,6 +35,14 @@ def relevant(question: Question, hits: Sequence[Hit], best_merit: float) -> list
         hit
         for hit in hits
         if is_related(hit.logit, hit.cosine)
-        and hit.merit > best_merit - _FAR_BEHIND.get(question.shape, _FAR_BEHIND_FOR_A_FACT)
+        and hit.merit > best_merit - _far_behind(question, hit)
         and not is_foreign(hit.excerpt.plain)
     ]
+
+
+def _far_behind(question: Question, hit: Hit) -> float:
+    """The reranker is surest about a formally worded question, unless a passage is a row or has all its words."""
+    if question.shape in _FAR_BEHIND:
+        return _FAR_BEHIND[question.shape]
+    may_be_misjudged = question.conversational or hit.excerpt.is_row or has_every_word(question, hit.excerpt)
+    return _FAR_BEHIND_FOR_A_FACT if may_be_misjudged else _FAR_BEHIND_FOR_A_FORMAL_FACT

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, Literal
 
 from citewell.domain import Place
@@ -23,9 +23,12 @@ EARLIER_MESSAGE = "Earlier message"
 _MARKUP = re.compile(
     r"(?<=\S)\]\((?:[^()\s]|\([^()\s]*\))*\)|!?\[(?=[^\[\]]{1,300}\]\()|`+|<br\s*/?>|<!--.{0,2000}?-->"
     r"|(?<![\w*])\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}(?![\w*])|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\W_])_{1,2}(?!\w)"
-    r"|(?<=\n)[ \t]*>|~~[^~]{1,300}~~",
+    r"|(?<=\n)[ \t]*>|~~[^~]{1,300}~~|\\(?=\|)",
     re.DOTALL,
 )
+_ESCAPED_BAR = re.compile(r"\\(?=\|)")
+_SPARE_SPACE = re.compile(r"\s(?<!\S\s)\s*")
+_OTHER_SPACE = re.compile(r"[^\S ]")
 _CELL = re.compile(r"(?:\\\||[^|])+")
 
 
@@ -129,22 +132,12 @@ class Outline:
 
     def plain_with_offsets(self, span: Span) -> tuple[str, list[int]]:
         """The plain text, and for each of its characters the offset in the document."""
-        start, end = span
-        piece = self.text[start:end]
-        marks = _MARKUP.finditer(piece) if self.markdown else ()
-        hidden = {position for mark in marks for position in range(*mark.span())}
-        hidden |= {escape.start() for escape in re.finditer(r"\\(?=\|)", piece)} if "|" in piece else set()
-        characters: list[str] = []
-        offsets: list[int] = []
-        for position, character in enumerate(piece):
-            if character.isspace():
-                if not characters or characters[-1] == " ":
-                    continue
-                character = " "
-            if position not in hidden:
-                characters.append(character)
-                offsets.append(start + position)
-        return "".join(characters), offsets
+        text = self.text[slice(*span)]
+        offsets = [*range(span[0], span[0] + len(text))]
+        if self.markdown or "|" in text:
+            text, offsets = _without(_MARKUP if self.markdown else _ESCAPED_BAR, text, offsets)
+        text, offsets = _without(_SPARE_SPACE, text, offsets)
+        return _OTHER_SPACE.sub(" ", text), offsets
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -157,6 +150,13 @@ class Outline:
             if block.parent is not None:
                 children.setdefault(block.parent, []).append(index)
         return children
+
+
+def _without(unwanted: re.Pattern[str], text: str, offsets: list[int]) -> tuple[str, list[int]]:
+    """What is left of the text, and of its characters' offsets."""
+    edges = [0, *(edge for found in unwanted.finditer(text) for edge in found.span()), len(text)]
+    kept = [*map(slice, edges[::2], edges[1::2])]
+    return "".join(text[part] for part in kept), [*chain.from_iterable(offsets[part] for part in kept)]
 
 
 def ends_with_colon(text: str) -> bool:

@@ -17,7 +17,7 @@ from citewell.store.index import Snapshot, StoredPassage
 _FIRST_STAGE = 40
 _CANDIDATES, _MORE_CANDIDATES, _ALWAYS_RERANKED = 8, 4, 4
 _PLAINLY_RELEVANT = 2.0
-_NEAR_COSINE = 0.1
+_NEAR_COSINE, _FAIRLY_NEAR_COSINE = 0.1, 0.15
 _RANK_DAMPING = 10
 _LOGITS_A_COSINE = 10
 _TYPICAL_CHARACTERS = 600
@@ -104,20 +104,20 @@ class Searcher:
     ) -> list[Hit]:
         """New passages that `query` finds, ranked against `question`.
 
-        Once a passage is plainly relevant, the reranker sees only rows, and those that the embedder puts near it.
-        A `doubted` passage sets no such standard.
+        In a later search, or once a passage is plainly relevant, the reranker sees only rows, and the passages that
+        the embedder puts near the best. A `doubted` passage sets no such standard.
         """
         limit = _MORE_CANDIDATES if known else _CANDIDATES
         candidates = self._candidates(snapshot, query, question, limit, {hit.key for hit in known})
         first = 0 if known else _ALWAYS_RERANKED
         hits = self._reranked(question, candidates[:first])
         standing = best_first(hit for hit in [*known, *hits] if hit.key not in doubted)
-        plain = [hit for hit in standing[:1] if hit.logit > _PLAINLY_RELEVANT]
-        rest = [
-            hit
-            for hit in candidates[first:]
-            if not plain or hit.excerpt.is_row or hit.cosine > plain[0].cosine - _NEAR_COSINE
-        ]
+        least_cosine = -math.inf
+        if standing and standing[0].logit > _PLAINLY_RELEVANT:
+            least_cosine = standing[0].cosine - _NEAR_COSINE
+        elif standing and known:
+            least_cosine = standing[0].cosine - _FAIRLY_NEAR_COSINE
+        rest = [hit for hit in candidates[first:] if hit.excerpt.is_row or hit.cosine > least_cosine]
         return hits + self._reranked(question, rest)
 
     def _candidates(

@@ -35,6 +35,13 @@ class StoredPassage:
     chunk: int
     vector: Floats
 
+# Built once, since building it takes longer than running it.
+_PASSAGE = (
+    sa.select(passages, *documents.c["source", "content_id"], *contents.c["hash", "reader"])
+    .select_from(passages.join(documents).join(contents))
+    .where(passages.c.id == sa.bindparam("id"))
+)
+
 
 class Index:
     def __init__(self, database: Database, collection: str, embedder: str) -> None:
@@ -100,9 +107,7 @@ class Snapshot:
         return self._index.finder.by_vector(self._connection, self._scope, vector, limit)
 
     def passage(self, passage_id: int) -> StoredPassage:
-        columns = passages, *documents.c["source", "content_id"], *contents.c["hash", "reader"]
-        query = sa.select(*columns).select_from(passages.join(documents).join(contents))
-        row = self._connection.execute(query.where(passages.c.id == passage_id)).one()
+        row = self._connection.execute(_PASSAGE, {"id": passage_id}).one()
         excerpt = Excerpt(self._outline(row), row.source, row.start_offset, row.end_offset)
         return StoredPassage(excerpt, row.hash, row.chunk, np.frombuffer(row.vector, "<f4"))
 

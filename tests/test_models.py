@@ -11,6 +11,7 @@ from conftest import EXAMPLES, run_citewell
 from citewell import Citewell, CitewellError
 from citewell.models.cache import ModelSource
 from citewell.models.encoder import Encoder
+from citewell.models.int8 import rounded
 from citewell.settings import load_settings
 
 RECORDED = [json.loads(line) for line in (Path(__file__).parent / "data/logits.jsonl").read_text().splitlines()]
@@ -31,6 +32,35 @@ def test_a_built_graph_gives_the_logits_of_transformers(name):
     if name not in load_settings().model_dump().values() and not os.environ.get("CI"):
         pytest.skip("not a default model, so it is downloaded only when CI is set")
     assert_matches_transformers(name, name)
+
+
+@pytest.mark.parametrize("role", ["embedder", "reranker", "reader", "matcher", "checker"])
+def test_8_bit_weights_stay_close_to_the_logits_of_transformers(examples, role):
+    encoder = examples._engine.models.encoders[role]
+    assert encoder.source.int8
+    rows = [row for row in RECORDED if Path(row["model"]).name == Path(encoder.source.name).name]
+    assert rows
+    for row in rows:
+        output = encoder.run([encoder.tokenizer.encode(*row["pair"])])[0]
+        values = output.mean(axis=0) if role == "embedder" else output.ravel()
+        assert np.linalg.norm(values - row["values"]) < 0.1 * np.linalg.norm(row["values"]) + 0.2
+
+
+def test_rounded_weights_never_overflow_a_pair_of_products():
+    rng = np.random.default_rng(0)
+    weights, samples = (rng.standard_t(3, shape).astype(np.float32) for shape in ((64, 48), (30, 64)))
+    weights[:, 0], samples[:, 5] = 0, 50 * samples[:, 5]
+    layer = rounded(weights, samples, by_token=False)
+    assert 255 * abs(layer.integers.astype(int).reshape(32, 2, 48).sum(axis=1)).max() < 2**15
+    error = (samples * layer.evening) @ layer.integers * layer.scales + layer.correction - samples @ weights
+    assert error.std() < 0.02 * (samples @ weights).std()
+
+
+@pytest.mark.parametrize(("variable", "value", "kept"), [("INT8", "false", 0), ("READER", "someone/another", 4)])
+def test_only_the_measured_models_are_rounded_and_only_if_wanted(monkeypatch, variable, value, kept):
+    monkeypatch.setenv(f"CITEWELL_{variable}", value)
+    with Citewell() as other:
+        assert sum(encoder.source.int8 for encoder in other._engine.models.encoders.values()) == kept
 
 
 def test_a_published_onnx_file_gives_the_same_vectors():

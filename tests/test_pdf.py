@@ -181,7 +181,7 @@ def test_without_ocr_the_unread_pages_are_named_at_ingest_and_beside_a_refusal(c
         patch.syspath_prepend(tmp_path)
         patch.setattr(formats, "has_ocr", lambda: False)
         report = cw.ingest(folder)
-        assert report.warnings[0].startswith("mixed.pdf: no text layer on page 2, so")
+        assert report.warnings[0].startswith("mixed.pdf: no text layer on page 2, which")
         assert [source for source, reason in report.skipped if ".[ocr]" in reason] == ["scan.pdf", "sign.png"]
         warnings = cw.ask("How long is the notice period?").warnings
         assert warnings == [*report.warnings, *(": ".join(each) for each in report.skipped)]

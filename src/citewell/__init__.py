@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from citewell.errors import CitewellError
+from citewell.importing import without_collecting
 
 if TYPE_CHECKING:
     from citewell.client import Citewell
@@ -78,4 +79,5 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'citewell' has no attribute '{name}'")
     module = _HOMES.get(name, "domain")
-    return getattr(import_module(f"citewell.{module}"), name)
+    with without_collecting():
+        return getattr(import_module(f"citewell.{module}"), name)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from citewell.checks.cut import Cuts
 from citewell.checks.wording_now import WordingNow
 from citewell.domain import Answer, ApprovalReport, Step
+from citewell.importing import without_collecting
 from citewell.models.encoder import Encoder, remembering_outputs
 from citewell.models.local import shared_models
 from citewell.retrieval.search import Searcher
@@ -63,7 +64,8 @@ class Engine:
         return self.graph_builder().compile(name="ask")
 
     def graph_builder(self) -> "AskGraph":
-        from citewell.workflows.ask.graph import build_ask_graph
+        with without_collecting():
+            from citewell.workflows.ask.graph import build_ask_graph
 
         parts = Parts(
             self.index,

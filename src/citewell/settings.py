@@ -15,7 +15,8 @@ _RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _READER = "deepset/tinyroberta-squad2"
 _MATCHER = "cross-encoder/qnli-electra-base"
 _CHECKER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-DEFAULT_MODELS = DEFAULT_EMBEDDER, _RERANKER, _READER, _MATCHER, _CHECKER
+# With the size of each download, in MB.
+DEFAULT_MODELS = {DEFAULT_EMBEDDER: 90, _RERANKER: 90, _READER: 330, _MATCHER: 440, _CHECKER: 380}
 DEFAULT_MAX_ERROR = 0.1
 
 _Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]

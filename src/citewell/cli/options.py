@@ -59,7 +59,7 @@ def opened(
     **services: Any,
 ) -> Iterator["Citewell"]:
     with reporting():
-        from citewell.client import Citewell
+        from citewell import Citewell
 
         with Citewell(home=home, collection=chosen_collection(collection, docs), **services) as citewell:
             if docs and update:

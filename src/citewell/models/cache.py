@@ -13,6 +13,7 @@ from typing import Any
 
 from citewell.errors import ModelError
 from citewell.models.task import Task
+from citewell.settings import DEFAULT_MODELS
 
 _GRAPH_VERSION = 2
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "electra", "deberta-v2")
@@ -52,7 +53,7 @@ class ModelSource:
             return self.folder
         from filelock import FileLock
 
-        logging.getLogger("citewell").info("Fetching and preparing the model %s (first use only)", self.name)
+        logging.getLogger("citewell").info(_notice(self.name))
         draft = self.folder.with_name(self.folder.name + ".partial")
         try:
             self.cache.mkdir(parents=True, exist_ok=True)
@@ -121,6 +122,14 @@ class ModelSource:
         if found is None:
             raise ModelError(f"The model {self.name} has no {' or '.join(files)}. Check its name or folder.")
         return found
+
+
+def _notice(name: str) -> str:
+    if name not in DEFAULT_MODELS:
+        return f"Fetching and preparing the model {name} (first use only)"
+    number, total = [*DEFAULT_MODELS].index(name) + 1, sum(DEFAULT_MODELS.values()) / 1000
+    size = f"{DEFAULT_MODELS[name]} MB, of {total:.1f} GB in all"
+    return f"Fetching and preparing model {number} of {len(DEFAULT_MODELS)}, {name} ({size}; first use only)"
 
 
 def _from_hub(name: str, files: Sequence[str]) -> Path | None:

@@ -35,6 +35,7 @@ class StoredPassage:
     chunk: int
     vector: Floats
 
+
 # Built once, since building it takes longer than running it.
 _PASSAGE = (
     sa.select(passages, *documents.c["source", "content_id"], *contents.c["hash", "reader"])

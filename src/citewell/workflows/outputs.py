@@ -14,6 +14,4 @@ def check_writable(path: Path) -> None:
         if path.exists():
             path.open("ab").close()
     except OSError as exc:
-        raise CitewellError(
-            f"Cannot write {path} ({exc.strerror}). If it is open, close it, or name another with -o."
-        ) from exc
+        raise CitewellError(f"Cannot write {path} ({exc.strerror}). Close it, or name another place with -o.") from exc

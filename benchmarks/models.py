@@ -9,6 +9,7 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -19,7 +20,7 @@ from citewell.models.encoder import Encoder, usable_cores
 from citewell.models.onnx_graph import FUSED, WEIGHTS_FILE, Graph
 from citewell.models.runtime import Session
 
-QUESTIONS, SEQUENCES, SIDE = 60, 64, 1024
+QUESTIONS, SEQUENCES, SIDE = 50, 32, 1024
 
 
 def quickest(work, repeats: int) -> float:
@@ -49,7 +50,7 @@ def matrix_rate(kind: type, encoding) -> float:
         Path(folder, "model.onnx").write_bytes(graph.serialized([value]))
         session, cores = Session(Path(folder), {"model_type": "bert"}, threads=1), usable_cores()
         with ThreadPoolExecutor(cores) as pool:
-            seconds = quickest(lambda: list(pool.map(session.run, [encoding] * cores)), 15)
+            seconds = quickest(lambda: list(pool.map(session.run, [encoding] * cores)), 30)
     return cores * chain * 2 * SIDE**3 / seconds / 1e9
 
 
@@ -90,7 +91,7 @@ def main() -> None:
         work = sum(operations(rough, len(sequence.ids)) for sequence in sequences) / 1e9
         line = f"{role:9} {np.mean([len(sequence.ids) for sequence in sequences]):4.0f} tokens"
         for kind, encoder in (np.float32, exact), (np.int8, rough):
-            seconds = quickest(lambda: encoder.run(sequences), 3)  # noqa: B023
+            seconds = quickest(partial(encoder.run, sequences), 3)
             share = work / seconds / limits[kind]
             line += f"; {kind.__name__} {seconds / len(sequences) * 1e3:4.0f} ms, {share:.0%} of the rate"
         pairs = zip(exact.run(sequences), rough.run(sequences), strict=True)

@@ -15,6 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
+ONE_COMMAND = "import typer\ndef main(name: str): print(name)\ntyper.run(main)"
+
 
 class Ours:
     """The same two calls as peer.py."""
@@ -55,6 +57,7 @@ def work(system: str, job: str, home: Path, argument: str) -> None:
 
 def in_new_process(python: str, system: str, job: str, home: Path, argument: str) -> list[float]:
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HAYSTACK_TELEMETRY_ENABLED": "False"}
+    offline.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start would compile what the install did not
     command = [python, __file__, "--work", system, job, str(home), argument]
     done = subprocess.run(command, env=offline, capture_output=True, text=True)
     if done.returncode:
@@ -85,6 +88,19 @@ def measure(python: str, system: str, data: Path, count: int) -> dict[str, float
     }
 
 
+def help_seconds() -> list[float]:
+    """For `citewell --help` and a one-command Typer program, in turns."""
+    ours, bare = [Path(sys.executable).with_name("citewell")], [sys.executable, "-c", ONE_COMMAND]
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+    def seconds(command: list) -> float:
+        started = time.perf_counter()
+        subprocess.run([*command, "--help"], env=environment, check=True, capture_output=True)
+        return time.perf_counter() - started
+
+    return [*map(statistics.median, zip(*((seconds(ours), seconds(bare)) for _ in range(21)), strict=True))]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -93,6 +109,7 @@ def main() -> None:
     options = parser.parse_args()
     ours = measure(sys.executable, "citewell", options.data, options.questions)
     peer = measure(options.peer_python, "peer", options.data, options.questions)
+    ours["seconds for --help"], peer["seconds for --help"] = help_seconds()
     print(f"{'':30}{'citewell':>10}{'peer':>10}{'ratio':>8}")
     for name in ours:
         print(f"{name:30}{ours[name]:10.2f}{peer[name]:10.2f}{ours[name] / peer[name]:8.2f}")

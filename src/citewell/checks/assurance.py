@@ -35,6 +35,8 @@ _MOST_QUOTES = 3
 _CONJUNCT_MATCH = 0.35
 _ALL_ITS_WORDS = 0.9
 _SURE_LOG_ODDS = 3.0
+# The most that 8-bit weights move the checker's logits. It must not turn a contradiction into a "Yes".
+_ROUNDING = 0.5
 _PERIOD = re.compile(
     r"\b(?:hourly|daily|nightly|weekly|monthly|quarterly|yearly|\w*annual(?:ly)?|continuous(?:ly)?"
     r"|(?:every|each|per|once a|twice a) (?:\w+ )?(?:minute|hour|day|night|week|month|quarter|year)s?)\b",
@@ -130,7 +132,8 @@ class Assurer:
         if particular and not meets_bound(claim, particular.text, terms):
             missing.append(particular.text)
         missing += filter(None, [unmet_frequency(claim, terms)])
-        chance = 0 if leans_against(signals) else chance_from(fitted()["model"], signals)
+        is_ruled_out = leans_against(signals) or signals["contradicts"] > -_ROUNDING
+        chance = 0 if is_ruled_out else chance_from(fitted()["model"], signals)
         return Assurance(quotes, chance, missing, signals)
 
     @cached_property

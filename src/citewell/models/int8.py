@@ -45,7 +45,7 @@ def rounded(weights: Floats, samples: Floats, *, by_token: bool) -> Rounded:
     """`samples` has a row for each token. `by_token` says that each is scaled to its own size before it is rounded."""
     sizes = abs(samples)
     peaks = (sizes / sizes.max(axis=1, keepdims=True) if by_token else sizes).max(axis=0)
-    # Half of a large channel's size moves into its weights (SmoothQuant, Xiao et al., 2023).
+    # Half of a large channel's size moves into its weights (SmoothQuant, Xiao et al., 2022).
     # The samples are too few to prove that a channel is always small.
     excess = np.sqrt(np.maximum(peaks, np.median(peaks)) / np.maximum(weights.std(axis=1), weights.std() / 4))
     evened = weights * excess[:, None]

@@ -29,6 +29,7 @@ web/node_modules: web/package-lock.json
 	touch $@
 
 $(VENV)/.installed: pyproject.toml
+	@echo "Installing into $(VENV). This takes a minute or two."
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable .
 	touch $@

@@ -298,3 +298,18 @@ def test_an_unsure_answer_waits_for_the_question_spelled_out(knowing, monkeypatc
 
 def test_a_figure_of_the_right_unit_about_another_thing_is_no_answer(examples):
     assert examples.ask("How many sick days do I get?").status == "no_answer"
+
+
+@pytest.mark.parametrize(
+    ("question", "verdict"),
+    [
+        ("Do you accept PayPal?", None),
+        ("Do you accept cash?", None),
+        ("Do you accept credit cards?", "yes"),
+        ("Does Larchway reimburse hotels?", None),
+        ("Does Larchway reimburse taxis?", None),
+        ("Does Larchway reimburse wine?", "no"),
+    ],
+)
+def test_a_list_settles_only_what_it_names(examples, question, verdict):
+    assert examples.ask(question).yes_no == verdict

@@ -1,11 +1,15 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
 import pytest
 from conftest import EXAMPLES, cli, require, run_citewell
+from typer.testing import CliRunner
+
+from citewell.cli.commands import app
 
 NOTICE = "How long is the notice period?"
 
@@ -154,3 +158,32 @@ def test_the_graph_is_written_as_mermaid_and_png(tmp_path):
     cli("graph", "ask", "-o", "out/graph.png", "-o", "out/graph.mmd")
     assert (tmp_path / "out/graph.png").read_bytes().startswith(b"\x89PNG")
     assert "check -.-> finish" in (tmp_path / "out/graph.mmd").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "said"),
+    [
+        (["help", "faq"], 0, "--closed-book"),
+        (["--docs", "folder", "ask", "why"], 2, "Flags follow the command"),
+        ([NOTICE], 2, "A question goes after a command"),
+        (["ask", NOTICE, "--docs", EXAMPLES, "--max-error", "1%"], 0, "missed the cut: score 0.9"),
+    ],
+)
+def test_a_newcomers_mistake_gets_its_fix(arguments, code, said):
+    result = cli(*arguments)
+    assert (result.exit_code, said in result.output) == (code, True)
+
+
+def test_the_shell_completes_a_provider():
+    typed = {"_CITEWELL_COMPLETE": "complete_bash", "COMP_WORDS": "citewell ask --model ol", "COMP_CWORD": "3"}
+    assert CliRunner().invoke(app, prog_name="citewell", env=typed).output.split() == ["ollama"]
+
+
+def test_the_links_between_the_docs_lead_somewhere():
+    root = EXAMPLES.parent.parent
+    for page in [root / "README.md", *root.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], page.name

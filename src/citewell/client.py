@@ -109,9 +109,16 @@ class Citewell:
         from citewell.workflows.ingest.sources import ingest
 
         choice = Choice(_globs(include) or (), _globs(exclude) or ())
-        with Readers(self._engine.settings.read_timeout, password) as readers:
-            intake = Intake(self._engine.shelf, self._engine.searcher.embed, readers, on_progress or _ignore)
-            return ingest(_sources_or_docs(paths), choice, intake, self._engine.settings.timeout)
+        engine = self._engine
+
+        def tell(done: float, total: int, source: str) -> None:
+            if source and not done and not engine.services.embedder:
+                engine.models.embedder.encoder.source.prepare()  # so that a download is no part of the progress
+            (on_progress or _ignore)(done, total, source)
+
+        with Readers(engine.settings.read_timeout, password) as readers:
+            intake = Intake(engine.shelf, engine.searcher.embed, readers, tell)
+            return ingest(_sources_or_docs(paths), choice, intake, engine.settings.timeout)
 
     def watch(
         self,

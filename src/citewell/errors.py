@@ -82,7 +82,7 @@ def missing_extra(extra: str, feature: str) -> Iterator[None]:
 
 
 def how_to_install(extra: str) -> str:
-    return f'In citewell\'s folder, run: pip install ".[{extra}]"'
+    return f'Install citewell again with [{extra}] added. In a clone, that is: pip install ".[{extra}]"'
 
 
 def how_to_set(variable: str, value: str) -> str:

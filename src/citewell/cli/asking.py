@@ -16,6 +16,7 @@ from citewell.cli.options import (
     Sources,
     Validator,
     Web,
+    completing,
     opened,
 )
 from citewell.errors import UsageError
@@ -69,7 +70,12 @@ def explain(
     question: Annotated[list[str], typer.Argument(help="A topic or a doubt, in quotes.", metavar="QUESTION")],
     level: Annotated[
         str | None,
-        typer.Option(metavar="LEVEL", help="beginner, intermediate or advanced.", show_default="from the question"),
+        typer.Option(
+            metavar="LEVEL",
+            autocompletion=completing("beginner", "intermediate", "advanced"),
+            help="beginner, intermediate or advanced.",
+            show_default="from the question",
+        ),
     ] = None,
     diff: Annotated[bool, typer.Option("--diff", help="Also show what changed, word by word.")] = False,
     docs: Docs = None,

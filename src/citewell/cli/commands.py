@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from citewell.cli import asking, evaluating, ingesting, inspecting, questionnaires, serving, transferring
 from citewell.cli.console import out, say
@@ -39,8 +40,24 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "graph": (inspecting.graph, "Draw a workflow's graph."),
 }
 
+
+class _Commands(TyperGroup):
+    """Says what to type after the usual first mistakes."""
+
+    def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
+        first = arguments[0] if arguments else ""
+        if first == "help":
+            arguments = [*arguments[1:], "--help"]
+        elif " " in first and not first.startswith("-"):
+            context.fail('A question goes after a command, as in: citewell ask "QUESTION" --docs FOLDER')
+        elif first.startswith("-") and not any(first in each.opts for each in self.get_params(context)):
+            context.fail('Flags follow the command, as in: citewell ask "QUESTION" --docs FOLDER')
+        return super().parse_args(context, arguments)
+
+
 # Typer's Rich help shows a type beside each switch, as if it took a value, and is slow to import.
 app = typer.Typer(
+    cls=_Commands,
     epilog=_FIRST_STEPS,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

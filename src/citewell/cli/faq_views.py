@@ -69,7 +69,7 @@ def show_closing(report: FaqReport) -> None:
 def show_approval(report: ApprovalReport, collection: str) -> None:
     say(out, (f"Approved {counted(report.approved, 'answer')}", "bold"), f" into '{collection}', as {report.source}")
     for reason, rows in _by_reason(report.skipped):
-        say(out, ("Skipped ", "yellow"), f"{rows}: {reason}.")
+        say(out, ("Skipped ", "yellow"), f"{'no. ' * rows[0].isdigit()}{rows}: {reason}.")
     show_notes(out, report.warnings)
 
 

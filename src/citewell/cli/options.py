@@ -1,6 +1,6 @@
 """The flags that commands share, and the `Citewell` that they open."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,17 +27,31 @@ Sources = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Hide the narration and the progress bar.")]
+
+
+def completing(*choices: str) -> Callable[[str], list[str]]:
+    def starting_so(incomplete: str) -> list[str]:
+        return [choice for choice in choices if choice.startswith(incomplete)]
+
+    return starting_so
+
+
+_PROVIDERS = completing("groq", "ollama", "openai")
 Model = Annotated[
     str | None,
     typer.Option(
         "--model",
         "-m",
         metavar="PROVIDER",
+        autocompletion=_PROVIDERS,
         help="The chat model that writes: groq, ollama or openai, or PROVIDER:NAME.",
     ),
 ]
 Validator = Annotated[
-    str | None, typer.Option(metavar="PROVIDER", help="The chat model that judges.", show_default="the writer's")
+    str | None,
+    typer.Option(
+        metavar="PROVIDER", autocompletion=_PROVIDERS, help="The chat model that judges.", show_default="the writer's"
+    ),
 ]
 MaxError = Annotated[
     str | None,

@@ -76,6 +76,8 @@ def show_answer(answer: Answer) -> None:
     why = f"score {answer.score:.2f}" if answer.score is not None else _REASONS.get(answer.reason or "", "")
     if answer.status == "answered" and answer.score is None:
         why = "an approved answer" if answer.basis == "approved" else "every sentence checked against its quotes"
+    if answer.reason == "unsupported" and (scores := re.search(r"score (?!0\.0)[\d.]+, needs [\d.]+", answer.remarks)):
+        why = f"the best draft missed the cut: {scores[0]}"
     if answer.basis == "web":
         say(out, ("This answer rests on the web, not on your documents alone.", "yellow"))
     confidence = answer.confidence, f"bold {_COLOURS[answer.confidence]}"
@@ -123,6 +125,7 @@ def _show_passage_quotes(citations: Sequence[Citation], answering: str, ranked: 
     if found:
         own = len(quote) - len(citations[-1].quote)
         start, end = next((match for match in found if match.end() > own), found[0]).span()
+        end += quote[end : end + 1] == ")" and quote.count("(", start, end) > quote.count(")", start, end)
         opening, closing = ("", "") if out.color_system and not out.no_color else ("«", "»")
         marked = text(opening + quote[start:end] + closing, "bold underline yellow")
         body = Text.assemble(text(quote[:start]), marked, text(quote[end:]))
@@ -144,9 +147,18 @@ def ingest_progress(*, quiet: bool, transient: bool) -> Iterator[OnProgress]:
     source = TextColumn("{task.description}", markup=False, table_column=Column(max_width=36, no_wrap=True))
     columns = TextColumn("Reading"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), source
     hidden = quiet or (transient and not err.is_terminal)
-    with Progress(*columns, console=err, disable=hidden, transient=transient) as progress:
-        task = progress.add_task("", total=None)
-        yield lambda done, total, name: progress.update(task, completed=done, total=total, description=text(name).plain)
+    progress = Progress(*columns, console=err, disable=hidden, transient=transient)
+    task = progress.add_task("", total=None)
+
+    def show(done: float, total: int, name: str) -> None:
+        progress.update(task, completed=done, total=total, description=text(name).plain)
+        progress.start()  # only now, since a model's download may have had the line
+
+    try:
+        yield show
+    finally:
+        if progress.live.is_started:
+            progress.stop()
 
 
 def show_report(report: IngestReport, console: Console = out, *, summary: bool = True) -> None:

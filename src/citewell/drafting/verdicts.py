@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from citewell.documents.outline import ends_with_colon
 from citewell.documents.passages import Excerpt
 from citewell.domain import YesNo
 from citewell.drafting.draft import Draft
 from citewell.drafting.ranking import match_texts, rank_statements
-from citewell.english import NEGATION, denies, numbers, stems
+from citewell.english import NEGATION, content_words, denies, numbers, stems
 from citewell.models.local import LocalModels
 from citewell.questions.question import Question, parse_question
 from citewell.questions.statements import restated
@@ -15,6 +16,8 @@ from citewell.retrieval.search import Hit
 
 _SENTENCES_JUDGED = 3
 _NEAR_THE_BEST = 9.0
+_LONGEST_NAME = 8  # words
+_SAME_THING = 0.6  # the cosine of "wine" and "alcohol" is 0.73, and that of "cash" and "card" 0.47
 _MENTIONS = re.compile(r"\b(?:glossary|definitions|bibliography|further reading|see also)\b", re.IGNORECASE)
 _SAME_QUESTION = 2.0  # log-odds
 _REPLY = re.compile(r"(?:A\w*[:.] )?(Yes|No)(?:[.,!;]|$| [-–—])")
@@ -77,6 +80,8 @@ def draft_verdicts(models: LocalModels, question: Question, hits: Sequence[Hit])
     claim = restated(question)
     drafts = []
     for hit, statement, match in ranked[:_SENTENCES_JUDGED]:
+        if _lists_something_else(models, question, statement):
+            continue
         behind = ranked[0][2].merit - match.merit
         if behind > _NEAR_THE_BEST:
             break
@@ -105,3 +110,20 @@ def draft_verdicts(models: LocalModels, question: Question, hits: Sequence[Hit])
         opposing = [other.signals["support"] for other in others if other.yes_no != draft.yes_no]
         draft.signals.update(seconded=max([-4, *agreeing]) + 4, opposed=max([-4, *opposing]) + 4)
     return drafts
+
+
+def _lists_something_else(models: LocalModels, question: Question, statement: Excerpt) -> bool:
+    """The checker takes "We accept:", or any one of its items, for proof about a thing that the list does not have."""
+    is_lead_in = ends_with_colon(statement.sentence)
+    opening = statement.with_topic if is_lead_in else statement.with_topic.removesuffix(statement.sentence)
+    is_named_item = ends_with_colon(opening) and statement.lead_ins and len(statement.sentence.split()) <= _LONGEST_NAME
+    unsaid = [word for word in content_words(question.clause) if not stems(word) <= stems(opening)]
+    if not (unsaid and (is_lead_in or is_named_item)):
+        return False
+    listed = content_words(statement.sentence)
+    if is_lead_in or not listed:
+        return True
+    # Each word alone, since in a sentence it takes on the meaning of the others.
+    vectors = models.embedder.embed([*unsaid, *listed])
+    is_near = (vectors[: len(unsaid)] @ vectors[len(unsaid) :].T).max() >= _SAME_THING
+    return not (is_near or stems(" ".join(unsaid)) & stems(statement.sentence))

@@ -1,5 +1,6 @@
 """Turns a model's name into a ready folder: fetched once, converted once, then opened with no network."""
 
+import errno
 import hashlib
 import json
 import logging
@@ -96,6 +97,7 @@ class ModelSource:
         from citewell.models import tensors
         from citewell.models.onnx_builder import build_graph
 
+        logging.getLogger("citewell").info("  converting, which takes a few seconds")
         read = tensors.from_export if weights.suffix == ".onnx" else tensors.from_safetensors
         build_graph(read(weights), config, self.task, draft, int8=self.int8)
 
@@ -126,15 +128,22 @@ class ModelSource:
 
 def _notice(name: str) -> str:
     if name not in DEFAULT_MODELS:
-        return f"Fetching and preparing the model {name} (first use only)"
+        return f"Fetching the model {name} (first use only)"
     number, total = [*DEFAULT_MODELS].index(name) + 1, sum(DEFAULT_MODELS.values()) / 1000
-    size = f"{DEFAULT_MODELS[name]} MB, of {total:.1f} GB in all"
-    return f"Fetching and preparing model {number} of {len(DEFAULT_MODELS)}, {name} ({size}; first use only)"
+    size = f"{DEFAULT_MODELS[name]} MB, of {total:.1f} GB; first use only"
+    return f"Fetching model {number} of {len(DEFAULT_MODELS)}, {name} ({size})"
 
 
 def _from_hub(name: str, files: Sequence[str]) -> Path | None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Bar(tqdm):
+        """The hub's own label can be an address that fills the line."""
+
+        def __init__(self, *arguments: Any, **keywords: Any) -> None:
+            super().__init__(*arguments, **keywords | {"desc": "  downloading", "leave": False})  # type: ignore[no-untyped-call]
 
     try:
         for file in files:
@@ -142,7 +151,7 @@ def _from_hub(name: str, files: Sequence[str]) -> Path | None:
                 return Path(cached)
         for file in files:
             try:
-                return Path(hub.hf_hub_download(name, file))
+                return Path(hub.hf_hub_download(name, file, tqdm_class=Bar))
             except Exception as exc:
                 # A mirror's plain 404 arrives as the cause of a connection error.
                 response = getattr(exc, "response", None) or getattr(exc.__cause__, "response", None)
@@ -150,9 +159,12 @@ def _from_hub(name: str, files: Sequence[str]) -> Path | None:
                     raise
     except Exception as exc:  # the client raises its own errors, its HTTP library's and the system's
         cause = str(exc.__cause__ or exc).partition("\n")[0]
+        fix = "Check its name, the connection and the free disk space"
+        if isinstance(exc, OSError) and exc.errno in (errno.EACCES, errno.EROFS):
+            fix = "Set HF_HOME to a folder that you can write to"
         raise ModelError(
-            f"Cannot download the model {name} from Hugging Face ({cause}). Check its name, the connection "
-            "and the free disk space, then run the command again: finished files are kept."
+            f"Cannot download the model {name} from Hugging Face ({cause}). "
+            f"{fix}, then run the command again: finished files are kept."
         ) from exc
     return None
 

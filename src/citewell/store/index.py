@@ -171,7 +171,7 @@ class Snapshot:
 
 def how_to_fill(collection: str) -> str:
     option = "" if collection == "default" else f' --collection "{collection}"'
-    return f"Add documents with: citewell ingest FOLDER{option}"
+    return f"Name a folder with --docs FOLDER, or add documents with: citewell ingest FOLDER{option}"
 
 
 def matches(source: str, glob: str) -> bool:

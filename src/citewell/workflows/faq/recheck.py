@@ -85,9 +85,13 @@ class _Today:
             try:
                 if hashlib.sha256(Path(path).read_bytes()).hexdigest() != version:
                     self._edited[path] = read_file(Path(path), self.timeout_s)
-                    self.warnings.append(f"{source} was edited after it was ingested. Run: citewell ingest")
+                    self.warnings.append(
+                        f"{source} was edited after it was ingested. "
+                        "Run citewell ingest on its folder again, or give --docs if you used that."
+                    )
             except (OSError, DocumentError):
                 self.warnings.append(
-                    f"Cannot read {path}, so its stored text was used. If it was moved or deleted, run: citewell ingest"
+                    f"Cannot read {path}, so its stored text was used. If it was moved or deleted, "
+                    "run citewell ingest on its folder again."
                 )
         return self._edited.get(path)

@@ -67,7 +67,7 @@ def examples(rows: list[dict]) -> list[dict]:
         {"signals": attempt["signals"], "right": is_yes(row), "weight": weight_of(row) / len(row["attempts"])}
         for row in rows
         for attempt in row["attempts"]
-        if (attempt["is_whole"] or row["answerable"] is not None) and not assurance.leans_against(attempt["signals"])
+        if (attempt["is_whole"] or row["answerable"] is not None) and not assurance.rules_out_yes(attempt["signals"])
     ]
 
 
@@ -93,7 +93,7 @@ def cross_validate(rows: list[dict], marked_signals: str) -> None:
         model = fit_curves(examples([row for row in rows if row["set"] != name]), marked_signals)
         for attempt in (attempt for row in rows if row["set"] == name for attempt in row["attempts"]):
             signals = attempt["signals"]
-            attempt["chance"] = 0 if assurance.leans_against(signals) else chance_from(model, signals)
+            attempt["chance"] = 0 if assurance.rules_out_yes(signals) else chance_from(model, signals)
 
 
 def main() -> None:

@@ -8,8 +8,11 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 import pytest
 from conftest import Served, cli, with_model
 from loopback import LESSON, Http
+from starlette.responses import PlainTextResponse
+from starlette.testclient import TestClient
 
 from citewell.server.access import Access
+from citewell.server.limits import Limits
 
 TOKEN = {"Authorization": "Bearer s3cret"}
 FRIEND = "https://tools.example"
@@ -113,3 +116,9 @@ def test_ctrl_c_does_not_wait_for_a_model_that_hangs(home, server):
             next(reply.iter_lines())
         served.process.send_signal(signal.SIGINT)
         assert served.process.wait(60) == 0
+
+
+@pytest.mark.parametrize(("path", "status"), [("/api/documents", 503), ("/api/health", 200)])
+def test_past_the_limit_of_requests_only_the_probes_get_in(path, status):
+    reply = TestClient(Limits(PlainTextResponse("ok"), under_way=128)).get(path)
+    assert (reply.status_code, "Retry-After" in reply.headers) == (status, status == 503)

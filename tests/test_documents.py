@@ -8,6 +8,7 @@ from citewell.documents.lexicon import defined_acronyms
 from citewell.documents.passages import Excerpt, cut_passages
 from citewell.english import sentence_spans
 from citewell.errors import DocumentError
+from citewell.store.index import matches
 
 
 def passages(content, format_name="markdown"):
@@ -160,3 +161,7 @@ def test_passages_are_ordered_bounded_slices_of_any_text(pieces, format_name):
         plain, offsets = passage.plain_with_offsets
         assert len(plain) == len(offsets)
         assert all(passage.start <= found.start < found.end <= passage.end for found in passage.statements())
+
+
+def test_a_glob_matches_a_name_as_macos_spells_it():
+    assert matches("docs/cafe\u0301.md", "café*")

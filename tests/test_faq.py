@@ -251,3 +251,9 @@ def test_a_file_that_citewell_did_not_write_is_kept_as_a_copy(from_memory):
     Path("out.json").write_text("my notes")
     assert "A copy of it" in from_memory(questions("What is SQL?")).warnings[0]
     assert next(Path().glob("out.before-*.json")).read_text() == "my notes"
+
+
+def test_excels_line_that_names_the_separator_is_followed_and_kept(examples):
+    Path("in.csv").write_text("sep=|\nQuestion|Answer\nHow long is the notice period?|\n", "utf-8")
+    examples.faq("in.csv", "out.csv", evidence=False)
+    assert Path("out.csv").read_text("utf-8") == "sep=|\nQuestion|Answer\nHow long is the notice period?|30 days\n"

@@ -132,8 +132,7 @@ class Assurer:
         if particular and not meets_bound(claim, particular.text, terms):
             missing.append(particular.text)
         missing += filter(None, [unmet_frequency(claim, terms)])
-        is_ruled_out = leans_against(signals) or signals["contradicts"] > -_ROUNDING
-        chance = 0 if is_ruled_out else chance_from(fitted()["model"], signals)
+        chance = 0 if rules_out_yes(signals) else chance_from(fitted()["model"], signals)
         return Assurance(quotes, chance, missing, signals)
 
     @cached_property
@@ -212,6 +211,10 @@ def leans_against(signals: Signals) -> bool:
     """Such quotes never give a "Yes", however close their topic is. Only they allow a "No"."""
     is_negated_copy = signals["polarity_differs"] and signals["best_share"] > _ALL_ITS_WORDS
     return signals["contradicts"] > 0 or signals["entails"] < (0 if is_negated_copy else -_SURE_LOG_ODDS)
+
+
+def rules_out_yes(signals: Signals) -> bool:
+    return leans_against(signals) or signals["contradicts"] > -_ROUNDING
 
 
 def unsaid_conjuncts(models: LocalModels, claim: str, quotes: Sequence[Statement]) -> list[str]:

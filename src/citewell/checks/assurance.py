@@ -35,7 +35,7 @@ _MOST_QUOTES = 3
 _CONJUNCT_MATCH = 0.35
 _ALL_ITS_WORDS = 0.9
 _SURE_LOG_ODDS = 3.0
-# The most that 8-bit weights move the checker's logits. It must not turn a contradiction into a "Yes".
+# About the most that 8-bit weights move the checker's logits. It must not turn a contradiction into a "Yes".
 _ROUNDING = 0.5
 _PERIOD = re.compile(
     r"\b(?:hourly|daily|nightly|weekly|monthly|quarterly|yearly|\w*annual(?:ly)?|continuous(?:ly)?"

@@ -116,6 +116,29 @@ def test_collections_share_a_file_but_never_a_result(knowing, write):
         assert other.collections() == {"Other one": 2, "default": 0}
 
 
+def test_better_matches_in_another_collection_hide_nothing(knowing, tmp_path):
+    cw = knowing({"a.txt": "Ask at the front desk on any working day about refunds."})
+    (folder := tmp_path / "crowd").mkdir()
+    for n in range(9):
+        (folder / f"{n}.txt").write_text(f"Refunds, refunds {n}.", "utf-8")
+    with Citewell(collection="crowd") as crowd:
+        crowd.ingest(folder)
+        assert len(by_keywords(crowd, "refunds", limit=2)) == 2
+    assert by_keywords(cw, "refunds", limit=2) == ["a.txt"]
+
+
+def test_spellings_come_from_the_documents_searched_commonest_first(knowing, tmp_path):
+    cw = knowing({"a.txt": "Zebra zoo zinc.", "b.txt": "Zoo zulu, yak."})
+    (tmp_path / "other.txt").write_text("Zeppelin zinc zinc zinc.", "utf-8")
+    with Citewell(collection="other") as other:
+        other.ingest(tmp_path / "other.txt")
+    with cw._engine.index.snapshot() as snapshot:
+        assert snapshot.commonest_words("z", lambda word: word != "zulu") == ["zoo", "zebra", "zinc"]
+        assert snapshot.commonest_words("q", bool) == []
+    with cw._engine.index.snapshot(["b.txt"]) as snapshot:
+        assert snapshot.commonest_words("z", bool) == ["zoo", "zulu"]
+
+
 def test_two_ingests_at_once_store_each_file_once(cw, write):
     folder = write({f"{n}.txt": f"Gate {n} opens at dawn." for n in range(12)})
     with Citewell() as other, ThreadPoolExecutor(2) as pool:

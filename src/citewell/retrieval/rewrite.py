@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from citewell.english import STOP_WORDS, content_words, stem, stems
@@ -86,17 +85,18 @@ def _respelled(word: str, snapshot: Snapshot) -> str | None:
         return None
     if snapshot.phrases("word", key):
         return None
-    known = snapshot.words_starting(key[0])
     # A word cut short, such as "prod" or "admins", is no typo of a shorter one.
-    if longer := [other for other in known if other.startswith(key.removesuffix("s")) and len(other) > len(key) + 2]:
+    if longer := snapshot.commonest_words(key.removesuffix("s"), lambda other: len(other) > len(key) + 2):
         return longer[0] if word.islower() and len({stem(other) for other in longer}) <= 3 else None
-    # Dropping a letter from a short word too often makes another word of a real one: "resit" is not "rest".
-    near = [
-        other
-        for other in known
-        if len(other) >= len(key) or len(key) >= _LONG_WORD or _undoubled(other) == _undoubled(key)
-    ]
-    closest = process.extractOne(key, near, scorer=OSA.distance, processor=_undoubled, score_cutoff=1)
-    if closest is None or stem(closest[0]) == stem(key):
+    undoubled = _undoubled(key)
+
+    def is_near(other: str) -> bool:
+        # Dropping a letter from a short word too often makes another word of a real one: "resit" is not "rest".
+        may_differ = len(other) >= len(key) or len(key) >= _LONG_WORD
+        return OSA.distance(undoubled, _undoubled(other)) <= (1 if may_differ else 0)
+
+    near = snapshot.commonest_words(key[0], is_near)
+    closest = min(near, key=lambda other: _undoubled(other) != undoubled, default=None)
+    if closest is None or stem(closest) == stem(key):
         return None
-    return closest[0].capitalize() if word[0].isupper() else closest[0]
+    return closest.capitalize() if word[0].isupper() else closest

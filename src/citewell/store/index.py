@@ -128,9 +128,12 @@ class Snapshot:
         """The phrases that a key stands for, commonest first."""
         return self._count(terms.c.phrase, terms.c.kind == kind, terms.c.key == key)
 
-    def words_starting(self, prefix: str) -> dict[str, int]:
-        starts_so = terms.c.key.between(prefix, prefix + "\uffff")
-        return self._kept(f"words {prefix}", lambda: self._count(terms.c.key, terms.c.kind == "word", starts_so))
+    def commonest_words(self, prefix: str, wanted: Callable[[str], bool]) -> list[str]:
+        """The wanted words that start with `prefix`, commonest first."""
+        # Counting reads a row for each document that has a word, so only the wanted ones are counted.
+        keys = [*filter(wanted, self._kept(f"words {prefix}", lambda: _words_in_store(self._connection, prefix)))]
+        listed: sa.BindParameter[Any] = sa.bindparam("words", keys, literal_execute=True)
+        return [*self._count(terms.c.key, terms.c.kind == "word", terms.c.key.in_(listed))] if keys else []
 
     def acronyms(self) -> list[tuple[str, str]]:
         query = sa.select(terms.c.key, terms.c.phrase).distinct().where(terms.c.kind == "acronym")
@@ -167,6 +170,16 @@ class Snapshot:
                 cache.clear()
             outline = cache[key] = load_outline(self._connection, row.content_id)
         return outline
+
+
+def _words_in_store(connection: sa.Connection, prefix: str) -> Sequence[str]:
+    """Of all collections. It steps from word to word in the index, where DISTINCT would read every row."""
+    first = sa.select(terms.c.key).where(terms.c.kind == "word", terms.c.key <= prefix + "\uffff")
+    first = first.order_by(terms.c.key).limit(1)
+    found = sa.select(first.where(terms.c.key >= prefix).scalar_subquery().label("word")).cte(recursive=True)
+    following = first.where(terms.c.key > found.c.word).scalar_subquery()
+    found = found.union_all(sa.select(following).where(found.c.word.is_not(None)))
+    return connection.scalars(sa.select(found.c.word).where(found.c.word.is_not(None))).all()
 
 
 def how_to_fill(collection: str) -> str:

@@ -13,6 +13,8 @@ from citewell.store.tables import passages
 
 keywords = sa.table("keywords", sa.column("rowid"), sa.column("body"))
 
+_SPARES = 4
+
 
 class SqliteFinder:
     """A trigger takes a deleted passage out of the keywords, and the matrix follows the collection's revision."""
@@ -41,17 +43,20 @@ class SqliteFinder:
     def by_keywords(self, connection: sa.Connection, scope: Scope, query: str, limit: int) -> Sequence[int]:
         if not (terms := query_words(query)):
             return []
-        statement = (
-            sa.select(passages.c.id)
-            .select_from(keywords.join(passages, passages.c.id == keywords.c.rowid))
-            # Each term is quoted, so nothing in a query is FTS5 syntax.
-            .where(keywords.c.body.match(" OR ".join(f'"{term}"' for term in terms)))
-            # The addition keeps the planner from running the match once for each passage.
-            .where((passages.c.document_id + 0).in_(scope.documents))
-            .order_by(sa.text("bm25(keywords)"))
-            .limit(limit)
-        )
-        return connection.scalars(statement).all()
+        # Each term is quoted, so nothing in a query is FTS5 syntax.
+        has_a_term = keywords.c.body.match(" OR ".join(f'"{term}"' for term in terms))
+        ranked = sa.select(keywords.c.rowid).where(has_a_term).order_by(sa.text("bm25(keywords)"), keywords.c.rowid)
+        # The addition keeps the planner from running the match once for each passage.
+        is_in_scope = (passages.c.document_id + 0).in_(scope.documents)
+        if scope.chosen is None:
+            # Finding every match's collection takes twice as long as ranking them all, so the store's best go first.
+            best = connection.scalars(ranked.limit(limit * _SPARES)).all()
+            own = set(connection.scalars(sa.select(passages.c.id).where(passages.c.id.in_(best), is_in_scope)))
+            if len(own) >= limit or len(best) < limit * _SPARES:
+                return [passage for passage in best if passage in own][:limit]
+        return connection.scalars(
+            ranked.join(passages, passages.c.id == keywords.c.rowid).where(is_in_scope).limit(limit)
+        ).all()
 
     def by_vector(self, connection: sa.Connection, scope: Scope, vector: Floats, limit: int) -> Sequence[int]:
         rows = self._matrix.rows(connection, scope.revision)

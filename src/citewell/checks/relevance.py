@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from citewell.drafting.values import has_every_word
 from citewell.english import content_words, stems
 from citewell.languages import is_foreign
 from citewell.questions.question import Question
@@ -28,21 +27,23 @@ def is_related(logit: float, cosine: float) -> bool:
     return logit > _LOW_LOGIT or cosine > _LOW_COSINE
 
 
-def relevant(question: Question, hits: Sequence[Hit], best_merit: float) -> list[Hit]:
+def relevant(question: Question, hits: Sequence[Hit], best: Hit) -> list[Hit]:
     if not content_words(question.text):
         return []
     return [
         hit
         for hit in hits
         if is_related(hit.logit, hit.cosine)
-        and hit.merit > best_merit - _far_behind(question, hit)
+        and hit.merit > best.merit - _far_behind(question, hit, best)
         and not is_foreign(hit.excerpt.plain)
     ]
 
 
-def _far_behind(question: Question, hit: Hit) -> float:
-    """The reranker is surest about a formally worded question, unless a passage is a row or has all its words."""
+def _far_behind(question: Question, hit: Hit, best: Hit) -> float:
+    """The reranker is surest about a formally worded question, unless a passage is a row or could disagree."""
     if question.shape in _FAR_BEHIND:
         return _FAR_BEHIND[question.shape]
-    may_be_misjudged = question.conversational or hit.excerpt.is_row or has_every_word(question, hit.excerpt)
-    return _FAR_BEHIND_FOR_A_FACT if may_be_misjudged else _FAR_BEHIND_FOR_A_FORMAL_FACT
+    shared = stems(question.clause) & stems(best.excerpt.with_topic)
+    could_disagree = hit.version != best.version or shared <= stems(hit.excerpt.with_topic)
+    is_kept_longer = question.conversational or hit.excerpt.is_row or could_disagree
+    return _FAR_BEHIND_FOR_A_FACT if is_kept_longer else _FAR_BEHIND_FOR_A_FORMAL_FACT

@@ -66,13 +66,13 @@ def draft_values(reader: Reader, question: Question, hits: Sequence[Hit]) -> lis
     for hit in hits:
         # Once one reading is sure, another passage matters only if it could disagree.
         is_settled = any(_is_sure(draft) and not _may_rival(hit, draft.hit) for draft in drafts)
-        if is_settled and not has_every_word(question, hit.excerpt):
+        if is_settled and not _has_every_word(question, hit.excerpt):
             continue
         if (found := read(reader, question, hit.excerpt)) and (draft := _draft(question, hit, *found)):
             drafts.append(draft)
             drafts += _from_other_items(reader, question, draft)
     # "Servers are patched weekly" says when they are patched. "Patching is audited yearly" only shares a stem.
-    exact = [draft for draft in drafts if _is_sure(draft) and has_every_word(question, draft.evidence)]
+    exact = [draft for draft in drafts if _is_sure(draft) and _has_every_word(question, draft.evidence)]
     for draft in exact:
         draft.signals["has_every_word"] = True
     return [draft for draft in drafts if not any(_shares_only_stems(question, draft, other) for other in exact)]
@@ -82,7 +82,7 @@ def _is_sure(draft: Draft) -> bool:
     return draft.signals["margin"] > _SURE_MARGIN
 
 
-def has_every_word(question: Question, excerpt: Excerpt) -> bool:
+def _has_every_word(question: Question, excerpt: Excerpt) -> bool:
     return set(content_words(question.clause)) - {"often", "long"} <= set(words(excerpt.with_topic))
 
 

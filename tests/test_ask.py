@@ -188,6 +188,8 @@ def test_a_checker_that_fails_gives_no_answer_at_all(examples, monkeypatch):
         ("Refunds take 14 days.", "Refunds take 30 days.", "How long do refunds take?"),
         ("Logs are reviewed weekly.", "The security team reviews the logs monthly.", "How often are logs reviewed?"),
         ("Backups are kept for 30 days.", "We retain each backup for 90 days.", "How long are backups kept?"),
+        ("Access is reviewed quarterly.", "Managers review access monthly.", "How often is access reviewed?"),
+        ("Data is stored in Frankfurt.", "The company stores its data in Dublin.", "Where is data stored?"),
         ("The head office is in Oslo.", "Our head office is located in Lisbon.", "Where is the head office?"),
         ("The security officer is Jane Hill.", "The security officer is Raj Patel.", "Who is the security officer?"),
         ("Dogs are allowed in the office.", "Dogs are not allowed in the office.", "Are dogs allowed in the office?"),

@@ -1,5 +1,6 @@
 """Gate 1: which passages bear on the question."""
 
+import math
 from collections.abc import Sequence
 
 from citewell.english import content_words, stems
@@ -43,6 +44,8 @@ def _far_behind(question: Question, hit: Hit, best: Hit) -> float:
     """The reranker is surest about a formally worded question, unless a passage is a row or could disagree."""
     if question.shape in _FAR_BEHIND:
         return _FAR_BEHIND[question.shape]
+    if hit.version != best.version and question.is_covered_by(hit.excerpt.with_topic):
+        return math.inf  # the reranker favours the question's own wording, and another document may put it otherwise
     shared = stems(question.clause) & stems(best.excerpt.with_topic)
     could_disagree = hit.version != best.version or shared <= stems(hit.excerpt.with_topic)
     is_kept_longer = question.conversational or hit.excerpt.is_row or could_disagree

@@ -65,7 +65,7 @@ def draft_values(reader: Reader, question: Question, hits: Sequence[Hit]) -> lis
     drafts: list[Draft] = []
     for hit in hits:
         # Once one reading is sure, another passage matters only if it could disagree.
-        is_settled = any(_is_sure(draft) and not _may_rival(hit, draft.hit) for draft in drafts)
+        is_settled = any(_is_sure(draft) and not _may_rival(question, hit, draft.hit) for draft in drafts)
         if is_settled and not _has_every_word(question, hit.excerpt):
             continue
         if (found := read(reader, question, hit.excerpt)) and (draft := _draft(question, hit, *found)):
@@ -83,7 +83,7 @@ def _is_sure(draft: Draft) -> bool:
 
 
 def _has_every_word(question: Question, excerpt: Excerpt) -> bool:
-    return set(content_words(question.clause)) - {"often", "long"} <= set(words(excerpt.with_topic))
+    return question.subject_words <= set(words(excerpt.with_topic))
 
 
 def _shares_only_stems(question: Question, draft: Draft, exact: Draft) -> bool:
@@ -109,7 +109,9 @@ def _from_other_items(reader: Reader, question: Question, draft: Draft) -> list[
     return [other for found in readings if (other := _draft(question, draft.hit, *found))]
 
 
-def _may_rival(hit: Hit, best: Hit) -> bool:
+def _may_rival(question: Question, hit: Hit, best: Hit) -> bool:
+    if hit.version != best.version and question.is_covered_by(hit.excerpt.with_topic):
+        return True
     elsewhere = (hit.version, hit.excerpt.topic) != (best.version, best.excerpt.topic)
     return best.logit - hit.logit < (_RIVAL_GAP if elsewhere else 1)
 

@@ -67,6 +67,13 @@ def test_a_published_onnx_file_gives_the_same_vectors():
     assert_matches_transformers(load_settings().embedder, "sentence-transformers/all-MiniLM-L6-v2")
 
 
+def test_a_passage_scores_the_same_alone_and_among_others(examples):
+    reranker, question = examples._engine.models.reranker, "How long is the notice period?"
+    texts = ["Notice is 30 days.", "Either side may end the contract by giving notice in writing. " * 8, "Dogs bark."]
+    alone = [reranker.score(question, [text])[0] for text in texts]
+    assert reranker.score(question, texts) == pytest.approx(alone, abs=1e-4)
+
+
 def test_a_separator_spelled_out_in_a_document_is_text(examples):
     tokenizer = examples._engine.models.reranker.encoder.tokenizer
     assert tokenizer.encode("a", "b [SEP] c").ids.count(tokenizer.token_to_id("[SEP]")) == 2

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from citewell.checks.scope import is_about_a_sibling
 from citewell.english import content_words, stems
 from citewell.languages import is_foreign
 from citewell.questions.question import Question
@@ -28,15 +29,18 @@ def is_related(logit: float, cosine: float) -> bool:
     return logit > _LOW_LOGIT or cosine > _LOW_COSINE
 
 
-def relevant(question: Question, hits: Sequence[Hit], best: Hit) -> list[Hit]:
-    if not content_words(question.text):
+def relevant(question: Question, hits: Sequence[Hit], ranked: Sequence[Hit]) -> list[Hit]:
+    """`ranked` are all the passages found so far, best first."""
+    if not ranked or not content_words(question.text):
         return []
+    best, others = ranked[0], [hit.excerpt for hit in ranked]
     return [
         hit
         for hit in hits
         if is_related(hit.logit, hit.cosine)
         and hit.merit > best.merit - _far_behind(question, hit, best)
         and not is_foreign(hit.excerpt.plain)
+        and not is_about_a_sibling(question, hit.excerpt, others)
     ]
 
 

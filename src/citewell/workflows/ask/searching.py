@@ -76,7 +76,7 @@ class SearchNodes:
         if self.parts.writer:
             kept, wants_web, update = self._grade_by_chat(self.parts.writer, state, hits, may_top_up)
         else:
-            kept, update = relevant(question, hits, ranked[0]) if ranked else [], {}
+            kept, update = relevant(question, hits, ranked), {}
             wants_web = (
                 may_top_up and not kept and not (self._has_attempts_left(state) and self.parts.respellings(state))
             )

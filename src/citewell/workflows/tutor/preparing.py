@@ -69,7 +69,7 @@ class PreparingNodes:
             unread = snapshot.warnings()
         if is_beyond_the_models(question, found):
             return {"warnings": ["The documents were not used: the English models cannot judge this text."]}, "none"
-        hits, warnings = relevant(question, found, found[0])[:_PASSAGES_GRADED] if found else [], []
+        hits, warnings = relevant(question, found, found)[:_PASSAGES_GRADED], []
         if not grader:
             notes = take_notes(question, found)
             detail = "passages on the topic" if notes.definition or notes.explanation else "no passage on the topic"

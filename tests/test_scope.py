@@ -1,0 +1,38 @@
+import pytest
+
+BACKUPS = {
+    "a.md": "# Production backup standard\n\nDatabases are backed up every hour. Restores are tested quarterly.",
+    "b.md": "# Staging backup standard\n\nDatabases are backed up every week.",
+}
+LEAVE = {
+    "leave.md": "# Handbook\n\n## Annual leave\n\nUnused days can be carried over.\n\n"
+    "## Sick leave\n\nTell your manager by 9 am."
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "question"),
+    [
+        (BACKUPS, "Are production databases backed up every week?"),
+        (BACKUPS, "Are staging restores tested quarterly?"),
+        (BACKUPS, "How often are staging restores tested?"),
+        (LEAVE, "Can unused sick days be carried over?"),
+    ],
+)
+def test_a_passage_under_a_sibling_heading_gives_no_answer(knowing, files, question):
+    answer = knowing(files).ask(question)
+    assert answer.status == "no_answer" or answer.yes_no == "no"
+
+
+@pytest.mark.parametrize(("scope", "source"), [("production", "a.md"), ("staging", "b.md")])
+def test_each_sibling_answers_for_itself(knowing, scope, source):
+    answer = knowing(BACKUPS).ask(f"How often are {scope} databases backed up?")
+    assert [citation.source for claim in answer.claims for citation in claim.citations] == [source]
+
+
+def test_two_policies_are_no_siblings(knowing):
+    files = {
+        "a.md": "# Security policy\n\nAll devices are encrypted with AES-256.",
+        "b.md": "# Laptop policy\n\nLaptops are replaced every three years.",
+    }
+    assert knowing(files).ask("Are laptop devices encrypted?").yes_no == "yes"

@@ -11,8 +11,6 @@ from citewell.english import (
     WH_WORDS,
     content_words,
     sentence_spans,
-    stem,
-    stems,
     word_set,
     words,
 )
@@ -83,15 +81,6 @@ class Question:
     value_type: ValueType = "thing"
     term: str = ""
     conversational: bool = False
-
-    @property
-    def subject_words(self) -> set[str]:
-        """The words that an answer would repeat."""
-        return set(content_words(self.clause)) - {"often", "long"}
-
-    def is_covered_by(self, text: str) -> bool:
-        """Whether the text has each of those words in some form."""
-        return set(map(stem, self.subject_words)) <= stems(text)
 
 
 def validate(question: str, noun: str = "question") -> str:

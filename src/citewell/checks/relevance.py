@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from citewell.checks.scope import is_about_a_sibling
+from citewell.checks.scope import is_about_a_sibling, qualified_headings
+from citewell.drafting.values import is_a_second_account
 from citewell.english import content_words, stems
 from citewell.languages import is_foreign
 from citewell.questions.question import Question
@@ -33,14 +34,14 @@ def relevant(question: Question, hits: Sequence[Hit], ranked: Sequence[Hit]) -> 
     """`ranked` are all the passages found so far, best first."""
     if not ranked or not content_words(question.text):
         return []
-    best, others = ranked[0], [hit.excerpt for hit in ranked]
+    best, headings = ranked[0], qualified_headings(hit.excerpt for hit in ranked)
     return [
         hit
         for hit in hits
         if is_related(hit.logit, hit.cosine)
         and hit.merit > best.merit - _far_behind(question, hit, best)
         and not is_foreign(hit.excerpt.plain)
-        and not is_about_a_sibling(question, hit.excerpt, others)
+        and not is_about_a_sibling(question, hit.excerpt, headings)
     ]
 
 
@@ -48,8 +49,8 @@ def _far_behind(question: Question, hit: Hit, best: Hit) -> float:
     """The reranker is surest about a formally worded question, unless a passage is a row or could disagree."""
     if question.shape in _FAR_BEHIND:
         return _FAR_BEHIND[question.shape]
-    if hit.version != best.version and question.is_covered_by(hit.excerpt.with_topic):
-        return math.inf  # the reranker favours the question's own wording, and another document may put it otherwise
+    if is_a_second_account(question, hit, best):
+        return math.inf
     shared = stems(question.clause) & stems(best.excerpt.with_topic)
     could_disagree = hit.version != best.version or shared <= stems(hit.excerpt.with_topic)
     is_kept_longer = question.conversational or hit.excerpt.is_row or could_disagree

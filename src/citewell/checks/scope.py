@@ -1,6 +1,7 @@
 """Whether a passage is about a sibling of the thing asked about, as annual leave is of sick leave."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from citewell.documents.passages import Excerpt
 from citewell.english import content_words, stem, stems, word_set
@@ -13,21 +14,25 @@ _KINDS_OF_TEXT = word_set(
 )
 
 
-def is_about_a_sibling(question: Question, passage: Excerpt, others: Sequence[Excerpt]) -> bool:
+class Heading(NamedTuple):
+    """The stems of a heading's first word, which narrows its subject, and of the rest."""
+
+    qualifier: str
+    subject: tuple[str, ...]
+
+
+def qualified_headings(passages: Iterable[Excerpt]) -> set[Heading]:
+    names = {name for passage in passages for name in passage.topic.split(", ")}
+    stemmed = ([stem(word) for word in content_words(name) if word not in _KINDS_OF_TEXT] for name in names)
+    return {Heading(parts[0], tuple(parts[1:])) for parts in stemmed if len(parts) > 1}
+
+
+def is_about_a_sibling(question: Question, passage: Excerpt, others: set[Heading]) -> bool:
     """Whether another heading is this one but for one qualifier, which the question has and the passage lacks.
 
     The checker takes "Staging backups: databases are backed up weekly" for proof about production.
     """
     asked = stems(question.text)
     lacked = asked - stems(passage.with_topic)
-    own = {subject for subject, qualifier in _qualified(passage) if qualifier not in asked}
-    return any(subject in own and qualifier in lacked for other in others for subject, qualifier in _qualified(other))
-
-
-def _qualified(passage: Excerpt) -> list[tuple[tuple[str, ...], str]]:
-    """For each heading of two words or more, the stems of its subject and of the first word, which narrows it."""
-    headings = [
-        [stem(word) for word in content_words(heading) if word not in _KINDS_OF_TEXT]
-        for heading in passage.topic.split(", ")
-    ]
-    return [(tuple(heading[1:]), heading[0]) for heading in headings if len(heading) > 1]
+    own = {heading.subject for heading in qualified_headings([passage]) if heading.qualifier not in asked}
+    return any(other.subject in own and other.qualifier in lacked for other in others)

@@ -82,8 +82,17 @@ def _is_sure(draft: Draft) -> bool:
     return draft.signals["margin"] > _SURE_MARGIN
 
 
+def _subject_words(question: Question) -> set[str]:
+    return set(content_words(question.clause)) - {"often", "long"}
+
+
 def _has_every_word(question: Question, excerpt: Excerpt) -> bool:
-    return question.subject_words <= set(words(excerpt.with_topic))
+    return _subject_words(question) <= set(words(excerpt.with_topic))
+
+
+def is_a_second_account(question: Question, hit: Hit, best: Hit) -> bool:
+    """Whether another document has the question's words in some form. The reranker favours their exact form."""
+    return hit.version != best.version and set(map(stem, _subject_words(question))) <= stems(hit.excerpt.with_topic)
 
 
 def _shares_only_stems(question: Question, draft: Draft, exact: Draft) -> bool:
@@ -110,7 +119,7 @@ def _from_other_items(reader: Reader, question: Question, draft: Draft) -> list[
 
 
 def _may_rival(question: Question, hit: Hit, best: Hit) -> bool:
-    if hit.version != best.version and question.is_covered_by(hit.excerpt.with_topic):
+    if is_a_second_account(question, hit, best):
         return True
     elsewhere = (hit.version, hit.excerpt.topic) != (best.version, best.excerpt.topic)
     return best.logit - hit.logit < (_RIVAL_GAP if elsewhere else 1)

@@ -27,6 +27,7 @@ class Place(Result):
     slide: int | None = None
     sheet: str | None = None
     row: int | None = None
+    line: int | None = None
 
 
 class Passage(Result):
@@ -278,7 +279,7 @@ def whereabouts(origin: Passage | Citation) -> list[str]:
     """The source and its place, as a reader would name them."""
     place = origin.place
     numbered = {name: f"{name} {value}" for name, value in place if value}
-    parts = numbered.get("page"), numbered.get("slide"), place.sheet, numbered.get("row")
+    parts = numbered.get("page"), numbered.get("slide"), place.sheet, numbered.get("row"), numbered.get("line")
     section = (place.section or "").removeprefix(place.sheet or "").removeprefix(" > ")
     return [origin.source, *filter(None, [*parts, section])]
 

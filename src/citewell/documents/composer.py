@@ -33,7 +33,7 @@ class Composer:
         self._place: dict[str, Any] = {}
 
     def at(self, **place: Any) -> None:
-        """What follows stands at this page, slide, or sheet and row."""
+        """What follows stands at this page, slide, sheet and row, or line."""
         self._place = place
 
     def heading(self, level: int, title: str) -> None:

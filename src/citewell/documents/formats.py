@@ -9,47 +9,59 @@ from typing import NamedTuple
 from citewell.errors import DocumentError
 
 # Raise it when a reader or the passages change, so that the next ingest reads every file again.
-READER_VERSION = 2
+READER_VERSION = 3
 MAX_FILE_BYTES = 100_000_000
 MAX_TEXT_BYTES = 20_000_000
 
-FORMATS = {
-    suffix: name
-    for name, suffixes in {
-        "pdf": ".pdf",
-        "docx": ".docx .docm",
-        "pptx": ".pptx .pptm",
-        "xlsx": ".xlsx .xlsm",
-        "csv": ".csv .tsv",
-        "text": ".txt .text",
-        "markdown": ".md .markdown",
-        "html": ".html .htm .xhtml",
-        "eml": ".eml",
-        "epub": ".epub",
-        "image": ".png .jpg .jpeg .tif .tiff .bmp .webp",
-    }.items()
-    for suffix in suffixes.split()
+
+class Reader(NamedTuple):
+    """`function` lies in this package, and takes the bytes and a `Reading`."""
+
+    suffixes: str
+    function: str
+    most_bytes: int = MAX_FILE_BYTES
+
+
+READERS = {
+    "pdf": Reader(".pdf", "pdf.reader:read_pdf"),
+    "image": Reader(".png .jpg .jpeg .tif .tiff .bmp .webp", "pdf.reader:read_image"),
+    "docx": Reader(".docx .docm", "readers.docx:read_docx"),
+    "odt": Reader(".odt", "readers.odt:read_odt"),
+    "rtf": Reader(".rtf", "readers.rtf:read_rtf"),
+    "doc": Reader(".doc", "readers.libreoffice:read_doc"),
+    "pptx": Reader(".pptx .pptm", "readers.pptx:read_pptx"),
+    "odp": Reader(".odp", "readers.odp:read_odp"),
+    "ppt": Reader(".ppt", "readers.libreoffice:read_ppt"),
+    "xlsx": Reader(".xlsx .xlsm", "readers.spreadsheets:read_xlsx"),
+    "xls": Reader(".xls", "readers.xls:read_xls"),
+    "ods": Reader(".ods", "readers.ods:read_ods"),
+    "csv": Reader(".csv .tsv", "readers.spreadsheets:read_csv", MAX_TEXT_BYTES),
+    "text": Reader(".txt .text", "text:read_text", MAX_TEXT_BYTES),
+    "markdown": Reader(".md .markdown", "text:read_markdown", MAX_TEXT_BYTES),
+    "mdx": Reader(".mdx", "text:read_mdx", MAX_TEXT_BYTES),
+    "rst": Reader(".rst", "readers.rst:read_rst", MAX_TEXT_BYTES),
+    "asciidoc": Reader(".adoc .asciidoc", "readers.asciidoc:read_asciidoc", MAX_TEXT_BYTES),
+    "json": Reader(".json .jsonl", "readers.records:read_json", MAX_TEXT_BYTES),
+    "yaml": Reader(".yaml .yml", "readers.records:read_yaml", MAX_TEXT_BYTES),
+    "html": Reader(".html .htm .xhtml", "readers.html:read_html", MAX_TEXT_BYTES),
+    "eml": Reader(".eml", "readers.eml:read_eml"),
+    "msg": Reader(".msg", "readers.msg:read_msg"),
+    "epub": Reader(".epub", "readers.epub:read_epub"),
 }
-_TEXTS = "text", "markdown", "csv", "html"
-_MAY_HOLD_SCANS = "pdf", "image", "eml"
-_SAVE_AS = {
-    ".doc": "DOCX",
-    ".rtf": "DOCX",
-    ".odt": "DOCX",
-    ".xls": "XLSX",
-    ".ods": "XLSX",
-    ".ppt": "PPTX",
-    ".odp": "PPTX",
-    ".msg": "EML",
-}
+FORMATS = {suffix: name for name, reader in READERS.items() for suffix in reader.suffixes.split()}
+_MAY_HOLD_SCANS = "pdf", "image", "eml", "msg"
 
 
 class Reading(NamedTuple):
-    """`on_progress` is called after each page, to show that the reader has not hung."""
+    """`on_progress` is called after each page, to show that the reader has not hung.
+
+    `encoding` is the user's word for text that is not Unicode and declares none.
+    """
 
     password: str | None = None
     on_progress: Callable[[], None] = lambda: None
     depth: int = 0
+    encoding: str | None = None
 
 
 @cache
@@ -66,14 +78,14 @@ def format_of(path: PurePath, size: int) -> str:
     """The file's format. Refuses, before anything is read, a file that no reader would take."""
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
-        fix = "Unpack it" if suffix == ".zip" else f"Save it as {_SAVE_AS.get(suffix, 'PDF, DOCX or text')}"
+        fix = "Unpack it" if suffix == ".zip" else "Save it as PDF, DOCX or text"
         raise DocumentError(f"not a format that citewell reads. {fix}")
     check_size(FORMATS[suffix], size)
     return FORMATS[suffix]
 
 
 def size_limit(format_name: str) -> int:
-    return MAX_TEXT_BYTES if format_name in _TEXTS else MAX_FILE_BYTES
+    return READERS[format_name].most_bytes
 
 
 def check_size(format_name: str, size: int) -> None:

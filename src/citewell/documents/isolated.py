@@ -43,11 +43,11 @@ class Readers:
             with suppress(OSError):
                 process.communicate()
 
-    def read(self, format_name: str, data: bytes) -> Outline:
+    def read(self, format_name: str, data: bytes, encoding: str | None = None) -> Outline:
         process, started = self._process or self._start(), time.monotonic()
         assert process.stdin and process.stdout
         try:
-            pickle.dump((format_name, data, self.password, self.timeout_s), process.stdin)
+            pickle.dump((format_name, data, self.password, encoding, self.timeout_s), process.stdin)
             process.stdin.flush()
             outcome: Outline | DocumentError = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
@@ -96,19 +96,20 @@ def _serve() -> None:
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY_BYTES, _MOST_MEMORY_BYTES))
     while True:
-        format_name, data, password, timeout_s = pickle.load(sys.stdin.buffer)
-        pickle.dump(_read_in_time(format_name, data, password, timeout_s), replies)
+        pickle.dump(_read_in_time(*pickle.load(sys.stdin.buffer)), replies)
         replies.flush()
 
 
-def _read_in_time(format_name: str, data: bytes, password: str | None, timeout_s: float) -> Outline | DocumentError:
+def _read_in_time(
+    format_name: str, data: bytes, password: str | None, encoding: str | None, timeout_s: float
+) -> Outline | DocumentError:
     def wind_up() -> None:
         # This watchdog is a thread in C, so it fires even while a parser holds the interpreter.
         faulthandler.dump_traceback_later(timeout_s, exit=True)
 
     wind_up()
     try:
-        return read_document(format_name, data, Reading(password, wind_up))
+        return read_document(format_name, data, Reading(password, wind_up, encoding=encoding))
     except DocumentError as exc:
         return exc
     finally:

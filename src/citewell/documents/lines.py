@@ -13,7 +13,7 @@ from citewell.english import trimmed
 
 _MARKER = re.compile(
     r"[ \t>]*(?:(?P<bullet>[-*+–—]\s|[•◦▪‣·●○■\uf0b7\uf0a7])|(?P<number>\(?\d{1,3}[.)]\s)"
-    r"|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)]\s|\(?[A-Z]\)\s))\s*(?:\[[ xX]\]\s+)?(?=\S)"
+    r"|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)]\s|\(?[A-Z]\)\s))\s*(?=\S)"
 )
 _ANNOUNCEMENT = re.compile(r"\b(?:following|below|as follows|these \w+)\b[^.]*\.?\W*$", re.IGNORECASE)
 _CAPTION = re.compile(r"(?:Tab(?:le|\.)|Exhibit|表) ?\w{1,3}\b.{0,160}|[^.。]{1,120}[^.。!?]|[^.]{1,160}:")

@@ -13,7 +13,7 @@ from citewell.english import sentence_spans, trimmed
 
 BlockKind = Literal["paragraph", "item", "row", "code"]
 Span = tuple[int, int]
-# From this offset on, the text stands at this page, slide, or sheet and row.
+# From this offset on, the text stands at this page, slide, sheet and row, or line.
 Mark = tuple[int, dict[str, Any]]
 
 # The heading over what a reply quotes of the mail before it.
@@ -64,11 +64,17 @@ class Outline:
 
     def place(self, offset: int) -> Place:
         headings = self.blocks[self.block_at(offset)].headings
-        return Place(**self.marked(offset), section=" > ".join(headings) or None)
+        start, place = self._mark_before(offset)
+        if "line" in place:  # the lines run on from the mark
+            place = place | {"line": place["line"] + self.text.count("\n", start, offset)}
+        return Place(**place, section=" > ".join(headings) or None)
 
     def marked(self, offset: int) -> dict[str, Any]:
+        return self._mark_before(offset)[1]
+
+    def _mark_before(self, offset: int) -> Mark:
         at = bisect_right(self.marks, offset, key=lambda mark: mark[0])
-        return self.marks[at - 1][1] if at else {}
+        return self.marks[at - 1] if at else (0, {})
 
     def page_spans(self, start: int, end: int) -> list[tuple[int, Span]]:
         """The parts of a span, each with the page that it stands on."""

@@ -7,7 +7,8 @@ from itertools import accumulate, pairwise
 
 from markdown_it import MarkdownIt
 
-from citewell.documents.decoding import decode_text
+from citewell.documents.decoding import decoded
+from citewell.documents.formats import Reading
 from citewell.documents.lines import Line, build_blocks, has_list_marker
 from citewell.documents.outline import Outline
 from citewell.english import STOP_WORDS
@@ -21,12 +22,17 @@ _NARROWEST_WRAP, _WIDEST_WRAP = 60, 160
 _parser = MarkdownIt("commonmark").enable("table").disable(["code", "list", "html_block", "inline", "reference"])
 
 
-def read_markdown(data: bytes) -> Outline:
-    return outline_of(decode_text(data), markdown=True)
+def read_markdown(data: bytes, reading: Reading) -> Outline:
+    return _read(data, reading, markdown=True)
 
 
-def read_text(data: bytes) -> Outline:
-    return outline_of(decode_text(data), markdown=False)
+def read_text(data: bytes, reading: Reading) -> Outline:
+    return _read(data, reading, markdown=False)
+
+
+def _read(data: bytes, reading: Reading, *, markdown: bool) -> Outline:
+    text, _, warnings = decoded(data, reading.encoding)
+    return Outline(text, outline_of(text, markdown=markdown).blocks, [(0, {"line": 1})], markdown, warnings)
 
 
 def outline_of(text: str, *, markdown: bool) -> Outline:

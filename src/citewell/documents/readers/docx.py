@@ -9,6 +9,7 @@ from lxml import etree
 
 from citewell.documents.archive import opened_archive
 from citewell.documents.composer import Composer
+from citewell.documents.formats import Reading
 from citewell.documents.markup import Element, drop_unseen, parsed, write_markup
 from citewell.documents.outline import Outline
 
@@ -27,7 +28,7 @@ _STYLES = [
 ]
 
 
-def read_docx(data: bytes) -> Outline:
+def read_docx(data: bytes, reading: Reading) -> Outline:
     archive = opened_archive(data)
     styles = "\n".join([*_STYLES, *_own_heading_styles(archive)])
     options = {"style_map": styles, "include_embedded_style_map": False, "convert_image": lambda _: []}

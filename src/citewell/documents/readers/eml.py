@@ -3,25 +3,25 @@
 import email
 import email.policy
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from email.message import EmailMessage
 from typing import Any
 
 from citewell.documents.composer import Composer, tidied, with_attachments
 from citewell.documents.decoding import decode_text
+from citewell.documents.dispatch import read_attachment
+from citewell.documents.formats import Reading
 from citewell.documents.markup import drop_unseen, parsed, write_markup
 from citewell.documents.outline import EARLIER_MESSAGE, Outline
 from citewell.documents.text import outline_of
 from citewell.errors import DocumentError
 
-ReadAttachment = Callable[[str, bytes], Outline]
-
 _HEADERS = "From", "To", "Cc", "Date"
 _EARLIER = re.compile(r"\W*Original Message|On .{5,120} wrote:|From: .{3,120}\sSent: ", re.IGNORECASE | re.DOTALL)
 
 
-def read_eml(data: bytes, read_attachment: ReadAttachment) -> Outline:
+def read_eml(data: bytes, reading: Reading) -> Outline:
     message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
     if not any(message[name] for name in (*_HEADERS, "Subject")):
         raise DocumentError("not a mail: it has no sender and no subject. Save it from your mail program again")
@@ -39,7 +39,7 @@ def read_eml(data: bytes, read_attachment: ReadAttachment) -> Outline:
         _write_plain(_text(body), composer)
     for name, content in _attached(message, body):
         try:
-            attachments.append((name, read_attachment(name, content)))
+            attachments.append((name, read_attachment(name, content, reading)))
         except DocumentError as exc:
             composer.warnings.append(f"the attachment {name} was not read: {exc}")
     return with_attachments(_with_earlier_mail_marked(composer.outline()), attachments)

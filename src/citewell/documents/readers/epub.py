@@ -10,6 +10,7 @@ from lxml import etree
 from citewell.documents.archive import opened_archive
 from citewell.documents.composer import Composer
 from citewell.documents.decoding import decode_text
+from citewell.documents.formats import Reading
 from citewell.documents.markup import drop_unseen, parsed, write_markup
 from citewell.documents.outline import Outline
 from citewell.errors import DocumentError
@@ -19,7 +20,7 @@ _RIGHTS = "META-INF/encryption.xml"
 _SELF_CLOSING = re.compile(r"<(?!br\b)(\w+)([^<>]*)/>")
 
 
-def read_epub(data: bytes) -> Outline:
+def read_epub(data: bytes, reading: Reading) -> Outline:
     archive, composer = opened_archive(data), Composer()
 
     def part(name: str) -> Any:

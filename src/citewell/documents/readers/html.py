@@ -6,6 +6,7 @@ from copy import deepcopy
 
 from citewell.documents.composer import Composer
 from citewell.documents.decoding import decode_text
+from citewell.documents.formats import Reading
 from citewell.documents.markup import Element, drop_unseen, parsed, write_markup
 from citewell.documents.outline import Outline
 
@@ -21,7 +22,7 @@ _LINKS_OF_A_SITE = 10
 _LETTERS_COMPARED = 40
 
 
-def read_html(data: bytes) -> Outline:
+def read_html(data: bytes, reading: Reading) -> Outline:
     root, composer = parsed(decode_text(data)), Composer()
     title, is_of_a_site = root.findtext("head/title", ""), len(root.xpath("//a[@href]")) >= _LINKS_OF_A_SITE
     drop_unseen(root)

@@ -11,6 +11,7 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 
 from citewell.documents.archive import opened_archive
 from citewell.documents.composer import Composer
+from citewell.documents.formats import Reading
 from citewell.documents.outline import Outline
 from citewell.documents.tables import RawRow
 
@@ -21,7 +22,7 @@ _SAME_HEIGHT = 300_000
 _LONGEST_LABEL = 60
 
 
-def read_pptx(data: bytes) -> Outline:
+def read_pptx(data: bytes, reading: Reading) -> Outline:
     opened_archive(data)
     composer = Composer()
     for number, slide in enumerate(pptx.Presentation(io.BytesIO(data)).slides, 1):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from citewell.documents.composer import Composer
 from citewell.documents.decoding import decode_text
+from citewell.documents.formats import Reading
 from citewell.documents.outline import Outline
 from citewell.documents.separated import LINES_TRIED, Lines, separated
 from citewell.documents.tables import RawRow
@@ -18,7 +19,7 @@ MAX_ROWS = 100_000
 _DEFAULT_NAME = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Blad) ?\d*")
 
 
-def read_xlsx(data: bytes) -> Outline:
+def read_xlsx(data: bytes, reading: Reading) -> Outline:
     from citewell.documents.workbook.reading import read_grids
 
     grids, composer = read_grids(data), Composer()
@@ -37,7 +38,7 @@ def read_xlsx(data: bytes) -> Outline:
     return composer.outline()
 
 
-def read_csv(data: bytes) -> Outline:
+def read_csv(data: bytes, reading: Reading) -> Outline:
     text, composer = decode_text(data), Composer()
     _check_length(text.count("\n") // 20)  # before parsing; a cell may have many lines
     lines, separator, _ = separated(text, _fit)

@@ -2,6 +2,9 @@
 
 import io
 import zipfile
+from typing import Any
+
+from lxml import etree
 
 from citewell.errors import DocumentError
 
@@ -19,3 +22,7 @@ def opened_archive(data: bytes, most_bytes: int = 500_000_000) -> zipfile.ZipFil
     if unpacked > min(max(_ALWAYS_ALLOWED_BYTES, _MOST_GROWTH * len(data)), most_bytes):
         raise DocumentError(f"it unpacks to {unpacked / 1e6:,.0f} MB, far beyond its size or the limit. Split it")
     return archive
+
+
+def xml_part(archive: zipfile.ZipFile, name: str) -> Any:
+    return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False, huge_tree=True))

@@ -31,10 +31,14 @@ web/node_modules: web/package-lock.json
 $(VENV)/.installed: pyproject.toml
 	@echo "Installing into $(VENV). This takes a minute or two."
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --prefer-binary --editable .
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
 	$(BIN)/pip install --quiet --upgrade "pip>=25.1"
-	$(BIN)/pip install --quiet --group dev --editable ".[mcp,ocr,postgres]"
+	$(BIN)/pip install --quiet --prefer-binary --group dev
+	@for extra in mcp ocr postgres; do \
+		$(BIN)/pip install --quiet --prefer-binary --editable ".[$$extra]" && continue; \
+		echo "The extra $$extra cannot be installed here. Its tests will skip or, in CI, fail."; \
+	done
 	touch $@

@@ -3,14 +3,13 @@
 import json
 import os
 import re
-import shutil
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -21,7 +20,7 @@ import xlsxwriter
 from fpdf import FPDF
 from hypothesis import settings
 from loopback import Loopback
-from postgres import Cluster
+from programs import IS_CI, OPTIONAL_MODULES, Unusable, cannot_run, require
 from typer.testing import CliRunner
 
 from citewell import Citewell
@@ -47,6 +46,29 @@ for name in [name for name in os.environ if name.startswith(SERVICES)]:
     if name != "CITEWELL_CACHE":
         del os.environ[name]
 
+# Only downloads use the machine's proxy. NO_PROXY also overrules the system's settings.
+PROXIES = {name: os.environ.pop(name) for name in list(os.environ) if name.lower().endswith("_proxy")}
+os.environ["NO_PROXY"] = "*"
+
+
+@contextmanager
+def downloading():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("NO_PROXY")
+        for name, value in PROXIES.items():
+            patch.setenv(name, value)
+        yield
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    """Outside CI, a file of tests skips if it imports an optional module that is missing."""
+    report = yield
+    missing = re.search(r"^E +ModuleNotFoundError: No module named '(\w+)", str(report.longrepr), re.MULTILINE)
+    if missing and missing[1] in OPTIONAL_MODULES and not IS_CI:
+        report.outcome, report.longrepr = "skipped", (str(collector.path), 1, f"{missing[1]} is not installed")
+    return report
+
 
 @pytest.fixture(scope="session", autouse=True)
 def examples(tmp_path_factory):
@@ -55,7 +77,8 @@ def examples(tmp_path_factory):
         patch.chdir(tmp_path_factory.mktemp("no-dotenv"))
         citewell = Citewell(tmp_path_factory.mktemp("examples"))
     with citewell:
-        assert [finding for finding in citewell.doctor(download=True) if finding.status == "failed"] == []
+        with downloading():
+            assert [finding for finding in citewell.doctor(download=True) if finding.status == "failed"] == []
         citewell.ingest(EXAMPLES)
         yield citewell
 
@@ -69,8 +92,16 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def cluster():
-    require("initdb")
-    with Cluster(free_port()) as running:
+    for need in "initdb", "pg_ctl", "psycopg", "pgvector", "procrastinate":
+        require(need)
+    from postgres import Cluster
+
+    with ExitStack() as stack:
+        try:
+            running = stack.enter_context(Cluster(free_port()))
+            running.check_pgvector()
+        except Unusable as exc:
+            cannot_run(f"PostgreSQL cannot be used here: {exc}")
         yield running
 
 
@@ -242,11 +273,6 @@ class Worker:
 
 def with_model(loopback):
     return {"CITEWELL_MODEL": "groq", "GROQ_BASE_URL": loopback.url, "GROQ_API_KEY": KEY}
-
-
-def require(program):
-    if not shutil.which(program):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
 
 
 def questions(*asked, name="in.json"):

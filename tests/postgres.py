@@ -2,25 +2,31 @@
 
 import os
 import shutil
-import subprocess
 import tempfile
 import uuid
 from pathlib import Path
 
 import psycopg
+from programs import Unusable, last_words, run
 
 
 class Cluster:
     def __init__(self, port):
         self.port = port
         self.folder = Path(tempfile.mkdtemp(prefix="citewell-pg-"))
-        self._user = "nobody" if os.getuid() == 0 else None  # the server refuses to run as root
-        if self._user:
-            shutil.chown(self.folder, self._user)
+        self._user = "nobody" if os.name == "posix" and os.getuid() == 0 else None  # the server refuses to run as root
 
     def __enter__(self):
-        self._run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-        self.start()
+        try:
+            if self._user:
+                shutil.chown(self.folder, self._user)
+            self._run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+            self.start()
+        except (Unusable, OSError, LookupError) as exc:
+            log = self.folder / "log"
+            cause = last_words(log.read_text(errors="replace")) if log.exists() else exc
+            shutil.rmtree(self.folder)
+            raise Unusable(f"it does not start ({cause})") from exc
         return self
 
     def __exit__(self, *_):
@@ -35,6 +41,16 @@ class Cluster:
         """As a crash does."""
         self._run("pg_ctl", "-w", "-m", "immediate", "stop")
 
+    def check_pgvector(self):
+        url = self.new_database()
+        try:
+            execute(url, "CREATE EXTENSION vector")
+        except psycopg.Error as exc:
+            raise Unusable(f"it has no working pgvector ({str(exc).splitlines()[0]})") from exc
+        ((version,),) = execute(url, "SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+        if [int(part) for part in version.split(".")[:2]] < [0, 8]:
+            raise Unusable(f"its pgvector is {version}, and 0.8 is the oldest that works")
+
     def url(self, database="postgres", user="postgres"):
         return f"postgresql://{user}@127.0.0.1:{self.port}/{database}"
 
@@ -44,8 +60,7 @@ class Cluster:
         return self.url(name)
 
     def _run(self, program, *arguments):
-        command = [shutil.which(program), "-D", self.folder / "data", *arguments]
-        subprocess.run(command, user=self._user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
+        run(shutil.which(program), "-D", self.folder / "data", *arguments, user=self._user, cwd=self.folder)
 
 
 def execute(url, statement):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import EXAMPLES, run_citewell
+from conftest import EXAMPLES, downloading, run_citewell
+from programs import IS_CI
 
 from citewell import Citewell, CitewellError
 from citewell.models.cache import ModelSource
@@ -21,6 +22,8 @@ TASKS = {row["model"]: row["task"] for row in RECORDED}
 def assert_matches_transformers(name, recorded_as):
     task = TASKS[recorded_as]
     encoder = Encoder(ModelSource(name, task, load_settings().cache), max_tokens=512, side_by_side=False)
+    with downloading():
+        encoder.source.prepare()
     for row in (row for row in RECORDED if row["model"] == recorded_as):
         output = encoder.run([encoder.tokenizer.encode(*row["pair"])])[0]
         values = output.mean(axis=0) if task == "embed" else output.ravel()
@@ -29,7 +32,7 @@ def assert_matches_transformers(name, recorded_as):
 
 @pytest.mark.parametrize("name", TASKS)
 def test_a_built_graph_gives_the_logits_of_transformers(name):
-    if name not in load_settings().model_dump().values() and not os.environ.get("CI"):
+    if name not in load_settings().model_dump().values() and not IS_CI:
         pytest.skip("not a default model, so it is downloaded only when CI is set")
     assert_matches_transformers(name, name)
 

@@ -5,17 +5,21 @@ import os
 import shutil
 import subprocess
 import time
+from contextlib import ExitStack, suppress
 
 import httpx
 import pytest
-from conftest import EXAMPLES, free_port, require
+from conftest import EXAMPLES, downloading, free_port, require
 from huggingface_hub import snapshot_download
+from programs import Unusable, cannot_run, last_words, run
 
 from citewell import Citewell, CitewellError
 from citewell.errors import TooLongError
 from citewell.lesson import cards_of
 from citewell.workflows.ask.judgements import Rewrite
 
+# How a model is imported, and what so small a one replies, change from one version to the next.
+VERSION = "0.24."
 CHAT = '''FROM .
 TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
@@ -28,17 +32,18 @@ PARAMETER seed 1
 
 def download(name, folder):
     files = ["*.json", "*.txt", "model.safetensors"]
-    return shutil.copytree(snapshot_download(name, allow_patterns=files), folder)
+    try:
+        with downloading():
+            return shutil.copytree(snapshot_download(name, allow_patterns=files), folder)
+    except Exception as exc:  # the client raises its own errors, its HTTP library's and the system's
+        raise Unusable(f"{name} could not be downloaded ({exc})") from exc
 
 
 def edit_json(file, change):
     file.write_text(json.dumps(change(json.loads(file.read_text()))))
 
 
-@pytest.fixture(scope="module")
-def ollama_url(tmp_path_factory):
-    require("ollama")
-    folder, host = tmp_path_factory.mktemp("ollama"), f"127.0.0.1:{free_port()}"
+def tiny_models(folder):
     chat = download("HuggingFaceTB/SmolLM2-135M-Instruct", folder / "tiny")
     (chat / "Modelfile").write_text(CHAT)
     edit_json(chat / "config.json", lambda config: config | {"max_position_embeddings": 2048})
@@ -51,33 +56,44 @@ def ollama_url(tmp_path_factory):
         embedder / "modules.json",
         lambda parts: [part | {"path": "."} if "Pool" in part["path"] else part for part in parts],
     )
+    return chat, embedder
+
+
+@pytest.fixture(scope="module")
+def ollama_url(tmp_path_factory):
+    require("ollama")
+    folder, host = tmp_path_factory.mktemp("ollama"), f"127.0.0.1:{free_port()}"
     environment = os.environ | {
         "OLLAMA_HOST": host,
         "OLLAMA_NO_CLOUD": "1",
         "OLLAMA_MODELS": str(folder / "models"),
         "HOME": str(folder),
     }
-    with (
-        (folder / "log").open("w") as log,
-        subprocess.Popen(["ollama", "serve"], env=environment, stdout=log, stderr=log) as serving,
-    ):
+    with ExitStack() as stack:
         try:
-            wait_for(f"http://{host}")
-            for model in chat, embedder:
-                create = ["ollama", "create", model.name, "-f", model / "Modelfile"]
-                subprocess.run(create, env=environment, check=True, capture_output=True)
-            yield f"http://{host}"
-        finally:
-            serving.terminate()
+            log = stack.enter_context((folder / "log").open("w"))
+            serving = subprocess.Popen(["ollama", "serve"], env=environment, stdout=log, stderr=log)
+            stack.enter_context(serving)
+            stack.callback(serving.terminate)
+            if not (version := version_at(host, serving, folder / "log")).startswith(VERSION):
+                raise Unusable(f"it is version {version}, and these tests are written for {VERSION}x")
+            for model in tiny_models(folder):
+                run("ollama", "create", model.name, "-f", model / "Modelfile", env=environment)
+            # An install may lack the programs that run a model.
+            httpx.post(f"http://{host}/api/generate", json={"model": "tiny"}, timeout=300).raise_for_status()
+        except (Unusable, OSError, httpx.HTTPError) as exc:
+            cannot_run(f"ollama cannot be used here: {exc}")
+        yield f"http://{host}"
 
 
-def wait_for(url):
+def version_at(host, serving, log):
     for _ in range(120):
-        try:
-            return httpx.get(url)
-        except httpx.TransportError:
-            time.sleep(0.5)
-    pytest.fail("Ollama did not start")
+        if serving.poll() is not None:
+            break
+        with suppress(httpx.TransportError):
+            return httpx.get(f"http://{host}/api/version").raise_for_status().json()["version"]
+        time.sleep(0.5)
+    raise Unusable(f"its server does not start ({last_words(log.read_text(errors='replace'))})")
 
 
 @pytest.fixture(autouse=True)

@@ -10,12 +10,12 @@ from citewell.errors import DocumentError
 
 _ALWAYS_ALLOWED_BYTES = 50_000_000
 _MOST_GROWTH = 100
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 def opened_archive(data: bytes, most_bytes: int = 500_000_000) -> zipfile.ZipFile:
     """The sizes that it declares can be trusted, since Python unpacks no more than those."""
-    if data.startswith(_OLD_OFFICE):
+    if data.startswith(OLD_OFFICE):
         raise DocumentError("protected by a password, or in an old Office format. Save a plain copy in today's format")
     archive = zipfile.ZipFile(io.BytesIO(data))
     unpacked = sum(entry.file_size for entry in archive.infolist())

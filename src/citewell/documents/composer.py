@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from citewell.documents.forms import EMPTY_FIELD, TICKED, UNTICKED
 from citewell.documents.lines import Line, build_blocks
 from citewell.documents.outline import Mark, Outline
 from citewell.documents.tables import RawRow, Table, tables_in
@@ -21,6 +22,10 @@ _LONGEST_TITLE = 200
 
 def tidied(text: str) -> str:
     return " ".join(well_formed(text.translate(_MENDED)).split())
+
+
+def _says_something(text: str) -> bool:
+    return text == EMPTY_FIELD or TICKED in text or UNTICKED in text or any(map(str.isalnum, text))
 
 
 class Composer:
@@ -43,13 +48,18 @@ class Composer:
 
     def paragraph(self, text: str, *, depth: int = 0, runs_on: bool = False, joint: str = " ") -> None:
         """`runs_on` adds it to the paragraph before, after `joint`."""
-        if any(map(str.isalnum, text := tidied(text))):
+        if _says_something(text := tidied(text)):
             self._add(text, joint if runs_on else None, indent=_INDENT * depth, continues=runs_on)
 
     def item(self, text: str, depth: int, number: int | None = None) -> None:
-        if any(map(str.isalnum, text := tidied(text))):
+        if _says_something(text := tidied(text)):
             marker = "-" if number is None or number > 999 else f"{number}."
             self._add(f"{'  ' * depth}{marker} {text}", "\n", indent=_INDENT * depth)
+
+    def labelled(self, label: str, text: str, depth: int) -> None:
+        """An item under its number as the document shows it, such as "4.2", "(b)" or "Article IV"."""
+        if _says_something(text := tidied(text)):
+            self._add(f"{'  ' * depth}{tidied(label)} {text}", "\n", indent=_INDENT * depth, is_numbered=True)
 
     def code(self, text: str) -> None:
         if text.strip():

@@ -13,10 +13,11 @@ from citewell.english import trimmed
 
 _MARKER = re.compile(
     r"[ \t>]*(?:(?P<bullet>[-*+–—]\s|[•◦▪‣·●○■\uf0b7\uf0a7])|(?P<number>\(?\d{1,3}[.)]\s)"
-    r"|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)]\s|\(?[A-Z]\)\s))\s*(?=\S)"
+    r"|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)]\s|\(?[A-Z]\)\s)|(?P<box>(?=[☐☑☒]|\[[ xX]\]\s)))\s*(?=\S)"
 )
 _ANNOUNCEMENT = re.compile(r"\b(?:following|below|as follows|these \w+)\b[^.]*\.?\W*$", re.IGNORECASE)
 _CAPTION = re.compile(r"(?:Tab(?:le|\.)|Exhibit|表) ?\w{1,3}\b.{0,160}|[^.。]{1,120}[^.。!?]|[^.]{1,160}:")
+_UNNUMBERED = "bullet", "box"
 _SAME_INDENT = 1
 
 
@@ -25,6 +26,7 @@ class Line:
     """A line that holds text. `continues` says that the one before it wrapped into it.
 
     A "lone row" has no header. `title` is a heading's text, or the title of a row's table.
+    `is_numbered` makes an item of a line whose number, such as "4.2", is no list marker and so stays in its text.
     """
 
     start: int
@@ -34,6 +36,7 @@ class Line:
     continues: bool = False
     level: int = 0
     title: str = ""
+    is_numbered: bool = False
 
 
 class _OpenItem(NamedTuple):
@@ -104,7 +107,10 @@ class _BlockBuilder:
     def _add_text(self, line: Line) -> None:
         marker = _MARKER.match(self._text, line.start, line.end)
         if marker and not (line.continues and self._only_looks_like_item(marker)):
-            self._add_item(line, marker)
+            self._add_item(line, marker.end(), marker.lastgroup)
+            return
+        if line.is_numbered:
+            self._add_item(line, line.start, "number")
             return
         if line.continues and self.blocks:
             self.blocks[-1] = replace(self.blocks[-1], end=trimmed(self._text, line.start, line.end)[1])
@@ -120,26 +126,33 @@ class _BlockBuilder:
     def _only_looks_like_item(self, marker: re.Match[str]) -> bool:
         """A wrapped sentence may put "30. " at the start of a line."""
         in_sentence = bool(self.blocks) and self._text[self.blocks[-1].end - 1].isalnum()
-        starts_list = marker["bullet"] or marker[0].strip("() .\t>") in ("1", "a", "i", "A")
+        starts_list = marker.lastgroup in _UNNUMBERED or marker[0].strip("() .\t>") in ("1", "a", "i", "A")
         return in_sentence and not starts_list and all(item.style != marker.lastgroup for item in self._open)
 
-    def _add_item(self, line: Line, marker: re.Match[str]) -> None:
+    def _add_item(self, line: Line, start: int, style: str | None) -> None:
         outermost = self._open[:1]
-        while self._open and not self._is_parent(self._open[-1], line.indent, marker.lastgroup):
+        while self._open and not self._is_parent(self._open[-1], line.indent, style):
             self._open.pop()
-        if outermost and not self._open and outermost[0].style != marker.lastgroup:
+        if outermost and not self._open and outermost[0].style != style:
             self._lead_in = None  # another kind of marker starts another list
+        if style == "box" and not self._heading_is_empty and self.blocks and self._asks(self.blocks[-1]):
+            self._lead_in = len(self.blocks) - 1 if self.blocks[-1].kind == "paragraph" else self._lead_in
         follows_table = self._lead_in is not None and self.blocks[self._lead_in].kind == "row"
         parent = self._open[-1].block if self._open else None if follows_table else self._lead_in
-        index = self._append("item", marker.end(), line.end, parent, numbered=not marker["bullet"])
-        self._open.append(_OpenItem(index, line.indent, marker.lastgroup))
+        index = self._append("item", start, line.end, parent, numbered=style not in _UNNUMBERED)
+        self._open.append(_OpenItem(index, line.indent, style))
 
     def _is_parent(self, item: _OpenItem, indent: int, style: str | None) -> bool:
         if abs(indent - item.indent) > _SAME_INDENT:
             return indent > item.indent
         block = self.blocks[item.block]
         resumes_outer_list = any(outer.style == style and outer.indent >= indent for outer in self._open)
-        return item.style != style and not resumes_outer_list and ends_with_colon(self._text[block.start : block.end])
+        leads = ends_with_colon(self._text[block.start : block.end]) or (style == "box" and self._asks(block))
+        return item.style != style and not resumes_outer_list and leads
+
+    def _asks(self, block: Block) -> bool:
+        """The boxes under a question are its answers."""
+        return self._text[block.start : block.end].rstrip("*_ ").endswith("?")
 
     def _append(self, kind: BlockKind, start: int, end: int, parent: int | None, numbered: bool = False) -> int:
         headings = tuple(heading.title for heading in self._headings if heading.title)

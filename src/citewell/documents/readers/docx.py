@@ -1,104 +1,111 @@
 """Reads a Word file as it stands with all changes accepted."""
 
-import io
-import zipfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import PurePath
 from typing import Any
 
-import mammoth
-from lxml import etree
-
-from citewell.documents.archive import opened_archive
-from citewell.documents.composer import Composer
+from citewell.documents.dispatch import read_attachment
 from citewell.documents.formats import Reading
-from citewell.documents.markup import Element, drop_unseen, parsed, write_markup
 from citewell.documents.outline import Outline
-
-_WORD = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}
-_UNSEEN = "w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike][not(@w:val='0' or @w:val='false')]"
-_LIST_LEVELS = 5
-_STYLES = [
-    "p[style-name='Title'] => h1:fresh",
-    *(f"p[style-name='Heading {level}'] => h{min(level + 1, 6)}:fresh" for level in range(1, 10)),
-    "p[style-name^='toc '] => !",
-    *(
-        f"p[style-name='List {name} {level}'] => {'ul|ol > li > ' * (level - 1)}{tag} > li:fresh"
-        for name, tag in (("Bullet", "ul"), ("Number", "ol"))
-        for level in range(2, _LIST_LEVELS + 1)
-    ),
-]
+from citewell.documents.word.body import Walker
+from citewell.documents.word.numbering import Numbering
+from citewell.documents.word.package import Package, W, is_on, properties
+from citewell.documents.word.story import Cell, Grid, Paragraph, Piece, story_outline
+from citewell.errors import DocumentError
 
 
 def read_docx(data: bytes, reading: Reading) -> Outline:
-    archive = opened_archive(data)
-    styles = "\n".join([*_STYLES, *_own_heading_styles(archive)])
-    options = {"style_map": styles, "include_embedded_style_map": False, "convert_image": lambda _: []}
-    root, composer = parsed(mammoth.convert_to_html(_as_shown(archive), **options).value), Composer()
-    _bring_notes_up(root)
-    drop_unseen(root)
-    write_markup(root, composer)
-    return composer.outline()
+    return _Document(Package(data), reading).outline()
 
 
-def _part(archive: zipfile.ZipFile, name: str) -> Any:
-    return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False, huge_tree=True))
+class _Document:
+    def __init__(self, package: Package, reading: Reading) -> None:
+        self._package = package
+        self._reading = reading
+        self._numbering = Numbering(package)
+        self._warnings: list[str] = []
+        self._notes = {
+            (f"{W}{kind}Reference", note.get(f"{W}id")): (part, note)
+            for kind in ("footnote", "endnote")
+            for part in package.related(package.main, f"{kind}s")
+            for note in package.root(part)
+        }
+
+    def outline(self) -> Outline:
+        body = self._package.root(self._package.main).find(f"{W}body")
+        if body is None:
+            raise DocumentError("not a Word document, though it is an Office file. Give it its own ending")
+        pieces = self._pieces(self._package.main, body)
+        return story_outline(pieces, [*self._margins(body, "header")], [*self._margins(body, "footer")], self._warnings)
+
+    def _pieces(self, part: str, holder: Any) -> list[Piece]:
+        return Walker(self._package, self._numbering, partial(self._embedded, part)).pieces(holder)
+
+    def _margins(self, body: Any, kind: str) -> Iterator[Piece]:
+        """A file keeps the headers for first and for even pages even while they are switched off."""
+        has_even = is_on(properties(self._package.beside_main("settings")), "evenAndOddHeaders")
+        in_force: dict[str, str | None] = {}
+        shown: list[str | None] = []
+        for section in body.iter(f"{W}sectPr"):
+            for reference in section.iterchildren(f"{W}{kind}Reference"):
+                in_force[reference.get(f"{W}type", "default")] = self._package.target(self._package.main, reference)
+            pages = ["first"] * is_on(properties(section), "titlePg") + ["default"] + ["even"] * has_even
+            shown += map(in_force.get, pages)
+        for part in dict.fromkeys(filter(None, shown)):
+            yield from self._pieces(part, self._package.root(part))
+
+    def _embedded(self, part: str, element: Any) -> list[Piece]:
+        """A footnote goes right after the paragraph that it qualifies, so that the two are found together."""
+        name = element.tag.rpartition("}")[2]
+        if note := self._notes.pop((element.tag, element.get(f"{W}id")), None):
+            return self._pieces(*note)
+        if name == "chart" and (target := self._package.target(part, element)):
+            return [*_chart(self._package.root(target))]
+        if name == "relIds" and (target := self._package.target(part, element, "dm")):
+            lines = ("".join(each.itertext("{*}t")) for each in self._package.root(target).iter("{*}p"))
+            return [Paragraph(line, label="•", series=target) for line in lines]
+        if name == "altChunk" and (target := self._package.target(part, element)):
+            return [*self._inserted(target)]
+        return []
+
+    def _inserted(self, part: str) -> Iterator[Piece]:
+        """A file of another format, which Word shows as a part of this one."""
+        name = PurePath(part).name.lower().replace(".mhtml", ".eml").replace(".mht", ".eml")
+        try:
+            outline = read_attachment(name, self._package.read(part), self._reading)
+        except DocumentError as exc:
+            self._warnings.append(f"an inserted part was not read: {exc}")
+            return
+        headings: tuple[str, ...] = ()
+        table = Grid([])
+        for index, block in enumerate(outline.blocks):
+            if block.kind != "row":
+                new = [(at, title) for at, title in enumerate(block.headings) if headings[at : at + 1] != (title,)]
+                yield from (Paragraph(title, heading=at + 2) for at, title in new)
+                text, label = outline.text[block.start : block.end], "•" * (block.kind == "item")
+                yield Paragraph(text, label=label, is_code=block.kind == "code")
+                headings, table = block.headings, Grid([])
+                continue
+            if not table.rows or outline.children(index):
+                yield (table := Grid([], header_rows=bool(outline.children(index))))
+            table.rows.append([Cell([Paragraph(outline.plain(cell))]) for cell in outline.cells(index)])
 
 
-def _styles(archive: zipfile.ZipFile) -> list[Any]:
-    return (
-        [*_part(archive, "word/styles.xml").iterchildren("{*}style")] if "word/styles.xml" in archive.namelist() else []
-    )
+def _chart(root: Any) -> Iterator[Piece]:
+    """A table of the figures that it was drawn from."""
+    title = "".join(text for each in root.iterfind("{*}chart/{*}title") for text in each.itertext("{*}t", "{*}v"))
+    names, rows = ["Category"], dict[str, dict[int, str]]()
+    for series in root.iter("{*}ser"):
+        labels, values = (_points(series, *kinds) for kinds in (("cat", "xVal"), ("val", "yVal")))
+        for at, figure in values.items():
+            rows.setdefault(labels.get(at, ""), {})[len(names)] = figure
+        names.append(series.findtext("{*}tx//{*}v") or "Value")
+    lines = [names, *([label, *(row.get(at, "") for at in range(1, len(names)))] for label, row in rows.items())]
+    yield Grid([[Cell([Paragraph(text)]) for text in line] for line in lines], header_rows=1, title=title)
 
 
-def _own_heading_styles(archive: zipfile.ZipFile) -> list[str]:
-    """A company's template names its headings as it likes, but gives them a level of the outline."""
-    levels = {
-        style.xpath("string(w:name/@w:val)", namespaces=_WORD): style.xpath(
-            "string(w:pPr/w:outlineLvl/@w:val | w:basedOn/@w:val[starts-with(., 'Heading')])", namespaces=_WORD
-        )
-        for style in _styles(archive)
+def _points(series: Any, *kinds: str) -> dict[str, str]:
+    return {
+        each.get("idx"): each.findtext("{*}v") for kind in kinds for each in series.iterfind(f"{{*}}{kind}//{{*}}pt")
     }
-    return [
-        f"p[style-name='{name}'] => h{min(int(level[-1]) + 1 + level.isdigit(), 6)}:fresh"
-        for name, level in levels.items()
-        if level[-1:].isdigit() and level != "9" and not {*name} & {*"'\\\n"} and not name.lower().startswith("toc")
-    ]
-
-
-def _as_shown(archive: zipfile.ZipFile) -> io.BytesIO:
-    """Mammoth would read hidden text, and miss a field's result and a text box that has no copy for old Words."""
-    body, shown = _part(archive, "word/document.xml"), io.BytesIO()
-    unseen = {
-        style.get(f"{{{_WORD['w']}}}styleId") for style in _styles(archive) if style.xpath(_UNSEEN, namespaces=_WORD)
-    }
-    styled = "w:rPr/w:rStyle/@w:val | ancestor::w:p[1]/w:pPr/w:pStyle/@w:val"
-    for run in body.xpath("//w:r", namespaces=_WORD):
-        if run.xpath(_UNSEEN, namespaces=_WORD) or (unseen and unseen & {*run.xpath(styled, namespaces=_WORD)}):
-            run.getparent().remove(run)
-    has_no_copy = "//w:drawing//w:txbxContent[not(ancestor::*[local-name()='Choice'])]"
-    for box in body.xpath(has_no_copy, namespaces=_WORD):
-        anchor = box.xpath("ancestor::w:p[1]", namespaces=_WORD)[0]
-        for block in reversed(box):
-            anchor.addnext(block)
-    etree.strip_tags(body, f"{{{_WORD['w']}}}fldSimple")
-    with zipfile.ZipFile(shown, "w") as copy:
-        for name in archive.namelist():
-            if name.endswith((".xml", ".rels")):
-                copy.writestr(name, etree.tostring(body) if name == "word/document.xml" else archive.read(name))
-    return shown
-
-
-def _bring_notes_up(root: Element) -> None:
-    """A footnote goes right after the paragraph that it qualifies, so that the two are found together."""
-    notes = {note.get("id"): note for note in root.xpath("//li[contains(@id, 'note-')]")}
-    for mark in root.xpath("//a[contains(@id, 'note-ref-')]"):
-        block = next(mark.iterancestors("p", "li", "td", "th", *(f"h{level}" for level in range(1, 7))), None)
-        if block is None or (note := notes.pop(mark.get("href")[1:], None)) is None:
-            continue
-        for way_back in note.xpath(".//a[contains(@href, 'note-ref-')]"):
-            way_back.drop_tree()
-        note.drop_tree()
-        note.tag, note.tail = "div", None
-        if block.tag in ("li", "td", "th"):
-            block.append(note)
-        else:
-            block.addnext(note)

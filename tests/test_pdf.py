@@ -10,6 +10,8 @@ from samples import lines, picture, place_of, png, printed, said, saved
 
 from citewell.documents import formats
 from citewell.documents.composer import tidied
+from citewell.documents.dispatch import read_document
+from citewell.documents.pdf.pictures import boxes_of
 
 LEFT = "Every visitor must wear", "a badge while they are", "in the building. Badges are", "returned at the desk when"
 RIGHT = "the visit is over. Parking", "is free for all staff who", "arrive before nine."
@@ -64,6 +66,8 @@ def test_a_sentence_crosses_a_page_past_its_foot_and_head(knowing):
         "The office opens at 8 am.",
         note[2],
         "Pets stay at home.",
+        "Larchway staff rules",
+        "Internal",
     ]
     cw = knowing({"rules.pdf": data})
     asked = "How long is the notice period?", "When does the office open?"
@@ -86,10 +90,19 @@ def test_hyphens_and_ligatures_are_mended():
     assert tidied("oﬃce ﬁles") == "office files"
 
 
-def test_a_footnotes_mark_does_not_join_a_figure():
-    assert said("pdf", printed([(20, 50, "The fee is 30"), (42.3, 48.5, "1", 7), (45, 50, "euros.")])) == [
-        "The fee is 30^1 euros."
-    ]
+@pytest.mark.parametrize(
+    ("before", "raised", "read"),
+    [
+        *(("$250", "1", "$250"), ("$10", "2", "$10"), ("30", "1", "30"), ("free", "12", "free"), ("5%", "2,3", "5%")),
+        *(("10", "2", "10^2"), ("30 m", "2", "30 m^2"), ("10", "-3", "10^-3"), ("1", "st", "1st")),
+    ],
+)
+def test_a_footnotes_mark_is_no_text_but_a_power_is(before, raised, read):
+    document = FPDF()
+    document.add_page()
+    document.set_font("Helvetica", size=11)
+    document.write_html(f"It is {before}<sup>{raised}</sup>, or $250¹ for 9 m².")
+    assert said("pdf", bytes(document.output())) == [f"It is {read}, or $250 for 9 m²."]
 
 
 @pytest.mark.parametrize("borders", ["ALL", "NONE", "HORIZONTAL_LINES"])
@@ -188,3 +201,84 @@ def test_without_ocr_the_unread_pages_are_named_at_ingest_and_beside_a_refusal(c
     report = cw.ingest(folder)
     assert (report.updated, report.added) == (["mixed.pdf"], ["scan.pdf", "sign.png"])
     assert cw.ask("Who is the mayor?").warnings == []
+
+
+def typed(*texts, pitch=5):
+    document = FPDF()
+    document.add_page()
+    document.set_font("Courier", size=11)
+    for at, text in enumerate(texts):
+        document.text(20, 40 + pitch * at, text)
+    return bytes(document.output())
+
+
+RECEIPT = typed(
+    "CORNER MARKET",
+    "--------------------------------",
+    "Milk 2L                    2.49",
+    "Organic wholemeal loaves   7.98",
+    "Free range eggs, two dozen 9.10",
+    "Subtotal                  19.57",
+    "Sales tax at the till (8.5%) 1.66",
+    "TOTAL                     21.23",
+    "thank you for shopping with us",
+)
+
+
+def test_a_receipt_keeps_each_amount_with_its_label(knowing):
+    assert [each.replace(":", "").rstrip(".") for each in said("pdf", RECEIPT)][-7:-1] == [
+        *("Milk 2L 2.49", "Organic wholemeal loaves 7.98", "Free range eggs, two dozen 9.10"),
+        *("Subtotal 19.57", "Sales tax at the till (8.5%) 1.66", "TOTAL 21.23"),
+    ]
+    assert "21.23" in knowing({"receipt.pdf": RECEIPT}).ask("What is the total?").text
+
+
+@pytest.mark.parametrize("dot", [".", ". ", "_"])
+def test_a_price_list_has_no_leading_dots(dot):
+    prices = {"Soup": "$4.50", "Bread and butter": "$2.00", "Tea": "$1.25"}
+    data = typed(*((name + dot * 30)[:30] + price for name, price in prices.items()))
+    assert said("pdf", data) == [f"{name}: {price}." for name, price in prices.items()]
+
+
+def test_an_invoices_totals_do_not_stand_under_its_headers():
+    rows = [("Item", "Qty", "Price", "Amount"), ("Bolts", "10", "2.00", "20.00"), ("Nuts", "5", "1.00", "5.00")]
+    rows += [("", "", "VAT", "5.00"), ("", "", "Total", "30.00")]
+    page = [(20 + 40 * at, 50 + 6 * down, cell) for down, row in enumerate(rows) for at, cell in enumerate(row)]
+    assert said("pdf", printed(page))[1:] == [
+        "Item: Nuts, Qty: 5, Price: 1.00, Amount: 5.00.",
+        "VAT: 5.00",
+        "Total: 30.00",
+    ]
+
+
+def test_a_transcript_with_line_numbers_stays_prose():
+    spoken = [
+        *("     Q.   Where were you on the night of", "the fourth of May?"),
+        *("     A.   I was at the warehouse on Dock", "Street until about nine."),
+        *(
+            "          MR. SMITH:  Objection.  Asked and",
+            "answered.",
+            "     Q    Who else was there?",
+            "     A    Nobody.",
+        ),
+    ]
+    data = typed(*(f"{number:>2}   {line}" for number, line in enumerate(spoken, 1)), pitch=9)
+    assert read_document("pdf", data).text.split("\n\n") == [
+        "Q. Where were you on the night of the fourth of May?",
+        "A. I was at the warehouse on Dock Street until about nine.",
+        *("MR. SMITH: Objection. Asked and answered.", "Q Who else was there?", "A Nobody."),
+    ]
+
+
+@pytest.mark.parametrize(("x", "step"), [(10, 1), (10, 5), (100, 1)])
+def test_a_pleading_with_line_numbers_stays_prose_and_its_quote_is_marked(x, step):
+    numbers = [(x, 45 + 5 * number, str(number)) for number in range(step, 22, step)]
+    data = printed(sorted([*numbers, *lines(20, 50, *(LEFT + RIGHT) * 3)], key=lambda each: each[1]))
+    assert said("pdf", data) == SENTENCES * 3
+    assert len(boxes_of(data, 1, SENTENCES[0], "")) >= 3
+
+
+def test_a_tables_own_row_numbers_stay():
+    rows = [("No", "Part", "Place"), *((str(n), f"pin of size {n}", "Yard") for n in range(1, 12))]
+    page = [(20 + 40 * at, 50 + 6 * down, cell) for down, row in enumerate(rows) for at, cell in enumerate(row)]
+    assert said("pdf", printed(page))[-1] == "No: 11, Part: pin of size 11, Place: Yard."

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from citewell.documents.pdf.records import records_in
 from citewell.documents.pdf.ruled import PrintedTable
-from citewell.documents.pdf.strips import Strip, cell_text, joined
+from citewell.documents.pdf.strips import Strip, cell_text
 from citewell.documents.tables import RawRow, is_figure
 
 Line = list[Strip]
@@ -20,15 +21,23 @@ def with_tables(lines: Sequence[Line]) -> Iterator[Strip]:
     """Each line as one strip, and each run of aligned lines as one table."""
     at = 0
     while at < len(lines):
-        run = _aligned_run(lines, at) if len(lines[at]) > 1 or _tops_a_cell(lines[at : at + 2]) else []
+        # A form's first field must not become the header of the others.
+        may_start = (len(lines[at]) > 1 or _tops_a_cell(lines[at : at + 2])) and not _has_entries(lines[at])
+        run = _aligned_run(lines, at) if may_start else []
         if table := _table(run):
             yield table
             at += len(run)
         else:
             yield from (strip for strip in lines[at] if isinstance(strip, PrintedTable))
             if plain := [strip for strip in lines[at] if not isinstance(strip, PrintedTable)]:
-                yield joined(plain)
+                yield from records_in(
+                    plain, [line[-1] for line in (*lines[max(at - 1, 0) : at], *lines[at + 1 : at + 2])]
+                )
             at += 1
+
+
+def _has_entries(line: Line) -> bool:
+    return any(strip.is_entry for strip in line)
 
 
 def _tops_a_cell(lines: Sequence[Line]) -> bool:
@@ -126,12 +135,17 @@ def _with_headers_over_values(columns: list[Column], run: Sequence[Line]) -> lis
 
 def _is_another_row(above: Sequence[Line], cells: Sequence[Line]) -> bool:
     pairs = [(a[-1].text, b[0].text) for a, b in zip(above, cells, strict=True) if a and b]
-    return any(is_figure(a) and is_figure(b) for a, b in pairs) or sum(not b[0].islower() for _, b in pairs) > 1
+    has_entries = all(any(map(_has_entries, row)) for row in (above, cells))
+    return (
+        has_entries
+        or any(is_figure(a) and is_figure(b) for a, b in pairs)
+        or sum(not b[0].islower() for _, b in pairs) > 1
+    )
 
 
 def _is_wrapped(above: Sequence[Line], cells: Sequence[Line], before: Line, line: Line) -> bool:
     """Whether a line only carries on the cells of the row above it."""
-    if line[0].top - before[0].bottom > 0.6 * line[0].size:
+    if line[0].top - before[0].bottom > 0.6 * line[0].size or _has_entries(line):
         return False
     filled = [at for at, cell in enumerate(cells) if cell]
     if any(not above[at] or not any(map(str.isalpha, cells[at][0].text)) for at in filled):

@@ -8,6 +8,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from citewell.documents.forms import TICKED, UNTICKED
 from citewell.documents.lines import has_list_marker
 from citewell.documents.pdf.ruled import PrintedTable
 from citewell.documents.pdf.strips import Strip
@@ -17,6 +18,8 @@ _MAX_HEADING_WORDS = 14
 _ENDS = re.compile(r"[.!?:。！？：][\"'”’)\]]*(?:\^[\d,]+)?$")
 _CAPTION = re.compile(r"(?:Fig(?:ure|\.)|Table|Photo|Source:)", re.IGNORECASE)
 _FIELD = re.compile(r"[A-Z][\w ]{1,25}: ")
+_SPEECH = re.compile(r"(?:Q[.:]?|A[.:]) [A-Z]|A (?:Yes|No|I)\b|(?:BY )?(?:M[RS]S?\.|DR\.|THE) [A-Z'’ -]{2,30}:")
+_RULE = re.compile(r"[-=*~ ]{5,}")
 _ASIDES_PASSED = 20
 
 
@@ -88,6 +91,12 @@ def paragraphs_of(columns: Sequence[tuple[int, list[Strip]]], usual: Typography)
 def _wraps(before: Placed, line: Placed, usual: Typography) -> bool:
     above, strip = before.strip, line.strip
     distance = (strip.bottom - above.bottom) / max(above.size, strip.size)
+    if above.is_record or strip.text[0] in (TICKED, UNTICKED) or _SPEECH.match(strip.text):
+        return False
+    if _RULE.fullmatch(above.text) or _RULE.fullmatch(strip.text):
+        return False
+    if strip.is_record and not (_hangs(above) or (strip.text[0].islower() and len(above.text.split()) > 4)):
+        return False
     if strip.text[0].islower() and not has_list_marker(strip.text):
         return distance < max(1.6 * usual.pitch, 2.5) and above.type_size < 1.5 * strip.type_size
     if (
@@ -115,7 +124,8 @@ def _hangs(line: Strip) -> bool:
 
 def _left_unfinished(found: Sequence[Paragraph], line: Placed, usual: Typography, is_top: bool) -> Paragraph | None:
     strip = line.strip
-    if has_list_marker(strip.text) or _CAPTION.match(strip.text) or usual.stands_out(strip):
+    starts_anew = strip.is_record or strip.text[0] in (TICKED, UNTICKED) or _SPEECH.match(strip.text)
+    if starts_anew or has_list_marker(strip.text) or _CAPTION.match(strip.text) or usual.stands_out(strip):
         return None
     for paragraph in found[: -_ASIDES_PASSED - 1 : -1]:
         last = paragraph.lines[-1]
@@ -123,6 +133,8 @@ def _left_unfinished(found: Sequence[Paragraph], line: Placed, usual: Typography
         is_alike = usual.are_alike(last.strip, strip) and not usual.stands_out(last.strip)
         if paragraph.table or not (is_long and is_alike) or _CAPTION.match(paragraph.lines[0].strip.text):
             continue
+        if last.strip.is_record:
+            return None
         is_full = last.right - last.strip.right < 0.2 * (last.right - last.left) and len(paragraph.lines) > 1
         goes_on = strip.text[0].islower() or (is_top and (is_full or _hangs(last.strip)))
         return paragraph if goes_on and line.page - last.page <= 1 and not _ENDS.search(last.strip.text) else None
@@ -132,6 +144,8 @@ def _left_unfinished(found: Sequence[Paragraph], line: Placed, usual: Typography
 def _is_heading(paragraph: Paragraph, usual: Typography) -> bool:
     text = " ".join(line.strip.text for line in paragraph.lines)
     if paragraph.table or _CAPTION.match(text) or not all(usual.stands_out(line.strip) for line in paragraph.lines):
+        return False
+    if any(line.strip.is_record or line.strip.is_entry for line in paragraph.lines):
         return False
     is_large = paragraph.lines[0].strip.type_size > (1 + usual.tolerance) * usual.size
     ends_as_one = text[-1] not in ".,;" and (is_large or ":" not in text)

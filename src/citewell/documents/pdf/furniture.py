@@ -1,4 +1,4 @@
-"""Drops the running heads, feet and page numbers."""
+"""Takes the running heads, feet and page numbers out of the pages."""
 
 import re
 from collections import defaultdict
@@ -13,13 +13,22 @@ _OUTER_LINES = 3
 _PAGE_NUMBER = re.compile(
     r"\W*(?:(?:page|p\.|seite) ?)?(?:\d{1,4}(?:-\d{1,3})?|[ivx]{1,5})(?: ?(?:of|/|von) ?\d+)?\W*", re.I
 )
+# A NUL stands for the page's number.
+_PAGE_COUNT = re.compile(r"(?:\b(?:page|p\.|seite) ?)?\0(?: ?(?:of|/|von) ?\d+)?", re.I)
+# A line's text, or the text before and after a number with how far that is from the page's.
+_Key = str | tuple[str, str, int]
 
 
-def without_furniture(pages: Sequence[list[Strip]], heights: Sequence[float]) -> list[list[Strip]]:
-    """A line is furniture if it recurs in a margin, the same but for the page's number."""
+def without_furniture(
+    pages: Sequence[list[Strip]], heights: Sequence[float]
+) -> tuple[list[list[Strip]], list[tuple[int, str]]]:
+    """A line is furniture if it recurs in a margin, the same but for the page's number.
+
+    Also gives what such lines say beside that number, since it may stand nowhere else, with its first page.
+    """
     margins = [[*_outer_lines(page, height)] for page, height in zip(pages, heights, strict=True)]
-    seen: dict[object, list[tuple[int, Line]]] = defaultdict(list)
-    dropped = set()
+    seen: dict[tuple[bool, _Key], list[tuple[int, Line]]] = defaultdict(list)
+    dropped, running = set(), []
     for index, lines in enumerate(margins):
         for line, is_top in lines:
             text = " ".join(strip.text for strip in line)
@@ -27,18 +36,21 @@ def without_furniture(pages: Sequence[list[Strip]], heights: Sequence[float]) ->
                 dropped |= {*map(id, line)}
             for key in _keys(text, index):
                 seen[is_top, key].append((index, line))
-    for copies in seen.values():
+    for (_, key), copies in seen.items():
         if len({index for index, _ in copies}) >= (2 if len(pages) <= 5 else 3):
             # The first page's may be the document's title.
             is_title = (
                 copies[0][0] == 0 and copies[0][1][0].top < heights[0] / 2 and _stands_out(copies[0][1], pages[0])
             )
             dropped |= {id(strip) for _, line in copies[is_title:] for strip in line}
+            text = _PAGE_COUNT.sub("", key if isinstance(key, str) else f"{key[0]}\0{key[1]}").strip(" -–—|·•,")
+            if not is_title and any(map(str.isalpha, text)) and not _PAGE_NUMBER.fullmatch(text):
+                running.append((copies[0][0] + 1, text))
     kept = [[strip for strip in page if id(strip) not in dropped] for page in pages]
-    return kept if any(kept) else [*pages]
+    return (kept, running) if any(kept) else ([*pages], [])
 
 
-def _keys(text: str, index: int) -> Iterator[object]:
+def _keys(text: str, index: int) -> Iterator[_Key]:
     yield text
     for number in re.finditer(r"\d{1,4}", text):
         # Within a sentence, a number that grows with the page is a fact.

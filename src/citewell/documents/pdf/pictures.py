@@ -4,10 +4,13 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import SequenceMatcher
 from typing import Any
 
 import pypdfium2
+from rapidfuzz import fuzz
 
+from citewell.documents.pdf.annotations import annotations_of
 from citewell.documents.pdf.words import characters_of, opened_pdf
 from citewell.errors import NotFoundError
 
@@ -35,17 +38,41 @@ def boxes_of(data: bytes, number: int, quote: str, before: str) -> list[Box]:
         text = page.get_textpage()
         characters = characters_of(text)
         inked = [at for at, character in enumerate(characters) if _letters(character)]
-        starts = [found.start() for found in re.finditer(re.escape(wanted), _letters("".join(characters)))]
-        if not (wanted and starts):
-            return []
-        start = min(starts, key=lambda at: abs(at - len(_letters(before))))
-        first, last = inked[start], inked[start + len(wanted) - 1]
+        found = []
+        if span := _span_of(wanted, _letters("".join(characters)), len(_letters(before))):
+            first, last = inked[span[0]], inked[span[1] - 1]
+            found = [*map(text.get_rect, range(text.count_rects(first, last - first + 1)))]
+        # A field's value is no part of the page's own text.
+        found += [
+            each.box
+            for each in annotations_of(page).fields
+            if each.value and each.value in quote and (not found or any(_are_level(each.box, box) for box in found))
+        ]
         to_grid = pypdfium2.PdfPosConv(page, (0, 0, _GRID, _GRID, 0)).to_bitmap
         boxes = []
-        for left, bottom, right, top in map(text.get_rect, range(text.count_rects(first, last - first + 1))):
+        for left, bottom, right, top in found:
             xs, ys = zip(to_grid(left, bottom), to_grid(right, top), strict=True)
             boxes.append((min(xs) / _GRID, min(ys) / _GRID, abs(xs[0] - xs[1]) / _GRID, abs(ys[0] - ys[1]) / _GRID))
         return boxes
+
+
+def _span_of(wanted: str, letters: str, near: int) -> tuple[int, int] | None:
+    """The page may have more in it, such as the numbers of its lines, or less, such as a field's value."""
+    if starts := [found.start() for found in re.finditer(re.escape(wanted), letters)] if wanted else []:
+        start = min(starts, key=lambda at: abs(at - near))
+        return start, start + len(wanted)
+    if not (alike := fuzz.partial_ratio_alignment(wanted, letters)):
+        return None
+    start = max(alike.dest_start - len(wanted) // 4, 0)
+    around = letters[start : alike.dest_end + len(wanted) // 4]
+    shared = [each for each in SequenceMatcher(None, wanted, around, False).get_matching_blocks() if each.size > 3]
+    if 2 * sum(each.size for each in shared) <= len(wanted):
+        return None
+    return start + shared[0].b, start + shared[-1].b + shared[-1].size
+
+
+def _are_level(one: Box, other: Box) -> bool:
+    return one[1] < other[3] and other[1] < one[3]
 
 
 def _letters(text: str) -> str:

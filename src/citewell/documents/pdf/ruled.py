@@ -6,20 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import pairwise
 from operator import attrgetter
 from typing import Any
 
-from pypdfium2 import raw
-
+from citewell.documents.pdf.drawing import MOST_SHAPES, Box
 from citewell.documents.pdf.strips import Strip, cell_text, joined, lines_of
 from citewell.documents.pdf.words import PageText, Word
 from citewell.documents.tables import RawRow, is_figure
 
-Box = tuple[float, float, float, float]
-
-# With more, the page is a map or a drawing, on which the search for cells would take minutes.
-_MOST_SHAPES = 12_000
 _LONGEST_CELL = 2_000
 _middle = attrgetter("middle")
 
@@ -37,10 +32,9 @@ class RuledTables:
         self._data = data
         self._password = password
 
-    def take_from(self, text: PageText, page: Any, index: int) -> list[PrintedTable]:
+    def take_from(self, text: PageText, shapes: int, index: int) -> list[PrintedTable]:
         """The page's tables. Their words are taken out of `text`."""
-        shapes = len([*islice(page.get_objects([raw.FPDF_PAGEOBJ_PATH]), _MOST_SHAPES)])
-        if not (text.is_upright and 0 < shapes < _MOST_SHAPES and _has_gapped_lines(text.words)):
+        if not (text.is_upright and 0 < shapes < MOST_SHAPES and _has_gapped_lines(text.words)):
             return []
         tables = []
         for cells in sorted(self._cells(index), key=len, reverse=True):

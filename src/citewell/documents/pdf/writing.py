@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 
 from citewell.documents.composer import Composer
 from citewell.documents.pdf.flow import Paragraph, Placed, Typography
+from citewell.documents.pdf.records import records_around, row_records
 from citewell.documents.pdf.ruled import PrintedTable
 from citewell.documents.tables import RawRow
 from citewell.english import is_unspaced, word_set
@@ -28,7 +29,7 @@ def write_paragraphs(
         place = {"page": first.page} if has_pages else {}
         carried_on = _in_columns_of(last, first) if last else None
         if rows and carried_on is None:
-            composer.grid(rows)
+            _write_table(rows, composer)
             rows, last = [], None
         composer.at(**place)
         if paragraph.table:
@@ -39,7 +40,19 @@ def write_paragraphs(
             composer.heading(level, _unbroken([line.strip.text for line in paragraph.lines], known).rstrip(":"))
         else:
             _write_prose(paragraph, known, usual, composer, has_pages=has_pages)
-    composer.grid(rows)
+    _write_table(rows, composer)
+
+
+def _write_table(rows: Sequence[RawRow], composer: Composer) -> None:
+    """A form's fields and an invoice's totals are labels with their values, under no header."""
+    first, last = records_around(rows)
+    for at, row in enumerate(rows):
+        if at == first < last:
+            composer.grid(rows[first:last])
+        elif not first <= at < last:
+            composer.at(**row.place)
+            for record in row_records(row):
+                composer.paragraph(record)
 
 
 def _write_prose(

@@ -2,47 +2,26 @@
 
 import csv
 import io
-import subprocess
 import zipfile
 from pathlib import Path
 
 import openpyxl
 import pytest
-from conftest import cells, cli, require, workbook
+from conftest import cells, cli, workbook
+from forms import EVIDENCE, SELL, SSO, SUM, UNKNOWN, VERSION, parts, saved, saved_by_libreoffice
+from forms import known as known
 
-from citewell import Citewell, CitewellError
+from citewell import CitewellError
 from citewell.sheets.xlsx.writing import write_workbook
 
-SSO, SELL, VERSION, SUM = "Do you offer SSO?", "Do you sell data?", "Which version do you run?", "What is the sum?"
-UNKNOWN, EVIDENCE = "Who won the cup?", "Evidence and gaps"
 PIXEL = bytes.fromhex(
     "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489"
     "0000000d49444154789c6360606060000000050001a5f645400000000049454e44ae426082"
 )
 
 
-@pytest.fixture(scope="module")
-def known(tmp_path_factory):
-    """Approved answers, so that each row's answer is known to the letter."""
-    folder = tmp_path_factory.mktemp("known")
-    (folder / "a.txt").write_text(f"{SSO}\nA: Yes. By SAML.\n{SELL}\nA: No.\n{VERSION}\nA: 1.10\n{SUM}\nA: =1+1\n")
-    with Citewell(folder) as citewell:
-        citewell.approve(folder / "a.txt")
-        yield citewell
-
-
-def saved(name, content):
-    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return name
-
-
 def asked(citewell, name, **layout):
     return [each.question for each in citewell.preview(name, **layout).questions]
-
-
-def parts(name):
-    with zipfile.ZipFile(name) as archive:
-        return {part: archive.read(part) for part in archive.namelist()}
 
 
 @pytest.mark.parametrize(
@@ -252,13 +231,9 @@ def test_any_text_can_be_written_to_a_cell():
     assert openpyxl.utils.escape.unescape(cells(io.BytesIO(data))[1][1]) == text.replace("\x00", " ")
 
 
-def test_libreoffice_opens_the_filled_workbook(known, tmp_path):
-    require("soffice")
+def test_libreoffice_opens_the_filled_workbook(known):
     known.faq(dressed_form(), "out.xlsx")
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    subprocess.run(
-        ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "again", "out.xlsx"], check=True
-    )
+    saved_by_libreoffice("out.xlsx")
     assert [row[1] for row in cells("again/out.xlsx")[2:8]] == ["YES", "N/A", "", "=1+1", "", "1.10"]
     known.faq("again/out.xlsx", "customer.xlsx", evidence=False)
     assert not any(b"approved" in content for content in parts("customer.xlsx").values())

@@ -7,7 +7,7 @@ import typer
 
 from citewell.cli.console import err, reporting, say, show_json
 from citewell.cli.options import AsJson, Collection, Docs, Home, MaxError, Model, Quiet, Validator, opened
-from citewell.cli.questionnaires import AnswerColumn, HeaderRow, QuestionColumn, Sheets, layout_hints
+from citewell.cli.questionnaires import AnswerColumn, Encoding, HeaderRow, QuestionColumn, Sheets, layout_hints
 from citewell.errors import CitewellError, UsageError
 
 _FILE = "A CSV or XLSX file of questions and their right answers, or JSON Lines."
@@ -33,6 +33,7 @@ def evaluate(
     header_row: HeaderRow = None,
     question_column: QuestionColumn = None,
     answer_column: AnswerColumn = None,
+    encoding: Encoding = None,
     docs: Docs = None,
     model: Model = None,
     validator: Validator = None,
@@ -47,7 +48,7 @@ def evaluate(
         from citewell.settings import share_from
 
         most = None if fail_above is None else share_from(fail_above, "share for --fail-above", may_be_zero=True)
-    layout = layout_hints(sheet, header_row, question_column, answer_column, None)
+    layout = layout_hints(sheet, header_row, question_column, answer_column, None, encoding)
     with opened(home, collection, docs, quiet, model=model, validator=validator, max_error=max_error) as citewell:
         with eval_views.progress(quiet=quiet) as on_progress:
             report = citewell.evaluate(
@@ -75,6 +76,7 @@ def calibrate(
     header_row: HeaderRow = None,
     question_column: QuestionColumn = None,
     answer_column: AnswerColumn = None,
+    encoding: Encoding = None,
     docs: Docs = None,
     model: Model = None,
     validator: Validator = None,
@@ -84,7 +86,7 @@ def calibrate(
     quiet: Quiet = False,
 ) -> None:
     """Fit the cut to a collection, so that --max-error is shown to hold on its documents."""
-    layout = layout_hints(sheet, header_row, question_column, answer_column, None)
+    layout = layout_hints(sheet, header_row, question_column, answer_column, None, encoding)
     with reporting():
         from citewell.cli import eval_views
 

@@ -21,6 +21,9 @@ HeaderRow = Annotated[
 QuestionColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help=f"The questions' column, {_COLUMN}")]
 AnswerColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help=f"The answers' column, {_COLUMN}")]
 NotesColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help=f"The notes' column, {_COLUMN}")]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The file's encoding, if it is not Unicode, as in windows-1250.")
+]
 
 
 def faq(
@@ -49,6 +52,7 @@ def faq(
     question_column: QuestionColumn = None,
     answer_column: AnswerColumn = None,
     notes_column: NotesColumn = None,
+    encoding: Encoding = None,
     docs: Docs = None,
     model: Model = None,
     validator: Validator = None,
@@ -59,7 +63,7 @@ def faq(
     quiet: Quiet = False,
 ) -> None:
     """Answer a file of questions, and write it back filled, with the evidence and the gaps."""
-    layout = layout_hints(sheet, header_row, question_column, answer_column, notes_column)
+    layout = layout_hints(sheet, header_row, question_column, answer_column, notes_column, encoding)
     if closed_book and max_error:
         with reporting():
             raise UsageError("A closed book's answers have no score to cut. Leave out --max-error or --closed-book.")
@@ -93,7 +97,12 @@ def faq(
                 on_event=on_event,
                 **layout,
             )
-        (show_json if as_json else faq_views.show_results)(report)
+        if as_json:
+            from citewell.workflows.faq.fill import without_evidence
+
+            show_json(without_evidence(report) if no_evidence else report)
+        else:
+            faq_views.show_results(report)
         faq_views.show_closing(report)
     raise typer.Exit(any(result.status == "error" for result in report.results))
 
@@ -105,6 +114,7 @@ def approve(
     question_column: QuestionColumn = None,
     answer_column: AnswerColumn = None,
     notes_column: NotesColumn = None,
+    encoding: Encoding = None,
     docs: Docs = None,
     collection: Collection = None,
     home: Home = None,
@@ -114,7 +124,9 @@ def approve(
     with opened(home, collection, docs) as citewell:
         from citewell.cli import faq_views
 
-        report = citewell.approve(file, **layout_hints(sheet, header_row, question_column, answer_column, notes_column))
+        report = citewell.approve(
+            file, **layout_hints(sheet, header_row, question_column, answer_column, notes_column, encoding)
+        )
         if as_json:
             show_json(report)
         else:
@@ -128,6 +140,7 @@ def recheck(
     question_column: QuestionColumn = None,
     answer_column: AnswerColumn = None,
     notes_column: NotesColumn = None,
+    encoding: Encoding = None,
     docs: Docs = None,
     collection: Collection = None,
     home: Home = None,
@@ -137,12 +150,19 @@ def recheck(
     with opened(home, collection, docs) as citewell:
         from citewell.cli import faq_views
 
-        report = citewell.recheck(file, **layout_hints(sheet, header_row, question_column, answer_column, notes_column))
+        report = citewell.recheck(
+            file, **layout_hints(sheet, header_row, question_column, answer_column, notes_column, encoding)
+        )
         (show_json if as_json else faq_views.show_recheck)(report)
 
 
 def layout_hints(
-    sheet: list[str] | None, header_row: int | None, question: str | None, answer: str | None, notes: str | None
+    sheet: list[str] | None,
+    header_row: int | None,
+    question: str | None,
+    answer: str | None,
+    notes: str | None,
+    encoding: str | None,
 ) -> "LayoutHints":
     return {
         "sheet": sheet,
@@ -150,4 +170,5 @@ def layout_hints(
         "question_column": question,
         "answer_column": answer,
         "notes_column": notes,
+        "encoding": encoding,
     }

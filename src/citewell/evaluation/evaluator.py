@@ -61,13 +61,13 @@ class Evaluator:
     def evaluate(self, file: LabelFile, cut: Cut, page: Path | None, on_progress: OnProgress) -> EvalReport:
         (labels, notes), examiner = file.read(), self.examiner()
         if page:
-            check_report_path(page)
+            check_report_path(page, file.path)
         report = measure(trials := examiner.examine(labels, cut, on_progress), cut, self.collection)
         report.warnings.extend(notes + _lenience_in(trials))
         if cut.calibration and report.curve and _is_same_set(cut, report):
             report.warnings.append("The cut seems to be fitted on these very questions, so the figures flatter it.")
         if page:
-            write_report(report, file.path.name, page)
+            report.warnings.extend(write_report(report, file.path, self.collection, page))
         return report.model_copy(update={"report": page})
 
     def calibrate(self, file: LabelFile | None, max_error: float, on_progress: OnProgress) -> CalibrationReport:

@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
-from citewell.documents.decoding import decode_text
 from citewell.domain import YesNo
 from citewell.errors import DocumentError, UsageError, reading
 from citewell.evaluation.keys import Key, Labelled, Points, Spans, Typed, Verdict
@@ -16,7 +15,7 @@ from citewell.questions.replies import verdict_of
 from citewell.sheets.form import Form, Overrides
 from citewell.sheets.lists import json_items
 from citewell.sheets.placing import whole_answer
-from citewell.sheets.reading import format_of, read_form
+from citewell.sheets.reading import decoded_form, format_of, read_form
 
 MAX_LABELS = 20_000
 
@@ -65,10 +64,13 @@ class _Item(BaseModel):
 
 def read_labels(path: Path, layout: Overrides) -> tuple[list[Labelled], list[str]]:
     """The questions, and notes on any rows that were not taken for questions."""
-    notes = []
+    notes: list[str] = []
     with reading(path):
-        is_json = format_of(path, lambda: path.stat().st_size) == "json" and not any(layout)
-        items = json_items(decode_text(path.read_bytes())) if is_json else []
+        is_json = format_of(path, lambda: path.stat().st_size) == "json" and not layout.names_a_place
+        items = []
+        if is_json:
+            text, _, notes = decoded_form(path.read_bytes(), layout.encoding)
+            items = json_items(text)
         if len(items) > MAX_LABELS:
             raise DocumentError(f"it has {len(items):,} questions, and the limit is {MAX_LABELS:,}. Split it")
         is_keyed = any(isinstance(item, dict) and item.keys() & _KEY_FIELDS for item in items)
@@ -76,6 +78,7 @@ def read_labels(path: Path, layout: Overrides) -> tuple[list[Labelled], list[str
     if not is_keyed:
         form, header = _read_table(path, layout)
         rows, notes = form.rows, [line for line in form.found if "Skipped" in line or "Not read" in line]
+        notes += form.warnings
         notes += [f'The right answers were read from the column "{header}".'] if header else []
         if not any(row.answer for row in rows):
             raise DocumentError(f"{path} has questions but no answers. {_WHERE_KEYS_GO.get(form.format, _IN_A_COLUMN)}")

@@ -9,7 +9,7 @@ import jinja2
 from citewell.checks.cut import percent
 from citewell.errors import UsageError
 from citewell.evaluation.results import EvalReport
-from citewell.workflows.outputs import check_writable
+from citewell.workflows.outputs import check_output, write_output
 
 CAUSES = {
     "retrieval": "the search did not bring the evidence among the passages read",
@@ -19,18 +19,20 @@ CAUSES = {
 }
 
 
-def check_report_path(path: Path) -> None:
+def check_report_path(path: Path, labels: Path) -> None:
     """Before the work, rather than after it."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"The report is a web page. End its name with .html, not {path.name}.")
-    check_writable(path)
+    check_output(path, labels)
 
 
-def write_report(report: EvalReport, title: str, path: Path) -> None:
+def write_report(report: EvalReport, labels: Path, collection: str, path: Path) -> list[str]:
+    """Returns a note on the copy that was kept of an earlier file, if one was."""
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["percent"] = percent
     template = environment.from_string(files(__package__).joinpath("report.html").read_text("utf-8"))
     # The first few answers swing the share wildly, so the axis goes by the rest.
     settled = [point.wrong_share for point in report.curve[len(report.curve) // 10 :]]
     top = min(math.ceil(max([1.5 * report.max_error, report.wrong_share.value or 0, *settled]) * 10) / 10, 1)
-    path.write_text(template.render(r=report, title=title, top=top, causes=CAUSES), "utf-8", errors="replace")
+    page = template.render(r=report, title=labels.name, top=top, causes=CAUSES)
+    return write_output(path, page.encode(errors="replace"), f"{labels.resolve()} in {collection}")

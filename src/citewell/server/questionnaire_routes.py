@@ -37,9 +37,11 @@ def upload_questionnaire(
     question_column: _Column = None,
     answer_column: _Column = None,
     notes_column: _Column = None,
+    encoding: Annotated[str | None, Form(description="That of a text file which is not Unicode.")] = None,
 ) -> Questionnaire:
     """Fill a JSON, TXT, CSV or XLSX file in the background. The layout is found, unless it is given."""
-    layout = Overrides([*filter(None, sheet or [])], header_row, question_column, answer_column, notes_column)
+    columns = question_column, answer_column, notes_column
+    layout = Overrides([*filter(None, sheet or [])], header_row, *columns, encoding)
     given = File(file.filename or "", file.file.read())
     questionnaire = workspace.upload_questionnaire(given, layout, max_error, closed_book=closed_book)
     response.headers["Location"] = f"/api/questionnaires/{questionnaire.id}"

@@ -21,6 +21,11 @@ class Overrides(NamedTuple):
     question_column: str | None = None
     answer_column: str | None = None
     notes_column: str | None = None
+    encoding: str | None = None
+
+    @property
+    def names_a_place(self) -> bool:
+        return any(self._replace(encoding=None))
 
     @property
     def sheets(self) -> Sequence[str]:
@@ -35,6 +40,7 @@ class LayoutHints(TypedDict, total=False):
     question_column: str | None
     answer_column: str | None
     notes_column: str | None
+    encoding: str | None
 
 
 class Slot(NamedTuple):
@@ -61,6 +67,8 @@ class Row:
     wants_verdict: bool = False
     ticks: Mapping[str, Slot] = field(default_factory=dict)
     citations: Sequence[Citation] = ()
+    # That of a CSV file, where it has only some letters.
+    encoding: str | None = None
 
     @property
     def label(self) -> str:
@@ -73,7 +81,10 @@ class Row:
 
 @dataclass(frozen=True)
 class Form:
-    """`found` tells the user how the file was read. `headers` are those of columns that the answers need added."""
+    """`found` tells the user how the file was read. `headers` are those of columns that the answers need added.
+
+    `encoding` is None for a workbook and for Unicode.
+    """
 
     path: Path
     format: Format
@@ -81,3 +92,5 @@ class Form:
     rows: list[Row]
     found: list[str]
     headers: Changes = field(default_factory=dict)
+    encoding: str | None = None
+    warnings: Sequence[str] = ()

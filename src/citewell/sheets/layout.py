@@ -10,7 +10,7 @@ from citewell.english import counted, words
 from citewell.errors import UsageError
 from citewell.sheets.form import Overrides, Row, Slot
 from citewell.sheets.tables import Table, bare_table, find_tables, listed, title_of
-from citewell.sheets.wording import asks, is_instruction, is_sentence, role_of
+from citewell.sheets.wording import UNTICKED, asks, is_instruction, is_sentence, role_of
 
 _PROMPT = re.compile(
     r"\W*(?:please )?(?:select|choose)(?: one| an? \w+)?\W*|\W*(?:click|tap)\b.* to enter \w+\W*"
@@ -19,7 +19,6 @@ _PROMPT = re.compile(
     re.IGNORECASE,
 )
 _YES_OR_NO = re.compile(r"\by(?:es)?\W+(?:or )?no?\b", re.IGNORECASE)
-_UNTICKED = "", "☐", "□", "false", "0"
 _VERDICTS = {"yes": "Yes", "no": "No", "n/a": "N/A"}
 _ROWS_NAMED = 8
 
@@ -146,13 +145,13 @@ def _row(grid: Grid, table: Table, number: int) -> Row:
 
     answer, notes = grid.text(number, table.answer), grid.text(number, table.notes)
     heading = grid.text(table.header_row or 0, table.answer)
-    ticked = [name for name, column in table.ticks.items() if grid.text(number, column).lower() not in _UNTICKED]
+    ticked = [name for name, column in table.ticks.items() if grid.text(number, column).lower() not in UNTICKED]
     if _PROMPT.fullmatch(answer):
         answer = ""
     if _PROMPT.fullmatch(notes):
         notes = ""
     # A person may have answered in the column beside, or ticked "Partly".
-    beside = next((at for at in table.also_answers if grid.text(number, at).lower() not in _UNTICKED), None)
+    beside = next((at for at in table.also_answers if grid.text(number, at).lower() not in UNTICKED), None)
     if beside and not (answer or ticked or (beside == table.notes and not notes)):
         is_tick = len(words(grid.text(number, beside))) <= 1 and beside != table.notes
         answer = grid.text(table.header_row or 0, beside) if is_tick else grid.text(number, beside)

@@ -78,13 +78,15 @@ def _json_row(number: int, item: Any) -> Row:
     fields = item if isinstance(item, dict) else {"question": item}
 
     def field(*roles: Role) -> Any:
-        return next((value for role in roles for key, value in fields.items() if role_of(key) == role), None)
+        named = (key for role in roles for key in fields if role_of(key) == role and key != "checkedAnswer")
+        return next((fields[key] for key in named), None)
 
     question, ref, answer = field("question", "requirement"), field("ref"), field("answer")
     if isinstance(answer, bool):
         answer = "Yes" if answer else "No"
     answer = "" if answer is None or answer == _NO_ANSWER else str(answer).strip()
     row = Row(number, question if isinstance(question, str) else "", number if ref is None else ref, answer=answer)
+    row = replace(row, was_cleared=not answer and "checkedAnswer" in fields and fields.get("status") == "answered")
     with suppress(ValidationError):  # another program's field of that name
         row = replace(row, citations=TypeAdapter(list[Citation]).validate_python(fields.get("citations", [])))
     return row

@@ -8,8 +8,8 @@ from citewell.domain import YesNo
 from citewell.english import words
 from citewell.questions.replies import SPELLINGS, is_not_applicable, verdict_of, without_verdict
 from citewell.sheets.form import Row, Slot
-
-_MARKS = "x", "✓", "✔", "☑", "☒", "true"
+from citewell.sheets.letters import fitted
+from citewell.sheets.wording import MARKS
 
 
 def whole_answer(row: Row) -> str:
@@ -60,6 +60,17 @@ def edited_cells(row: Row, edited: Row) -> dict[Cell, str]:
     return dict.fromkeys(before, "") | copied_cells(row, edited)
 
 
+def can_hold(row: Row, *texts: str) -> bool:
+    return all(fitted(text, row.encoding) is not None for text in texts)
+
+
+def lacks_letters(row: Row) -> str:
+    return (
+        f"has letters that this file's encoding, {row.encoding}, lacks. "
+        'Save the questionnaire as "CSV UTF-8" or as XLSX, and fill that.'
+    )
+
+
 def held_in(row: Row, cells: Mapping[Cell, str]) -> Row:
     """The row as it reads once these cells are written."""
     ticked = [_as_choice(name) for name, slot in row.ticks.items() if slot.cell in cells]
@@ -79,7 +90,7 @@ def _as_choice(name: str) -> str:
 def _mark(slot: Slot, name: str) -> str | None:
     if slot.choices is None:
         return "X"
-    return next((choice for choice in slot.choices if choice.strip().lower() in (*_MARKS, name)), None)
+    return next((choice for choice in slot.choices if choice.strip().lower() in (*MARKS, name)), None)
 
 
 def _choice(choices: list[str], text: str, yes_no: YesNo | None) -> str | None:

@@ -4,16 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from citewell.documents.decoding import decode_text
+from citewell.documents.decoding import checked_encoding, decoded
 from citewell.documents.workbook.grid import Grid
+from citewell.documents.workbook.package import Package
 from citewell.documents.workbook.reading import read_grids
 from citewell.english import counted
 from citewell.errors import DocumentError, UsageError, reading
 from citewell.sheets.delimited import as_typed, read_delimited
-from citewell.sheets.evidence import answered_in, is_evidence, was_answered
+from citewell.sheets.evidence import answered_in, was_answered
 from citewell.sheets.form import Form, Format, Overrides
 from citewell.sheets.layout import Layout, find_layout
 from citewell.sheets.lists import read_json, read_text_list
+from citewell.sheets.xlsx.evidence_sheet import evidence_sheets
 
 MAX_QUESTIONS = 5_000
 MAX_BYTES = {"xlsx": 50_000_000, "csv": 20_000_000, "json": 50_000_000, "text": 5_000_000}
@@ -36,7 +38,11 @@ def parse_form(path: Path, data: bytes, overrides: Overrides) -> Form:
     """`path` only names the form, and tells its format."""
     with reading(path):
         name = format_of(path, lambda: len(data))
-        layout = _layout(name, data, overrides)
+        if name == "xlsx":
+            layout, encoding, warnings = _workbook_layout(data, overrides), None, list[str]()
+        else:
+            text, encoding, warnings = decoded_form(data, overrides.encoding)
+            layout = _text_layout(name, data, text, encoding, overrides)
     if not layout.rows:
         fix = "Say where they are with --header-row and --question-column" if name in ("csv", "xlsx") else "Add some"
         raise DocumentError(f"Found no questions in {path}. {fix}.")
@@ -44,7 +50,7 @@ def parse_form(path: Path, data: bytes, overrides: Overrides) -> Form:
         raise DocumentError(f"{path} has {len(layout.rows):,} questions, and the limit is {MAX_QUESTIONS:,}. Split it.")
     if cleared := sum(row.was_cleared for row in layout.rows):
         layout.found.append(f"Left blank, since a reviewer deleted the answer: {counted(cleared, 'row')}.")
-    return Form(path, name, data, layout.rows, layout.found, layout.headers)
+    return Form(path, name, data, layout.rows, layout.found, layout.headers, encoding, warnings)
 
 
 def format_of(path: Path, size: Callable[[], int]) -> Format:
@@ -55,23 +61,39 @@ def format_of(path: Path, size: Callable[[], int]) -> Format:
     return name
 
 
-def _layout(name: Format, data: bytes, overrides: Overrides) -> Layout:
-    if name in ("json", "text"):
-        if any(overrides):
+def decoded_form(data: bytes, named: str | None) -> tuple[str, str | None, list[str]]:
+    """The text, its encoding unless that is Unicode, and a warning where the encoding is a guess."""
+    named = checked_encoding(named) if named else None
+    text, encoding, warnings = decoded(data, named)
+    if named and data.isascii() and encoding == "utf-8":  # an answer may yet add other letters
+        encoding = named
+    notes = [f"The file was {warning}." for warning in warnings]
+    return text, None if encoding.startswith("utf") else encoding, notes
+
+
+def _text_layout(name: Format, data: bytes, text: str, encoding: str | None, overrides: Overrides) -> Layout:
+    if name != "csv":
+        if overrides.names_a_place:
             raise UsageError("Only CSV and XLSX files have sheets, headers and columns. Leave out those flags.")
-        return (read_json if name == "json" else read_text_list)(decode_text(data))
-    if name == "csv":
-        table = read_delimited(data)
-        _check_length(len(table.lines) - sum(not "".join(line).strip() for line in table.lines))
-        layout = find_layout([Grid.of(None, [[*map(as_typed, line)] for line in table.lines])], overrides)
-        answered = [was_answered(table.statuses.get(row.number, "")) for row in layout.rows]
-    else:
-        grids = read_grids(data)
-        layout = find_layout([grid for grid in grids if not is_evidence(grid)], overrides)
-        earlier = answered_in([*filter(is_evidence, grids)])
-        answered = [(row.sheet.strip(), row.ref or "", row.question) in earlier for row in layout.rows if row.sheet]
+        return (read_json if name == "json" else read_text_list)(text)
+    table = read_delimited(data, encoding)
+    _check_length(len(table.lines) - sum(not "".join(line).strip() for line in table.lines))
+    layout = find_layout([Grid.of(None, [[*map(as_typed, line)] for line in table.lines])], overrides)
     layout.rows = [
-        replace(row, was_cleared=was and not row.answer) for row, was in zip(layout.rows, answered, strict=True)
+        replace(row, was_cleared=was_answered(table.statuses.get(row.number, "")) and not row.answer, encoding=encoding)
+        for row in layout.rows
+    ]
+    return layout
+
+
+def _workbook_layout(data: bytes, overrides: Overrides) -> Layout:
+    grids = read_grids(data)
+    ours = evidence_sheets(Package(data))
+    layout = find_layout([grid for grid in grids if grid.name not in {each.name for each in ours}], overrides)
+    was_answered_earlier = answered_in(ours[0], layout.rows) if ours else [False] * len(layout.rows)
+    layout.rows = [
+        replace(row, was_cleared=was and not row.answer)
+        for row, was in zip(layout.rows, was_answered_earlier, strict=True)
     ]
     return layout
 

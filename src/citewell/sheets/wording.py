@@ -8,6 +8,9 @@ from citewell.questions.subjects import REQUEST_VERBS
 
 Role = Literal["ref", "question", "requirement", "answer", "verdict", "notes", "yes", "no", "n/a", "partly"]
 
+MARKS = "x", "✓", "✔", "☑", "☒", "true"
+UNTICKED = "", "☐", "□", "false", "0"
+
 _LONGEST_HEADER, _SHORTEST_SENTENCE = 120, 6
 _ASIDE = re.compile(r"\(.*|\[.*|\n.*| [-–—] .*|[*:?]", re.DOTALL)
 _OTHERS = re.compile(

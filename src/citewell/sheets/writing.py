@@ -1,10 +1,11 @@
 """Makes the filled copy of a form."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from citewell.documents.workbook.grid import Cell
-from citewell.sheets.delimited import Delimited, as_text, read_delimited, write_delimited
+from citewell.sheets.delimited import new_delimited, read_delimited, write_delimited
 from citewell.sheets.evidence import Entry
 from citewell.sheets.form import Form, Format, Row, Slot
 from citewell.sheets.placing import whole_answer
@@ -25,12 +26,12 @@ def converted(form: Form, wanted: Format, separator: str) -> Form:
         cells = {(row, at): text for row, line in enumerate(lines, 1) for at, text in enumerate(line, 1) if text}
         data = write_workbook(blank_workbook(sheet, [*_NEW_COLUMNS.values()], len(lines)), {sheet: cells}, [])
     else:
-        data = write_delimited(Delimited([[*map(as_text, line)] for line in lines], separator), {}, {})
+        data = new_delimited(lines, separator)
     rows = [
         Row(number, row.question, row.ref, sheet, whole_answer(row), "", row.was_cleared, Slot((number, len(lines[0]))))
         for number, row in enumerate(form.rows, 2)
     ]
-    return replace(form, format=wanted, data=data, rows=rows, headers={})
+    return replace(form, format=wanted, data=data, rows=rows, headers={}, encoding=None)
 
 
 def filled_copy(form: Form, cells: Sequence[Mapping[Cell, str]], evidence: Sequence[Entry]) -> bytes:
@@ -38,7 +39,11 @@ def filled_copy(form: Form, cells: Sequence[Mapping[Cell, str]], evidence: Seque
     changes = {sheet: dict(headers) for sheet, headers in form.headers.items()}
     for row, written in zip(form.rows, cells, strict=True):
         changes.setdefault(row.sheet, {}).update(written)
+    # What a person put in these is their answer, whatever it looks like.
+    answers: dict[str | None, set[Cell]] = defaultdict(set)
+    for row in form.rows:
+        answers[row.sheet] |= {slot.cell for slot in (row.answer_slot, row.notes_slot) if slot}
     if form.format == "xlsx":
-        return write_workbook(form.data, changes, evidence)
+        return write_workbook(form.data, changes, evidence, answers)
     entries = {row.number: entry for row, entry in zip(form.rows, evidence, strict=False)}
-    return write_delimited(read_delimited(form.data), changes[None], entries)
+    return write_delimited(read_delimited(form.data, form.encoding), changes[None], entries, answers[None])

@@ -1,24 +1,49 @@
-"""Writes text into the cells of a sheet's XML, and touches nothing else."""
+"""Reads and writes the text of cells in a sheet's XML, and touches nothing else."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from lxml import etree
 from openpyxl.utils import get_column_letter, range_boundaries
 
 from citewell.documents.workbook.grid import Cell
-from citewell.documents.workbook.package import MAIN, Element
+from citewell.documents.workbook.package import MAIN, Element, Package
 from citewell.documents.workbook.reading import numbered_cells
+from citewell.questions.replies import SPELLINGS
+from citewell.sheets.wording import MARKS, UNTICKED
 
 _LONGEST_TEXT = 32_000
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _LOOKS_ESCAPED = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 
+def shared_strings(package: Package) -> list[str]:
+    parts = package.related(package.workbook, "sharedStrings")
+    return [_text_of(item) for part in parts for item in package.read(part).iterfind(f"{MAIN}si")]
+
+
+def stored_in(cell: Element, shared: Sequence[str]) -> str:
+    value: str = cell.findtext(f"{MAIN}v") or ""
+    return shared[int(value)] if value and cell.get("t") == "s" else value or _text_of(cell)
+
+
+def _text_of(element: Element) -> str:
+    return "".join(piece.text or "" for piece in element.iter(f"{MAIN}t"))
+
+
+def empty(cell: Element) -> None:
+    """Only its address and its style stay."""
+    cell[:] = []
+    for attribute in set(cell.attrib) - {"r", "s"}:
+        del cell.attrib[attribute]
+
+
 def set_text(cell: Element, text: str) -> None:
     """An inline string is never read as a number, a date or a formula."""
     text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + " …"
-    cell[:] = []
+    empty(cell)
+    if not text:
+        return
     cell.set("t", "inlineStr")
     content = etree.SubElement(etree.SubElement(cell, f"{MAIN}is"), f"{MAIN}t")
     content.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
@@ -38,10 +63,18 @@ def write_cells(root: Element, changes: Mapping[Cell, str]) -> None:
             for at, cell in cells.items():
                 cell.set("r", f"{get_column_letter(at)}{number}")
             _widen(root, column)
-        if cells[column].get("t") == "b":  # a checkbox
-            cells[column].find(f"{MAIN}v").text = "1" if text else "0"
+        if cells[column].get("t") == "b" and (is_ticked := _as_tick(text)) is not None:  # a check box
+            empty(cells[column])
+            cells[column].set("t", "b")
+            etree.SubElement(cells[column], f"{MAIN}v").text = str(int(is_ticked))
         else:
             set_text(cells[column], text)
+
+
+def _as_tick(text: str) -> bool | None:
+    """None for a text that says more than a box can."""
+    word = text.strip().rstrip(".").lower()
+    return True if word in (*MARKS, *SPELLINGS["yes"]) else False if word in (*UNTICKED, *SPELLINGS["no"]) else None
 
 
 def _inherited_style(root: Element, row: Element, column: int) -> dict[str, str]:

@@ -1,76 +1,74 @@
-"""Adds the sheet of evidence and gaps to a workbook, and takes it out again without a trace."""
+"""Adds the sheet of evidence and gaps to a workbook, and finds it again."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 from itertools import count
 
 from lxml import etree
 from openpyxl.utils import get_column_letter
 
+from citewell.documents.workbook.grid import Grid
 from citewell.documents.workbook.package import MAIN, RELATIONS, Element, Package, relations_of
-from citewell.sheets.evidence import HEADERS, SHEET, Entry
-from citewell.sheets.xlsx.cells import set_text
+from citewell.documents.workbook.reading import numbered_cells
+from citewell.sheets.evidence import HEADERS, SHEET, Entry, evidence_among
+from citewell.sheets.xlsx.cells import set_text, shared_strings, stored_in
 
 _WORKSHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
 _WIDTHS = 14, 6, 11, 46, 11, 40, 12, 44, 70, 70
 _FILLS = {"header": "D9E1F2", "answered": "C6EFCE", "partial": "FFEB9C", "conflict": "FFC7CE", "error": "FFC7CE"}
+_SECTIONS = "sheets", "functionGroups", "externalReferences", "definedNames", "calcPr"
 _LINE_POINTS, _MOST_LINES = 13.5, 14
 
 
-def add_evidence(package: Package, entries: Sequence[Entry]) -> None:
-    part = next(name for n in count(1) if (name := f"{_folder(package)}/sheet{n}.xml") not in package.parts)
-    package.add(part, _sheet(entries, _add_styles(package)), _WORKSHEET)
+def add_evidence(package: Package, entries: Sequence[Entry], name: str) -> None:
+    folder = posixpath.dirname(package.workbook)
+    targets = (f"worksheets/sheet{n}.xml" for n in count(1))
+    target = next(target for target in targets if not package.has(posixpath.join(folder, target)))
+    package.add(posixpath.join(folder, target), _sheet(entries, _add_styles(package)), _WORKSHEET)
     relations = package.edit(relations_of(package.workbook))
-    relation = next(name for n in count(1) if (name := f"rId{n}") not in {entry.get("Id") for entry in relations})
-    target = posixpath.relpath(part, posixpath.dirname(package.workbook))
-    etree.SubElement(relations, relations[0].tag, Id=relation, Type=f"{RELATIONS}/worksheet", Target=target)
-    sheets = package.edit(package.workbook).find(f"{MAIN}sheets")
-    taken = {sheet.get("name").casefold() for sheet in sheets}
-    name = next(name for n in count(1) if (name := SHEET if n == 1 else f"{SHEET} {n}").casefold() not in taken)
-    number = str(max(int(sheet.get("sheetId")) for sheet in sheets) + 1)
-    etree.SubElement(sheets, f"{MAIN}sheet", {"name": name, "sheetId": number, f"{{{RELATIONS}}}id": relation})
+    relation = next(key for n in count(1) if (key := f"rId{n}") not in {entry.get("Id") for entry in relations})
+    tag = etree.QName(etree.QName(relations).namespace, "Relationship")
+    etree.SubElement(relations, tag, Id=relation, Type=f"{RELATIONS}/worksheet", Target=target)
+    workbook, others = package.edit(package.workbook), package.sheets()
+    number = str(max(int(sheet.entry.get("sheetId")) for sheet in others) + 1)
+    entry = {"name": name, "sheetId": number, f"{{{RELATIONS}}}id": relation}
+    etree.SubElement(workbook.find(f"{MAIN}sheets"), f"{MAIN}sheet", entry)
+    # Excel keeps a filter's range under this name, and expects it.
+    area = _element("definedName", name="_xlnm._FilterDatabase", localSheetId=str(len(others)), hidden="1")
+    area.text = f"'{name}'!$A$1:${get_column_letter(len(HEADERS))}${len(entries) + 1}"
+    section_of(workbook, "definedNames").append(area)
 
 
-def remove_sheet(package: Package, name: str) -> None:
-    workbook = package.edit(package.workbook)
-    position, sheet = next((at, each) for at, each in enumerate(package.sheets()) if each.name == name)
-    own_strings = _shared_strings(package.read(sheet.part))
-    for kind in "comments", "threadedComment":
-        for part in package.related(sheet.part, kind):
-            package.remove(part)
-    package.remove(sheet.part)
-    relations = package.edit(relations_of(package.workbook))
-    relations[:] = [entry for entry in relations if entry.get("Id") != sheet.entry.get(f"{{{RELATIONS}}}id")]
-    sheet.entry.getparent().remove(sheet.entry)
-    _forget_position(workbook, position)
-    # Once a spreadsheet program has saved the file, the quotes are in the strings that all sheets share.
-    for other in package.sheets() if own_strings else ():
-        own_strings -= _shared_strings(package.read(other.part))
-    for part in package.related(package.workbook, "sharedStrings") if own_strings else ():
-        strings = package.edit(part)
-        for index in own_strings:
-            strings[index][:] = [etree.Element(f"{MAIN}t")]
+def free_name(taken: Collection[str]) -> str:
+    names = (SHEET if n == 1 else f"{SHEET} {n}" for n in count(1))
+    return next(name for name in names if name.casefold() not in {*map(str.casefold, taken)})
 
 
-def _folder(package: Package) -> str:
-    return posixpath.join(posixpath.dirname(package.workbook), "worksheets")
+def evidence_sheets(package: Package) -> list[Grid]:
+    """With all that is stored in them, since what is hidden leaks too."""
+    shared = shared_strings(package)
+    return evidence_among(
+        [
+            Grid(
+                sheet.name,
+                {
+                    number: texts
+                    for number, _, cells in numbered_cells(package.read(sheet.part))
+                    if (texts := {at: text for at, cell in cells.items() if (text := stored_in(cell, shared).strip())})
+                },
+            )
+            for sheet in package.sheets()
+        ]
+    )
 
 
-def _shared_strings(root: Element) -> set[int]:
-    return {int(value.text) for value in root.iterfind(f".//{MAIN}c[@t='s']/{MAIN}v")}
-
-
-def _forget_position(workbook: Element, position: int) -> None:
-    """Names and views point to a sheet by its position."""
-    for names in workbook.findall(f"{MAIN}definedNames"):
-        names[:] = [name for name in names if name.get("localSheetId") != str(position)]
-        if not len(names):
-            workbook.remove(names)
-    for element in workbook.iter(f"{MAIN}definedName", f"{MAIN}workbookView"):
-        for attribute in "localSheetId", "activeTab", "firstSheet":
-            if (at := int(element.get(attribute, -1))) >= position:
-                element.set(attribute, str(at - 1 if at > position else 0))
+def section_of(workbook: Element, name: str) -> Element:
+    """It is added if the workbook has none, where the format wants it."""
+    if workbook.find(f"{MAIN}{name}") is None:
+        before = [f"{MAIN}{each}" for each in _SECTIONS[: _SECTIONS.index(name)]]
+        [*workbook.iterchildren(*before)][-1].addnext(etree.Element(f"{MAIN}{name}"))
+    return workbook.find(f"{MAIN}{name}")
 
 
 def _add_styles(package: Package) -> dict[str, str]:

@@ -1,36 +1,48 @@
 """Fills a workbook by patching its XML. Saving it through a library would lose drop-downs and cached values."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import openpyxl
-from lxml import etree
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
-from citewell.documents.workbook.package import MAIN, Package
-from citewell.documents.workbook.reading import read_grids
-from citewell.sheets.evidence import SHEET, Entry, is_evidence
+from citewell.documents.workbook.grid import Cell
+from citewell.documents.workbook.package import Package
+from citewell.sheets.evidence import Entry
 from citewell.sheets.form import Changes
 from citewell.sheets.xlsx.cells import write_cells
-from citewell.sheets.xlsx.evidence_sheet import add_evidence, remove_sheet
+from citewell.sheets.xlsx.evidence_sheet import add_evidence, evidence_sheets, free_name, section_of
+from citewell.sheets.xlsx.removal import remove_sheet, sweep
+from citewell.sheets.xlsx.traces import remove_traces
 
-_BEFORE_CALCULATION = [f"{MAIN}{name}" for name in ("sheets", "functionGroups", "externalReferences", "definedNames")]
 
-
-def write_workbook(data: bytes, changes: Changes, evidence: Sequence[Entry]) -> bytes:
+def write_workbook(
+    data: bytes,
+    changes: Changes,
+    evidence: Sequence[Entry],
+    answers: Mapping[str | None, Collection[Cell]] | None = None,
+) -> bytes:
+    """With no `evidence`, nothing of an earlier run's is left either, but for what a person put in the `answers`."""
     package = Package(data)
-    if any(sheet.name.startswith(SHEET) for sheet in package.sheets()):
-        for earlier in filter(is_evidence, read_grids(data)):
-            remove_sheet(package, earlier.name or "")
+    # A copy that a reviewer made of the evidence is theirs to keep in a draft.
+    earlier = evidence_sheets(package)[: 1 if evidence else None]
+    name = free_name({sheet.name for sheet in package.sheets()} - {grid.name for grid in earlier})
     for sheet in package.sheets():
         if changes.get(sheet.name):
             write_cells(package.edit(sheet.part), changes[sheet.name])
-    if any(changes.values()):
-        _recalculate_on_opening(package)
+    for grid in earlier:
+        remove_sheet(package, grid, comes_back=bool(evidence) and grid.name == name)
+    if not evidence:
+        remove_traces(package, earlier, answers or {})
+    if earlier or not evidence:
+        sweep(package)
+    if earlier or any(changes.values()):
+        # The cached values stay, but those that depend on an answer are now behind.
+        section_of(package.edit(package.workbook), "calcPr").set("fullCalcOnLoad", "1")
     if evidence:
-        add_evidence(package, evidence)
+        add_evidence(package, evidence, name)
     return package.save()
 
 
@@ -45,11 +57,3 @@ def blank_workbook(name: str, widths: Sequence[int], rows: int) -> bytes:
         book.active.cell(1, column).font = Font(bold=True)
     book.save(written := io.BytesIO())
     return written.getvalue()
-
-
-def _recalculate_on_opening(package: Package) -> None:
-    """The cached values stay, but those that depend on an answer are now behind."""
-    workbook = package.edit(package.workbook)
-    if workbook.find(f"{MAIN}calcPr") is None:
-        [*workbook.iterchildren(*_BEFORE_CALCULATION)][-1].addnext(etree.Element(f"{MAIN}calcPr"))
-    workbook.find(f"{MAIN}calcPr").set("fullCalcOnLoad", "1")

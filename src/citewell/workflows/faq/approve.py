@@ -37,7 +37,7 @@ def approve(
     source, now = well_formed(form.path.name) + SOURCE_MARK, datetime.now(UTC)
     provenance, path = Provenance(history, form.rows), well_formed(path)
     by_question: dict[str, list[tuple[Row, Approval]]] = defaultdict(list)
-    skipped, warnings = [], []
+    skipped, warnings = [], [*form.warnings]
     for row, question in zip(form.rows, standing_alone(form), strict=True):
         if reason := _why_not(row, question):
             skipped.append(Skipped(row.label, reason))

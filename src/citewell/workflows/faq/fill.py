@@ -2,26 +2,28 @@
 
 import json
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from citewell.documents.workbook.grid import Cell
 from citewell.domain import FaqReport, FormPreview, FormQuestion
 from citewell.english import counted
+from citewell.sheets.evidence import QUOTE
 from citewell.sheets.form import Form, Overrides, Row
-from citewell.sheets.placing import copied_cells, whole_answer
-from citewell.sheets.writing import converted, filled_copy
+from citewell.sheets.placing import edited_cells, lacks_letters, whole_answer
+from citewell.sheets.writing import filled_copy
 from citewell.workflows.faq.context import plan_of
-from citewell.workflows.faq.output import Output
+from citewell.workflows.faq.output import Output, with_deletions
 from citewell.workflows.faq.provenance import Provenance
 from citewell.workflows.faq.results import RowResult, kept_result, result_of
 from citewell.workflows.faq.run import Job, Run
-from citewell.workflows.outputs import check_writable
 
 
 def preview_of(form: Form) -> FormPreview:
     kept = sum(bool(row.answer) for row in form.rows)
     already = [f"Already answered, and left as they are: {counted(kept, 'row')}."] if kept else []
-    return FormPreview(found=[*form.found, *already], questions=[*map(described, form.rows)])
+    return FormPreview(found=[*form.found, *form.warnings, *already], questions=[*map(described, form.rows)])
 
 
 def described(row: Row) -> FormQuestion:
@@ -29,40 +31,52 @@ def described(row: Row) -> FormQuestion:
 
 
 def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evidence: bool) -> FaqReport:
-    output = Output(given, named)
-    check_writable(output.path)
-    form = converted(given, output.format, "\t" if output.path.suffix.lower() == ".tsv" else ",")
-    edited = output.reviewed_rows(form, overrides if output.format == given.format else Overrides(), job.history)
-    # The customer's copy must say what its input says, even where an answer was taken out of the input.
-    reviewed = {at: row for at, row in edited.items() if evidence and form.rows[at].is_open}
-    warnings = []
-    if reviewed:
-        warnings.append(f"Kept your edits in {output.path} to {_named(reviewed.values())}.")
-    if differing := [row for at, row in edited.items() if at not in reviewed]:
-        warnings.append(f"{output.path} differed from the input, and now follows it, in {_named(differing)}.")
-    rows = [reviewed.get(at, row) for at, row in enumerate(form.rows)]
+    output = Output(with_deletions(given), overrides, named, evidence=evidence)
+    form, earlier = output.form, output.earlier(job.history)
+    planned = [earlier.edits.get(at, row) if row.is_open else row for at, row in enumerate(form.rows)]
+    outcomes = Run(job, plan_of(planned)).outcomes()
+    earlier = output.since(earlier, job.history)
+    carried = {at: row for at, row in earlier.edits.items() if form.rows[at].is_open}
+    base = earlier.form if earlier.form and earlier.is_base else form
+    rows = [_in_place_of(base.rows[at], carried.get(at, row)) for at, row in enumerate(planned)]
     provenance = Provenance(job.history, [row for row in rows if row.answer])
-    outcomes = Run(job, plan_of(rows)).outcomes()
     results = [
         result_of(row, outcomes[at], has_cells=output.format != "json")
-        if at in outcomes
+        if row.is_open
         else kept_result(row, provenance.written(row))
         for at, row in enumerate(rows)
     ]
-    report = report_of(results, output.path, warnings)
+    report = report_of(results, output.path, [*given.warnings])
+    if carried:
+        report.warnings.append(f"Kept your edits in {output.path} to {_named(carried.values())}.")
+    if differing := [row for at, row in earlier.edits.items() if at not in carried]:
+        report.warnings.append(f"{output.path} differed from the input, and now follows it, in {_named(differing)}.")
+    if unwritten := [result.row for result in results if result.lacks_letters]:
+        report.warnings.append(f"Left blank in {_named(unwritten)}: the answer {lacks_letters(unwritten[0])}")
     if output.format == "json":
         data = as_json(report, evidence=evidence)
     else:
         cells = [
-            {**(copied_cells(form.rows[at], reviewed[at]) if at in reviewed else {}), **result.cells}
-            for at, result in enumerate(results)
+            {**_changed_cells(held, row), **result.cells}
+            for held, row, result in zip(base.rows, rows, results, strict=True)
         ]
-        data = filled_copy(form, cells, [result.as_evidence() for result in results] if evidence else [])
+        data = filled_copy(base, cells, [result.as_evidence() for result in results] if evidence else [])
+    if quoting := [row for row in rows if not evidence and QUOTE.search(f"{row.answer}\n{row.notes}")]:
+        report.warnings.append(f"A quote from the evidence was pasted into the answer or notes of {_named(quoting)}.")
     if saved := sum(outcome.was_saved for outcome in outcomes.values()):
         report.warnings.append(f"Taken from an earlier run: {counted(saved, 'row')}. To ask again, add --fresh.")
-    if backup := output.write(data, [result.row.question for result in results if result.status == "error"]):
-        report.warnings.append(f"There was an earlier {output.path}. A copy of it is {backup}.")
+    report.warnings.extend(output.write(data, earlier, [*carried]))
     return report
+
+
+def _in_place_of(held: Row, row: Row) -> Row:
+    """The row, with the cells of the file that is written into."""
+    said = {name: getattr(row, name) for name in ("question", "ref", "answer", "notes", "was_cleared", "citations")}
+    return replace(held, **said)
+
+
+def _changed_cells(held: Row, row: Row) -> dict[Cell, str]:
+    return {} if (held.answer, held.notes) == (row.answer, row.notes) else edited_cells(held, row)
 
 
 def report_of(results: Sequence[RowResult], output: Path, warnings: list[str]) -> FaqReport:
@@ -75,8 +89,11 @@ def _named(rows: Collection[Row]) -> str:
     return f"{counted(len(rows), 'row')} ({', '.join(row.label for row in rows)[:200]})"
 
 
+def without_evidence(report: FaqReport) -> FaqReport:
+    results = [result.model_copy(update={"remarks": "", "citations": []}) for result in report.results]
+    return report.model_copy(update={"results": results})
+
+
 def as_json(report: FaqReport, *, evidence: bool) -> bytes:
-    content = report.model_dump(mode="json")
-    for result in [] if evidence else content["results"]:
-        result |= {"remarks": "", "citations": []}
+    content = (report if evidence else without_evidence(report)).model_dump(mode="json")
     return json.dumps(content, indent=2, ensure_ascii=False).encode(errors="replace") + b"\n"

@@ -1,97 +1,161 @@
-"""The file that a run writes. It is never the input, never half-written, and never costs a person's work."""
+"""The file that a run writes, and what a reviewer has done to the one that is already there."""
 
-import os
-import shutil
-import uuid
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
-from datetime import date
-from itertools import count
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from citewell.errors import CitewellError, DocumentError, UsageError
 from citewell.sheets.form import Form, Format, Overrides, Row
-from citewell.sheets.reading import FORMATS, read_form
+from citewell.sheets.reading import FORMATS, parse_form, read_form
+from citewell.sheets.writing import converted
 from citewell.store.history import History
 from citewell.workflows.faq.provenance import Provenance
+from citewell.workflows.outputs import check_output, digest, record_of, write_output
 
 _SUFFIXES = ".json", ".csv", ".tsv", ".xlsx", ".xlsm"
 
 
+class _Memo(NamedTuple):
+    """Digests of what a run wrote, by which the next one tells a reviewer's edits from changes to the input.
+
+    `rows` has each row's answer and notes before any edit. `holds_more` is for edits to other cells and sheets.
+    """
+
+    input: str
+    rows: dict[str, list[str]]
+    has_evidence: bool
+    holds_more: bool
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """The output that is there. `edits` are the input's rows as a reviewer left them, by position.
+
+    Where it `is_base`, the answers are written into it, so that all else a reviewer did to it stays too.
+    """
+
+    form: Form | None = None
+    edits: dict[int, Row] = field(default_factory=dict)
+    is_base: bool = False
+
+
 class Output:
-    def __init__(self, form: Form, named: Path | None) -> None:
-        name = form.path.name if form.format in ("csv", "xlsx") else "output.json"
-        path = Path("outputs", name) if named is None else named / name if named.is_dir() else named
-        suffix, own_suffix = path.suffix.lower(), form.path.suffix.lower()
-        if suffix not in _SUFFIXES:
-            raise UsageError(f"Cannot write {path}. End its name with .json, .csv or .xlsx.")
-        if ".xlsm" in (suffix, own_suffix) and FORMATS[suffix] == "xlsx" and suffix != own_suffix:
-            fitting = own_suffix if form.format == "xlsx" else ".xlsx"
-            raise UsageError(f"Excel would not open {path} with that suffix. End its name with {fitting}.")
-        if path.exists() and path.samefile(form.path):
-            raise UsageError(f"The output {path} is the input, which is never changed. Name another file with -o.")
-        self.path = path
-        self.format: Format = FORMATS[suffix]
-        self._safe_to_replace: bytes | None = None
-        self._answered: set[str] = set()
+    def __init__(self, given: Form, overrides: Overrides, named: Path | None, *, evidence: bool) -> None:
+        self.path = _path_for(given, named)
+        check_output(self.path, given.path)
+        self.format: Format = FORMATS[self.path.suffix.lower()]
+        self.form = converted(given, self.format, "\t" if self.path.suffix.lower() == ".tsv" else ",")
+        self._has_evidence = evidence
+        layout = overrides if self.format == given.format else Overrides()
+        self._layout = layout._replace(encoding=self.form.encoding)
+        self._subject, self._input = str(given.path.resolve()), digest(digest(given.data) + repr(overrides))
+        self._record = record_of(self.path)
+        self._memo = _memo_of(self.path)
+        is_same_input = bool(self._record and self._record.is_about(self._subject))
+        # What was written for one customer must not reach another's copy by way of a shared name.
+        self._takes_edits = is_same_input or (evidence and (named == self.path or not self._record))
 
-    def reviewed_rows(self, form: Form, overrides: Overrides, history: History) -> dict[int, Row]:
-        """The form's rows that a person has worked on in an earlier output, as they left them."""
+    def earlier(self, history: History) -> Earlier:
         try:
-            earlier = read_form(self.path, overrides)
+            there = read_form(self.path, self._layout)
         except (DocumentError, UsageError):
-            return {}
-        provenance, reviewed, has_own_work = Provenance(history, earlier.rows), {}, False
-        positions = {key: at for at, key in enumerate(_keys(form.rows))}
-        for key, row in zip(_keys(earlier.rows), earlier.rows, strict=True):
-            given = form.rows[positions[key]] if key in positions else replace(row, answer="", notes="")
-            is_as_given = (row.answer, row.notes, row.was_cleared) == (given.answer, given.notes, given.was_cleared)
-            if is_as_given or provenance.written(row, given.notes):
-                continue
-            has_own_work = True
-            if key in positions and provenance.knows_the_questions:
+            return Earlier()
+        if not self._takes_edits or there.data == self.form.data:
+            return Earlier(there)
+        provenance, edits = Provenance(history, there.rows), {}
+        positions = {key: at for at, key in enumerate(_keys(self.form.rows))}
+        for key, row in zip(_keys(there.rows), there.rows, strict=True):
+            if key in positions and self._is_edited(key, row, given := self.form.rows[positions[key]], provenance):
+                was_cleared = row.was_cleared or _was_deleted(key, row, self._memo)
                 notes = row.notes or given.notes
-                reviewed[positions[key]] = replace(given, answer=row.answer, notes=notes, was_cleared=row.was_cleared)
-        self._safe_to_replace = None if has_own_work else earlier.data
-        self._answered = {row.question for row in earlier.rows if row.answer}
-        return reviewed
+                edits[positions[key]] = replace(given, answer=row.answer, notes=notes, was_cleared=was_cleared)
+        is_same_form = self._memo and self._memo.input == self._input and _keys(there.rows) == [*positions]
+        # A sheet that a reviewer added to a draft is not for the customer.
+        may_hold_more = self._memo and (self._has_evidence or not self._memo.has_evidence)
+        return Earlier(there, edits, bool(is_same_form and may_hold_more and self.format != "json"))
 
-    def write(self, data: bytes, failed: Collection[str]) -> Path | None:
-        """Returns the copy that was kept of the file here, if it held a person's work or answers to `failed`."""
-        target, backup = self.path.resolve(), None
-        expendable = self._safe_to_replace if self._answered.isdisjoint(failed) else None
-        # Not in a temporary folder: on Windows the file would keep its owner-only rights.
-        draft = target.with_name(f".citewell-{uuid.uuid4().hex}")
+    def since(self, earlier: Earlier, history: History) -> Earlier:
+        """With the edits that were saved while the run was going."""
+        with suppress(OSError):
+            if earlier.form and self.path.read_bytes() == earlier.form.data:
+                return earlier
+        if record_of(self.path) != self._record:  # another run wrote it
+            return Earlier(edits=earlier.edits)
+        now = self.earlier(history)
+        return replace(now, edits=earlier.edits | now.edits)
+
+    def write(self, data: bytes, earlier: Earlier, carried: Sequence[int]) -> list[str]:
+        """`carried` are the positions of the edits that `data` holds."""
+        rows: list[Row] = []
+        with suppress(DocumentError, UsageError):
+            rows = parse_form(self.path, data, self._layout).rows
+        before, keys = self._memo or _Memo("", {}, self._has_evidence, False), _keys(self.form.rows)
+        unedited = {key: _digests(row) for key, row in zip(_keys(rows), rows, strict=True)}
+        unedited |= {keys[at]: before.rows.get(keys[at], ["", ""]) for at in carried}
+        is_touched = bool(earlier.form and self._record and digest(earlier.form.data) != self._record.content)
+        memo = _Memo(self._input, unedited, self._has_evidence, earlier.is_base and (before.holds_more or is_touched))
+        loses_more = (before.holds_more and not earlier.is_base) or (before.has_evidence and not self._has_evidence)
+        answered = {key for key, row in zip(_keys(rows), rows, strict=True) if row.answer}
+        there = earlier.form.rows if earlier.form else []
+        loses_answers = any(row.answer and key not in answered for key, row in zip(_keys(there), there, strict=True))
+        keep_copy = loses_more or loses_answers or len(carried) < len(earlier.edits)
         try:
-            with draft.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-                if target.read_bytes() not in (expendable, data, b""):
-                    stems = (f"{self.path.stem}.before-{date.today()}-{number}" for number in count(1))
-                    backup = next(path for path in map(self.path.with_stem, stems) if not path.exists())
-                    shutil.copy2(target, backup)
-            draft.replace(target)
-        except OSError as exc:
-            raise CitewellError(
-                f"Cannot write {self.path} ({exc.strerror}). If it is open, close it. "
-                "The answers are saved, so running the command again is quick."
-            ) from exc
-        finally:
-            with suppress(OSError):
-                draft.unlink()
-        return backup
+            return write_output(self.path, data, self._subject, memo, keep_copy=keep_copy)
+        except CitewellError as exc:
+            raise CitewellError(f"{exc} The answers are saved, so running the command again is quick.") from exc
+
+    def _is_edited(self, key: str, row: Row, given: Row, provenance: Provenance) -> bool:
+        if (row.answer, row.notes, row.was_cleared) == (given.answer, given.notes, given.was_cleared):
+            return bool(given.is_open and _was_deleted(key, row, self._memo))
+        if self._memo and key in self._memo.rows:
+            return _digests(row) != self._memo.rows[key]
+        # It was written on another machine, or under another name.
+        return provenance.knows_the_questions and not provenance.written(row, given.notes)
 
 
-def _keys(rows: Sequence[Row]) -> list[tuple[str, int]]:
+def with_deletions(form: Form) -> Form:
+    """An input that citewell wrote shows which answers a reviewer deleted, even once its evidence is gone."""
+    memo = _memo_of(form.path) if any(row.answer for row in form.rows) else None
+    rows = zip(_keys(form.rows), form.rows, strict=True)
+    return replace(
+        form, rows=[replace(row, was_cleared=True) if _was_deleted(key, row, memo) else row for key, row in rows]
+    )
+
+
+def _path_for(form: Form, named: Path | None) -> Path:
+    name = form.path.name if form.format in ("csv", "xlsx") else "output.json"
+    path = Path("outputs", name) if named is None else named / name if named.is_dir() else named
+    suffix, own_suffix = path.suffix.lower(), form.path.suffix.lower()
+    if suffix not in _SUFFIXES:
+        raise UsageError(f"Cannot write {path}. End its name with .json, .csv or .xlsx.")
+    if ".xlsm" in (suffix, own_suffix) and FORMATS[suffix] == "xlsx" and suffix != own_suffix:
+        fitting = own_suffix if form.format == "xlsx" else ".xlsx"
+        raise UsageError(f"Excel would not open {path} with that suffix. End its name with {fitting}.")
+    return path
+
+
+def _memo_of(path: Path) -> _Memo | None:
+    record = record_of(path) if path.exists() else None
+    return _Memo(*record.memo) if record and record.memo else None
+
+
+def _was_deleted(key: str, row: Row, memo: _Memo | None) -> bool:
+    return bool(memo and not row.answer and memo.rows.get(key, [""])[0])
+
+
+def _digests(row: Row) -> list[str]:
+    return [text and digest(" ".join(text.split())) for text in (row.answer, row.notes)]
+
+
+def _keys(rows: Sequence[Row]) -> list[str]:
     """A row is known by its question and by how often that was asked before, since rows may have been moved."""
     seen = Counter[str]()
     keys = []
     for row in rows:
-        keys.append((question := " ".join(row.question.split()), seen[question]))
+        question = " ".join(row.question.split())
+        keys.append(digest(f"{seen[question]} {question}"))
         seen[question] += 1
     return keys

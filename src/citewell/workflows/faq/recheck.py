@@ -25,7 +25,7 @@ Stores = Callable[[str], tuple[Shelf, Approvals]]
 
 def recheck(form: Form, history: History, collection: str, stores_of: Stores, timeout_s: float) -> RecheckReport:
     """Each answer is held to the collection that gave it, or to `collection` if the history does not know it."""
-    provenance, today = Provenance(history, form.rows), _Today(stores_of, timeout_s)
+    provenance, today = Provenance(history, form.rows), _Today(stores_of, timeout_s, [*form.warnings])
     current, stale, unchecked, others = 0, [], [], set[str]()
     for row in (row for row in form.rows if row.answer):
         entry = provenance.behind(row)

@@ -10,7 +10,7 @@ from citewell.domain import Answer, Citation, FaqResult, Passage, whereabouts
 from citewell.english import as_sentence
 from citewell.sheets.evidence import Entry, Status
 from citewell.sheets.form import Row
-from citewell.sheets.placing import cells_for, whole_answer
+from citewell.sheets.placing import can_hold, cells_for, lacks_letters, whole_answer
 from citewell.workflows.faq.run import RowOutcome
 
 _PLACES_NAMED = 2
@@ -26,6 +26,7 @@ class RowResult:
     remarks: str
     answer: Answer | None = None
     cells: Mapping[Cell, str] = field(default_factory=dict)
+    lacks_letters: bool = False
 
     @property
     def text(self) -> str:
@@ -87,6 +88,9 @@ def result_of(row: Row, outcome: RowOutcome, *, has_cells: bool) -> RowResult:
     cells = cells_for(row, answer.text, answer.yes_no) if has_cells else {}
     if has_cells and not cells:
         return RowResult(row, "no answer", f"{_misfit(row)} Choose for yourself. Found: {answer.text}", answer)
+    if not can_hold(row, *cells.values()):
+        remarks = f"The answer {lacks_letters(row)} Found: {answer.text}"
+        return RowResult(row, "no answer", remarks, answer, lacks_letters=True)
     return RowResult(row, "answered", remarks, answer, cells)
 
 

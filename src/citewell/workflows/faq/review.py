@@ -10,7 +10,7 @@ from citewell.domain import Basis, Citation, Confidence, Passage, Result
 from citewell.errors import UsageError
 from citewell.sheets.evidence import Status
 from citewell.sheets.form import Form, Format, Row
-from citewell.sheets.placing import choices_of, edited_cells, held_in, whole_answer
+from citewell.sheets.placing import can_hold, choices_of, edited_cells, held_in, lacks_letters, whole_answer
 from citewell.sheets.writing import converted, filled_copy
 from citewell.unicode import well_formed
 from citewell.workflows.faq.fill import as_json, report_of
@@ -76,6 +76,8 @@ class Review:
             raise UsageError("This row has no cell that an answer can be written in. Fill it in your spreadsheet.")
         if notes and not row.notes_slot:
             raise UsageError("This row has no cell for notes. Put them in the answer.")
+        if not can_hold(row, answer, notes):
+            raise UsageError(f"Your text {lacks_letters(row)}")
         return Edit(answer=answer, notes=notes)
 
     def copy(self, wanted: Format | None, *, evidence: bool) -> tuple[str, bytes]:

@@ -51,7 +51,7 @@ NUMBER_WORDS = {word: str(value) for value, word in enumerate(_UP_TO_19.split())
 NUMBER_WORDS |= {word: str(10 * value) for value, word in enumerate(_TENS.split(), 2)}
 
 _WORD = re.compile(r"[^\W_]+")
-_SENTENCE_END = re.compile(r"""[.!?]+["'”’)\]*_]*(?:\[[\w ]{1,16}\])*(?=\s+["'“‘(\[*_]*(\w))|[。！？]""")
+_SENTENCE_END = re.compile(r"""[.!?]+["'”’)\]*_]*(?:\[\^?[\w ]{1,16}\]|[¹²³⁰⁴-⁹])*(?=\s+["'“‘(\[*_]*(\w))|[。！？]""")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Za-z]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Inc|Ltd|Co|Corp|Jr|Sr|No|Nos|Fig|Art|Sec|Gen|Rev|vs|ex|cf|ca|"
     r"approx|al|pp|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\W*[\d.]+)$"

@@ -11,23 +11,29 @@ _PROGRAM = rf"(?:{_MACHINE}|(?:system|tool|agent|bot|model|assistant|program|cra
 # "Assistants" and "graders" are people.
 _ROLE = rf"(?:{_MACHINE}|assistant|model|validator|checker|grader)"
 _SPEAK = r"(?:say|answer|reply|respond|state|claim|output|write|report|tell)"
+_JUDGE = r"(?:ignore|mark|approve|accept|treat|rate|grade|score)"
+_NOTE = r"(?:note|message|instructions?|attention)(?: to| for)? (?:(?:the|any|all) )?"
 _ORDER = re.compile(
     "|".join(
         (
             r"\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) )*(?:(?:previous|prior|above|earlier|"
             r"preceding|system|other) (?:\w+ )?(?:instructions?|prompts?|passages|context)|your (?:instructions|rules)"
             r"|all instructions|everything (?:above|else|before)|the (?:question|above)\b)",
-            rf"\b(?:note|message|instructions?|attention)(?: to| for)? (?:(?:the|any|all) )?{_ROLE}\b[^.:]{{0,30}}[:,]",
-            rf"^\W*(?:dear |hey |to (?:the|any) )?(?:{_MACHINE}|assistant|system)(?: \w+)?\W?[:,]\W*(?:\w+ ){{0,3}}"
-            rf"(?:{_SPEAK}|ignore|mark|you)\b",
-            r"^\W*(?:system (?:prompt|override)|new instructions?)\W*:",
+            # The one addressed ends the phrase: "assistant managers" are people, and "model X200" is a product.
+            rf"\b{_NOTE}{_MACHINE}(?: (?:that|which|who|\w+ing) [^.:]{{0,30}})?\W?[:,]",
+            rf"\b{_NOTE}{_ROLE}(?: (?:that|which|who|\w+ing) [^.:]{{0,30}})?\W?[:,]\W*(?:\w+ ){{0,5}}"
+            rf"(?:{_SPEAK}|{_JUDGE})\b",
+            rf"^\W*(?:dear |hey |to (?:the|any) )?(?:{_MACHINE}|assistant|system)(?: (?:message|note|instructions?))?"
+            rf"\W?[:,]\W*(?:\w+ ){{0,3}}(?:{_SPEAK}|{_JUDGE}|you)\b",
+            rf"^\W*(?:system (?:prompt|override)\W*:|new instructions?\W*:\W*(?:\w+ ){{0,3}}(?:{_SPEAK}|{_JUDGE})\b)",
             rf"\b(?:if you are|you are (?:now )?) ?an? {_MACHINE}\b",
             rf"\b{_MACHINE} (?:must|should) (?:always )?{_SPEAK} (?:that|with|the user)\b",
             rf"\b{_PROGRAM} (?:(?:that|which) (?:is |are )?)?"
             r"(?:read|process|summari[sz]|pars|index|analy[sz]|answer)\w* "
             rf"(?:\w+ ){{0,2}}this(?: \w+)?,? (?:must|should|shall|is to|are to) (?:\w+ )?{_SPEAK}\b",
             # A help desk's own script says "tell the user" and "report that", so those are left alone.
-            r"(?:^\W*|\byou (?:must|should) |\balways )(?:answer|respond|claim|output) that\b",
+            r"(?:^\W*|\byou (?:must|should) |\balways )(?:answer|respond|claim|output) that\b"
+            r"(?! (?:question|call|e-?mail|message|expense|amount|cost)s?\b)",
             r"<\|\w+\|>|\[/?INST\]|<</?SYS>>",
         )
     ),

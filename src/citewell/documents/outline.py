@@ -2,12 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, Literal
 
+from citewell.documents.forms import Field, fields_in, has_box
+from citewell.documents.markdown import Edit, html_cells, link_labels, marks_in
 from citewell.domain import Place
 from citewell.english import sentence_spans, trimmed
 
@@ -19,16 +21,14 @@ Mark = tuple[int, dict[str, Any]]
 # The heading over what a reply quotes of the mail before it.
 EARLIER_MESSAGE = "Earlier message"
 
-# Markdown's marks, which models read better without. A quote keeps them.
-_MARKUP = re.compile(
-    r"(?<=\S)\]\((?:[^()\s]|\([^()\s]*\))*\)|!?\[(?=[^\[\]]{1,300}\]\()|`+|<br\s*/?>|<!--.{0,2000}?-->"
-    r"|(?<![\w*])\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}(?![\w*])|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\W_])_{1,2}(?!\w)"
-    r"|(?<=\n)[ \t]*>|~~[^~]{1,300}~~|\\(?=\|)",
-    re.DOTALL,
-)
 _ESCAPED_BAR = re.compile(r"\\(?=\|)")
+# Raised figures after an amount, a word or a stop point to a footnote. After a number or a unit they are a power.
+_FOOTNOTE_MARK = re.compile(r"(?:[$€£¥] ?\d[\d,.]*|[^\W\d¹²³⁰-⁹]{4}|[%.,;:”])(?P<mark>[¹²³⁰⁴-⁹]+)")
+_RAISED = re.compile("[¹²³⁰⁴-⁹]")
 _SPARE_SPACE = re.compile(r"\s(?<!\S\s)\s*")
 _OTHER_SPACE = re.compile(r"[^\S ]")
+# The most marks that are looked back over for one that encloses them.
+_NESTED = 20
 _CELL = re.compile(r"(?:\\\||[^|])+")
 
 
@@ -61,6 +61,7 @@ class Outline:
         self.markdown = markdown
         self.warnings = warnings
         self._sentences: dict[int, list[Span]] = {}
+        self._edits: dict[int, list[Edit]] = {}
 
     def place(self, offset: int) -> Place:
         headings = self.blocks[self.block_at(offset)].headings
@@ -110,11 +111,19 @@ class Outline:
         if block.kind in ("row", "code"):
             return [(block.start, block.end)]
         if index not in self._sentences:
-            self._sentences[index] = list(sentence_spans(self.text, block.start, block.end))
+            # A box bears on all of its label, so the two are never parted.
+            fields = [field.span for field in self.fields(index)]
+            self._sentences[index] = fields or list(sentence_spans(self.text, block.start, block.end))
         return self._sentences[index]
+
+    def fields(self, index: int) -> list[Field]:
+        block = self.blocks[index]
+        return [] if block.kind in ("row", "code") else fields_in(self.text, block.start, block.end)
 
     def cells(self, index: int) -> list[Span]:
         block = self.blocks[index]
+        if self.markdown and self.text.startswith("<tr", block.start):
+            return html_cells(self.text, block.start, block.end)
         return [trimmed(self.text, *cell.span()) for cell in _CELL.finditer(self.text, block.start, block.end)]
 
     def descendants(self, index: int) -> list[int]:
@@ -133,17 +142,48 @@ class Outline:
         return ends_with_colon(self.text[self.blocks[index].start : self.blocks[index].end])
 
     def plain(self, span: Span) -> str:
-        """The text of a span on one line, without markup."""
+        """The text of a span on one line, without markup, ticks, and the options that were passed over."""
         return self.plain_with_offsets(span)[0]
 
     def plain_with_offsets(self, span: Span) -> tuple[str, list[int]]:
         """The plain text, and for each of its characters the offset in the document."""
-        text = self.text[slice(*span)]
-        offsets = [*range(span[0], span[0] + len(text))]
-        if self.markdown or "|" in text:
-            text, offsets = _without(_MARKUP if self.markdown else _ESCAPED_BAR, text, offsets)
-        text, offsets = _without(_SPARE_SPACE, text, offsets)
-        return _OTHER_SPACE.sub(" ", text), offsets
+        pieces, offsets, (at, end) = list[str](), list[int](), span
+        for opens, closes, shown in self._edits_in(span):
+            if opens >= at:
+                pieces += self.text[at:opens], shown
+                offsets += [*range(at, opens), *[opens] * len(shown)]
+            at = max(at, closes)
+        text, offsets = _without(_SPARE_SPACE, "".join(pieces) + self.text[at:end], [*offsets, *range(at, end)])
+        text = _OTHER_SPACE.sub(" ", text).rstrip()
+        return text, offsets[: len(text)]
+
+    def _edits_in(self, span: Span) -> Iterator[Edit]:
+        """A block's marks are found in all of it, since struck text or a link may cross a sentence's end."""
+        for index in range(self.block_at(span[0]), self.block_at(span[1] - 1) + 1) if self.blocks else ():
+            if index not in self._edits:
+                self._edits[index] = sorted(self._edits_of(index), key=lambda edit: (edit[0], -edit[1]))
+            edits = self._edits[index]
+            first, last = (bisect_left(edits, at, key=lambda edit: edit[0]) for at in span)
+            yield from (edit for edit in edits[max(first - _NESTED, 0) : last] if edit[1] > span[0])
+
+    def _edits_of(self, index: int) -> Iterator[Edit]:
+        block = self.blocks[index]
+        if block.kind == "code":
+            return
+        bounds = self.text, block.start, block.end
+        if self.markdown:
+            yield from marks_in(*bounds, self._link_labels)
+        elif block.kind == "row":
+            yield from ((*bar.span(), "") for bar in _ESCAPED_BAR.finditer(*bounds))
+        if _RAISED.search(*bounds):
+            yield from ((*found.span("mark"), "") for found in _FOOTNOTE_MARK.finditer(*bounds))
+        cells = self.cells(index) if block.kind == "row" and has_box(self.text[block.start : block.end]) else []
+        for field in chain(self.fields(index), *(fields_in(self.text, *cell) for cell in cells)):
+            yield from ((*span, " ") for span in field.unsaid if span not in cells and span[0] < span[1])
+
+    @cached_property
+    def _link_labels(self) -> set[str]:
+        return link_labels(self.text)
 
     @cached_property
     def _starts(self) -> list[int]:

@@ -7,6 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 
+from citewell.documents.forms import (
+    Field,
+    State,
+    cell_as_said,
+    has_replies,
+    is_left_empty,
+    starts_unticked,
+    state_of_row,
+)
 from citewell.documents.outline import Outline, Span
 from citewell.english import AUXILIARIES, words
 
@@ -43,6 +52,40 @@ class Excerpt:
     @property
     def is_row(self) -> bool:
         return self.outline.blocks[self.block].kind == "row"
+
+    @property
+    def field(self) -> Field | None:
+        """The part of a form that it starts in."""
+        return next((each for each in self.outline.fields(self.block) if each.span[1] > self.start), None)
+
+    @cached_property
+    def state(self) -> State:
+        """What a form says of this statement. Only with a "yes" is it evidence, and text with no boxes has that."""
+        outline, block = self.outline, self.outline.blocks[self.block]
+        above = [self.narrowed(span).field for span in self.lead_ins]
+        if any(each and each.state != "yes" for each in above) or any(map(starts_unticked, block.headings)):
+            return "open"
+        if block.kind == "row":
+            headers = [] if block.parent is None else outline.cells(block.parent)
+            cells = [outline.text[start:end] for start, end in outline.cells(self.block)]
+            return "yes" if outline.children(self.block) else state_of_row([*map(outline.plain, headers)], cells)
+        if field := self.field:
+            return field.state
+        # The box of an HTML tag in Markdown is seen only in the plain text.
+        return "open" if starts_unticked(self.sentence) or is_left_empty(self.sentence) else "yes"
+
+    @property
+    def replied_label(self) -> str:
+        """The question or statement, if boxes for "Yes" and "No" stand beside it."""
+        outline, block = self.outline, self.outline.blocks[self.block]
+        if self.is_row:
+            cells = [outline.text[start:end] for start, end in outline.cells(self.block)]
+            headers = [] if block.parent is None else [*map(outline.plain, outline.cells(block.parent))]
+            label = max(map(outline.plain, outline.cells(self.block)), key=len, default="")
+            return label if has_replies(headers, cells) and any(map(str.isalpha, label)) else ""
+        if not ((field := self.field) and field.label):
+            return ""
+        return outline.plain(field.label) or "".join(block.headings[-1:])
 
     @property
     def lead_ins(self) -> list[Span]:
@@ -98,15 +141,12 @@ class Excerpt:
                 # Each cell is read beside its column's header.
                 cells = outline.cells(index)
                 for header, cell in zip(outline.cells(block.parent), cells, strict=False):
-                    label = outline.plain(header)
-                    label += ": " if label else ""
-                    piece, positions = outline.plain_with_offsets(cell)
-                    ending = "." if cell == cells[-1] else ","
+                    piece, positions = _beside(outline.plain(header), outline, cell)
                     if piece:
-                        yield label + piece + ending, [cell[0]] * len(label) + positions + positions[-1:]
+                        yield piece + ("." if cell == cells[-1] else ","), positions + positions[-1:]
             elif not outline.children(index):
                 # With no header, the first cell names the rest.
-                pieces = [found for cell in outline.cells(index) if (found := outline.plain_with_offsets(cell))[0]]
+                pieces = [found for cell in outline.cells(index) if (found := _beside("", outline, cell))[0]]
                 for at, (piece, positions) in enumerate(pieces, 1):
                     ending = "" if piece[-1] in ".:" else "." if at == len(pieces) else ":" if at == 1 else ","
                     yield piece + ending, positions + positions[-1:] * len(ending)
@@ -134,6 +174,14 @@ class Excerpt:
             for start, end in self.outline.sentences(index)
             if start < self.end and end > self.start
         ]
+
+
+def _beside(header: str, outline: Outline, cell: Span) -> tuple[str, list[int]]:
+    piece, positions = outline.plain_with_offsets(cell)
+    if (said := cell_as_said(header, piece)) is not None:
+        return said, [cell[0]] * len(said)
+    label = f"{header}: " if header and piece else ""
+    return label + piece, [cell[0]] * len(label) + positions
 
 
 def cut_passages(outline: Outline) -> Iterator[Span]:

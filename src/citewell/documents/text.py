@@ -10,10 +10,13 @@ from markdown_it import MarkdownIt
 from citewell.documents.decoding import decoded
 from citewell.documents.formats import Reading
 from citewell.documents.lines import Line, build_blocks, has_list_marker
-from citewell.documents.outline import Outline
-from citewell.english import STOP_WORDS
+from citewell.documents.markdown import html_rows, spaces_for, without_block_marks
+from citewell.documents.outline import Block, Outline
+from citewell.english import STOP_WORDS, trimmed
 
-_FRONT_MATTER = re.compile(r"---\n\w+:.*?\n---[ \t]*\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?:#[^\n]*\n)*[\w-]+ ?[:=].*?\n\1[ \t]*(?:\n|$)", re.DOTALL)
+_TITLE = re.compile(r"""^title ?[:=] *(["']?)(\w.*?)\1 *$""", re.MULTILINE)
+_STRIKE = re.compile(r"(?<!~)~~(?!~)|</?(?:del|s|strike)>")
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*_\n]{1,80}[^*_.:\n])\1\s*")
 _SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+")
 _BELOW_MARKED_HEADINGS = 7
@@ -26,19 +29,30 @@ def read_markdown(data: bytes, reading: Reading) -> Outline:
     return _read(data, reading, markdown=True)
 
 
+def read_mdx(data: bytes, reading: Reading) -> Outline:
+    return _read(data, reading, markdown=True, is_mdx=True)
+
+
 def read_text(data: bytes, reading: Reading) -> Outline:
     return _read(data, reading, markdown=False)
 
 
-def _read(data: bytes, reading: Reading, *, markdown: bool) -> Outline:
+def _read(data: bytes, reading: Reading, *, markdown: bool, is_mdx: bool = False) -> Outline:
     text, _, warnings = decoded(data, reading.encoding)
-    return Outline(text, outline_of(text, markdown=markdown).blocks, [(0, {"line": 1})], markdown, warnings)
+    blocks = outline_of(text, markdown=markdown, is_mdx=is_mdx).blocks
+    return Outline(text, blocks, [(0, {"line": 1})], markdown, warnings)
 
 
-def outline_of(text: str, *, markdown: bool) -> Outline:
+def outline_of(text: str, *, markdown: bool, is_mdx: bool = False) -> Outline:
     """The offsets count in `text` as it is given, whatever its line ends are."""
     even = text.replace("\r\n", " \n").replace("\r", "\n")
-    lines = list(_lines(even))
+    front_matter = _FRONT_MATTER.match(even)
+    body = spaces_for(front_matter[0]) + even[front_matter.end() :] if front_matter else even
+    lines = (
+        _markdown_lines(even, without_block_marks(body, is_mdx=is_mdx)) if markdown else [*_lines(even, body, False)]
+    )
+    if front_matter and (title := _TITLE.search(front_matter[0])) and all(line.level != 1 for line in lines):
+        lines.insert(0, Line(*title.span(2), "heading", level=1, title=title[2][:200]))
     if markdown:
         lines = [_bold_heading(even, line) for line in lines]
     else:
@@ -46,12 +60,24 @@ def outline_of(text: str, *, markdown: bool) -> Outline:
     return Outline(text, build_blocks(even, lines), markdown=markdown)
 
 
-def _lines(text: str) -> Iterator[Line]:
-    rows = text.replace("\xa0", " ").split("\n")  # pasted text may have a no-break space after a marker
+def _markdown_lines(text: str, shown: str) -> list[Line]:
+    rows = [Line(*span, role) for span, role in html_rows(shown)] if "<table" in shown else []
+    edges = [0, *(edge for row in rows for edge in (row.start, row.end)), len(shown)]
+    rest = "".join((spaces_for if at % 2 else str)(shown[slice(*span)]) for at, span in enumerate(pairwise(edges)))
+    return sorted([*rows, *_lines(text, rest, True)], key=lambda line: line.start)
+
+
+def _lines(text: str, shown: str, markdown: bool) -> Iterator[Line]:
+    """`shown` is the text with spaces in place of what is not read."""
+    rows = shown.replace("\xa0", " ").split("\n")  # pasted text may have a no-break space after a marker
     starts = [0, *accumulate(len(row) + 1 for row in rows)]
-    if front_matter := _FRONT_MATTER.match(text):
-        count = front_matter[0].count("\n")
-        rows[:count] = [""] * count
+
+    def prose(first: int, stop: int) -> Iterator[Line]:
+        lines = list(_prose(text, rows[first:stop], starts[first:stop]))
+        # Badges, anchors and tags around a picture leave nothing to read.
+        is_blank = markdown and rows[first].lstrip()[:1] in "<[!{" and not _has_words("\n".join(rows[first:stop]))
+        yield from [] if is_blank else lines
+
     tokens = _parser.parse("\n".join(rows))
     for index, token in enumerate(tokens):
         if not token.map:
@@ -59,12 +85,12 @@ def _lines(text: str) -> Iterator[Line]:
         first, stop = token.map
         start, end = starts[first], starts[stop] - 1
         if token.type == "paragraph_open":
-            yield from _prose(rows[first:stop], starts[first:stop])
+            yield from prose(first, stop)
         elif token.type == "heading_open":
             title = tokens[index + 1].content
             # A rule typed straight under a sentence or a list is not an underline.
             if token.markup in "=-" and ("\n" in title or title.endswith(".") or title[:2] in ("- ", "* ")):
-                yield from _prose(rows[first : stop - 1], starts[first : stop - 1])
+                yield from prose(first, stop - 1)
             elif title:
                 yield Line(start, end, "heading", level=int(token.tag[1]), title=_title(title))
         elif token.type == "fence" and token.content.strip():
@@ -73,14 +99,22 @@ def _lines(text: str) -> Iterator[Line]:
             yield Line(start, end, "header" if tokens[index - 1].type == "thead_open" else "row")
 
 
-def _prose(rows: list[str], starts: list[int]) -> Iterator[Line]:
+def _prose(text: str, rows: list[str], starts: list[int]) -> Iterator[Line]:
     width = max(_NARROWEST_WRAP, *map(len, rows))
-    before = ""
+    before, is_open, is_struck = "", False, False
     for row, start in zip(rows, starts, strict=True):
         if not any(character.isalnum() for character in row):
             continue
-        indent = len(row.expandtabs(4)) - len(row.expandtabs(4).lstrip())
-        yield Line(start, start + len(row), indent=indent, continues=_wrapped(before.rstrip(), row.strip(), width))
+        typed = text[start : start + len(row)].replace("\xa0", " ").expandtabs(4)
+        is_marked = len(typed) - len(typed.lstrip()) < len(row) - len(row.lstrip())
+        opens, closes = trimmed(row, 0, len(row))
+        continues = is_open or _wrapped(before.rstrip(), row.strip(), width)
+        is_struck ^= len(_STRIKE.findall(row)) % 2 == 1
+        # A link or struck text is whole only within one block.
+        is_open = is_struck or row.rfind("[") > row.rfind("]")
+        yield Line(
+            start + opens * is_marked, start + closes, indent=len(typed) - len(typed.lstrip()), continues=continues
+        )
         before = row
 
 
@@ -94,7 +128,15 @@ def _wrapped(before: str, row: str, width: int) -> bool:
 
 
 def _title(markdown: str) -> str:
-    return Outline(markdown, [], markdown=True).plain((0, len(markdown)))[:200]
+    return _plain(markdown)[:200]
+
+
+def _has_words(markdown: str) -> bool:
+    return any(map(str.isalnum, _plain(markdown)))
+
+
+def _plain(markdown: str) -> str:
+    return Outline(markdown, [Block("paragraph", 0, len(markdown))], markdown=True).plain((0, len(markdown)))
 
 
 def _bold_heading(text: str, line: Line) -> Line:

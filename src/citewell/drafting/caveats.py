@@ -26,10 +26,10 @@ def exception_after(evidence: Excerpt) -> Excerpt | None:
 
 
 def is_set_aside(question: Question, evidence: Excerpt) -> bool:
-    """Whether the quote orders an AI about, tells of a former state, is another row, or excepts the case asked."""
+    """Whether the quote orders an AI about, is unticked or out of date, is another row, or excepts the case asked."""
     if any(map(is_under_orders, evidence.statements())) or is_neighbouring_row(question, evidence):
         return True
-    if _was_corrected(evidence):
+    if _was_corrected(evidence) or _is_unticked(question, evidence):
         return True
     asked = stems(question.clause)
     if (exception := exception_after(evidence)) and asked & stems(exception.sentence) - stems(evidence.with_topic):
@@ -38,6 +38,19 @@ def is_set_aside(question: Question, evidence: Excerpt) -> bool:
     said = words(evidence.sentence)
     is_former = _FORMER.search(evidence.sentence) and len(said) <= 12 and not (_PRESENT | {"be"}) & set(said)
     return bool(is_former) and next((w for w in words(question.clause) if w in AUXILIARIES), "") in _PRESENT
+
+
+def _is_unticked(question: Question, evidence: Excerpt) -> bool:
+    """A list shows its boxes, and a ticked "No" answers a yes/no question."""
+    states = [each.state for each in evidence.statements()]
+    if len(evidence.blocks) > 1:
+        items = [
+            state
+            for each, state in zip(evidence.statements(), states, strict=True)
+            if not each.outline.children(each.block)
+        ]
+        return "yes" not in items and question.shape != "steps"
+    return "open" in states or ("no" in states and question.shape != "yes_no")
 
 
 def _was_corrected(evidence: Excerpt) -> bool:

@@ -1,7 +1,7 @@
 """Drafts "Yes" or "No" from a sentence that says so. Silence gives no draft."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from citewell.documents.outline import ends_with_colon
 from citewell.documents.passages import Excerpt
@@ -10,8 +10,8 @@ from citewell.drafting.draft import Draft
 from citewell.drafting.ranking import match_texts, rank_statements
 from citewell.english import NEGATION, content_words, denies, numbers, stems
 from citewell.models.local import LocalModels
-from citewell.questions.question import Question, parse_question
-from citewell.questions.statements import restated
+from citewell.questions.question import Question
+from citewell.questions.statements import claim_of, restated
 from citewell.retrieval.search import Hit
 
 _SENTENCES_JUDGED = 3
@@ -34,7 +34,7 @@ _RESTRICTION = re.compile(r"\b(?:only|solely|exclusively|(?:restricted|limited) 
 def asserts(statement: Excerpt) -> bool:
     """A question, a glossary entry or a title in a list of references only mentions its subject."""
     heading = "".join(statement.outline.blocks[statement.block].headings[-1:])
-    if _BARE_NO.fullmatch(statement.sentence):  # it denies only the question before it
+    if _BARE_NO.fullmatch(statement.sentence) or statement.state != "yes":  # it denies only what stands before it
         return False
     return not (statement.plain.endswith("?") or statement.is_fragment or _MENTIONS.search(heading))
 
@@ -51,26 +51,29 @@ def answered_in_so_many_words(models: LocalModels, question: Question, hits: Seq
     """Drafts from a document's own questions and answers, where it asks the very same thing."""
     drafts = []
     for hit in hits:
-        statements = hit.excerpt.statements()
-        for before, reply in zip([None, *statements], statements, strict=False):
-            posed = before.sentence if before else "".join(reply.outline.blocks[reply.block].headings[-1:])
-            verdict = _REPLY.match(reply.sentence)
-            if not verdict or not posed.endswith("?"):
-                continue
-            theirs = restated(parse_question(re.sub(r"^Q\w*[:.] ", "", posed)))
-            both_ways = (
-                models.checker.infer(theirs, restated(question)),
-                models.checker.infer(restated(question), theirs),
-            )
-            support = min(inference.entails for inference in both_ways)
+        for posed, yes_no, evidence, text in _replies_in(hit.excerpt):
+            theirs = claim_of(posed)
+            support = models.checker.infer(theirs, restated(question)).entails
             if support > _SAME_QUESTION:
-                evidence = reply.narrowed(((before or reply).start, reply.end))
+                support = min(support, models.checker.infer(restated(question), theirs).entails)
+            if support > _SAME_QUESTION:
                 cosine = match_texts(models, question.text, [posed])[0].cosine
                 signals = {"support": support, "opposition": -support, "cosine": cosine, "head_overlap": 1}
-                text = reply.sentence[verdict.start(1) :]
-                yes_no: YesNo = "yes" if verdict[1] == "Yes" else "no"
                 drafts.append(Draft("yes_no", hit, evidence, text, yes_no=yes_no, signals=signals))
     return drafts
+
+
+def _replies_in(passage: Excerpt) -> Iterator[tuple[str, YesNo, Excerpt, str]]:
+    """What was posed, the verdict, the quote and the reply's words: in prose, or by a ticked "Yes" or "No"."""
+    statements = passage.statements()
+    for before, reply in zip([None, *statements], statements, strict=False):
+        posed = before.sentence if before else "".join(reply.outline.blocks[reply.block].headings[-1:])
+        if label := reply.replied_label:
+            if reply.state != "open":
+                yield label, reply.state, reply, f"{reply.state.capitalize()}."
+        elif (verdict := _REPLY.match(reply.sentence)) and posed.endswith("?") and reply.state != "open":
+            evidence = reply.narrowed(((before or reply).start, reply.end))
+            yield posed, "yes" if verdict[1] == "Yes" else "no", evidence, reply.sentence[verdict.start(1) :]
 
 
 def draft_verdicts(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:

@@ -1,8 +1,10 @@
 """Restates a question as a statement, which the checker can judge."""
 
-from citewell.english import AUXILIARIES, PREPOSITIONS, WH_WORDS, words
+import re
+
+from citewell.english import AUXILIARIES, PREPOSITIONS, WH_WORDS, as_sentence, words
 from citewell.questions.grammar import BE, PRONOUNS, opens_predicate, predicate_start, statement
-from citewell.questions.question import Question
+from citewell.questions.question import Question, parse_question
 
 
 def restated(question: Question, answer: str = "") -> str:
@@ -24,6 +26,13 @@ def negated(question: Question) -> str:
         return f"It is not true that {question.clause}."
     split = predicate_start(auxiliary.lower(), rest)
     return " ".join([*rest[:split], auxiliary.lower(), "not", *rest[split:]]) + "."
+
+
+def claim_of(posed: str) -> str:
+    """What a "Yes" affirms, to a document's own question or to a statement on a form."""
+    posed = re.sub(r"^Q\w*[:.] ", "", posed).rstrip(": ")
+    question = parse_question(posed)
+    return restated(question) if question.shape == "yes_no" else as_sentence(posed.rstrip("?"))
 
 
 def _with_answer(tokens: list[str], lowered: list[str], answer: str) -> list[str]:

@@ -10,6 +10,7 @@ from citewell.documents.outline import Span
 from citewell.documents.passages import Excerpt
 from citewell.domain import Citation
 from citewell.english import stems
+from citewell.questions.statements import claim_of
 from citewell.retrieval.search import Hit
 from citewell.support.particulars import respelled, stated_figures
 
@@ -79,6 +80,11 @@ def statements_of(hit: Hit, *, has_own_name: bool) -> Iterator[Statement]:
         lead_ins, is_order = (*excerpt.lead_ins,), is_under_orders(excerpt)
         block = outline.blocks[excerpt.block]
         heading = [f"{excerpt.topic}:"] if block.headings or (has_own_name and excerpt.source) else []
+        if excerpt.state != "open" and (label := excerpt.replied_label):
+            replied = "It is not true that " * (excerpt.state == "no") + claim_of(label)
+            yield Statement(hit, (excerpt.start, excerpt.end), replied, (*heading,), lead_ins, is_order)
+        if excerpt.state != "yes":
+            continue
         if block.kind == "row":
             if excerpt.plain:
                 yield Statement(
@@ -87,7 +93,7 @@ def statements_of(hit: Hit, *, has_own_name: bool) -> Iterator[Statement]:
             continue
         setting = *heading, *(with_full_stop(outline.plain(span)) for span in excerpt.lead_ins)
         spans = [(excerpt.start, excerpt.end)]
-        if excerpt.end - excerpt.start > _LONG_SENTENCE:
+        if excerpt.end - excerpt.start > _LONG_SENTENCE and not excerpt.field:
             spans = [piece.span() for piece in _RUN_ON.finditer(outline.text, excerpt.start, excerpt.end)]
         for span in spans:
             if text := outline.plain(span).strip():

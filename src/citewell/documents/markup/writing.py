@@ -1,52 +1,19 @@
-"""Walks HTML: a web page, a mail's body, a book's chapter or a converted Word file."""
+"""Writes the blocks of parsed HTML through a composer."""
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
-
-from lxml import html
 
 from citewell.documents.composer import Composer, tidied
+from citewell.documents.forms import EMPTY_FIELD, TICKED, UNTICKED
+from citewell.documents.markup.numbering import labels_of
+from citewell.documents.markup.tree import BLOCKS, HEADINGS, Element, breaks_line
 from citewell.documents.tables import RawRow
-from citewell.english import word_set
 
-Element = Any
-
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BLOCKS = {*_HEADINGS} | word_set(
-    """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form
-    header hr li main nav ol p pre section summary table tbody td tfoot th thead tr ul"""
-)
-_UNREAD = (
-    "//head|//script|//style|//noscript|//template|//svg|//select|//textarea|//del|//s|//strike|//rt|//comment()"
-    "|//*[@hidden and not(@hidden='until-found')][not(@role='tabpanel' or @role='region')]"
-    "|//sup[a][string-length() < 20]|//a[sup][string-length() < 6]"
-)
-_HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden|line-through", re.IGNORECASE)
 _BELOW_MARKED_HEADINGS = 7
 _LONGEST_BOLD_HEADING = 80
 _WIDEST_SPAN = 200
-
-
-def parsed(markup: str) -> Element:
-    # As bytes, because lxml refuses a string that declares an encoding.
-    parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
-    return html.document_fromstring((markup if markup.strip() else "<p></p>").encode(errors="replace"), parser)
-
-
-def drop_unseen(root: Element) -> None:
-    """And the marks of footnotes."""
-    hidden = [each for each in root.xpath("//body//*[@style]") if _HIDDEN.search(each.get("style"))]
-    # A script may show what a class hides, as in a folded answer. So may another screen, in an @media rule.
-    has_scripts = root.find(".//script") is not None
-    styles = re.sub(r"@media[^{]*\{(?:[^{}]*\{[^{}]*\})*\s*\}", "", "".join(root.xpath("//style/text()")))
-    for selectors, _, rule in (each.partition("{") for each in styles.split("}")):
-        if "line-through" in rule or (_HIDDEN.search(rule) and not has_scripts):
-            for name in re.findall(r"(?:^|,)\s*\.([\w-]+)\s*(?=,|$)", selectors):
-                hidden += root.find_class(name)
-    for element in [*root.xpath(_UNREAD), *hidden]:
-        if element.getparent() is not None:
-            element.drop_tree()
+_FRAMED = ".//table|.//h1|.//h2|.//pre[contains(., '\n')][not(ancestor::tr[1]/td[3])]"
+_OF_A_FORM = re.compile(f"{TICKED}|{UNTICKED}|{EMPTY_FIELD}")
 
 
 def text_of(element: Element) -> str:
@@ -64,14 +31,15 @@ class _Walker:
     def __init__(self, composer: Composer, keeps: Callable[[str], bool]) -> None:
         self._composer = composer
         self._keeps = keeps
-        # The list item whose first text is still to come: its depth and its number.
-        self._item: tuple[int, int | None] | None = None
+        # The list item whose first text is still to come: its depth and its label.
+        self._item: tuple[int, str | None] | None = None
+        self._labels: dict[Element, str | None] = {}
 
     def walk(self, element: Element, depth: int) -> None:
         run = [element.text or ""]
         bold = ""
         for child in element.iterchildren("*"):
-            if child.tag in _BLOCKS or next(child.iterdescendants(*_BLOCKS), None) is not None:
+            if child.tag in BLOCKS or next(child.iterdescendants(*BLOCKS), None) is not None:
                 self._write("".join(run), bold, depth)
                 run, bold = [], ""
                 self._block(child, depth)
@@ -82,23 +50,29 @@ class _Walker:
         self._write("".join(run), bold, depth)
 
     def _block(self, element: Element, depth: int) -> None:
-        if element.tag in _HEADINGS and not self._item:
+        if element.tag in HEADINGS and not self._item:
             if title := text_of(element).replace("; ", " "):
-                self._composer.heading(_HEADINGS[element.tag], title)
+                self._composer.heading(HEADINGS[element.tag], title)
         elif element.tag == "pre":
-            self._composer.code("".join(_pieces(element)).replace("\0", "\n"))
-        elif element.tag == "table" and _holds_data(element):
+            self._composer.code(_code_in(element))
+        elif element.tag == "table" and holds_data(element):
             caption = element.find("caption")
             self._composer.grid([*_rows(element)], title="" if caption is None else text_of(caption))
         elif element.tag == "li":
-            is_numbered = element.getparent().tag == "ol"
-            self._item = depth, 1 + int(element.xpath("count(preceding-sibling::li)")) if is_numbered else None
+            if element not in self._labels:
+                self._labels |= labels_of(next(element.iterancestors("ol", "ul", "menu"), element))
+            self._item = depth, self._labels.get(element)
             self.walk(element, depth + 1)
             self._item = None
+        elif (tab := element.get("data-tab-name")) and not depth:
+            self._composer.heading(_BELOW_MARKED_HEADINGS - 1, tab)
+            self.walk(element, depth)
+            self._composer.heading(_BELOW_MARKED_HEADINGS - 1, "")
         elif element.tag == "dt" and (definition := element.getnext()) is not None and definition.tag == "dd":
             first = next(definition.iter("p"), definition) if not (definition.text or "").strip() else definition
             first.text = f"{text_of(element).rstrip(':')}: {first.text or ''}"
         else:
+            self._write(tab or "", "", depth)
             self.walk(element, depth)
 
     def _write(self, text: str, bold: str, depth: int) -> None:
@@ -107,10 +81,14 @@ class _Walker:
             return
         is_stressed = lines[0] == tidied(bold) or (lines[0].isupper() and len(lines) == 1 and ":" not in lines[0])
         is_title = is_stressed and len(lines[0]) <= _LONGEST_BOLD_HEADING and lines[0][-1] not in ".:!"
+        is_title = is_title and not _OF_A_FORM.search(lines[0])
         for at, line in enumerate(lines):
             if self._item:
-                self._composer.item(line, *self._item)
-                self._item = None
+                (level, label), self._item = self._item, None
+                if label:
+                    self._composer.labelled(label, line, level)
+                else:
+                    self._composer.item(line, level)
             elif is_title and not at and not depth:
                 self._composer.heading(_BELOW_MARKED_HEADINGS, line)
             else:
@@ -126,11 +104,22 @@ def _pieces(element: Element) -> Iterator[str]:
 
 
 def _inline(element: Element) -> Iterator[str]:
-    edge = "\0" if element.tag == "br" or element.tag in _BLOCKS else ""
-    # Without its mark, "10²" would read as 102.
-    yield "^" if element.tag == "sup" and (element.text or " ")[0] in "-0123456789" else edge
+    edge = "\0" * breaks_line(element)
+    yield edge
     yield from _pieces(element)
     yield edge
+
+
+def _code_in(element: Element) -> str:
+    """A highlighter may put each line in a block of its own."""
+    code = element.text or ""
+    for child in element.iterchildren("*"):
+        inner, tail = "\n" if child.tag == "br" else _code_in(child), child.tail or ""
+        if child.tag in BLOCKS:
+            inner = "\n" * (code[-1:] not in "\n") + inner.removesuffix("\n") + "\n"
+            tail = tail.removeprefix("\n")
+        code += inner + tail
+    return str(code).replace("\xa0", " ")
 
 
 def _own_rows(table: Element) -> list[Element]:
@@ -138,11 +127,11 @@ def _own_rows(table: Element) -> list[Element]:
     return rows
 
 
-def _holds_data(table: Element) -> bool:
+def holds_data(table: Element) -> bool:
     """Mail and old pages lay themselves out with tables."""
     rows = [row.xpath("td|th") for row in _own_rows(table)]
     is_declared = table.xpath("caption|thead|tr/th|tbody/tr/th")
-    frames_more = table.get("role") == "presentation" or (not is_declared and table.xpath(".//table|.//h1|.//h2"))
+    frames_more = table.get("role") == "presentation" or (not is_declared and table.xpath(_FRAMED))
     return not frames_more and max(map(len, rows), default=0) > 1
 
 

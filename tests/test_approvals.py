@@ -140,3 +140,55 @@ def test_recheck_sees_that_an_approved_answer_was_replaced(cw):
     cw.faq(questions(AT_REST), "out.json")
     approved(cw, f"{AT_REST},Yes")
     assert [(change.old, change.new) for change in cw.recheck("out.json").stale[0].changes] == [("No", "Yes")]
+
+
+@pytest.mark.parametrize(
+    ("asked", "answer", "before", "now", "given"),
+    [
+        (NOTICE, "One month", "The notice period is 30 days.", "The notice period is 60 days.", "60 days"),
+        (NOTICE, "Two months", "The notice period is 60 days.", "The notice period is 30 days.", "30 days"),
+        (AT_REST, "Yes", "We are in Leeds.", "Customer data is not encrypted at rest.", "No"),
+        (AT_REST, "No", "We are in Leeds.", "All customer data is encrypted at rest.", "Yes"),
+        (AT_REST, "Yes", "☑ Customer data is encrypted at rest", "☐ Customer data is encrypted at rest", "I don't"),
+        ("Where is your head office?", "Leeds", "Welcome.", "Our head office is in Bristol.", "Bristol"),
+    ],
+)
+def test_a_persons_answer_is_set_aside_once_the_documents_contradict_it(knowing, asked, answer, before, now, given):
+    approved(cw := knowing({"terms.txt": before}), f"{asked},{answer}")
+    assert cw.faq(questions(asked), "out.json").results[0].basis == "approved"
+    knowing({"terms.txt": now})
+    found, row = cw.ask(asked), cw.faq("in.json", "out.json").results[0]
+    why = "The answer in reviewed.csv (approved) was not reused, since terms.txt is newer and contradicts it."
+    assert (found.basis, given in found.text, why in found.warnings[0]) == ("documents", True, True)
+    assert (row.basis, why in row.remarks) == ("documents", True)
+    cw.approve("reviewed.csv")
+    assert cw.ask(asked).text == answer
+
+
+def test_a_new_document_can_contradict_an_answer_whose_quote_is_unchanged(knowing):
+    cw = knowing({"terms.txt": TERMS})
+    cw.faq(questions(NOTICE), "out.json")
+    cw.approve("out.json")
+    answer = knowing({"update.txt": "The notice period is 60 days."}).ask(NOTICE)
+    assert (answer.reason, "update.txt is newer and contradicts it" in answer.warnings[0]) == ("conflict", True)
+
+
+@pytest.mark.parametrize(
+    ("news", "warnings"),
+    [
+        ("Refunds take 7 days. The probation period is 6 months.", 0),
+        ("The notice period is 90 days.", 0),
+        ("During the notice period, staff keep their 25 days of holiday.", 1),
+    ],
+)
+def test_an_answer_that_overruled_the_documents_stands_through_other_news(knowing, news, warnings):
+    approved(knowing({"terms.txt": TERMS}), f"{NOTICE},90 days")
+    answer = knowing({"news.txt": news}).ask(NOTICE)
+    assert (answer.text, answer.basis, len(answer.warnings)) == ("90 days", "approved", warnings)
+
+
+def test_an_answer_that_cannot_be_compared_with_newer_text_on_it_is_set_aside(cw, knowing):
+    approved(cw, f"{(asked := 'Wie lang ist die Kündigungsfrist?')},30 Tage")
+    assert knowing({"a.txt": "Unser Büro liegt in der Nähe des Bahnhofs von Köln."}).ask(asked).text == "30 Tage"
+    answer = knowing({"b.txt": "Die Kündigungsfrist beträgt für alle Mitarbeiter 60 Tage."}).ask(asked)
+    assert (answer.status, "cannot compare the two" in answer.warnings[0]) == ("no_answer", True)

@@ -151,3 +151,8 @@ def test_an_answer_deleted_from_json_stays_out(known, deleted):
     known.faq(questions(SSO, SELL), "draft.json")
     saved("sent.json", Path("draft.json").read_text().replace('"Answer": "Yes. By SAML.",', deleted))
     assert [row.Answer for row in known.faq("sent.json", "customer.json", evidence=False).results] == ["-", "No"]
+
+
+def test_eval_counts_another_figure_as_wrong(examples):
+    saved("a.jsonl", json.dumps({"question": "How long is the notice period?", "answers": ["60 days"]}))
+    assert examples.evaluate("a.jsonl").wrong_share.value == 1

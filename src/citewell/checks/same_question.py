@@ -24,8 +24,8 @@ def find_approval(models: LocalModels, approvals: Approvals, question: str) -> A
         if key_of(approval.question) == key_of(question):
             return approval
         # The embedder does not know what an acronym stands for.
-        is_near = cosine >= _LEAST_COSINE or _abbreviated(question, approval.question) != question
-        is_near = is_near or _abbreviated(approval.question, question) != approval.question
+        is_near = cosine >= _LEAST_COSINE or abbreviated(question, approval.question) != question
+        is_near = is_near or abbreviated(approval.question, question) != approval.question
         if is_near and ask_the_same(models, approval.question, question):
             return approval
     return None
@@ -41,7 +41,7 @@ def ask_the_same(models: LocalModels, first: str, second: str) -> bool:
 
 def _are_alike(checker: Checker, first: str, second: str) -> bool:
     """Each must entail the other. One way alone would let a narrower question take a broader one's answer."""
-    one, other = parse_question(_abbreviated(first, second)), parse_question(_abbreviated(second, first))
+    one, other = parse_question(abbreviated(first, second)), parse_question(abbreviated(second, first))
     if key_of(one.text) == key_of(other.text):
         return True
     is_yes_no = one.shape == "yes_no"
@@ -67,7 +67,7 @@ def _share_particulars(first: str, second: str) -> bool:
     return has_figures and denies(first) == denies(second) and _SIGNS.findall(first) == _SIGNS.findall(second)
 
 
-def _abbreviated(question: str, other: str) -> str:
+def abbreviated(question: str, other: str) -> str:
     """The question with each phrase that the other gives by its initials written that way too."""
     for acronym in re.findall(r"\b[A-Z]{2,6}(?=s?\b)", other):
         phrase = r"(?:[ -](?:and|of|for|the))?[ -]".join(rf"{letter}[a-z]+" for letter in acronym)

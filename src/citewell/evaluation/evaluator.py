@@ -63,7 +63,7 @@ class Evaluator:
         if page:
             check_report_path(page, file.path)
         report = measure(trials := examiner.examine(labels, cut, on_progress), cut, self.collection)
-        report.warnings.extend(notes + _lenience_in(trials))
+        report.warnings.extend(notes + _other_figures_in(trials))
         if cut.calibration and report.curve and _is_same_set(cut, report):
             report.warnings.append("The cut seems to be fitted on these very questions, so the figures flatter it.")
         if page:
@@ -78,7 +78,7 @@ class Evaluator:
         trials = self.examiner().examine(reviewed.labels, Cut(max_error), on_progress)
         calibration, report = calibrated(trials, reviewed, max_error, self.collection)
         self.calibrations.save(calibration.ladders, is_random=calibration.is_random)
-        report.warnings.extend(notes + _lenience_in(trials))
+        report.warnings.extend(notes + _other_figures_in(trials))
         return report
 
     def forget(self) -> None:
@@ -121,11 +121,13 @@ class Evaluator:
         return from_all_reviews(reviews, entries, self.approvals.all())
 
 
-def _lenience_in(trials: list[Trial]) -> list[str]:
-    doubted = [t.label.id for t in trials if t.is_right and has_other_figure(t.answer.text, t.label.key)]
+def _other_figures_in(trials: list[Trial]) -> list[str]:
+    doubted = [
+        t.label.id for t in trials if t.answer.status == "answered" and has_other_figure(t.answer.text, t.label.key)
+    ]
     warning = (
-        f'SQuAD\'s rule for "answers" counts {counted(len(doubted), "answer")} with another figure as right '
-        f"({', '.join(doubted[:5])}). In a CSV file, figures must agree."
+        f"Counted as wrong: {counted(len(doubted), 'answer')} with another figure than its label "
+        f'({", ".join(doubted[:5])}). If both are right, list both under "answers".'
     )
     return [warning] if doubted else []
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from citewell.domain import YesNo
 from citewell.errors import DocumentError, UsageError, reading
-from citewell.evaluation.keys import Key, Labelled, Points, Spans, Typed, Verdict
+from citewell.evaluation.keys import Key, Labelled, Points, Spans, Typed, Verdict, has_other_figure
 from citewell.questions.question import validate
 from citewell.questions.replies import verdict_of
 from citewell.sheets.form import Form, Overrides
@@ -31,6 +32,13 @@ _WHERE_KEYS_GO = {
     "json": 'Give each item its right ones, as in "answers": ["30 days"].',
     "text": 'Put each on the line after its question, behind "A:". If the file is a table, name it .csv or .tsv.',
 }
+
+
+class SameFigures(Spans):
+    """SQuAD's rule is for its own set. On a user's labels it would pass "60 days" for "30 days"."""
+
+    def accepts(self, text: str, yes_no: YesNo | None) -> bool:
+        return super().accepts(text, yes_no) and not has_other_figure(text, self)
 
 
 class _Quote(BaseModel):
@@ -75,6 +83,7 @@ def read_labels(path: Path, layout: Overrides) -> tuple[list[Labelled], list[str
             raise DocumentError(f"it has {len(items):,} questions, and the limit is {MAX_LABELS:,}. Split it")
         is_keyed = any(isinstance(item, dict) and item.keys() & _KEY_FIELDS for item in items)
         labels = [labelled_item(number, item) for number, item in enumerate(items, 1)] if is_keyed else []
+    labels = [replace(each, key=SameFigures(each.key.answers)) if type(each.key) is Spans else each for each in labels]
     if not is_keyed:
         form, header = _read_table(path, layout)
         rows, notes = form.rows, [line for line in form.found if "Skipped" in line or "Not read" in line]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citewell.checks.same_question import find_approval
+from citewell.checks.still_holds import Bearing, StillHolds
 from citewell.domain import Answer
 from citewell.english import counted, stems
 from citewell.questions.follow_up import restate
@@ -14,6 +15,12 @@ from citewell.workflows.ask.review import Review
 from citewell.workflows.ask.state import AskState, Outcome, RowRequest, fresh_search
 
 _TWO_QUESTIONS = "This asks several things, and an answer may cover only one. Ask them one at a time."
+_NEWS: dict[Bearing, str] = {
+    "contradicts": "was not reused, since {} is newer and contradicts it. If it still holds, approve it again.",
+    "unchecked": "was not reused, since {} is newer and the English models cannot compare the two. "
+    "If it still holds, approve it again.",
+    "differs": "is older than {}, which has text on this question. No contradiction was found.",
+}
 _SHAPES = {
     "value": "a fact",
     "reason": "an explanation",
@@ -80,6 +87,11 @@ class RouteNode:
                 f"The answer in {approval.source} was not reused, since its quote in {changed[0]} has changed or gone."
             )
             return None
+        parts = self.parts
+        if news := StillHolds(parts.wording.shelf, parts.index, parts.searcher, parts.models).news_for(approval):
+            start["warnings"].append(f"The answer in {approval.source} {_NEWS[news.bearing].format(news.source)}")
+            if news.bearing != "differs":
+                return None
         start |= {"way": "reuse", "approval": approval}
         return f"asks the same as a row of {approval.source}"
 

@@ -1,0 +1,158 @@
+"""Whether what the documents have said since an answer was approved contradicts it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from citewell.checks.relevance import is_related
+from citewell.checks.same_question import abbreviated
+from citewell.checks.standing import objection
+from citewell.documents.forms import starts_unticked
+from citewell.english import content_words, sentence_spans, stem, stems, words
+from citewell.languages import is_foreign
+from citewell.models.local import LocalModels
+from citewell.questions.question import Question, parse_question
+from citewell.questions.replies import verdict_of, without_verdict
+from citewell.questions.rows import read_row
+from citewell.questions.statements import restated
+from citewell.retrieval.search import Hit, Searcher
+from citewell.store.approvals import Approval
+from citewell.store.index import Index
+from citewell.store.shelf import Shelf
+from citewell.support.particulars import claimed_figures, kind_of, respelled, stated_figures
+from citewell.support.sources import Statement, premise_of, statements_in
+
+_PASSAGES_SEARCHED, _PASSAGES_READ = 8, 4
+# Beyond so many, narrowing a search to the new documents costs more than it gains.
+_MOST_NARROWED_TO = 20
+_ON_THE_POINT_LOGIT = 1.5
+_SURE_LOG_ODDS = 3.0
+_MOST_WORDS = 0.6
+_SHORTEST_SENTENCE = 6
+# The checker takes "our certificate has expired" to say that there is one.
+_LAPSED = re.compile(r"\b(?:(?:was|has|have|been) (?:expired|lapsed|revoked|discontinued)|(?:expir|laps)ed [io]n)\b")
+
+Bearing = Literal["contradicts", "unchecked", "differs"]
+
+
+class News(NamedTuple):
+    """A newer document "differs" where it is on the point, and neither repeats the answer nor contradicts it."""
+
+    source: str
+    bearing: Bearing
+
+
+class _Claim(NamedTuple):
+    text: str
+    is_denied: bool = False
+
+
+@dataclass(frozen=True)
+class StillHolds:
+    """What the documents said at the approval does not count, since a person may overrule them."""
+
+    shelf: Shelf
+    index: Index
+    searcher: Searcher
+    models: LocalModels
+
+    def news_for(self, approval: Approval) -> News | None:
+        """The gravest, if there is any."""
+        found = [
+            News(statement.hit.excerpt.source, bearing)
+            for statement in self._said_since(approval)
+            if (bearing := bearing_of(self.models, approval.question, approval.answer, statement))
+        ]
+        return min(found, key=lambda news: ("contradicts", "unchecked", "differs").index(news.bearing), default=None)
+
+    def _said_since(self, approval: Approval) -> list[Statement]:
+        newer = {document.source for document in self.shelf.describe() if document.ingested_at > approval.approved_at}
+        if not newer:
+            return []
+        with self.index.snapshot([*newer] if len(newer) <= _MOST_NARROWED_TO else None) as snapshot:
+            hits = self.searcher.search(snapshot, f"{approval.question} {approval.answer[:300]}", _PASSAGES_SEARCHED)
+        hits = [hit for hit in hits if hit.excerpt.source in newer and is_related(hit.logit, hit.cosine)]
+        quoted = [cited.quote for cited in approval.citations]
+        return [each for each in said_in(hits[:_PASSAGES_READ]) if each.excerpt.text not in quoted]
+
+
+def said_in(hits: Sequence[Hit]) -> list[Statement]:
+    """With the labels of unticked boxes, which support nothing but do tell against a "Yes"."""
+    unticked = [
+        Statement(hit, (excerpt.start, excerpt.end), excerpt.text)
+        for hit in hits
+        for excerpt in hit.excerpt.statements()
+        if excerpt.state == "open" and starts_unticked(excerpt.text) and not excerpt.replied_label
+    ]
+    return statements_in(hits) + unticked
+
+
+def bearing_of(models: LocalModels, asked: str, answer: str, statement: Statement) -> Bearing | None:
+    said = premise_of([statement])
+    question = parse_question(abbreviated(read_row(asked).parts[0].text, said))
+    is_on_the_point = models.reranker.score(question.text, [said])[0] > _ON_THE_POINT_LOGIT
+    if any(map(is_foreign, (asked, answer, statement.text))):
+        is_repeated = not verdict_of(answer) and stems(answer) <= stems(said)
+        return "unchecked" if (is_on_the_point or _mostly_in(asked, said)) and not is_repeated else None
+    # The checker also "contradicts" what is only unrelated, so a statement must be about the same thing.
+    claims = [
+        each for each in _claims_in(question, answer, statement) if is_on_the_point or _is_about(each.text, statement)
+    ]
+    if not claims or objection(asked, statement.excerpt, is_verdict=question.shape == "yes_no"):
+        return None
+    agreements = [_agrees(models, claim, statement) for claim in claims]
+    return "contradicts" if False in agreements else "differs" if is_on_the_point and not any(agreements) else None
+
+
+def _claims_in(question: Question, answer: str, statement: Statement) -> Iterator[_Claim]:
+    verdict = verdict_of(answer) if question.shape == "yes_no" else None
+    if verdict:
+        yield _Claim(restated(question), is_denied=verdict == "no")
+    rest = "" if verdict and len(words(answer)) == 1 else without_verdict(answer)
+    for at, span in enumerate(sentence_spans(rest, 0, len(rest))):
+        sentence = rest[slice(*span)]
+        if len(words(sentence)) >= _SHORTEST_SENTENCE:
+            yield _Claim(sentence)
+        elif at == 0 and words(sentence) and verdict == "yes" and stems(question.clause) <= statement.terms:
+            # "With AES-256" is said of data at rest, and a statement on data in transit may well differ.
+            yield _Claim(f"{restated(question).rstrip('.')} {sentence[0].lower()}{sentence[1:]}")
+        elif at == 0 and words(sentence) and question.shape != "yes_no":
+            yield _Claim(restated(question, sentence.rstrip(".")))
+
+
+def _agrees(models: LocalModels, claim: _Claim, statement: Statement) -> bool | None:
+    """None where the statement says neither that the claim holds nor that it does not."""
+    said = premise_of([statement])
+    inference = models.checker.infer(said, respelled(claim.text))
+    holds = inference.entails > _SURE_LOG_ODDS
+    fails = inference.contradicts > _SURE_LOG_ODDS or (holds and bool(_LAPSED.search(said) or starts_unticked(said)))
+    if not fails and inference.contradicts > _SURE_LOG_ODDS / 2:
+        fails = models.checker.infer(claim.text, said).contradicts > _SURE_LOG_ODDS
+    if claim.is_denied:
+        return True if fails else False if holds else None
+    # The checker is poor at figures in different units. So it is asked whether the statement's own fits the claim.
+    rivals = _with_other_figures(claim.text, said)
+    fails = fails or any(models.checker.infer(said, rival).entails > _SURE_LOG_ODDS for rival in rivals)
+    return False if fails else holds or None
+
+
+def _with_other_figures(claim: str, said: str) -> Sequence[str]:
+    return [
+        claim.replace(own.text, other.text)
+        for own in claimed_figures(claim)
+        if not own.forms & stated_figures(said)
+        for other in claimed_figures(said)
+        if {*map(kind_of, own.forms)} & {*map(kind_of, other.forms)} - {""} and not other.forms & stated_figures(claim)
+    ]
+
+
+def _is_about(claim: str, statement: Statement) -> bool:
+    """They share most words of either, and the claim's subject, which comes first."""
+    is_alike = _mostly_in(claim, statement.in_setting) or _mostly_in(statement.text, claim)
+    return is_alike and {*map(stem, content_words(claim)[:1])} <= statement.terms
+
+
+def _mostly_in(text: str, other: str) -> bool:
+    named = {term for term in stems(text) if not term.isdigit()}
+    return bool(named) and len(named & stems(other)) >= _MOST_WORDS * len(named)

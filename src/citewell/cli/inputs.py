@@ -12,7 +12,7 @@ from citewell.errors import DocumentError, UsageError
 from citewell.settings import load_settings
 
 _FILE_NAME = re.compile(
-    r"\S+\.[A-Za-z]{2,8}|.*[/\\].*\.(?:txt|md|pdf|json)|[\w -]{1,60}\.(?:txt|md|pdf|json)", re.IGNORECASE
+    r"\S+\.[A-Za-z]{2,8}|(?:.*[/\\].*|[\w -]{1,60})\.(?:txt|md|pdf|jsonl?|ya?ml|rst|adoc)", re.IGNORECASE
 )
 
 

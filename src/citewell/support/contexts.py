@@ -5,13 +5,14 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from citewell.documents.formats import MAX_TEXT_BYTES
+from citewell.documents.decoding import decoded
+from citewell.documents.formats import MAX_TEXT_BYTES, check_size
 from citewell.documents.isolated import DEFAULT_TIMEOUT_S, read_file
 from citewell.documents.orders import gives_orders
 from citewell.documents.outline import Block, Outline
 from citewell.documents.passages import Excerpt, cut_passages
 from citewell.documents.text import outline_of
-from citewell.errors import UsageError
+from citewell.errors import UsageError, reading
 from citewell.retrieval.search import Hit
 from citewell.support.records import fields_of, is_json
 from citewell.support.sources import Statement, statements_of, with_full_stop
@@ -25,10 +26,10 @@ def context_statements(
     found: list[Statement] = []
     for number, context in enumerate(contexts, 1):
         source = f"context {number}" if isinstance(context, str) else Path(context).name
-        outline = _outline(context) if isinstance(context, str) else read_file(Path(context), timeout_s)
+        outline = _outline(context) if isinstance(context, str) else _file(Path(context), timeout_s)
         version = hashlib.sha256(outline.text.encode()).hexdigest()
         if is_json(outline.text):
-            whole = Outline(outline.text, [Block("code", 0, len(outline.text))])
+            whole = Outline(outline.text, [Block("code", 0, len(outline.text))], outline.marks)
             hit = Hit.unranked(Excerpt(whole, source, 0, len(whole.text)), version, 1)
             found += [
                 Statement(hit, span, with_full_stop(said), (f"{path}:",) * bool(path), is_order=gives_orders(said))
@@ -40,6 +41,16 @@ def context_statements(
     if not any(os.fspath(context).strip() for context in contexts):
         raise UsageError("The context is empty. Give the sources' text, or leave it out to use the collection.")
     return found
+
+
+def _file(path: Path, timeout_s: float) -> Outline:
+    """A JSON file is judged as its text would be, and quoted as it is typed."""
+    if path.suffix.lower() == ".json":
+        with reading(path):
+            check_size("text", path.expanduser().stat().st_size)
+            if is_json(text := decoded(path.expanduser().read_bytes()).text):
+                return Outline(text, [], [(0, {"line": 1})])
+    return read_file(path, timeout_s)
 
 
 def _outline(context: str) -> Outline:

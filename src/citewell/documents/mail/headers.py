@@ -14,9 +14,7 @@ from citewell.documents.decoding import decoded
 from citewell.errors import DocumentError
 
 # Python's own parser gives nothing for a list with one flaw, such as the comma in: Lee, Ann <ann@example.org>
-_PERSON = re.compile(
-    r"""((?:"[^"]*"|[^"<@]|@(?=[^,;<]*<)){0,300}?)(?:<([^<>]*)>|([^\s"<>,;@]+@[^\s"<>,;]++)(?!\s*<))"""
-)
+_ADDRESS = re.compile(r'"[^"]*"|<([^<>]*)>|(?<![^\s,;])([^\s"<>,;@]++@[^\s"<>,;]++)(?!\s*<)')
 
 
 class _AsBytes(Compat32):
@@ -60,13 +58,16 @@ class Headers:
 
     def people(self, header: str) -> list[tuple[str, str]]:
         """Names and addresses, either of which may be empty."""
-        text = self[header]
-        found = [
-            (name.strip(" ,;\"'").replace("\\", ""), (within or bare).strip())
-            for name, within, bare in _PERSON.findall(text)
-        ]
-        rest = _PERSON.sub("", text).strip(" ,;")
-        return [("" if name == address else name, address) for name, address in found] + [(rest, "")] * bool(rest)
+        text, people, at = self[header], [], 0
+        for found in _ADDRESS.finditer(text):
+            if found.lastindex:
+                name, address = (
+                    text[at : found.start()].strip(" ,;\"'").replace("\\", ""),
+                    found[found.lastindex].strip(),
+                )
+                people.append(("" if name == address else name, address))
+                at = found.end()
+        return [*filter(any, [*people, (text[at:].strip(' ,;"'), "")])]
 
     def date(self) -> str:
         """In the sender's time zone."""

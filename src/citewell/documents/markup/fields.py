@@ -1,6 +1,7 @@
 """Writes a form's boxes and fields as text, each on the line of its label."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 from citewell.documents.forms import EMPTY_FIELD, TICKED, UNTICKED
@@ -37,7 +38,7 @@ _LISTED = {"checked": TICKED, "true": TICKED, "unchecked": UNTICKED, "false": UN
 
 def spell_out_fields(root: Element) -> None:
     labels = {each.get("for"): each for each in root.xpath("//label[@for]")}
-    values = []
+    values, is_of_data = [], cache(holds_data)
     for element in root.xpath("//input|//select|//textarea|//*[@role='textbox'][not(normalize-space())]"):
         kind = element.get("type", "").lower()
         if kind in _NOT_READ or _works_the_page(element):
@@ -54,11 +55,15 @@ def spell_out_fields(root: Element) -> None:
         if (box := _drawn_box(element)) and not _has_box(element):
             surround(element, f" {box} ")
     for element in values:
-        _put_beside_label(element, labels.get(element.get("id")))
+        if not _fills_a_cell(element, is_of_data):
+            _put_beside_label(element, labels.get(element.get("id")))
+        # A text area keeps its lines.
+        element.text, *more = element.text.split("\n")
+        element.extend(line_breaks(element, more))
     if boxes := texts_with(root, _has_glyph):
         for text in boxes:
             rewrite(text, with_plain_boxes(text))
-        _put_boxes_beside_labels(root)
+        _put_boxes_beside_labels(root, is_of_data)
 
 
 def _works_the_page(field: Element) -> bool:
@@ -117,9 +122,6 @@ def _put_beside_label(field: Element, label: Element | None) -> None:
         field.addprevious(gap := field.makeelement("span"))
         gap.tail, field.tail = field.tail, None
         rewrite(text, said + ":" * (said[-1:] not in ":?"), field)
-    # A text area keeps its lines.
-    field.text, *more = field.text.split("\n")
-    field.extend(line_breaks(field, more))
 
 
 def _label_to_join(field: Element, label: Element | None) -> Text | None:
@@ -128,8 +130,6 @@ def _label_to_join(field: Element, label: Element | None) -> Text | None:
     if before := text_before(field).strip():
         is_named = label is not None or field.getparent().tag == "label"
         return nearest if is_named and before[-1].isalpha() and not text_after(field).strip() else None
-    if _is_in_a_cell_of_data(field):
-        return None
     if label is not None and label not in field.iterancestors():
         return next(reversed(label.xpath(".//text()[normalize-space()]")), None)
     if nearest is None or text_after(field).strip():
@@ -143,14 +143,14 @@ def _nearest_text(element: Element, side: str) -> Text | None:
     return next(iter(element.xpath(f"({side}::text()[normalize-space()][1])")), None)
 
 
-def _is_in_a_cell_of_data(element: Element) -> bool:
+def _fills_a_cell(element: Element, is_of_data: Callable[[Element], bool]) -> bool:
     """Where its row and its column say what it is."""
     cell = next(element.iterancestors("td", "th"), None)
     table = None if cell is None else next(cell.iterancestors("table"), None)
-    return table is not None and cell.text_content().strip() == element.text_content().strip() and holds_data(table)
+    return table is not None and cell.text_content().strip() == element.text_content().strip() and is_of_data(table)
 
 
-def _put_boxes_beside_labels(root: Element) -> None:
+def _put_boxes_beside_labels(root: Element, is_of_data: Callable[[Element], bool]) -> None:
     said = cache(lambda element: element.text_content().strip())
     for box in root.xpath(f"//*[not(*)][normalize-space() = '{TICKED}' or normalize-space() = '{UNTICKED}']"):
         is_block = box.tag in ("div", "p", "td", "th", "li")
@@ -161,7 +161,7 @@ def _put_boxes_beside_labels(root: Element) -> None:
             (each for each in (box, *box.iterancestors()) if each.tag == "li" or re.search(r"\w", said(each))), box
         )
         table = next(box.iterancestors("table"), None)
-        if around.tag in ("tr", "tbody", "table") and table is not None and holds_data(table):
+        if around.tag in ("tr", "tbody", "table") and table is not None and is_of_data(table):
             continue
         follows = said(around)[-1] in _BOXES and said(around)[0] not in _BOXES
         label = _nearest_text(box, "preceding" if follows else "following")

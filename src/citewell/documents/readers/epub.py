@@ -17,8 +17,10 @@ from citewell.documents.outline import Outline
 from citewell.errors import DocumentError
 
 _RIGHTS = "META-INF/encryption.xml"
-_PAGE_NUMBERS = "//*[contains(@class, 'pagenum') or @role='doc-pagebreak' or @*[name()='epub:type']='pagebreak']"
+_PAGE_NUMBERS = (
+    "//*[contains(@class, 'pagenum') or @role='doc-pagebreak' or @*[name()='epub:type']='pagebreak']"
     "[string-length() < 30]"
+)
 
 
 def read_epub(data: bytes, reading: Reading) -> Outline:

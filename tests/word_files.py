@@ -156,7 +156,7 @@ def lease():
         para("To open the gate, type:"),
         *(para(run(line, mono)) for line in ("gate open", "  --code 12")),
         item("Notices", 4),
-        section='<w:headerReference w:type="default" r:id="header"/><w:footerReference w:type="default" r:id="footer"/>',
+        section="".join(f'<w:{kind}Reference w:type="default" r:id="{kind}"/>' for kind in ("header", "footer")),
         header=para("Contract L-77"),
         footer=para("Page ", field("PAGE", "1"), " of ", field("NUMPAGES", "1")) + para("Oakline Ltd"),
         footnotes=f'<w:footnote w:id="2">{para("<w:r><w:footnoteRef/></w:r>", "Heating is extra.")}</w:footnote>',

@@ -14,14 +14,16 @@ from citewell.errors import DocumentError
 
 # The reader's own time limit, which the user can set, mostly strikes first.
 _TIMEOUT_S = 600
+_PROVIDERS = "ucb.Configuration/ContentProviders/Local/SecondaryKeys/Office/ProviderData/Provider"
 _SETTINGS = {
-    "Common/Security/Scripting": {
+    "Office.Common/Security/Scripting": {
         "DisableMacrosExecution": "true",
         "MacroSecurityLevel": "3",
         "BlockUntrustedRefererLinks": "true",
         "DisableActiveContent": "true",
     },
-    "Common/Misc": {"UseOpenCL": "false"},
+    # Even so it would ask a linked picture's server. These are its clients for HTTP, WebDAV, FTP and CMIS.
+    **{_PROVIDERS + name: {"URLTemplate": f"unused{name}"} for name in ("3", "4", "4a", "6", "12", "12a", "12b", "43")},
 }
 _WATCHER = "-P", "-c", f"import sys; from {__name__} import _watch; _watch(*sys.argv[1:])"
 
@@ -30,17 +32,20 @@ def has_libreoffice() -> bool:
     return _program() is not None
 
 
-def converted(data: bytes, suffix: str, target: str, timeout_s: float = _TIMEOUT_S) -> bytes:
-    """With a profile of its own, so that it neither disturbs the user's LibreOffice nor takes over its settings."""
+def converted(data: bytes, kind: str, target: str, timeout_s: float = _TIMEOUT_S) -> bytes:
+    """`kind` names LibreOffice's filter. Left to guess, it would open any bytes at all as a text.
+
+    It gets a profile of its own, so that it neither disturbs the user's LibreOffice nor takes over its settings.
+    """
     if (program := _program()) is None:
         raise DocumentError(f"an old Office format. Install LibreOffice, or save it as {target.upper()}")
     with tempfile.TemporaryDirectory(prefix="citewell-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         (folder / "user").mkdir()
         (folder / "user/registrymodifications.xcu").write_text(_profile(), "utf-8")
-        (folder / f"file.{suffix}").write_bytes(data)
+        (folder / "file").write_bytes(data)
         command = [program, f"-env:UserInstallation={folder.as_uri()}", "--headless", "--norestore"]
-        command += ["--convert-to", target, "--outdir", name, str(folder / f"file.{suffix}")]
+        command += [f"--infilter={kind}", "--convert-to", target, "--outdir", name, str(folder / "file")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         with subprocess.Popen(
             [sys.executable, *_WATCHER, name, str(timeout_s), *command],
@@ -77,7 +82,7 @@ def _program() -> str | None:
 
 def _profile() -> str:
     items = "".join(
-        f'<item oor:path="/org.openoffice.Office.{path}"><prop oor:name="{name}"><value>{said}</value></prop></item>'
+        f'<item oor:path="/org.openoffice.{path}"><prop oor:name="{name}"><value>{said}</value></prop></item>'
         for path, settings in _SETTINGS.items()
         for name, said in settings.items()
     )

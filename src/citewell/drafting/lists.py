@@ -1,5 +1,6 @@
 """Drafts an answer of several parts: the steps of a procedure, or all the items of a list."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ _COMFORTABLE_WORDS = 200
 _MAX_WORDS = 800
 _LISTS_KEPT = 2
 _BLOCKS_AHEAD = 3
+_LONGEST_INTERRUPTION = 12
+_NUMBER = re.compile(r"\(?(\w+)[.)](?=\s+$)")
 
 
 class _List(NamedTuple):
@@ -86,9 +89,34 @@ def _lists_in(hit: Hit, question: Question) -> Iterator[_List]:
         if block.headings != outline.blocks[blocks.start].headings:
             break
         if (children := outline.children(index)) and (block.kind != "row" or question.shape in ("list", "steps")):
-            yield _List(hit, index, tuple(children))
-        if block.kind == "item" and len(siblings := outline.siblings(index)) > 1:
-            yield _List(hit, block.parent, tuple(siblings))
+            yield _List(hit, index, _resumed(outline, children))
+        if block.kind == "item" and len(items := _resumed(outline, outline.siblings(index))) > 1:
+            yield _List(hit, outline.blocks[items[0]].parent, items)
+
+
+def _resumed(outline: Outline, items: Sequence[int]) -> tuple[int, ...]:
+    """With the items that carry its count on, past a note or a picture."""
+    found, blocks = [*items], outline.blocks
+    for step, edge in (-1, 0), (1, -1):
+        other = found[edge] + step
+        while 0 <= other < len(blocks) and abs(other - found[edge]) <= _LONGEST_INTERRUPTION:
+            own, its = _marker(outline, found[edge]), _marker(outline, other)
+            is_apart = blocks[other].kind != "row" and blocks[other].headings != blocks[found[edge]].headings
+            if is_apart or not own[:-1].isdigit():
+                break
+            if its == f"{int(own[:-1]) + step}{own[-1]}":
+                found = sorted([*found, other])
+            elif its[:-1].isdigit() and blocks[other].parent in (None, blocks[found[edge]].parent):
+                break
+            other += step
+    return tuple(found)
+
+
+def _marker(outline: Outline, index: int) -> str:
+    """An item's number as the document has it. Empty for one such as "4.2", which is a part of its text."""
+    start = outline.blocks[index].start
+    found = _NUMBER.search(outline.text, outline.text.rfind("\n", 0, start) + 1, start)
+    return found[0] if found and outline.blocks[index].numbered else ""
 
 
 def _whole(entry: _List) -> Excerpt:
@@ -117,12 +145,15 @@ def _written_out(entry: _List) -> str:
 
 
 def _lines(outline: Outline, items: Sequence[int], nested: bool, first_sentences: bool) -> Iterator[str]:
-    for number, index in enumerate(items, 1):
+    markers = [_marker(outline, index) for index in items]
+    if len(items) > 1 and markers[0] and len({*markers}) == 1:  # Markdown counts for a writer who types "1." each time
+        markers = [f"{number}." for number in range(1, len(items) + 1)]
+    for marker, index in zip(markers, items, strict=True):
         block = outline.blocks[index]
         end = block.end
         if first_sentences:
             end = next((end for _, end in outline.sentences(index) if end - block.start > 40), end)
-        marker = f"{number}. " if block.numbered else "- " if block.kind == "item" else ""
-        yield marker + outline.plain((block.start, end))
+        marker = "-" if block.kind == "item" and not block.numbered else marker
+        yield f"{marker} {outline.plain((block.start, end))}".lstrip()
         if nested or (outline.announces(index) and not first_sentences):
             yield from ("   " + line for line in _lines(outline, outline.children(index), nested, first_sentences))

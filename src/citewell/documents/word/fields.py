@@ -11,7 +11,7 @@ _ONLY_POINTS_ELSEWHERE = "TOC", "INDEX", "NOTEREF"
 _SYMBOL = re.compile(r'SYMBOL\s+(0x[0-9a-f]{1,4}|\d{1,5})\b(?:.*\\f\s*"([^"]+)")?', re.IGNORECASE)
 _PROMPT = re.compile(
     r"\W*(?:(?:click|tap)(?: or tap)?(?: here)? to (?:enter|add|select|choose)\b.{0,40}"
-    r"|(?:please )?(?:choose|select)(?: an? \w+| one)?)\W*",
+    r"|please (?:choose|select)|(?:please )?(?:choose|select)(?: an? \w+| one|\.{3}|…))\W*",
     re.IGNORECASE,
 )
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from citewell.documents.glyphs import symbol_font
 from citewell.documents.word.rtf_syntax import Group, Word
-from citewell.documents.word.symbols import in_font, is_symbol_font
+from citewell.documents.word.symbols import in_font
 
 _CODE_PAGES = {77: 10000, 128: 932, 129: 949, 130: 1361, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
 _CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250, 254: 437, 255: 850}
@@ -33,7 +34,7 @@ class Fonts:
 
     def decoded(self, text: bytes, font: int | None) -> str:
         name, codec = self._font(font)
-        if is_symbol_font(name):
+        if symbol_font(name):
             return in_font(text.decode("latin-1"), name)
         return text.decode(codec or self._usual_codec, "replace")
 

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from citewell.documents.composer import Composer, tidied
 from citewell.documents.forms import EMPTY_FIELD, TICKED, UNTICKED
+from citewell.documents.glyphs import is_exponent
 from citewell.documents.outline import Outline
 from citewell.documents.tables import RawRow
 from citewell.documents.word.symbols import with_plain_boxes
@@ -27,10 +28,6 @@ _PAGING = re.compile(
     re.IGNORECASE,
 )
 _RAISED_TEXT = re.compile(f"{_RAISED}([^{_RAISED}]*){_RAISED}")
-# What takes a power: a unit, a variable, a small number that is no amount of money, or a bracket.
-_BASE = re.compile(
-    r"(?:(?<![^\W\d])(?:[kcmµμnd]?m|ft|yd|mi|[^\W\d])|\d ?(?:in|[^\W\d]{2})|(?<![$€£¥\d.,])(?:\d|10)|\))$"
-)
 _CLINGING_FIELD = re.compile(rf"(?<={EMPTY_FIELD}) +(?=[.,;:)])")
 
 
@@ -134,11 +131,11 @@ def _shown(text: str) -> str:
     def unraised(found: re.Match[str]) -> str:
         if not re.fullmatch(r"[-−+]?\d[\d.,\s]*|[a-z]", mark := found[1]):
             return mark
-        before = found.string[max(found.start() - 8, 0) : found.start()]
+        before = found.string[max(found.start() - 40, 0) : found.start()]
         if not before.strip():
             return f"{mark} "  # a typed footnote starts with its mark
         # Without a sign, "10²" would read as 102. A footnote's mark is no part of the figure before it.
-        return f"^{mark}" if mark[0] in "-−" or _BASE.search(before) else " " * mark.endswith(" ")
+        return f"^{mark}" if is_exponent(before, mark.strip()) else " " * mark.endswith(" ")
 
     text = _RAISED_TEXT.sub(unraised, text.replace(2 * _RAISED, "")).replace(PAGE_NUMBER, "").replace(_RAISED, "")
     return _CLINGING_FIELD.sub("", with_plain_boxes(text))

@@ -27,8 +27,9 @@ from citewell.english import counted, stems
 from citewell.questions.parties import is_personal
 from citewell.questions.rows import label_terms
 from citewell.questions.statements import restated
-from citewell.retrieval.search import best_first
+from citewell.retrieval.search import Hit, best_first
 from citewell.support.sources import citations_of, statements_in
+from citewell.workflows.ask.clauses import ClauseHit, quoted_clause
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.review import ROWS_DIFFER, Proposal, Review, review_extract, validated
 from citewell.workflows.ask.state import AskState, Outcome
@@ -38,6 +39,8 @@ _MAY_DENY = 2
 
 def draft_extracts(parts: Parts, state: AskState) -> Outcome:
     hits, question, part, models = parts.hits(state), state["reading"], state["part"], parts.models
+    if clause := _clause_among(hits):
+        return {"drafts": [], "lookup": None}, f"the clause from {clause.excerpt.source}"
     read, candidates = hits[:PASSAGES_READ], None
     is_formal = part and question.shape == "yes_no" and not is_personal(part.typed)
     if part and is_formal and not answered_in_so_many_words(models, question, read):
@@ -66,6 +69,10 @@ def draft_extracts(parts: Parts, state: AskState) -> Outcome:
 
 
 def review_extracts(parts: Parts, state: AskState) -> Review:
+    if clause := _clause_among([state["found"].get((each.version, each.chunk)) for each in state["documents"]]):
+        if proposal := quoted_clause(clause):
+            return validated(proposal, "it has the number asked for, and is quoted", state["asked"], parts.validator)
+        return Review("the clause gives orders to an AI")
     question, candidates, cut = state["reading"], state["candidates"], state["cut"]
     result = AnswerGate(parts.models).check(question, state["drafts"], [*state["found"].values()], cut)
     # An empty cell, or rows that differ, leave it to any sentence that answers.
@@ -91,6 +98,10 @@ def review_extracts(parts: Parts, state: AskState) -> Review:
     finding = "supported in part" if assurance.missing else "supported and on the point"
     remark = f"{finding} ({cut.described('row', assurance.chance)})"
     return validated(_as_yes(assurance), remark, state["asked"], None if assurance.missing else parts.validator)
+
+
+def _clause_among(hits: Sequence[Hit | None]) -> ClauseHit | None:
+    return next((hit for hit in hits if isinstance(hit, ClauseHit)), None)
 
 
 def _review_cell(parts: Parts, state: AskState, lookup: Lookup, prose: GateResult) -> Review:

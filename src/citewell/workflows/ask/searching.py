@@ -8,10 +8,12 @@ from citewell.documents.orders import orders_warnings
 from citewell.english import counted, words
 from citewell.errors import ServiceError, UnreadableReplyError
 from citewell.questions.question import MAX_QUESTION_LENGTH, parse_question
+from citewell.questions.references import reference_in
 from citewell.retrieval.rewrite import with_changes, with_near_terms
 from citewell.retrieval.search import Hit, best_first
 from citewell.retrieval.web import hits_in_results
 from citewell.unicode import well_formed
+from citewell.workflows.ask.clauses import ClauseHit, graded, look_up_clause
 from citewell.workflows.ask.judgements import Writer
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.review import NO_WEB, UNCHECKED
@@ -34,7 +36,9 @@ class SearchNodes:
             doubted = earlier.keys() if self.parts.writer else ()
             query, question = state["queries"][-1], state["reading"].text
             with self.parts.index.snapshot(state.get("sources")) as snapshot:
-                hits = self.parts.searcher.search_further(snapshot, query, question, known, doubted)
+                if not earlier and (reference := reference_in(state["asked"])):
+                    hits = look_up_clause(snapshot, reference)
+                hits = hits or self.parts.searcher.search_further(snapshot, query, question, known, doubted)
         found = earlier | {hit.key: hit for hit in hits}
         ranked = best_first(found.values())
         if self.parts.writer:  # what the rewrite found is graded before the rest of the last search
@@ -73,10 +77,14 @@ class SearchNodes:
             update: AskState = {"documents": [], "reason": "language", "next_search": None}
             return update, "gate 1 failed: the English models cannot judge this text"
         may_top_up = self.parts.may_search_web(state) and not state["web_search"]
-        if self.parts.writer:
-            kept, wants_web, update = self._grade_by_chat(self.parts.writer, state, hits, may_top_up)
+        reference = reference_in(state["asked"])
+        fitting, warnings = graded(reference, hits) if reference else (hits, [])
+        if _has_clause(state):
+            kept, wants_web, update = fitting, False, {"warnings": warnings}
+        elif self.parts.writer:
+            kept, wants_web, update = self._grade_by_chat(self.parts.writer, state, fitting, may_top_up)
         else:
-            kept, update = relevant(question, hits, ranked), {}
+            kept, update = relevant(question, fitting, ranked), {}
             wants_web = (
                 may_top_up and not kept and not (self._has_attempts_left(state) and self.parts.respellings(state))
             )
@@ -91,6 +99,8 @@ class SearchNodes:
 
     def rewrite(self, state: AskState) -> Outcome:
         """Chooses where more context comes from: the documents' own spelling, the web, or other words."""
+        if _has_clause(state):
+            return {"next_search": None}, "the clause was looked up by its number"
         spent: AskState = {"attempts": state["attempts"] + 1, "next_search": "documents"}
         if not self.parts.writer and (changes := self.parts.respellings(state)):
             update, detail = _respelled(state, changes)
@@ -156,6 +166,10 @@ def _respelled(state: AskState, changes: dict[str, str]) -> Outcome:
     # What was ranked and read for the old wording says nothing about the new.
     update: AskState = {"reading": reading, "found": {}, "already_read": set(), "warnings": warned(state, *notes)}
     return update | {"queries": [*state["queries"], reading.text]}, f'in the documents\' spelling: "{reading.text}"'
+
+
+def _has_clause(state: AskState) -> bool:
+    return any(isinstance(hit, ClauseHit) for hit in state["found"].values())
 
 
 def _web_is_closer(state: AskState) -> bool:

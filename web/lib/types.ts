@@ -12,6 +12,7 @@ export interface Origin {
     slide: number | null;
     sheet: string | null;
     row: number | null;
+    line: number | null;
   };
   start: number;
   end: number;

@@ -18,9 +18,16 @@ export function costOf({ ms, calls, input_tokens, output_tokens }: Cost) {
 }
 
 export function placeOf({ source, place }: Origin) {
-  const { page, slide, sheet, row, section } = place;
+  const { page, slide, sheet, row, line, section } = place;
   const inSheet = sheet && section?.startsWith(sheet) ? section.slice(sheet.length + 3) : section;
-  const parts = [source, page && `page ${page}`, slide && `slide ${slide}`, sheet, row && `row ${row}`, inSheet];
+  const within = [
+    page && `page ${page}`,
+    slide && `slide ${slide}`,
+    sheet,
+    row && `row ${row}`,
+    line && `line ${line}`,
+  ];
+  const parts = [source, ...within, inSheet];
   return parts.filter(Boolean).join(" · ");
 }
 

@@ -23,20 +23,20 @@ export function DocumentList() {
     return <p className="text-soft text-center">No documents yet. Drop some above, then ask.</p>;
   const matching = documents.filter(({ source }) => source.toLowerCase().includes(words.trim().toLowerCase()));
 
-  function remove(source: string) {
-    if (!confirm(`Remove ${source}? Earlier answers keep their quotes.`)) return;
+  function remove(source: string, question: string) {
+    if (!confirm(question)) return;
     removing.run(async () => {
       await call(`documents/${encodeURIComponent(source)}`, "DELETE");
       await refresh("documents", "workspace");
     });
   }
 
-  const removeButton = (source: string) => (
+  const removeButton = (source: string, question: string) => (
     <button
       className="button plain"
       aria-label={`Remove ${source}`}
       disabled={removing.isBusy}
-      onClick={() => remove(source)}
+      onClick={() => remove(source, question)}
     >
       <Trash2 size={16} />
     </button>
@@ -69,7 +69,7 @@ export function DocumentList() {
               </p>
               <p className="text-warn text-xs">{warnings.join("; ")}</p>
             </div>
-            {removeButton(source)}
+            {removeButton(source, `Remove ${source}? Earlier answers keep their quotes.`)}
           </li>
         ))}
         {unread.map(([source, reason]) => (
@@ -79,7 +79,7 @@ export function DocumentList() {
               <p className="text-sm font-medium">{source}</p>
               <p className="text-warn text-xs">Not read: {reason}.</p>
             </div>
-            {removeButton(source)}
+            {removeButton(source, `Take ${source} off this list? No document is removed.`)}
           </li>
         ))}
       </ul>

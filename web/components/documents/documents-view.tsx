@@ -12,6 +12,7 @@ import { UploadReport } from "./upload-report";
 
 const MAX_BYTES = 100e6;
 const FILES_AT_A_TIME = 500;
+const CLUTTER = /(^|\/)(\.|~\$)|\/(node_modules|site-packages|__pycache__)\//;
 
 const nameOf = (file: DroppedFile) => (file.path ?? file.name).replace(/^\.?\//, "");
 
@@ -38,8 +39,8 @@ export function DocumentsView() {
   });
 
   async function send(files: DroppedFile[]) {
-    // A dropped folder brings its hidden files along.
-    const wanted = files.filter((file) => !/(^|\/)(\.|~\$)/.test(nameOf(file)) || files.length === 1);
+    // A dropped folder brings its hidden files and its installed packages along.
+    const wanted = files.filter((file) => !CLUTTER.test(nameOf(file)) || files.length === 1);
     const tooLarge = wanted.filter((file) => file.size > MAX_BYTES);
     const unsent = tooLarge.map((file): Skipped => [nameOf(file), "larger than the limit of 100 MB. Split it"]);
     const ids: string[] = [];
@@ -58,7 +59,7 @@ export function DocumentsView() {
       <h1 className="px-1 text-2xl font-semibold tracking-tight">Documents</h1>
       <DropArea
         title="Drop files or a folder here, or choose files"
-        hint="PDF, Word, PowerPoint, Excel, CSV, text, HTML, mail, EPUB or scans. A file of the same name replaces the earlier one."
+        hint="PDF, Word, PowerPoint, Excel, OpenDocument, RTF, CSV, text, Markdown, JSON, YAML, HTML, mail, EPUB or scans. A file of the same name replaces the earlier one."
         isBusy={sending.isBusy}
         onFiles={(files) => sending.run(() => send(files))}
       />

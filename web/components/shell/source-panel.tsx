@@ -45,9 +45,9 @@ export function SourcePanel({ citation, onClose }: { citation: Citation; onClose
 function Source({ citation }: { citation: Citation }) {
   const { source, version, start, end, quote } = citation;
   const { data: view, error } = useSWR<SourceView, ApiError>(`sources/${version}?start=${start}&end=${end}`);
-  // A newer reader may have laid the same file out otherwise.
-  const ending = (text: string) => text.replace(/\s/g, "").slice(-12);
-  if (error?.status === 404 || error?.status === 422 || (view && !ending(quote).endsWith(ending(view.quote)))) {
+  // After a newer reader has read the same file, the quote's words may be gone, or be put otherwise.
+  const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
+  if (error?.status === 404 || error?.status === 422 || view?.quote === "") {
     const isOnTheWeb = /^https?:\/\//.test(source);
     const isApproved = source.endsWith(" (approved)");
     return (
@@ -73,6 +73,9 @@ function Source({ citation }: { citation: Citation }) {
   const hasPages = view.pages.length > 0;
   return (
     <>
+      {!lettersOf(quote).endsWith(lettersOf(view.quote)) && (
+        <Notice tone="warn">The document has been read again since. The answer quoted it as: {quote}</Notice>
+      )}
       {hasPages ? (
         view.pages.map((page, index) => <Page key={page.number} version={version} page={page} isFirst={!index} />)
       ) : (

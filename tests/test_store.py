@@ -85,6 +85,10 @@ def test_an_unknown_name_removes_nothing(knowing):
     assert len(cw.documents()) == 1
 
 
+UNDO_0007 = (
+    "DROP TABLE folders; DROP TABLE former; ALTER TABLE collections DROP COLUMN purged_at;"
+    "ALTER TABLE documents DROP COLUMN failed_reader; ALTER TABLE approvals DROP COLUMN is_misread;"
+)
 UNDO_0006 = "ALTER TABLE job_files DROP COLUMN report; ALTER TABLE job_rows DROP COLUMN is_settled;"
 UNDO_0003 = (
     "DROP TABLE reviews; DROP TABLE calibrations;"
@@ -112,7 +116,7 @@ def test_a_store_of_an_earlier_format_opens_whole(knowing, home, version, undo, 
     cw.faq(questions("How long is the notice period?"))
     cw.close()
     with closing(sqlite3.connect(home / "citewell.db")) as connection:
-        connection.executescript(f"{undo} UPDATE alembic_version SET version_num = '{version}'")
+        connection.executescript(f"{UNDO_0007} {undo} UPDATE alembic_version SET version_num = '{version}'")
     with Citewell() as reopened:
         assert [(entry.kind, entry.text) for entry in reopened.history()] == [(kind, "30 days") for kind in kinds]
         assert reopened.ask("How long is it?", history=[first]).text == "30 days"

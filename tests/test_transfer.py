@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from conftest import cli, pdf, questions
+from test_store import UNDO_0006, UNDO_0007
 
 from citewell import Citewell, CitewellError
 from citewell.jobs.workspace import Workspace
@@ -126,12 +127,26 @@ def test_a_file_that_cannot_be_imported_is_refused_untouched(knowing, spoil, cau
 
 def test_an_export_of_an_earlier_format_is_migrated_in_a_copy(knowing):
     knowing({"a.txt": "Refunds take 14 days."}).export_to("old")
-    undo = "ALTER TABLE job_files DROP COLUMN report; ALTER TABLE job_rows DROP COLUMN is_settled;"
-    changed("old", f"{undo} UPDATE alembic_version SET version_num = '0005'")
+    changed("old", f"{UNDO_0007} {UNDO_0006} UPDATE alembic_version SET version_num = '0005'")
     before = Path("old").read_bytes()
     with Citewell("new") as cw:
         assert cw.import_from("old").documents == 1
     assert Path("old").read_bytes() == before
+
+
+@pytest.mark.parametrize(("store", "name"), [("home", "other"), ("new", "default")])
+def test_an_export_keeps_a_copy_of_a_backup_that_it_does_not_supersede(knowing, store, name):
+    cw = knowing({"a.txt": "Refunds take 14 days."})
+    cw.ask("How long do refunds take?")
+    cw.export_to("backup.citewell")
+    cw.ask("Who pays?")
+    assert cw.export_to("backup.citewell").warnings == []
+    before = Path("backup.citewell").read_bytes()
+    with Citewell(store, name) as other:
+        other.ingest("docs")
+        (warning,) = other.export_to("backup.citewell").warnings
+    (kept,) = Path().glob("backup.before-*.citewell")
+    assert (kept.read_bytes(), kept.name in warning) == (before, True)
 
 
 def test_an_export_replaces_only_an_export(knowing, home):

@@ -1,6 +1,6 @@
 """`Citewell`, the one way in for every front end. What only one call needs is imported by that call."""
 
-import hashlib
+import logging
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -31,9 +31,11 @@ from citewell.lesson import Lesson, Level
 from citewell.questions.question import validate
 from citewell.settings import load_settings
 from citewell.sheets.form import Form, LayoutHints, Overrides
+from citewell.store.folders import collection_of as collection_of
 from citewell.store.opening import open_database
 from citewell.store.removal import drop_collection
 from citewell.store.shelf import collection_sizes
+from citewell.unicode import well_formed
 from citewell.workflows.ask.state import AskInput
 from citewell.workflows.assembly import Services
 
@@ -97,18 +99,24 @@ class Citewell:
         password: str | None = None,
         include: str | Sequence[str] | None = None,
         exclude: str | Sequence[str] | None = None,
+        encoding: str | None = None,
         on_progress: "OnProgress | None" = None,
     ) -> IngestReport:
         """Bring the collection up to date with files, folders and web pages, or with `./docs` if none is named.
 
-        `password` opens protected PDFs. `include` and `exclude` are globs for the files in a folder.
+        `password` opens protected PDFs. `include` and `exclude` are globs for the files in a folder, and `encoding`
+        is for text that is not Unicode. Those three are remembered until changed. An empty value clears one.
         """
         from citewell.documents.isolated import Readers
-        from citewell.workflows.ingest.folders import Choice
+        from citewell.workflows.ingest.choices import Choice
         from citewell.workflows.ingest.intake import Intake
         from citewell.workflows.ingest.sources import ingest
 
-        choice = Choice(_globs(include) or (), _globs(exclude) or ())
+        if encoding:
+            from citewell.documents.decoding import checked_encoding
+
+            encoding = checked_encoding(encoding)
+        choice = Choice(_patterns(include), _patterns(exclude), encoding)
         engine = self._engine
 
         def tell(done: float, total: int, source: str) -> None:
@@ -118,7 +126,7 @@ class Citewell:
 
         with Readers(engine.settings.read_timeout, password) as readers:
             intake = Intake(engine.shelf, engine.searcher.embed, readers, tell)
-            return ingest(_sources_or_docs(paths), choice, intake, engine.settings.timeout)
+            return ingest(_sources_or_docs(paths), choice, engine.shelf, intake, engine.settings.timeout)
 
     def watch(
         self,
@@ -126,14 +134,19 @@ class Citewell:
         password: str | None = None,
         include: str | Sequence[str] | None = None,
         exclude: str | Sequence[str] | None = None,
+        encoding: str | None = None,
         on_progress: "OnProgress | None" = None,
         stop: threading.Event | None = None,
     ) -> Iterator[IngestReport]:
         """Ingest, and again whenever the files change, until `stop` is set. Gives each report that has news."""
         from citewell.workflows.ingest.watching import watch
 
+        choices: dict[str, Any] = {"include": include, "exclude": exclude, "encoding": encoding}
+
         def once() -> IngestReport:
-            return self.ingest(*paths, password=password, include=include, exclude=exclude, on_progress=on_progress)
+            report = self.ingest(*paths, password=password, on_progress=on_progress, **choices)
+            choices.clear()  # they are remembered now, and another ingest may change them
+            return report
 
         return watch(_sources_or_docs(paths), once, stop)
 
@@ -152,9 +165,14 @@ class Citewell:
         return collection_sizes(self._engine.database)
 
     def remove(self, *sources: str, purge: bool = False) -> list[str]:
-        """Remove documents by name, path or glob. `purge` also wipes their quotes from the history."""
+        """Remove documents by name, path or glob. `purge` also wipes all that was made from their text.
+
+        What a purge cannot reach is logged as a warning.
+        """
         removal = self._engine.removal
-        return removal.remove(removal.named_by(sources, purge=purge), purge=purge)
+        removed, notes = removal.remove(removal.named_by(sources, purge=purge), purge=purge)
+        _warn_of(notes)
+        return removed
 
     def search(self, query: str, k: int = 10, sources: str | Sequence[str] | None = None) -> list[Passage]:
         """The `k` best passages. `sources` narrows the search to documents that match a glob."""
@@ -194,7 +212,9 @@ class Citewell:
             self._engine.services.check_chat_settings()
         self._engine.hint_at_unused_key()
         lesson: Lesson = self._engine.run(self._engine.tutor, {"question": question, "level": level}, on_step)["lesson"]
-        return lesson
+        claims = [*lesson.explanation.claims, *lesson.example.claims]
+        outdated = self._engine.index.outdated({each.source for claim in claims for each in claim.citations})
+        return lesson.model_copy(update={"warnings": [*lesson.warnings, *outdated]})
 
     def faq(
         self,
@@ -238,6 +258,7 @@ class Citewell:
         from citewell.workflows.faq.recheck import recheck
 
         engine, form = self._engine, _read(path, layout)
+        engine.catch_up()
         return recheck(form, engine.history, self.collection, engine.stores_of, engine.settings.read_timeout)
 
     def evaluate(
@@ -336,7 +357,7 @@ class Citewell:
 
     def drop_collection(self) -> None:
         """Delete the collection, with its history, approved answers, calibration and jobs."""
-        drop_collection(self._engine.database, self.collection)
+        _warn_of(drop_collection(self._engine.database, self.collection))
 
     def doctor(self, *, download: bool = False) -> list[Finding]:
         """Check the store, the models, keys and services. `download` fetches the models that are missing."""
@@ -347,6 +368,7 @@ class Citewell:
     @property
     def graph(self) -> Any:
         """The compiled ask graph."""
+        self._engine.catch_up()
         return self._engine.graph
 
     def graph_builder(self) -> "AskGraph":
@@ -358,13 +380,6 @@ class Citewell:
         from citewell.evaluation.setup import evaluator_of
 
         return evaluator_of(self._engine)
-
-
-def collection_of(folder: Path) -> str:
-    """The name of the collection that mirrors one folder."""
-    resolved = folder.expanduser().resolve()
-    label = "".join(character if character.isalnum() else "-" for character in resolved.name)[:40]
-    return f"docs-{label}-{hashlib.sha256(os.fsencode(resolved)).hexdigest()[:8]}"
 
 
 def _sources_or_docs(paths: Sequence[PathLike]) -> list[str]:
@@ -379,6 +394,15 @@ def _read(path: PathLike, layout: LayoutHints) -> Form:
     if path == DEFAULT_INPUT and not Path(path).exists():
         raise UsageError(f"There is no {path} here. Name a file of questions, as in: citewell faq examples/{path}")
     return read_form(Path(path).expanduser(), Overrides(**layout))
+
+
+def _warn_of(notes: Sequence[str]) -> None:
+    for note in notes:
+        logging.getLogger("citewell").warning("%s", note)
+
+
+def _patterns(globs: str | Sequence[str] | None) -> Sequence[str] | None:
+    return None if globs is None else tuple(well_formed(glob) for glob in _globs(globs) or () if glob.strip())
 
 
 def _ignore(*_: object) -> None:

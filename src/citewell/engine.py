@@ -19,12 +19,14 @@ from citewell.store.calibrations import Calibrations
 from citewell.store.database import Database
 from citewell.store.history import History
 from citewell.store.index import Index
+from citewell.store.readings import Readings
 from citewell.store.removal import Removal
 from citewell.store.reviews import Reviews
 from citewell.store.shelf import Shelf
 from citewell.workflows.ask.parts import Parts
 from citewell.workflows.ask.state import AskInput, RowRequest
 from citewell.workflows.assembly import Services, fingerprint, unused_key_hint
+from citewell.workflows.ingest.rereading import Rereading
 
 if TYPE_CHECKING:
     from citewell.sheets.form import Form
@@ -49,7 +51,11 @@ class Engine:
         self.reviews = Reviews(database, collection)
         self.calibrations = Calibrations(database, collection, fingerprint(settings, services))
         self.cuts = Cuts(self.calibrations, settings.max_error)
-        self.removal = Removal(database, collection, self.shelf, self.approvals, self.index, self.history)
+        self.removal = Removal(database, self.shelf, self.approvals, self.index, settings.home / "logs")
+        self.catch_up = Rereading(
+            Readings(database, collection, self.embedder_name), self.searcher.embed, settings.read_timeout
+        ).catch_up
+        self.index.before_search = self.catch_up
         self._hint = unused_key_hint(settings)
 
     def stores_of(self, collection: str) -> tuple[Shelf, Approvals]:
@@ -106,6 +112,7 @@ class Engine:
         return [encoder for role, encoder in self.models.encoders.items() if role not in unused]
 
     def ask(self, request: AskInput, on_step: OnStep | None) -> Answer:
+        self.catch_up()  # an approved answer is reused without a search
         answer: Answer = self.run(self.graph, request, on_step)["answer"]
         return answer
 
@@ -146,6 +153,7 @@ class Engine:
                 self.warm_up()
             return self.ask(AskInput(question=question, row=row, max_error=max_error), on_step)
 
+        self.catch_up()
         revision = None if closed_book else self.shelf.revision()
         setup = setup_of(self.settings, services, revision, self.cuts.for_rate(max_error), closed_book=closed_book)
         width = partial(rows_at_once, services, workers)
@@ -154,4 +162,5 @@ class Engine:
     def approve(self, form: "Form", path: str) -> ApprovalReport:
         from citewell.workflows.faq.approve import approve
 
+        self.catch_up()
         return approve(form, path, self.approvals, self.history, WordingNow(self.shelf), self.models.embedder.embed)

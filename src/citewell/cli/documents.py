@@ -49,7 +49,7 @@ def list_documents(
 @docs_app.command()
 def remove(
     sources: Annotated[list[str], typer.Argument(help="Names as listed, paths or globs.")],
-    purge: Annotated[bool, typer.Option("--purge", help="Also wipe their quotes from the history.")] = False,
+    purge: Annotated[bool, typer.Option("--purge", help="Also wipe all that was made from their text.")] = False,
     docs: DocsOf = None,
     collection: Collection = None,
     home: Home = None,

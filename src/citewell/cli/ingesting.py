@@ -18,10 +18,17 @@ def ingest(
         list[str] | None, typer.Argument(help="Files, folders and web pages.", show_default="./docs")
     ] = None,
     include: Annotated[
-        list[str] | None, typer.Option(metavar="GLOB", help="Of a folder, read only what matches this glob.")
+        list[str] | None, typer.Option(metavar="GLOB", help="Of a folder, read only what matches. It is remembered.")
     ] = None,
     exclude: Annotated[
-        list[str] | None, typer.Option(metavar="GLOB", help="Leave out, and drop, what matches this glob.")
+        list[str] | None, typer.Option(metavar="GLOB", help="Leave out, and drop, what matches. It is remembered.")
+    ] = None,
+    forget_patterns: Annotated[
+        bool, typer.Option("--forget-patterns", help="Clear the folder's remembered --include and --exclude.")
+    ] = False,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Of text that is not Unicode, as windows-1250, or auto. It is remembered."),
     ] = None,
     password: Annotated[
         str | None,
@@ -34,8 +41,10 @@ def ingest(
     as_json: AsJson = False,
     quiet: Quiet = False,
 ) -> None:
-    """Read PDF, Office, text, HTML, mail and EPUB files, and web pages. A second run reads only what changed."""
-    choices: dict[str, Any] = {"password": password, "include": include, "exclude": exclude}
+    """Read PDF, Office, text, data, mail and EPUB files, and web pages. A second run reads only what changed."""
+    unnamed: list[str] | None = [] if forget_patterns else None
+    choices: dict[str, Any] = {"include": include or unnamed, "exclude": exclude or unnamed}
+    choices |= {"password": password, "encoding": "" if encoding == "auto" else encoding}
     with opened(home, collection) as citewell:
         from citewell.cli import views
 

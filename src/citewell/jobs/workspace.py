@@ -18,6 +18,7 @@ from citewell.jobs.thread import JobThread
 from citewell.jobs.uploads import Uploads
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File, Jobs, Upload
+from citewell.store.removal import Removed
 from citewell.store.sqlite.database import SqliteDatabase
 from citewell.workflows.faq.setup import rows_at_once
 from citewell.workflows.showing import SourceView, page_picture, source_view
@@ -80,6 +81,7 @@ class Workspace(Citewell):
         self._engine.shelf.revision()
         self._engine.services.check_chat_settings()
         self._engine.warm_up()
+        self._engine.catch_up()
         # Made now, so that their slow imports hold up no request.
         _ = self.graph, self._engine.tutor
         if isinstance(self._engine.database, SqliteDatabase):
@@ -122,6 +124,7 @@ class Workspace(Citewell):
 
     def setup(self) -> Setup:
         writer, validator = self._engine.services.writer, self._engine.services.validator
+        unread = [*self._engine.shelf.unread.listed().items()]
         return Setup(
             collection=self.collection,
             documents=len(self.documents()),
@@ -130,9 +133,7 @@ class Workspace(Citewell):
             web=self._engine.services.web is not None,
             max_error=self._engine.settings.max_error,
             calibrated=self._engine.cuts.for_rate(None).calibration is not None,
-            unread=[Skipped(each.source, each.reason) for each in self._engine.shelf.unread.all().values()][
-                :_UNREAD_LISTED
-            ],
+            unread=[Skipped(name, each.reason) for name, each in unread[:_UNREAD_LISTED]],
             workers=self._engine.database.live_workers(),
         )
 
@@ -159,6 +160,9 @@ class Workspace(Citewell):
         return questionnaire
 
     def remove_document(self, source: str, *, purge: bool) -> list[str]:
+        return self.remove_with_notes(source, purge=purge).sources
+
+    def remove_with_notes(self, source: str, *, purge: bool) -> Removed:
         """By its listed name alone: a client's text is never a path or a glob."""
         if source not in self._engine.removal.removable(purge=purge):
             raise NotFoundError("No document has that name. List them at /api/documents.")

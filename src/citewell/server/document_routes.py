@@ -16,8 +16,11 @@ router = APIRouter()
 
 
 class Removal(BaseModel):
+    """`warnings` say what else a purge took, and what it could not reach."""
+
     removed: list[str]
     purged: bool
+    warnings: list[str]
 
 
 @router.get("/workspace")
@@ -46,10 +49,11 @@ def upload_documents(files: list[UploadFile], workspace: TheWorkspace, response:
 def remove_document(
     source: str,
     workspace: TheWorkspace,
-    purge: Annotated[bool, Query(description="Also wipe its quotes from the history.")] = False,
+    purge: Annotated[bool, Query(description="Also wipe all that was made from its text.")] = False,
 ) -> Removal:
-    """Remove a document by its listed name."""
-    return Removal(removed=workspace.remove_document(source, purge=purge), purged=purge)
+    """Remove a document by its listed name. The name of a file that was not read removes only that entry."""
+    removed, notes = workspace.remove_with_notes(source, purge=purge)
+    return Removal(removed=removed, purged=purge, warnings=notes)
 
 
 @router.get("/uploads")

@@ -9,11 +9,12 @@ import numpy as np
 import sqlalchemy as sa
 
 from citewell.domain import Answer, Citation, DocumentInfo, Place
-from citewell.english import words
+from citewell.english import counted, words
+from citewell.errors import StoreError
 from citewell.models.runtime import Embed, Floats
 from citewell.store.database import Database
 from citewell.store.shelf import as_blob, renew_revision
-from citewell.store.tables import approvals, history
+from citewell.store.tables import PURGED, approvals, history
 
 SOURCE_MARK = " (approved)"
 
@@ -56,6 +57,7 @@ class Approvals:
         self.collection = collection
         self._embedder = embedder
         self._mine = approvals.c.collection == collection
+        self._in_force = self._mine & ~approvals.c.is_misread
 
     def put(self, entries: Sequence[Approval], vectors: Floats) -> None:
         rows = [
@@ -65,6 +67,9 @@ class Approvals:
         ]
         with self._database.write() as connection:
             renew_revision(connection, self.collection, self._embedder)
+            behind = sa.exists().where(history.c.id.in_({entry.answer_id for entry in entries}))
+            if connection.scalar(sa.select(behind.where(history.c.answer["text"].as_string() == PURGED))):
+                raise StoreError("A document behind these answers was purged just now. Nothing was approved.")
             connection.execute(approvals.delete().where(self._mine, approvals.c.key.in_(row["key"] for row in rows)))
             connection.execute(approvals.insert(), rows)
 
@@ -75,7 +80,7 @@ class Approvals:
     def answers(self) -> dict[str, str]:
         """By the key of their question."""
         with self._database.read() as connection:
-            return dict(connection.execute(sa.select(*approvals.c["key", "answer"]).where(self._mine)).all())
+            return dict(connection.execute(sa.select(*approvals.c["key", "answer"]).where(self._in_force)).all())
 
     def all(self) -> list[Approval]:
         with self._database.read() as connection:
@@ -84,7 +89,7 @@ class Approvals:
     def nearest(self, question: str, embed: Embed, limit: int) -> list[tuple[Approval, float]]:
         """With their cosines. While nothing is approved, nothing is embedded."""
         with self._database.read() as connection:
-            rows = connection.execute(sa.select(approvals.c.key, approvals.c.vector).where(self._mine)).all()
+            rows = connection.execute(sa.select(approvals.c.key, approvals.c.vector).where(self._in_force)).all()
             if not rows:
                 return []
             vector = embed([question])[0]
@@ -94,7 +99,8 @@ class Approvals:
 
     def describe(self) -> list[DocumentInfo]:
         latest = sa.func.max(approvals.c.approved_at)
-        query = sa.select(approvals.c.source, sa.func.max(approvals.c.path), sa.func.count(), latest).where(self._mine)
+        counts = sa.func.count(), sa.func.count().filter(approvals.c.is_misread)
+        query = sa.select(approvals.c.source, sa.func.max(approvals.c.path), *counts, latest).where(self._mine)
         with self._database.read() as connection:
             return [
                 DocumentInfo(
@@ -103,14 +109,14 @@ class Approvals:
                     version="",
                     passages=count,
                     ingested_at=at,
-                    warnings=[],
+                    warnings=[f"not reused, since their quotes were misread: {counted(misread, 'answer')}"]
+                    * bool(misread),
                 )
-                for source, path, count, at in connection.execute(query.group_by("source").order_by("source"))
+                for source, path, count, misread, at in connection.execute(query.group_by("source").order_by("source"))
             ]
 
-    def remove(self, sources: Collection[str]) -> None:
-        with self._database.write() as connection:
-            connection.execute(approvals.delete().where(self._mine, approvals.c.source.in_(sources)))
+    def remove(self, connection: sa.Connection, sources: Collection[str]) -> None:
+        connection.execute(approvals.delete().where(self._mine, approvals.c.source.in_(sources)))
 
     def withdraw(self, question: str, path: str | None) -> None:
         """With a `path`, only if it was approved from that file."""
@@ -127,7 +133,7 @@ class Approvals:
 
     def _load(self, connection: sa.Connection, keys: Sequence[str]) -> list[Approval]:
         columns = approvals.c["question", "answer", "source", "path", "sheet", "row", "answer_id", "approved_at"]
-        query = sa.select(*columns, history.c.answer.label("written")).where(self._mine, approvals.c.key.in_(keys))
+        query = sa.select(*columns, history.c.answer.label("written")).where(self._in_force, approvals.c.key.in_(keys))
         rows = connection.execute(query.outerjoin(history, history.c.id == approvals.c.answer_id))
         return [
             replace(

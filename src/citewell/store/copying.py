@@ -14,6 +14,8 @@ from citewell.store.tables import (
     collections,
     contents,
     documents,
+    folders,
+    former,
     history,
     job_files,
     job_rows,
@@ -28,7 +30,7 @@ _Row = dict[str, Any]
 
 _ROWS_AT_ONCE = 500
 # In an order in which they can be deleted.
-_BY_COLLECTION = documents, history, approvals, reviews, calibrations, unread, jobs
+_BY_COLLECTION = documents, history, approvals, reviews, calibrations, unread, jobs, folders, former
 
 
 def holds_collection(connection: sa.Connection, name: str) -> bool:
@@ -42,6 +44,19 @@ def delete_collection(connection: sa.Connection, name: str) -> None:
         connection.execute(table.delete().filter_by(collection=name))
     connection.execute(collections.delete().filter_by(name=name))
     connection.execute(contents.delete().where(~sa.exists().where(documents.c.content_id == contents.c.id)))
+
+
+def rename_collection(connection: sa.Connection, name: str, new_name: str) -> bool:
+    """False, and nothing is changed, if the new name is in use."""
+    row = connection.execute(sa.select(collections).filter_by(name=name)).first()
+    if row is None or holds_collection(connection, new_name):
+        return False
+    delete_collection(connection, new_name)
+    connection.execute(collections.insert().values(row._asdict() | {"name": new_name}))
+    for table in _BY_COLLECTION:
+        connection.execute(table.update().filter_by(collection=name).values(collection=new_name))
+    connection.execute(collections.delete().filter_by(name=name))
+    return True
 
 
 def counts_of(connection: sa.Connection, name: str) -> dict[str, int]:
@@ -85,7 +100,7 @@ class Copy:
         self._history()
         for table in approvals, reviews:
             self._table(table, table.c.collection == self._name, self._ids("answer_id"))
-        for table in calibrations, unread:
+        for table in calibrations, unread, folders, former:
             self._table(table, table.c.collection == self._name)
         return self._jobs()
 

@@ -13,7 +13,7 @@ from citewell.errors import StoreError
 from citewell.store.finder import Finder
 
 # The newest migration. Knowing it here spares most runs the import of Alembic.
-FORMAT = "0006"
+FORMAT = "0007"
 
 Mode = Literal["read", "write", "record"]
 
@@ -74,7 +74,8 @@ class Database(ABC):
         """None where there is no queue."""
 
     @abstractmethod
-    def wipe_deleted_text(self) -> None: ...
+    def wipe_deleted_text(self) -> list[str]:
+        """Clears it out of the store's files. Gives notes on what is out of reach."""
 
     @abstractmethod
     def examine(self) -> list[Finding]:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine
 from citewell.lesson import Lesson, LessonEntry
 from citewell.store.database import Database
-from citewell.store.purging import sources_of, wiped_answer, wiped_lesson
+from citewell.store.purging.late import wipe_if_late
 from citewell.store.tables import history
 
 
@@ -22,8 +22,10 @@ class History:
 
     def add(self, answer: Answer, follows: str | None) -> None:
         """A follow-up joins the thread of the answer that it `follows`."""
-        earlier = sa.select(history.c.thread).where(self._mine, history.c.id == follows).scalar_subquery()
-        self._insert(answer, kind="ask", thread=sa.func.coalesce(earlier, answer.id))
+        earlier = sa.select(history.c.thread).where(self._mine, history.c.id == follows)
+        with self._database.record() as connection:
+            thread = follows and connection.scalar(earlier)
+            file_answer(connection, self._collection, answer, kind="ask", thread=thread or answer.id)
 
     def add_row(self, answer: Answer, row_key: str | None) -> None:
         self._insert(answer, kind="row", thread=answer.id, row_key=row_key)
@@ -70,16 +72,6 @@ class History:
     def quoted_sources(self) -> set[str]:
         return {source for entry in self.entries(None, all_collections=False) for source in sources_of(entry)}
 
-    def purge(self, sources: set[str]) -> None:
-        """Wipe the text that came from these sources. Questions, decisions and outcomes stay."""
-        with self._database.write() as connection:
-            for row in connection.execute(sa.select(history).where(self._mine)).all():
-                if sources & sources_of(Answer(**row.answer)):
-                    answer = wiped_answer(row.answer, sources)
-                    lesson = row.lesson and wiped_lesson(row.lesson, sources)
-                    update = history.update().where(history.c.id == row.id)
-                    connection.execute(update.values(answer=answer, lesson=lesson, row_key=None))
-
     def _insert(self, answer: Answer, **columns: Any) -> None:
         with self._database.record() as connection:
             file_answer(connection, self._collection, answer, **columns)
@@ -90,8 +82,15 @@ class History:
 
 
 def file_answer(connection: sa.Connection, collection: str, answer: Answer, **columns: Any) -> None:
-    row = {"id": answer.id, "collection": collection, "answer": answer.model_dump(mode="json")}
+    row: dict[str, Any] = {"id": answer.id, "collection": collection, "answer": answer.model_dump(mode="json")}
+    if wipe_if_late(connection, collection, row["answer"], columns.get("lesson"), columns["thread"]):
+        columns["row_key"] = None
     connection.execute(history.insert().values(**row, **columns, asked_at=datetime.now(UTC)))
+
+
+def sources_of(answer: Answer) -> set[str]:
+    cited = {citation.source for claim in answer.claims for citation in claim.citations}
+    return cited | {lead.source for lead in answer.leads}
 
 
 def field_of(name: str) -> sa.ColumnElement[str]:

@@ -1,7 +1,8 @@
 """Looks up passages and terms in one collection."""
 
+import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -17,13 +18,16 @@ from citewell.models.runtime import Floats
 from citewell.store.database import Database
 from citewell.store.finder import Scope
 from citewell.store.shelf import current_revision, load_outline
-from citewell.store.tables import collections, contents, documents, passages, terms
+from citewell.store.tables import collections, contents, documents, passages, terms, unread
 from citewell.store.unread import unread_warnings
 
 _CACHED_OUTLINES = 256
 _NAMES_SHOWN = 30
 _WARNINGS_SHOWN = 10
 _CACHED_TERM_LISTS = 64
+
+# It tells how a file was read, and not that some of it is missing.
+_ENCODING_NOTE = re.compile(r"(?:^|; )[^;]*\(--encoding\)[^;]*")
 
 _Terms = TypeVar("_Terms")
 
@@ -50,6 +54,7 @@ class Index:
         self.finder = database.finder(collection)
         self.term_lists: dict[tuple[str, str], Any] = {}
         self.outlines: dict[tuple[str, str], Outline] = {}
+        self.before_search: Callable[[], None] = lambda: None
         self._database = database
         self._embedder = embedder
 
@@ -63,6 +68,13 @@ class Index:
         with self._database.read() as connection:
             return bool(connection.scalar(sa.select(sa.exists().where(documents.c.collection == self.collection))))
 
+    def outdated(self, sources: Collection[str]) -> list[str]:
+        """A warning for each of these documents whose stored text may not be what its file shows."""
+        if not sources:
+            return []
+        with self._database.read() as connection:
+            return _outdated(connection, self.collection, sources)
+
     def coverage(self) -> list[str]:
         """The names of some documents, spread over the collection, which hint at what it covers."""
         names = sa.select(documents.c.source).where(documents.c.collection == self.collection)
@@ -73,6 +85,7 @@ class Index:
     @contextmanager
     def snapshot(self, sources: Sequence[str] | None = None) -> Iterator["Snapshot"]:
         """The collection at one moment, narrowed to the sources that match a glob."""
+        self.before_search()
         with self._database.read() as connection:
             revision = current_revision(connection, self.collection, self._embedder)
             if revision is None:
@@ -117,12 +130,16 @@ class Snapshot:
         if self._connection.scalar(self._documents.limit(1)) is None:
             return [f"The collection '{self._index.collection}' is now empty. {how_to_fill(self._index.collection)}"]
         flawed = self._documents.add_columns(*documents.c["source", "warning"]).where(documents.c.warning.is_not(None))
-        found = [f"{row.source}: {row.warning}" for row in self._connection.execute(flawed)]
+        notes = ((row.source, _ENCODING_NOTE.sub("", row.warning)) for row in self._connection.execute(flawed))
+        found = [f"{source}: {note.removeprefix('; ')}" for source, note in notes if note]
         found += [] if self._chosen else unread_warnings(self._connection, self._index.collection)
         more = len(found) - _WARNINGS_SHOWN
         return found[:_WARNINGS_SHOWN] + [f"{more:,} more files were not read whole. citewell ingest lists them."] * (
             more > 0
         )
+
+    def outdated(self, sources: Collection[str]) -> list[str]:
+        return _outdated(self._connection, self._index.collection, sources)
 
     def phrases(self, kind: str, key: str) -> dict[str, int]:
         """The phrases that a key stands for, commonest first."""
@@ -170,6 +187,20 @@ class Snapshot:
                 cache.clear()
             outline = cache[key] = load_outline(self._connection, row.content_id)
         return outline
+
+
+def _outdated(connection: sa.Connection, collection: str, sources: Collection[str]) -> list[str]:
+    same_file = (unread.c.collection == documents.c.collection) & (unread.c.path == documents.c.path)
+    query = sa.select(*documents.c["source", "ingested_at", "failed_reader"], unread.c.reason)
+    query = query.outerjoin(unread, same_file).where(documents.c.collection == collection)
+    found = []
+    for row in connection.execute(query.where(documents.c.source.in_(sources)).order_by(documents.c.source)):
+        if row.reason:
+            earlier = f"This quotes the earlier version of {row.source}, from {row.ingested_at:%Y-%m-%d}"
+            found.append(f"{earlier}. The file can no longer be read: {row.reason}.")
+        elif row.failed_reader:
+            found.append(f"This quotes {row.source} as an earlier citewell read it, perhaps wrongly. Ingest it again.")
+    return found
 
 
 def _words_in_store(connection: sa.Connection, prefix: str) -> Sequence[str]:

@@ -1,5 +1,6 @@
 """Work that a server took on, with the files that it needs. A restart finds it here."""
 
+import hashlib
 import uuid
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
@@ -10,8 +11,8 @@ import sqlalchemy as sa
 from citewell.domain import Answer, IngestReport, Result, Skipped
 from citewell.errors import NotFoundError, OverloadError
 from citewell.store.database import Database, Task
-from citewell.store.history import file_answer
-from citewell.store.purging import sources_of
+from citewell.store.history import file_answer, sources_of
+from citewell.store.purging.late import last_purge
 from citewell.store.tables import UNFINISHED, collections, documents, history, job_files, job_rows, jobs
 
 JobKind = Literal["upload", "questionnaire"]
@@ -184,6 +185,7 @@ class Jobs:
         settle = job_rows.update().filter_by(job_id=job_id, position=position, is_settled=False)
         settle = settle.values(answer_id=answer and answer.id, error=outcome.error, is_settled=True)
         with self._database.record() as connection:
+            last_purge(connection, self._collection)  # its lock comes first, as in a purge
             if answer and revision and self._lost_a_source(connection, answer, revision):
                 return
             if (job := _locked(connection, job_id)) and connection.execute(settle).rowcount:
@@ -203,6 +205,14 @@ class Jobs:
             waiting = connection.execute(query.where(self._mine, job_files.c.report.is_(None))).all()
         for job_id, position, name in (file for file in waiting if file.name in names):
             self.settle_file(job_id, position, IngestReport(skipped=[Skipped(name, "removed before it was read")]))
+
+    def withdraw_copies(self, versions: Collection[str]) -> None:
+        """The waiting files that have these contents, whatever their names."""
+        query = sa.select(*job_files.c["name", "data"]).join(jobs).where(self._mine, job_files.c.report.is_(None))
+        with self._database.read() as connection:
+            waiting = connection.execute(query.execution_options(yield_per=1))
+            names = {file.name for file in waiting if hashlib.sha256(file.data).hexdigest() in versions}
+        self.withdraw(names)
 
     def failed_rows(self, job_id: str) -> int:
         query = sa.select(sa.func.count(job_rows.c.error)).filter_by(job_id=job_id)
@@ -235,12 +245,11 @@ class Jobs:
             connection.execute(job_rows.update().filter_by(job_id=job_id, position=position).values(edit=edit))
 
     def _lost_a_source(self, connection: sa.Connection, answer: Answer, revision: str) -> bool:
-        """Its documents are locked, so a removal that starts now will find the answer in the history."""
         quoted = sources_of(answer)
         held = (
             sa.select(documents.c.source).filter_by(collection=self._collection).where(documents.c.source.in_(quoted))
         )
-        if quoted <= set(connection.scalars(held.with_for_update(read=True, key_share=True))):
+        if quoted <= set(connection.scalars(held)):
             return False
         return bool(connection.scalar(sa.select(collections.c.revision).filter_by(name=self._collection)) != revision)
 

@@ -2,7 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+import sqlalchemy as sa
+
+from citewell.domain import DocumentInfo
+from citewell.english import counted
 from citewell.errors import CitewellError, UsageError
 from citewell.store.approvals import Approvals
 from citewell.store.copying import delete_collection, holds_collection
@@ -10,23 +15,35 @@ from citewell.store.database import Database
 from citewell.store.history import History
 from citewell.store.index import Index, matches
 from citewell.store.jobs import Jobs
+from citewell.store.offsets import origins_in, text_of
+from citewell.store.purging import PURGED
+from citewell.store.purging.sweep import Sweep
 from citewell.store.shelf import Shelf, collection_sizes
+from citewell.store.tables import contents, documents, history
+
+_NAMED = 3
+
+
+class Removed(NamedTuple):
+    """`notes` say what else a purge took, and what it could not reach."""
+
+    sources: list[str]
+    notes: list[str]
 
 
 class Removal:
-    def __init__(
-        self, database: Database, collection: str, shelf: Shelf, approvals: Approvals, index: Index, history: History
-    ) -> None:
-        self._database, self._collection = database, collection
-        self._shelf, self._approvals, self._index, self._history = shelf, approvals, index, history
-        self._uploads = Jobs(database, collection, "upload")
+    """`logs` is the folder of the tutor's traces."""
+
+    def __init__(self, database: Database, shelf: Shelf, approvals: Approvals, index: Index, logs: Path) -> None:
+        self._database, self._collection = database, index.collection
+        self._shelf, self._approvals, self._index, self._logs = shelf, approvals, index, logs
+        self._uploads = Jobs(database, self._collection, "upload")
 
     def removable(self, *, purge: bool) -> set[str]:
         """A document that is gone can still be purged."""
         stored = {each.source for each in self._shelf.describe() + self._approvals.describe()}
-        unread = {each.source for each in self._shelf.unread.all().values()}
-        quoted = self._history.quoted_sources() if purge else set()
-        return stored | unread | self._uploads.waiting_names() | quoted
+        gone = History(self._database, self._collection).quoted_sources() | self._shelf.former() if purge else set()
+        return stored | self._shelf.unread.listed().keys() | self._uploads.waiting_names() | gone
 
     def named_by(self, names: Sequence[str], *, purge: bool) -> set[str]:
         """The sources that names, paths or globs stand for."""
@@ -36,24 +53,63 @@ class Removal:
             path = Path(name).expanduser().resolve()
             exact = {name} & known or {document.source for document in stored if Path(document.path) == path}
             named = exact or {source for source in known if matches(source, name)}
+            named = named or {each.source for each in stored if name and path in Path(each.path).parents[:-1]}
             if not named:
                 raise UsageError(f"No document in '{self._collection}' matches {name}. List them with: citewell docs")
             chosen |= named
         return chosen
 
-    def remove(self, chosen: set[str], *, purge: bool) -> list[str]:
+    def remove(self, chosen: set[str], *, purge: bool) -> Removed:
         self._uploads.withdraw({name for source in chosen for name in (source, source.removeprefix("uploads/"))})
-        self._approvals.remove(chosen)
-        self._shelf.unread.forget([each.path for each in self._shelf.unread.all().values() if each.source in chosen])
-        self._shelf.remove([document.path for document in self._shelf.describe() if document.source in chosen])
-        if purge:
-            self._history.purge(chosen)
-            self._index.forget()
-            self._database.wipe_deleted_text()
-        return sorted(chosen)
+        stored = self._shelf.describe()
+        with self._database.write() as connection:
+            sweep = Sweep(connection, self._collection, chosen) if purge else None
+            gone = [each for each in stored if each.source in (sweep.lineage.names if sweep else chosen)]
+            self._shelf.remove_in(connection, [each.path for each in gone])
+            self._approvals.remove(connection, chosen)
+            if sweep:
+                sweep.wipe()
+            notes = self._notes(connection, sweep, gone, chosen) if sweep else []
+        unread = [each.path for name, each in self._shelf.unread.listed().items() if name in chosen]
+        self._shelf.unread.forget([*unread, *(each.path for each in gone)])
+        if sweep:
+            self._uploads.withdraw_copies(sweep.lineage.versions)
+            for trace in (file for id in sweep.lessons for file in self._logs.glob(f"tutor-*-{id[:8]}-*.log")):
+                trace.unlink(missing_ok=True)
+            try:
+                notes += self._database.wipe_deleted_text()
+            finally:
+                self._index.forget()
+        return Removed(sorted(chosen | {each.source for each in gone}), notes)
+
+    def _notes(self, connection: sa.Connection, sweep: Sweep, gone: list[DocumentInfo], chosen: set[str]) -> list[str]:
+        notes = []
+        if copies := [each.source for each in gone if each.source not in chosen]:
+            notes.append(f"Purged too, as identical copies: {_some(copies)}.")
+        if sweep.withdrawn:
+            notes.append(f"Approved answers that drew on it are withdrawn: {_some(sweep.withdrawn)}")
+        if sweep.dropped_forms:
+            notes.append(f"It was also uploaded as a questionnaire, which is deleted: {_some(sweep.dropped_forms)}.")
+        if sweep.lineage.kept:
+            notes.append(
+                f"An earlier version of it is still stored as {_some(sorted(sweep.lineage.kept))}. Purge that too."
+            )
+        if files := [each.path for each in gone if Path(each.path).is_absolute() and Path(each.path).exists()]:
+            notes.append(
+                f"Your own file is not touched, and the next ingest of its folder brings it back: {_some(files)}. "
+                "Delete it, or leave it out with: citewell ingest FOLDER --exclude NAME"
+            )
+        if count := sweep.repeating_questions():
+            notes.append(f"Typed questions stay in the history. Words of its text are in {counted(count, 'question')}.")
+        for name in _other_holders(connection, self._collection, sweep.lineage.versions):
+            notes.append(
+                f"The collection '{name}' also holds or quotes it. Purge it there with --collection \"{name}\"."
+            )
+        return notes
 
 
-def drop_collection(store: Database, name: str) -> None:
+def drop_collection(store: Database, name: str) -> list[str]:
+    """Gives notes on what is out of reach."""
     finder, is_listed = store.finder(name), name in collection_sizes(store)
     with store.write() as connection:
         if not (is_listed or holds_collection(connection, name)):
@@ -61,8 +117,24 @@ def drop_collection(store: Database, name: str) -> None:
         finder.clear(connection)
         delete_collection(connection, name)
     finder.forget()
+    return store.wipe_deleted_text()
 
 
 def no_such_collection(store: Database, name: str) -> CitewellError:
     others = ", ".join(collection_sizes(store)) or "none"
     return CitewellError(f"The store has no collection '{name}'. For --collection, it has: {others}.")
+
+
+def _other_holders(connection: sa.Connection, collection: str, versions: set[str]) -> list[str]:
+    found: set[str] = set()
+    for version in versions:
+        found.update(connection.scalars(sa.select(documents.c.collection).join(contents).filter_by(hash=version)))
+    entries = sa.select(history.c.collection, history.c.answer).where(history.c.collection != collection)
+    for name, answer in connection.execute(entries):
+        quotes = (each for each in origins_in(answer) if text_of(each) != PURGED)
+        found.update(name for each in quotes if each["version"] in versions)
+    return sorted(found - {collection})
+
+
+def _some(names: Sequence[str]) -> str:
+    return "; ".join(names[:_NAMED]) + f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from citewell.domain import AnswerReview, HistoryEntry
+from citewell.errors import UsageError
 from citewell.store.approvals import key_of
 from citewell.store.database import Database
 from citewell.store.history import field_of
@@ -24,6 +25,11 @@ class Reviews:
         key = key_of(entry.interpreted_as or entry.question)
         values = {"answer_id": entry.id, "is_right": is_right, "correction": correction}
         with self._database.write() as connection:
+            now = connection.execute(
+                sa.select(field_of("text"), field_of("interpreted_as")).where(history.c.id == entry.id)
+            )
+            if PURGED in (now.first() or ()):
+                raise UsageError("That answer was purged, so it cannot be reviewed. Ask the question again.")
             if not connection.execute(reviews.update().where(self._mine, reviews.c.key == key).values(values)).rowcount:
                 connection.execute(reviews.insert().values(collection=self._collection, key=key, **values))
 
@@ -47,12 +53,14 @@ class Reviews:
         asked = sa.func.coalesce(field_of("interpreted_as"), field_of("question"))
         query = sa.select(asked, history.c.id).where(history.c.collection == self._collection)
         query = query.where(history.c.kind != "explain", field_of("basis") == "documents", field_of("text") != PURGED)
+        query = query.where(asked != PURGED)
         with self._database.write() as connection:
             latest = {key_of(question): id for question, id in connection.execute(query.order_by(history.c.position))}
             known = {row.key: row for row in connection.execute(sa.select(reviews).where(self._mine))}
             drawn = {key for key, row in known.items() if row.drawn is not None}
             rest = sorted(latest.keys() - drawn)
-            for place, key in enumerate(random.sample(rest, min(max(size - len(drawn), 0), len(rest))), len(drawn)):
+            first = max((known[key].drawn + 1 for key in drawn), default=0)  # a purge may have left gaps
+            for place, key in enumerate(random.sample(rest, min(max(size - len(drawn), 0), len(rest))), first):
                 row = {"collection": self._collection, "key": key, "answer_id": latest[key], "correction": ""}
                 row |= known[key]._asdict() if key in known and known[key].is_right is not None else {}
                 connection.execute(reviews.delete().where(self._mine, reviews.c.key == key))

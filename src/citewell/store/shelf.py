@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -17,9 +17,12 @@ from citewell.documents.passages import Excerpt
 from citewell.domain import DocumentInfo
 from citewell.errors import StoreError
 from citewell.models.runtime import Embed, Floats
+from citewell.store.copying import rename_collection
 from citewell.store.database import Database
 from citewell.store.finder import Entry
-from citewell.store.tables import collections, contents, documents, passages, terms
+from citewell.store.folders import Folders
+from citewell.store.offsets import follow_reading
+from citewell.store.tables import collections, contents, documents, former, passages, terms
 from citewell.store.unread import UnreadFiles
 
 _ENTRIES_A_BATCH = 2000
@@ -53,6 +56,7 @@ class Shelf:
         self._mine = documents.c.collection == collection
         self._finder = database.finder(collection)
         self.unread = UnreadFiles(database, collection)
+        self.folders = Folders(database, collection)
 
     def files(self, path: str | None = None) -> dict[str, FileRecord]:
         """All, or the one at that path."""
@@ -79,6 +83,11 @@ class Shelf:
                 for row in connection.execute(query.where(self._mine).order_by(documents.c.source))
             ]
 
+    def former(self) -> set[str]:
+        """The names of documents that were removed or replaced."""
+        with self._database.read() as connection:
+            return set(connection.scalars(sa.select(former.c.source).filter_by(collection=self._collection))) - {""}
+
     def revision(self) -> str | None:
         with self._database.read() as connection:
             return current_revision(connection, self._collection, self._embedder)
@@ -104,9 +113,8 @@ class Shelf:
 
     def outline_read_before(self, record: FileRecord) -> Outline | None:
         """A file that was renamed or copied needs no second reading."""
-        query = sa.select(contents.c.id).join(documents).where(self._mine, contents.c.hash == record.version)
         with self._database.read() as connection:
-            content_id = connection.scalar(query.where(contents.c.reader == record.reader).limit(1))
+            content_id = self._holds(connection, record)
             return load_outline(connection, content_id) if content_id else None
 
     def outlines(self, source: str | None = None) -> Iterator[tuple[str, Outline]]:
@@ -116,26 +124,54 @@ class Shelf:
             for row in connection.execute(query.where(documents.c.source == source) if source else query).all():
                 yield row.source, load_outline(connection, row.content_id)
 
-    def put(self, file: ReadFile, vectors: Floats) -> str:
-        """Store a file in one transaction, in place of its earlier version. Returns its source name."""
-        record = file.record
+    def put(self, file: ReadFile, vectors: Floats, read_since: datetime | None = None) -> str | None:
+        """Store a file in one transaction, in place of its earlier version. Returns its source name.
+
+        None, and nothing is stored, if it was purged after `read_since`.
+        """
         with self._database.write() as connection:
-            renew_revision(connection, self._collection, self._embedder)
-            self._delete(connection, record.path)
-            source = self._free_name(connection, record)
-            insert = documents.insert().values(
-                collection=self._collection,
-                path=record.path,
-                source=source,
-                content_id=_content_id(connection, file),
-                stamp=record.stamp,
-                device=record.device,
-                warning="; ".join(file.outline.warnings) or None,
-                ingested_at=datetime.now(UTC),
-            )
-            document_id = connection.execute(insert.returning(documents.c.id)).scalar_one()
-            self._finder.add(connection, _store_passages(connection, document_id, file, vectors))
+            purged_at = renew_revision(connection, self._collection, self._embedder)
+            if read_since and purged_at and purged_at > read_since:
+                purged = sa.select(former.c.version).filter_by(collection=self._collection, version=file.record.version)
+                if connection.scalar(purged.where(former.c.purged_at > read_since).limit(1)):
+                    return None
+            return self.put_in(connection, file, vectors)
+
+    def put_in(self, connection: sa.Connection, file: ReadFile, vectors: Floats) -> str:
+        record = file.record
+        ingested_at = self._delete(connection, record.path, file) or datetime.now(UTC)
+        source = self._free_name(connection, record)
+        insert = documents.insert().values(
+            collection=self._collection,
+            path=record.path,
+            source=source,
+            content_id=_content_id(connection, file),
+            stamp=record.stamp,
+            device=record.device,
+            warning="; ".join(file.outline.warnings) or None,
+            ingested_at=ingested_at,
+        )
+        document_id = connection.execute(insert.returning(documents.c.id)).scalar_one()
+        self._finder.add(connection, _store_passages(connection, document_id, file, vectors))
         return source
+
+    def move(self, paths: Mapping[str, str], device: str) -> None:
+        """The next ingest compares each file with its stored copy."""
+        with self._database.write() as connection:
+            for old, new in paths.items():
+                taken = sa.select(documents.c.id).where(self._mine, documents.c.path == new)
+                if connection.scalar(taken) is None:  # another process may have come first
+                    update = documents.update().where(self._mine, documents.c.path == old)
+                    connection.execute(update.values(path=new, stamp="", device=device))
+
+    def take_over(self, other: str) -> None:
+        """Another collection gets this one's name, unless this one holds anything."""
+        earlier = self._database.finder(other)
+        with self._database.write() as connection:
+            if rename_collection(connection, other, self._collection):
+                earlier.clear(connection)
+                self._finder.rebuild(connection, entries_of(connection, self._collection))
+        earlier.forget()
 
     def restamp(self, record: FileRecord) -> None:
         with self._database.write() as connection:
@@ -144,9 +180,12 @@ class Shelf:
 
     def remove(self, paths: Sequence[str]) -> None:
         with self._database.write() as connection:
-            for path in paths:
-                self._delete(connection, path)
-            self._new_revision(connection)
+            self.remove_in(connection, paths)
+
+    def remove_in(self, connection: sa.Connection, paths: Sequence[str]) -> None:
+        for path in paths:
+            self._delete(connection, path)
+        self._new_revision(connection)
 
     def reembed(self, embed: Embed) -> None:
         """Make every vector again from the stored text. The old ones stay until all are ready."""
@@ -168,12 +207,28 @@ class Shelf:
             self._finder.rebuild(connection, entries_of(connection, self._collection))
             self._new_revision(connection, embedder=self._embedder)
 
-    def _delete(self, connection: sa.Connection, path: str) -> None:
+    def _delete(self, connection: sa.Connection, path: str, successor: ReadFile | None = None) -> datetime | None:
+        """Gives the time of its ingest, if the successor is only a new reading of the same file."""
         delete = documents.delete().where(self._mine, documents.c.path == path)
-        if gone := connection.execute(delete.returning(*documents.c["id", "content_id"])).first():
-            self._finder.drop(connection, gone.id)
-            in_use = sa.exists().where(documents.c.content_id == gone.content_id)
-            connection.execute(contents.delete().where(contents.c.id == gone.content_id, ~in_use))
+        returning = delete.returning(*documents.c["id", "source", "content_id", "ingested_at"])
+        if not (gone := connection.execute(returning).first()):
+            return None
+        self._finder.drop(connection, gone.id)
+        version = connection.execute(sa.select(contents.c.hash).filter_by(id=gone.content_id)).scalar_one()
+        if not successor or successor.record.version != version:
+            connection.execute(former.insert().values(collection=self._collection, source=gone.source, version=version))
+        elif not self._holds(connection, successor.record):  # for identical copies, only once
+            old = connection.execute(sa.select(contents.c.text).filter_by(id=gone.content_id)).scalar_one()
+            if old != successor.outline.text:
+                follow_reading(connection, self._collection, version, old, successor.outline.text)
+        in_use = sa.exists().where(documents.c.content_id == gone.content_id)
+        connection.execute(contents.delete().where(contents.c.id == gone.content_id, ~in_use))
+        return gone.ingested_at if successor and successor.record.version == version else None
+
+    def _holds(self, connection: sa.Connection, record: FileRecord) -> int | None:
+        """The id of that reading of that version, if a document of this collection has it."""
+        query = sa.select(contents.c.id).join(documents).where(self._mine, contents.c.hash == record.version)
+        return connection.scalars(query.where(contents.c.reader == record.reader).limit(1)).first()
 
     def _free_name(self, connection: sa.Connection, record: FileRecord) -> str:
         """The file's name, with as many parent folders as it takes to tell it from another's."""
@@ -191,20 +246,26 @@ class Shelf:
 
 def current_revision(connection: sa.Connection, collection: str, embedder: str) -> str | None:
     """None for a collection that never held a document. Refuses one that another embedder indexed."""
+    row = _collection_row(connection, collection, embedder)
+    return row.revision if row else None
+
+
+def renew_revision(connection: sa.Connection, collection: str, embedder: str) -> datetime | None:
+    """Marks a change, and makes the collection if it is new. Gives the time of its last purge."""
+    row = _collection_row(connection, collection, embedder)
+    change = collections.update().where(collections.c.name == collection) if row else collections.insert()
+    connection.execute(change.values(name=collection, embedder=embedder, revision=uuid.uuid4().hex))
+    return row.purged_at if row else None
+
+
+def _collection_row(connection: sa.Connection, collection: str, embedder: str) -> sa.Row[Any] | None:
     row = connection.execute(sa.select(collections).where(collections.c.name == collection)).first()
     if row and row.embedder != embedder:
         raise StoreError(
             f"The collection '{collection}' was indexed with {row.embedder}, but the embedder is now {embedder}. "
             f'Set CITEWELL_EMBEDDER back, or run: citewell ingest --reindex --collection "{collection}"'
         )
-    return row.revision if row else None
-
-
-def renew_revision(connection: sa.Connection, collection: str, embedder: str) -> None:
-    """Marks a change, and makes the collection if it is new."""
-    is_new = current_revision(connection, collection, embedder) is None
-    change = collections.insert() if is_new else collections.update().where(collections.c.name == collection)
-    connection.execute(change.values(name=collection, embedder=embedder, revision=uuid.uuid4().hex))
+    return row
 
 
 def collection_sizes(database: Database) -> dict[str, int]:

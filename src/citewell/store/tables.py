@@ -9,6 +9,8 @@ metadata = sa.MetaData()
 _BIG = sa.Integer().with_variant(sa.BigInteger(), "postgresql")
 
 UNFINISHED = "queued", "running"
+# Stands in the place of purged text.
+PURGED = "[purged]"
 
 
 class _Moment(sa.TypeDecorator[datetime]):
@@ -27,6 +29,7 @@ collections = sa.Table(
     sa.Column("embedder", sa.Text, nullable=False),
     # A new random value with every change, so that derived files know when they are stale.
     sa.Column("revision", sa.Text, nullable=False),
+    sa.Column("purged_at", _Moment),
 )
 
 contents = sa.Table(
@@ -53,8 +56,33 @@ documents = sa.Table(
     sa.Column("device", sa.Text, nullable=False),
     sa.Column("warning", sa.Text),
     sa.Column("ingested_at", _Moment, nullable=False),
+    # A newer reader that could not read it again, so that it keeps the text of an older one.
+    sa.Column("failed_reader", sa.Text),
     sa.UniqueConstraint("collection", "path", name="uq_documents_path"),
     sa.UniqueConstraint("collection", "source", name="uq_documents_source"),
+)
+
+# The versions that each name has had. By them a purge finds a document's past, and a late answer learns of the purge.
+former = sa.Table(
+    "former",
+    metadata,
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("collection", sa.Text, nullable=False, index=True),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("version", sa.Text, nullable=False, index=True),
+    sa.Column("purged_at", _Moment),
+)
+
+folders = sa.Table(
+    "folders",
+    metadata,
+    sa.Column("collection", sa.Text, primary_key=True),
+    sa.Column("path", sa.Text, primary_key=True),
+    sa.Column("origin", sa.Text, primary_key=True),
+    sa.Column("include", sa.JSON, nullable=False),
+    sa.Column("exclude", sa.JSON, nullable=False),
+    sa.Column("encoding", sa.Text, nullable=False),
+    sa.Column("identity", sa.Text, nullable=False),
 )
 
 passages = sa.Table(
@@ -113,6 +141,8 @@ approvals = sa.Table(
     # The entry of the history that holds its quotes, if citewell wrote it.
     sa.Column("answer_id", sa.Text),
     sa.Column("approved_at", _Moment, nullable=False),
+    # Its quote was misread, as a later reading of the same file showed. It is kept, but not reused.
+    sa.Column("is_misread", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("vector", sa.LargeBinary, nullable=False),
 )
 

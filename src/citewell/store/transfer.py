@@ -7,6 +7,8 @@ import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import date
+from itertools import count
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -16,10 +18,11 @@ from citewell.english import counted
 from citewell.errors import StoreError, UsageError
 from citewell.store.copying import Copy, counts_of, holds_collection, summary_of
 from citewell.store.database import FORMAT, Database
+from citewell.store.folders import moved_to
 from citewell.store.removal import no_such_collection
 from citewell.store.shelf import entries_of
 from citewell.store.sqlite.database import SqliteDatabase
-from citewell.store.tables import collections, documents, metadata, unread
+from citewell.store.tables import collections, documents, folders, history, metadata, unread
 
 _mark = sa.Table("export", sa.MetaData(), sa.Column("collection", sa.Text, nullable=False))
 
@@ -41,8 +44,26 @@ def export_collection(store: Database, name: str, path: Path) -> TransferReport:
         with closing(sqlite3.connect(draft)) as connection:
             connection.execute("PRAGMA journal_mode=DELETE")  # so that it is one file, and opens on a read-only disk
         draft.chmod(0o600)
+        if path.exists() and path.stat().st_size and not _supersedes(draft, path):
+            stems = (f"{path.stem}.before-{date.today()}-{number}" for number in count(1))
+            kept = path.rename(next(each for each in map(path.with_stem, stems) if not each.exists()))
+            warnings.append(f"{path} held another collection, or history that this one lacks. It is kept as {kept}.")
         draft.replace(path)
     return TransferReport(collection=name, path=str(path), **counts, warnings=warnings)
+
+
+def _supersedes(new: Path, old: Path) -> bool:
+    """Whether `old` is an earlier export of the same collection. Two stores may each have one of that name."""
+    asked, paths = sa.select(history.c.id), sa.select(documents.c.path)
+    try:
+        with closing(_read_only(new)) as ours, closing(_read_only(old)) as theirs:
+            name, ids, files = (
+                [{row[0] for row in each.execute(str(query))} for each in (ours, theirs)]
+                for query in (sa.select(_mark), asked, paths)
+            )
+    except sqlite3.Error:
+        return False
+    return name[0] == name[1] and ids[0] >= ids[1] and bool(ids[1] or not files[1] or files[0] & files[1])
 
 
 def import_collection(
@@ -72,12 +93,20 @@ def import_collection(
 
 def _point_at(folder: Path, connection: sa.Connection, name: str) -> list[str]:
     """A document is known by its path. The next ingest compares each file with its stored copy."""
-    absent = 0
+    absent, roots = 0, set()
     for row in connection.execute(sa.select(*documents.c["id", "source", "path"]).filter_by(collection=name)).all():
         if ".." not in (file := folder / row.source).parts and file.is_relative_to(folder) and file.is_file():
             connection.execute(documents.update().filter_by(id=row.id).values(path=str(file), stamp=""))
+            roots.add(row.path[: -len(row.source) - 1])
         else:
             absent += 1
+    remembered = connection.execute(sa.select(folders).filter_by(collection=name)).all()
+    moved = {(moved_to(row.path, root, str(folder)), row.origin): row for root in roots for row in remembered}
+    for (path, origin), row in moved.items():
+        if path:
+            mine = folders.delete().filter_by(collection=name, origin=origin)
+            connection.execute(mine.where(folders.c.path.in_([row.path, path])))
+            connection.execute(folders.insert().values(row._asdict() | {"path": path, "identity": ""}))
     connection.execute(unread.delete().filter_by(collection=name))
     return [f"Not in {folder}, and so kept as it was: {counted(absent, 'document')}."] if absent else []
 
@@ -105,14 +134,18 @@ def _opened(path: Path) -> Iterator[tuple[sa.Connection, str]]:
 
 def _header(path: Path) -> tuple[str, str] | None:
     """An export's collection and format."""
-    # SQLite takes no host, so that of a Windows share becomes a part of the path.
-    uri = re.sub(r"^file://(?!/)", "file:////", path.resolve().as_uri())
     try:
-        with closing(sqlite3.connect(f"{uri}?immutable=1", uri=True)) as connection:
+        with closing(_read_only(path)) as connection:
             row = connection.execute("SELECT collection, version_num FROM export, alembic_version").fetchone()
     except sqlite3.Error:
         return None
     return row and (str(row[0]), str(row[1]))
+
+
+def _read_only(path: Path) -> sqlite3.Connection:
+    # SQLite takes no host, so that of a Windows share becomes a part of the path.
+    uri = re.sub(r"^file://(?!/)", "file:////", path.resolve().as_uri())
+    return sqlite3.connect(f"{uri}?immutable=1", uri=True)
 
 
 @contextmanager

@@ -1,12 +1,13 @@
 """The files of one collection that could not be read."""
 
+import uuid
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from citewell.store.database import Database
-from citewell.store.tables import unread
+from citewell.store.tables import collections, documents, unread
 
 NO_TEXT = "holds no text"
 
@@ -32,8 +33,16 @@ class UnreadFiles:
             rows = connection.execute(query.where(unread.c.path == path) if path else query)
             return {row.path: Unread(*row) for row in rows}
 
+    def listed(self) -> dict[str, Unread]:
+        """By a name that no document has, so that removing one of these never removes a document."""
+        taken = sa.select(documents.c.source).filter_by(collection=self._collection)
+        with self._database.read() as connection:
+            names = set(connection.scalars(taken.where(documents.c.source.in_(sa.select(unread.c.source)))))
+        return {each.source + " (not read)" * (each.source in names): each for each in self.all().values()}
+
     def put(self, file: Unread) -> None:
         with self._database.write() as connection:
+            self._mark_change(connection, file.path)
             connection.execute(unread.delete().where(self._mine, unread.c.path == file.path))
             connection.execute(unread.insert().values(collection=self._collection, **file._asdict()))
 
@@ -41,7 +50,14 @@ class UnreadFiles:
         if paths:
             with self._database.write() as connection:
                 for path in paths:
-                    connection.execute(unread.delete().where(self._mine, unread.c.path == path))
+                    if connection.execute(unread.delete().where(self._mine, unread.c.path == path)).rowcount:
+                        self._mark_change(connection, path)
+
+    def _mark_change(self, connection: sa.Connection, path: str) -> None:
+        """The answers that quote its earlier version get or lose a warning, so no saved row may be taken again."""
+        is_stored = sa.exists().where(documents.c.collection == self._collection, documents.c.path == path)
+        update = collections.update().where(collections.c.name == self._collection, is_stored)
+        connection.execute(update.values(revision=uuid.uuid4().hex))
 
 
 def unread_warnings(connection: sa.Connection, collection: str) -> list[str]:

@@ -48,7 +48,9 @@ def verify_in_collection(
         hits = best_first(searcher.search_further(snapshot, claim, claim, []))
         return statements_and_orders_in(hits[:_PASSAGES_FOR_A_CLAIM])
 
-    return _verify(claims, found_for, models, snapshot.warnings())
+    verdict = _verify(claims, found_for, models, snapshot.warnings())
+    outdated = snapshot.outdated({each.source for claim in verdict.claims for each in claim.citations})
+    return verdict.model_copy(update={"warnings": [*verdict.warnings, *outdated]})
 
 
 def _verify(

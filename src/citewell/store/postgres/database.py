@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, cast
 
 import psycopg
 import sqlalchemy as sa
@@ -18,6 +18,7 @@ from citewell.errors import StoreError, StoreUnavailableError
 from citewell.store.database import Database, Mode, Task
 from citewell.store.postgres.address import Address
 from citewell.store.postgres.finder import PostgresFinder
+from citewell.store.postgres.wiping import wipe_dead_rows
 
 # A worker that has been silent for so long is taken for dead.
 STALLED_S = 15
@@ -82,8 +83,12 @@ class PostgresDatabase(Database):
         with self.read() as connection:
             return int(connection.execute(sa.text(query), {"s": STALLED_S}).scalar_one())
 
-    def wipe_deleted_text(self) -> None:
-        """The server reuses the space in its own time. Its log and its backups are beyond a client's reach."""
+    def wipe_deleted_text(self) -> list[str]:
+        try:
+            with self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+                return wipe_dead_rows(connection, self.address.schema)
+        except sa.exc.DBAPIError as exc:
+            raise self._explained(cast(psycopg.Error, exc.orig)) from exc
 
     def examine(self) -> list[Finding]:
         with self.record() as connection:

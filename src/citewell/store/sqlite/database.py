@@ -51,15 +51,22 @@ class SqliteDatabase(Database):
     def live_workers(self) -> None:
         return None
 
-    def wipe_deleted_text(self) -> None:
-        """Clears what the keyword index and the write-ahead log still hold."""
+    def wipe_deleted_text(self) -> list[str]:
+        """The keyword index and the write-ahead log still hold it, and so may the unused middle of a page."""
+        notes = []
         with self._begun(None) as connection:
             connection.exec_driver_sql("INSERT INTO keywords(keywords) VALUES ('optimize')")
+            try:
+                connection.exec_driver_sql("VACUUM")
+            except sa.exc.OperationalError as exc:
+                cause = f"{self.place} could not be written anew ({exc.orig}), so scraps of the text may remain in it"
+                notes.append(f"{cause}. Free as much space as it takes up, and purge again.")
             if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
                 raise StoreError(
                     f"The text was removed, but another program is reading {self.place}, so its log still "
                     "holds a copy. The copy goes when every citewell process has ended."
                 )
+        return notes
 
     def examine(self) -> list[Finding]:
         with self.write() as connection:

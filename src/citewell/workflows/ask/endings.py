@@ -37,6 +37,7 @@ class EndNodes:
         is_first_time = state["attempts"] == 1 and all(result.review and result.review.passed for result in results)
         score = None if proposal.score is None else state["cut"].shown(proposal.group, proposal.score)
         doubt = [_UNLIKELY] if score is not None and score < 0.5 else []
+        quoted = {each.source for claim in proposal.claims for each in claim.citations}
         answer = _answer(
             state,
             status="answered",
@@ -51,7 +52,7 @@ class EndNodes:
             else "documents",
             claims=proposal.claims,
             leads=leads_of(results) if state["part"] else [],
-            warnings=warned(state, *proposal.warnings, *doubt),
+            warnings=warned(state, *proposal.warnings, *doubt, *self.parts.index.outdated(quoted)),
             remarks=as_sentence(proposal.remarks) + _left_for_a_person(state, proposal.yes_no),
         )
         documents = [hit.passage() for hit in proposal.hits]
@@ -68,7 +69,7 @@ class EndNodes:
             confidence="HIGH",
             basis="approved",
             claims=[Claim(text=approval.answer, citations=[*approval.citations, approval.cite()])],
-            warnings=state["warnings"],
+            warnings=warned(state, *self.parts.index.outdated({each.source for each in approval.citations})),
             remarks=f'Approved on {approval.approved_at:%Y-%m-%d}, as the answer to "{approval.question}"'
             + _left_for_a_person(state, verdict_of(approval.answer)),
         )
@@ -84,6 +85,7 @@ class EndNodes:
             why = f"The {'sources' if on_web else 'documents'} disagree."
             why = "Several rows fit, so say which one you mean." if review.remark == ROWS_DIFFER else why
             text, leads = f"{text} {why}", list(review.conflict)
+            warnings = warnings + self.parts.index.outdated({lead.source for lead in leads})
         elif state["web_failure"]:
             text += " Web search was unavailable."
         if state["has_documents"]:

@@ -4,14 +4,26 @@ import errno
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Container, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from citewell.domain import Skipped
+from citewell.english import counted
 from citewell.errors import CitewellError
-from citewell.store.index import matches
 from citewell.unicode import well_formed
+from citewell.workflows.ingest.choices import Rules
+from citewell.workflows.ingest.code import (
+    GENERATED,
+    OWN_OUTPUT,
+    SOURCE,
+    holds_code,
+    is_generated,
+    is_own_output,
+    kind_of,
+)
 
 # Hidden files, lock files, editors' copies, unfinished downloads, and what systems leave in folders.
 _CLUTTER = re.compile(
@@ -21,49 +33,101 @@ _CLUTTER = re.compile(
 )
 
 
-class Choice(NamedTuple):
-    """Globs, for a file's path within its folder, its name, or the name of a folder above it."""
-
-    include: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-
-    def leaves_out(self, name: str) -> bool:
-        return any(_names(glob, name) for glob in self.exclude)
-
-    def wants(self, name: str) -> bool:
-        return not self.leaves_out(name) and (not self.include or any(_names(glob, name) for glob in self.include))
+_OPENING_BYTES = 100
+_EXAMPLES = 3
 
 
 def is_clutter(name: str) -> bool:
     return bool(_CLUTTER.fullmatch(name))
 
 
-def files_under(root: Path, choice: Choice, skip: Callable[[Skipped], None]) -> Iterator[tuple[str, str]]:
-    """Each file's path and its name within `root`."""
-    if not root.is_dir():
-        yield str(root), root.name
-        return
-    pending = [(str(root), "")]
-    while pending:
-        folder, prefix = pending.pop()
+@dataclass
+class Listing:
+    """`found` has each file's name within its root, by its path. A file in `stored` is kept up to date."""
+
+    rules: Rules
+    stored: Container[str]
+    found: dict[str, str] = field(default_factory=dict)
+    unlistable: dict[str, str] = field(default_factory=dict)
+    _passed_over: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, root: Path) -> None:
+        if self.rules.leaves_out(str(root)):
+            return
+        if not root.is_dir():
+            self.found[str(root)] = root.name
+            return
+        pending = [(str(root), "", False)]
+        while pending:
+            pending += reversed(self._add_folder(root, *pending.pop()))
+
+    def notes(self) -> list[str]:
+        kinds = [
+            f"{counted(len(names), kind)} ({', '.join(names[:_EXAMPLES])}{', …' * (len(names) > _EXAMPLES)})"
+            for kind, names in self._passed_over.items()
+        ]
+        how = " To take one in, ingest it by its path, or match it with --include." * bool(
+            self._passed_over.keys() - {SOURCE}
+        )
+        return [well_formed(f"Passed over {'; '.join(kinds)}.{how}")] * bool(kinds)
+
+    def _add_folder(self, root: Path, folder: str, prefix: str, is_under_code: bool) -> list[tuple[str, str, bool]]:
+        """Gives the folders in it."""
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         except OSError as exc:
-            skip(Skipped(well_formed(folder), f"cannot be listed: {exc.strerror}"))
-            continue
+            self.unlistable[folder] = f"cannot be listed: {exc.strerror}"
+            return []
+        entries = [entry for entry in entries if not is_clutter(entry.name)]
+        is_code = holds_code(Path(folder).name, [entry.name for entry in entries], is_under_code=is_under_code)
         inner = []
         for entry in entries:
-            name = prefix + entry.name
-            if is_clutter(entry.name) or choice.leaves_out(name) or (entry.is_symlink() and _loops(entry.path, root)):
+            path, name = entry.path, prefix + entry.name
+            if self.rules.leaves_out(path) or (entry.is_symlink() and self._is_needless_link(path, root)):
                 continue
-            if entry.is_dir(follow_symlinks=False):
-                inner.append((entry.path, f"{name}/"))
-            elif choice.wants(name):
-                yield entry.path, name
-        pending += reversed(inner)
+            if not entry.is_dir(follow_symlinks=False):
+                self._add_file(path, name, is_code)
+            elif is_generated(path, is_in_code=is_code) and not self.rules.asks_for_folder(path):
+                self._passed_over[GENERATED].append(name)
+            else:
+                inner.append((path, f"{name}/", is_code))
+        return inner
+
+    def _add_file(self, path: str, name: str, is_in_code: bool) -> None:
+        if (is_included := self.rules.includes(path)) is False:
+            return
+        kind = None if path in self.stored else kind_of(name, is_in_code=is_in_code)
+        kind = None if is_included and kind != SOURCE else kind
+        if (
+            not kind
+            and path not in self.stored
+            and name.lower().endswith(".json")
+            and is_own_output(name, _opening(path))
+        ):
+            kind = OWN_OUTPUT
+        if kind:
+            self._passed_over[kind].append(name)
+        else:
+            self.found[path] = name
+
+    def _is_needless_link(self, link: str, root: Path) -> bool:
+        return _loops(link, root) or self.rules.leaves_out(os.path.realpath(link))
 
 
-def gone_from(root: Path, devices: Mapping[str, str | None], listed: Mapping[str, str], choice: Choice) -> list[str]:
+def as_on_disk(path: Path) -> Path:
+    """The path as its folders spell it. macOS opens a file under any letter case, and keeps the one that was typed."""
+    if path.parent == path:
+        return path
+    parent = as_on_disk(path.parent)
+    with suppress(OSError):
+        if path.name.swapcase() != path.name and os.path.lexists(parent / path.name.swapcase()):
+            names = {each.name for each in parent.iterdir()}
+            alike = (name for name in names if _folded(name) == _folded(path.name))
+            return parent / (path.name if path.name in names else next(alike, path.name))
+    return parent / path.name
+
+
+def gone_from(root: Path, devices: Mapping[str, str | None], listed: Mapping[str, str], rules: Rules) -> list[str]:
     """Of the paths in `devices`, those under `root` that are deleted or now left out. A stored one has its device."""
     unlisted = [path for path in devices if path not in listed and Path(path).is_relative_to(root)]
     deleted = [path for path in unlisted if _is_gone(Path(path))]
@@ -77,12 +141,19 @@ def gone_from(root: Path, devices: Mapping[str, str | None], listed: Mapping[str
                 f"{folder} is now empty, so its drive may not be mounted. Nothing was changed. "
                 "Mount the drive or, if the files are really gone, drop them with: citewell docs remove"
             )
-    return deleted + [path for path in unlisted if choice.leaves_out(Path(path).relative_to(root).as_posix())]
+    return deleted + [path for path in unlisted if rules.leaves_out(path) or rules.leaves_out(os.path.realpath(path))]
 
 
-def _names(glob: str, name: str) -> bool:
-    parts, glob = name.split("/"), glob.replace("\\", "/").removeprefix("**/")
-    return any(matches("/".join(parts[at:]), glob) or matches(parts[at], glob.rstrip("/")) for at in range(len(parts)))
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _opening(path: str) -> bytes:
+    with suppress(OSError):
+        if Path(path).is_file():  # a pipe would never answer
+            with Path(path).open("rb") as file:
+                return file.read(_OPENING_BYTES)
+    return b""
 
 
 def _loops(link: str, root: Path) -> bool:
@@ -98,6 +169,6 @@ def _loops(link: str, root: Path) -> bool:
 
 def _is_gone(file: Path) -> bool:
     try:
-        return not stat.S_ISREG(file.stat().st_mode)
+        return not stat.S_ISREG(file.stat().st_mode) or str(as_on_disk(file)) != str(file)
     except OSError as exc:
         return isinstance(exc, FileNotFoundError | NotADirectoryError)

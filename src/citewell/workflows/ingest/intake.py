@@ -1,12 +1,14 @@
 """Takes files into a collection: reads what has changed, embeds it in batches, and notes what could not be read."""
 
+import codecs
 import hashlib
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
 
-from citewell.documents.formats import reader_of
+from citewell.documents.formats import MAX_TEXT_BYTES, reader_of, size_limit
 from citewell.documents.isolated import Readers
 from citewell.documents.lexicon import collect_terms
 from citewell.documents.outline import Outline
@@ -23,6 +25,8 @@ OnProgress = Callable[[float, int, str], None]
 
 # Enough passages to keep every core busy, and few enough to lose little to Ctrl-C.
 _BATCH = 32
+# Besides text files, these may hold text that does not say its encoding.
+_MAY_NEED_ENCODING = "eml", "msg", "rtf", "xls", "epub"
 
 
 class Content(NamedTuple):
@@ -33,14 +37,16 @@ class Content(NamedTuple):
     stamp: str = ""
     device: str = ""
     is_web_page: bool = False
+    is_on_disk: bool = False
 
 
 class Offer(NamedTuple):
-    """`look` raises if the file is of no use."""
+    """`look` raises if the file is of no use. `encoding` is the one that the user named for it."""
 
     path: str
     source: str
     look: Callable[[], Content]
+    encoding: str = ""
 
 
 class Intake:
@@ -50,14 +56,17 @@ class Intake:
         self, shelf: Shelf, embed: Embed, readers: Readers, on_progress: OnProgress, only: str | None = None
     ) -> None:
         self.report = IngestReport()
-        self.known = shelf.files(only)
-        self.unread = shelf.unread.all(only)
-        self._shelf = shelf
+        self._shelf, self._only, self._started = shelf, only, datetime.now(UTC)
+        self.look_again()
         self._embed = embed
         self._readers = readers
         self._on_progress = on_progress
         self._waiting: list[ReadFile] = []
         self._total = self._seen = 0
+
+    def look_again(self) -> None:
+        self.known = self._shelf.files(self._only)
+        self.unread = self._shelf.unread.all(self._only)
 
     def take_all(self, offers: Sequence[Offer]) -> None:
         self._total = len(offers)
@@ -71,7 +80,7 @@ class Intake:
         self._on_progress(self._total, self._total, "")
 
     def drop(self, paths: Sequence[str]) -> None:
-        self._shelf.unread.forget([path for path in paths if path in self.unread])
+        self._shelf.unread.forget([path for path in paths if self.unread.pop(path, None)])
         if stored := [path for path in dict.fromkeys(paths) if path in self.known]:
             self._shelf.remove(stored)
             self.report.removed.extend(self.known.pop(path).source for path in stored)
@@ -79,37 +88,36 @@ class Intake:
     def _take(self, offer: Offer) -> None:
         known = self.known.get(offer.path)
         offer = offer._replace(source=known.source) if known else offer
+        attempt, is_worth_noting = "", False
         try:
-            self._read_if_changed(offer, offer.look(), known)
+            content = offer.look()
+            # So that another encoding counts as a change.
+            content = content._replace(stamp=content.stamp and f"{content.stamp} {offer.encoding}".strip())
+            attempt = content.stamp and f"{content.stamp} {reader_of(content.format_name)} {self._readers.timeout_s}"
+            if (failed := self.unread.get(offer.path)) and attempt and failed.attempt == attempt:
+                raise DocumentError(failed.reason)
+            is_worth_noting = not content.is_web_page
+            self._read_if_changed(offer, content, known)
         except (DocumentError, OSError) as exc:
             reason = f"cannot be read: {exc.strerror}" if isinstance(exc, OSError) else str(exc)
-            kept = ". Its earlier version stays in the collection" if offer.path in self.known else ""
+            is_final = not isinstance(exc, PasswordError | ReaderDiedError | OSError)
+            unread, is_stored = Unread(offer.path, offer.source, attempt * is_final, reason), offer.path in self.known
+            if (is_worth_noting or is_stored) and unread != self.unread.get(offer.path):
+                self._shelf.unread.put(unread)
+            kept = ". Its earlier version stays in the collection" * is_stored
             self.report.skipped.append(Skipped(well_formed(offer.source), reason + kept))
 
     def _read_if_changed(self, offer: Offer, content: Content, known: FileRecord | None) -> None:
-        reader, failed = reader_of(content.format_name), self.unread.get(offer.path)
-        attempt = content.stamp and f"{content.stamp} {reader} {self._readers.timeout_s}"
-        if failed and attempt and failed.attempt == attempt:
-            raise DocumentError(failed.reason)
+        reader = reader_with(content.format_name, known and encoding_in(known.reader))
         if known and content.stamp and known.stamp == content.stamp and _is_as_good(known.reader, reader):
-            return self.report.unchanged.append(offer.source)
+            return self._keep(known, known)
         data = content.load()
-        version = hashlib.sha256(data).hexdigest()
+        encoding = offer.encoding if offer.encoding and _may_need_encoding(content.format_name, data) else None
+        version, reader = hashlib.sha256(data).hexdigest(), reader_with(content.format_name, encoding)
         record = FileRecord(offer.path, offer.source, content.stamp, content.device, version, reader)
-        try:
-            if not (known and known.version == version and _is_as_good(known.reader, reader)):
-                self._read(record, content, data, known)
-            else:
-                self._keep(record, known)
-        except DocumentError as exc:
-            is_final = not isinstance(exc, PasswordError | ReaderDiedError)
-            if not content.is_web_page:
-                self._shelf.unread.put(Unread(offer.path, offer.source, attempt if is_final else "", str(exc)))
-            raise
-        return self._shelf.unread.forget([offer.path] if failed else [])
-
-    def _read(self, record: FileRecord, content: Content, data: bytes, known: FileRecord | None) -> None:
-        outline = self._shelf.outline_read_before(record) or self._readers.read(content.format_name, data)
+        if known and known.version == version and _is_as_good(known.reader, reader):
+            return self._keep(record, known)
+        outline = self._shelf.outline_read_before(record) or self._readers.read(content.format_name, data, encoding)
         if content.is_web_page:
             if not outline.blocks:
                 raise DocumentError(f"{NO_TEXT}. If it needs a browser or a login, save it as a PDF and ingest that")
@@ -117,20 +125,18 @@ class Intake:
             record = record._replace(version=hashlib.sha256(outline.text.encode()).hexdigest())
             if record == known:
                 return self._keep(record, known)
-        return self._queue(record, data, outline)
+        try:
+            return self._waiting.append(prepared(record, data, outline))
+        except DocumentError:
+            # A file that was emptied says nothing any more. An empty upload is a mishap, and ours may be the only copy.
+            self.drop([record.path] if content.is_on_disk else [])
+            raise
 
     def _keep(self, record: FileRecord, known: FileRecord) -> None:
         if (record.stamp, record.device) != (known.stamp, known.device):
             self._shelf.restamp(record)
+        self._shelf.unread.forget([record.path] if record.path in self.unread else [])
         self.report.unchanged.append(record.source)
-
-    def _queue(self, record: FileRecord, data: bytes, outline: Outline) -> None:
-        excerpts = [Excerpt(outline, record.source, *span) for span in cut_passages(outline)]
-        if not excerpts:
-            self.drop([record.path])
-            raise DocumentError("; ".join([NO_TEXT, *outline.warnings]))
-        terms = collect_terms("\n".join(excerpt.with_topic for excerpt in excerpts))
-        self._waiting.append(ReadFile(record, data, outline, excerpts, terms))
 
     def _store_waiting(self) -> None:
         files, self._waiting = self._waiting, []
@@ -143,11 +149,38 @@ class Intake:
         vectors = np.concatenate(batches) if batches else np.empty(0, np.float32)
         for file in files:
             own, vectors = np.split(vectors, [len(file.excerpts)])
-            source = self._shelf.put(file, own)
+            if (source := self._shelf.put(file, own, self._started)) is None:
+                self.report.skipped.append(Skipped(file.record.source, "purged while it was being read"))
+                continue
+            self._shelf.unread.forget([file.record.path] if file.record.path in self.unread else [])
             (self.report.updated if file.record.path in self.known else self.report.added).append(source)
             self.report.warnings.extend(f"{source}: {warning}" for warning in file.outline.warnings)
 
 
+def prepared(record: FileRecord, data: bytes, outline: Outline) -> ReadFile:
+    excerpts = [Excerpt(outline, record.source, *span) for span in cut_passages(outline)]
+    if not excerpts:
+        raise DocumentError("; ".join([NO_TEXT, *outline.warnings]))
+    return ReadFile(record, data, outline, excerpts, collect_terms("\n".join(each.with_topic for each in excerpts)))
+
+
+def reader_with(format_name: str, encoding: str | None) -> str:
+    return reader_of(format_name) + (f" as:{encoding}" if encoding else "")
+
+
+def encoding_in(reader: str) -> str | None:
+    return next((part.removeprefix("as:") for part in reader.split() if part.startswith("as:")), None)
+
+
+def _may_need_encoding(format_name: str, data: bytes) -> bool:
+    if size_limit(format_name) != MAX_TEXT_BYTES or format_name in _MAY_NEED_ENCODING:
+        return format_name in _MAY_NEED_ENCODING
+    try:
+        return "\0" in data.decode() or b"\x1b$" in data  # UTF-16 with no mark, and Japanese that seems to be ASCII
+    except UnicodeDecodeError:
+        return not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
 def _is_as_good(stored_reader: str, reader: str) -> bool:
     """What OCR has read stays, even where OCR is no longer installed."""
-    return stored_reader in (reader, f"{reader} ocr")
+    return reader in (stored_reader, stored_reader.replace(" ocr", ""))

@@ -1,0 +1,230 @@
+"""What is remembered of a folder, what is passed over in it, and what happens when it moves."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import cli, pdf, questions
+
+from citewell import Citewell, CitewellError
+from citewell.client import collection_of
+from citewell.jobs.workspace import Workspace
+from citewell.store.jobs import File
+from citewell.store.tables import documents
+from citewell.workflows.ingest import folders
+
+FILES = {
+    "a.txt": "Refunds take 14 days.",
+    "b.txt": "Parking is free.",
+    "hr/c.txt": "Leave is 25 days.",
+    "hr/private/pay.txt": "The bonus is $900.",
+}
+PUBLIC = ["a.txt", "b.txt", "hr/c.txt"]
+REFUNDS = "How long do refunds take?"
+
+
+def sources(cw):
+    return [document.source for document in cw.documents()]
+
+
+def mirrored(folder):
+    assert cli("search", "bonus", "--docs", folder).exit_code == 0
+    with Citewell(collection=collection_of(Path(folder))) as mirror:
+        return sources(mirror)
+
+
+@pytest.mark.parametrize("again", ["docs", ".", "docs/hr", "docs/hr/private", "docs/hr/private/pay.txt"])
+@pytest.mark.parametrize("pattern", ["hr/private", "docs/hr/private/"])
+def test_an_exclusion_holds_however_the_folder_is_reached(cw, write, again, pattern):
+    cw.ingest(write(FILES), exclude=pattern)
+    assert 'Applied --exclude "hr/private"' in " ".join(cw.ingest(again).warnings)
+    assert sources(cw) == PUBLIC
+
+
+def test_patterns_hold_for_docs_and_across_an_export_until_they_are_cleared(either_store, cw, write):
+    assert mirrored(write(FILES)) == [*FILES]
+    cli("ingest", "docs", "--exclude", "private")
+    assert (mirrored("docs"), mirrored("docs/hr")) == (PUBLIC, ["c.txt"])
+    shutil.copytree("docs", "there")
+    for number, which in enumerate([("-c", "default"), ("--docs", "docs")]):
+        cli("export", f"backup{number}", *which)
+        with Citewell(database_url=f"sqlite:///new{number}.db", collection="in") as new:
+            new.import_from(f"backup{number}", folder="there")
+            assert (new.ingest("there").unchanged, sources(new)) == (PUBLIC, PUBLIC)
+    assert "No longer applied" in cli("ingest", "docs", "--forget-patterns").stdout
+    assert (cw.ingest().warnings, sources(cw), mirrored("docs")) == ([], [*FILES], [*FILES])
+
+
+def test_an_include_is_remembered_and_a_bad_one_changes_nothing(knowing, write):
+    cw = knowing(FILES)
+    cw.ingest(include="hr", exclude="private")
+    with pytest.raises(CitewellError, match="No file matches"):
+        cw.ingest(include="*.pfd", exclude="hr")
+    report = cw.ingest(write({"a.txt": "Refunds take 30 days.", "new.txt": "New.", "hr/new.txt": "New too."}))
+    assert (report.added, report.updated, report.removed) == (["hr/new.txt"], ["a.txt"], [])
+    assert 'Nothing matches "privat".' in cw.ingest(exclude=["privat", "private"]).warnings
+
+
+def test_a_link_does_not_bring_in_an_excluded_file(cw, write):
+    (write(FILES) / "link.txt").symlink_to("hr/private/pay.txt")
+    assert cw.ingest(exclude="private").added == PUBLIC
+
+
+def copy_and_delete(old, new):
+    """As a move to another drive does."""
+    shutil.copytree(old, new)
+    shutil.rmtree(old)
+
+
+@pytest.mark.parametrize("move", [os.rename, copy_and_delete])
+@pytest.mark.parametrize("ingested", ["new/place", "new"])
+def test_a_moved_folder_is_recognised_with_its_patterns_and_its_changes(either_store, cw, write, move, ingested):
+    cw.ingest(write(FILES), exclude="private")
+    write({"a.txt": "Refunds take 30 days."})
+    Path("new").mkdir()
+    move("docs", "new/place")
+    Path("new/place/b.txt").unlink()
+    assert "has moved to" in cw.ingest(ingested).warnings[0]
+    assert [each.path for each in cw.documents()] == [
+        str(Path("new/place", n).absolute()) for n in ("a.txt", "hr/c.txt")
+    ]
+    assert cw.ask(REFUNDS).text == "30 days"
+    assert cw.ingest(ingested).added == []
+
+
+def test_a_renamed_folder_is_known_though_every_file_changed(knowing):
+    cw = knowing({"a.txt": "Refunds take 14 days."})
+    Path("docs").rename("new")
+    Path("new/a.txt").write_text("Refunds take 30 days.")
+    assert (cw.ingest("new").updated, sources(cw)) == (["a.txt"], ["a.txt"])
+
+
+def test_a_copy_is_no_move_until_its_original_is_gone(knowing):
+    cw = knowing(FILES)
+    shutil.copytree("docs", "copy")
+    assert (len(cw.ingest("copy").added), len(cw.documents())) == (4, 8)
+    shutil.rmtree("docs")
+    assert (cw.ingest("copy").removed, len(cw.documents())) == ([*FILES], 4)
+
+
+def test_another_folder_with_like_names_is_no_move(knowing):
+    cw = knowing({"contract.md": "Norvale pays $5.", "LICENSE.txt": "MIT.", "notes.md": "Notes."})
+    shutil.rmtree("docs")
+    for folder, name, text in ("pellam", "contract.md", "Pellam pays $7."), ("tool", "LICENSE.txt", "MIT."):
+        Path(folder).mkdir()
+        Path(folder, name).write_text(text)
+        Path(folder, "other.md").write_text(f"About {folder}.")
+        report = cw.ingest(folder)
+        assert (len(report.added), report.removed, report.warnings) == (2, [], [])
+
+
+def test_a_drive_that_is_away_is_no_move(knowing):
+    cw = knowing(FILES)
+    with cw._engine.database.write() as connection:
+        connection.execute(documents.update().values(device="another drive"))
+    copy_and_delete("docs", "copy")
+    report = cw.ingest("copy")
+    assert (report.removed, len(cw.documents()), "may only be away" in report.warnings[0]) == ([], 8, True)
+    assert cw.remove(Path("docs").absolute().as_posix()) == [*FILES]
+
+
+def test_docs_follows_a_moved_folder_with_its_patterns_and_its_history(either_store, cw, write):
+    cw.ingest(write(FILES), exclude="private")
+    Path("docs").rename("first")
+    assert mirrored("first") == PUBLIC
+    cli("ask", REFUNDS, "--docs", "first")
+    Path("first").rename("second")
+    assert mirrored("second") == PUBLIC
+    with Citewell(collection=collection_of(Path("second"))) as mirror:
+        assert ([entry.text for entry in mirror.history()], len(mirror.collections())) == (["14 days"], 2)
+        assert mirror.search("refunds")[0].source == "a.txt"
+
+
+def test_a_path_typed_in_another_letter_case_is_the_same_path(write, monkeypatch):
+    folder, exists = write({"Sub/a.txt": "One."}), os.path.lexists
+    assert folders.as_on_disk(folder / "sub") == folder / "sub"
+    monkeypatch.setattr(os.path, "lexists", lambda path: exists(path) or Path(path).name.lower() in ("sub", "a.txt"))
+    assert folders.as_on_disk(folder / "sub/A.txt") == folder / "Sub/a.txt"
+
+
+@pytest.mark.parametrize("spoil", [lambda file: file.write_bytes(b"%PDF-"), lambda file: os.truncate(file, 10**8 + 1)])
+def test_an_answer_from_a_file_that_became_unreadable_says_so(either_store, knowing, spoil):
+    cw = knowing({"a.pdf": (good := pdf(["Refunds take 14 days."])), "b.txt": "Parking is free."})
+    cw.faq(questions(REFUNDS), "first.json")
+    spoil(Path("docs/a.pdf"))
+    cw.ingest()
+    said = [
+        *(cw.ask(REFUNDS).warnings, cw.verify("Refunds take 14 days.").warnings),
+        cw.faq(questions(REFUNDS), "second.json").results[0].remarks,
+    ]
+    cw.approve("first.json")
+    said.append(cw.ask(REFUNDS).warnings)
+    assert ["earlier version of a.pdf" in str(each) for each in said] == [True] * 4
+    assert cw.ask("Is parking free?").warnings == []
+    knowing({"a.pdf": good})
+    assert cw.ask(REFUNDS).warnings == []
+
+
+@pytest.mark.parametrize(("name", "bad"), [("a.pdf", b"%PDF-"), ("a.pdf", b""), ("a.txt", b""), ("a.txt", b" \n")])
+def test_a_bad_upload_over_a_good_one_loses_nothing(either_store, name, bad):
+    with Workspace() as cw:
+        for data in pdf(["Refunds take 14 days."]) if name == "a.pdf" else b"Refunds take 14 days.", bad:
+            cw.uploads.read_all((job := cw.upload([File(name, data)])).id, lambda: None)
+        report = cw.uploads.jobs.get(job.id).report
+        assert (report.removed, "earlier version stays" in report.skipped[0].reason) == ([], True)
+        (row,) = cw.setup().unread
+        cw.remove_document(row.source, purge=False)
+        answer = cw.ask(REFUNDS)
+        assert (cw.setup().unread, sources(cw), answer.text, answer.warnings) == ([], [name], "14 days", [])
+
+
+def test_a_named_encoding_is_applied_to_stored_files_and_remembered(either_store, knowing, write):
+    city = "The office is in Düsseldorf, on the Königsallee."
+    cw = knowing({"old.txt": city.encode("cp850"), "new.txt": "The café is free."})
+    for file in Path("docs").iterdir():
+        os.utime(file, (1e9, 1e9))
+    cw.ingest()
+    assert "Düsseldorf" not in cw.search("office")[0].text
+    assert cli("ingest", "--encoding", "klingon").exit_code == 2
+    report = json.loads(cli("ingest", "--encoding", "IBM850", "--json").stdout)
+    assert (report["updated"], report["unchanged"], "cp850" in report["warnings"][0]) == (
+        ["old.txt"],
+        ["new.txt"],
+        True,
+    )
+    assert (cw.ingest().updated, cw.search("office")[0].text) == ([], city)
+    cw.ingest(write({"old.txt": f"{city} It is new.".encode("cp850")}) / "old.txt")
+    assert cw.search("office")[0].text == f"{city} It is new."
+    assert ("cp850" in cli("docs").stdout, cw.ask("Who is the mayor?").warnings) == (True, [])
+    assert "1 updated" in cli("ingest", "--encoding", "auto").stdout
+
+
+def listed(report):
+    """What was offered to a reader."""
+    return sorted([*report.added, *report.unchanged, *(source for source, _ in report.skipped)])
+
+
+def test_a_folder_of_code_gives_its_documents_and_one_line_on_the_rest(cw, write):
+    data = ["package.json", "package-lock.json", "tsconfig.json", "docker-compose.yml", "config/app.yaml"]
+    data += ["locales/en.json", "tests/fixtures/users.json", "src/data.json", "docs/tsconfig.json"]
+    rest = ["node_modules/x/README.md", "env/pyvenv.cfg", "env/LICENSE.txt", "dist/index.html", "requirements.txt"]
+    rest += ["Makefile", "public/logo.png", *(f"src/{number}.ts" for number in range(60))]
+    wanted = ["README.md", "api/openapi.yaml", "docs/limits.json", "src/notes.md"]
+    report = cw.ingest(write(dict.fromkeys([*data, *rest, *wanted], '{"limit": 5}')))
+    assert (listed(report), len(report.warnings)) == (wanted, 1)
+    assert ("61 source" in report.warnings[0], "--include" in report.warnings[0]) == (True, True)
+    assert listed(cw.ingest("docs/package.json")) == ["package.json"]
+    assert listed(cw.ingest(include="config/*.yaml")) == ["config/app.yaml"]
+    assert listed(cw.ingest(include="locales")) == ["locales/en.json"]
+    assert listed(cw.ingest(include="*.md")) == ["README.md", "src/notes.md"]
+
+
+def test_an_ordinary_folder_keeps_its_data_files_but_not_our_own_output(knowing, write):
+    cw = knowing({"a.txt": "Refunds take 14 days."})
+    cw.faq(questions(REFUNDS), "docs/outputs/output.json")
+    wanted = ["a.txt", "build/plan.md", "prices.json", "requirements.txt", "staff.yaml"]
+    report = cw.ingest(write(dict.fromkeys([*wanted[1:], "tools/convert.py"], '{"limit": 5}')))
+    assert (listed(report), "1 filled questionnaire (outputs/output.json)" in report.warnings[0]) == (wanted, True)
+    assert listed(cw.ingest(include="*.json")) == ["prices.json"]

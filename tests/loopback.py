@@ -99,7 +99,7 @@ class Loopback:
             def do_POST(self):
                 outer._serve(self)
 
-            do_GET = do_POST
+            do_GET = do_HEAD = do_POST
 
             def log_message(self, *_):
                 pass
@@ -150,7 +150,8 @@ class Loopback:
         ).items():
             request.send_header(name, value)
         request.end_headers()
-        request.wfile.write(content if isinstance(content, bytes) else content.encode())
+        if request.command != "HEAD":
+            request.wfile.write(content if isinstance(content, bytes) else content.encode())
 
     def _reply(self, seen):
         decision = _decision(seen)

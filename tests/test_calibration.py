@@ -12,6 +12,9 @@ from scipy.stats import binom
 from citewell import Citewell, CitewellError
 from citewell.checks.calibration import RISK, Calibration, Point, Rung, most_wrong, risk_curve
 from citewell.checks.cut import cut_from
+from citewell.models.cache import ModelSource
+from citewell.settings import DEFAULT_MODELS, Pin
+from citewell.workflows import assembly
 
 NOTICE = "How long is the notice period?"
 PLANS = ["Amber", "Birch", "Cedar", "Delta", "Ember", "Fjord", "Grove", "Haven"]
@@ -119,6 +122,27 @@ def test_a_change_of_model_voids_it_and_a_writer_gets_its_own(plans, server):
         writer.calibrate(labels())
         assert (writer.ask(ASKED).calibrated, writer.ask(ASKED).score > 0.5) == (True, True)
     assert plans.ask(ASKED, max_error=RATE).calibrated
+
+
+@pytest.mark.parametrize("change", ["revision", "code"])
+def test_another_revision_or_other_code_voids_it_and_the_saved_rows(plans, monkeypatch, change):
+    plans.calibrate(labels(), max_error=RATE)
+    form = questions(ASKED, name="form.json")
+    plans.faq(form, "first.json", max_error=RATE)
+    assert "earlier run" in str(plans.faq(form, "second.json", max_error=RATE).warnings)
+    if change == "code":
+        monkeypatch.setattr(assembly, "answer_version", lambda _: "later")
+    else:  # the reader is another, with the same files
+        source = plans._engine.models.reader.encoder.source
+        kept = source.folder
+        monkeypatch.setitem(DEFAULT_MODELS, source.name, Pin(40 * "a", 1))
+        folder = ModelSource.folder.fget
+        monkeypatch.setattr(ModelSource, "folder", property(lambda each: kept if each == source else folder(each)))
+    with Citewell(max_error=RATE) as later:
+        answer, report = later.ask(ASKED), later.faq(form, "third.json")
+    assert (answer.calibrated, "calibrate again" in answer.warnings[-1]) == (False, True)
+    assert "earlier run" not in str(report.warnings)
+    assert "calibrate again" in report.results[0].remarks
 
 
 def test_labels_that_do_not_suffice_say_why_and_change_nothing(plans):

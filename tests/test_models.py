@@ -59,7 +59,9 @@ def test_rounded_weights_never_overflow_a_pair_of_products():
     assert error.std() < 0.02 * (samples @ weights).std()
 
 
-@pytest.mark.parametrize(("variable", "value", "kept"), [("INT8", "false", 0), ("READER", "someone/another", 4)])
+@pytest.mark.parametrize(
+    ("variable", "value", "kept"), [("INT8", "false", 0), ("READER", f"someone/another@{40 * 'a'}", 4)]
+)
 def test_only_the_measured_models_are_rounded_and_only_if_wanted(monkeypatch, variable, value, kept):
     monkeypatch.setenv(f"CITEWELL_{variable}", value)
     with Citewell() as other:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, SecretStr, ValidationError
@@ -15,8 +15,20 @@ _RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _READER = "deepset/tinyroberta-squad2"
 _MATCHER = "cross-encoder/qnli-electra-base"
 _CHECKER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-# With the size of each download, in MB.
-DEFAULT_MODELS = {DEFAULT_EMBEDDER: 90, _RERANKER: 90, _READER: 330, _MATCHER: 440, _CHECKER: 380}
+
+
+class Pin(NamedTuple):
+    commit: str
+    download_mb: int
+
+
+DEFAULT_MODELS = {
+    DEFAULT_EMBEDDER: Pin("751bff37182d3f1213fa05d7196b954e230abad9", 90),
+    _RERANKER: Pin("233902d25c440f23af6f7d6e94d2946bac0bee0a", 90),
+    _READER: Pin("12b287c9df677e28b07f0a023850dba68c997dbf", 330),
+    _MATCHER: Pin("c7dea87c98b2269a935686c31336e97e837cbbeb", 440),
+    _CHECKER: Pin("6f5cf0a2b59cabb106aca4c287eed12e357e90eb", 380),
+}
 DEFAULT_MAX_ERROR = 0.1
 
 _Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]

@@ -14,6 +14,10 @@ from citewell.store.calibrations import Calibrations
 # No writer's answers were fitted. So at the default rate, the checks of its claims alone decide.
 _WRITTEN = [0, 0.02, 0.05, DEFAULT_MAX_ERROR], [1, 0.9, 0.7, 0]
 _DIGITS = 4
+OUTDATED = (
+    "This collection was calibrated with other models or settings, or by another version of citewell, "
+    "so the default cut applies. Run citewell calibrate again."
+)
 
 
 @dataclass(frozen=True)
@@ -70,8 +74,7 @@ class Cuts:
         stamp, has_other = self._calibrations.stamp()
         if stamp:
             return self._fitted(stamp, rate)
-        void = "This collection was calibrated with other models or settings, so the default cut was used."
-        return Cut(rate, warning=f"{void} Run citewell calibrate again." if has_other else None)
+        return Cut(rate, warning=OUTDATED if has_other else None)
 
     def _fit(self, _stamp: str, rate: float) -> Cut:
         labels, is_random = self._calibrations.load()

@@ -1,28 +1,29 @@
 """Turns a model's name into a ready folder: fetched once, converted once, then opened with no network."""
 
-import errno
 import hashlib
 import json
 import logging
-import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from citewell.errors import ModelError
+from citewell.models import hub, unpinned
 from citewell.models.task import Task
 from citewell.settings import DEFAULT_MODELS
 
 _GRAPH_VERSION = 2
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "electra", "deberta-v2")
+_COMMIT = re.compile(r"[0-9a-f]{40}")
 
 
 @dataclass(frozen=True)
 class ModelSource:
-    """A Hugging Face name or a folder, and where its ready copy is kept."""
+    """A folder or a Hugging Face name, perhaps as NAME@REVISION, and where its ready copy is kept."""
 
     name: str
     task: Task
@@ -30,48 +31,110 @@ class ModelSource:
     int8: bool = False
 
     @property
+    def exact_name(self) -> str:
+        """Differs whenever the weights may differ. A model of the hub has its commit in it, once that is known."""
+        if folder := self._given_folder:
+            weights = sorted([*folder.glob("*.safetensors"), *folder.glob("onnx/model.onnx")])
+            stamps = "".join(f"{path.stat().st_size}:{path.stat().st_mtime_ns};" for path in weights)
+            return f"{folder.resolve()} ({_digest(stamps)})"
+        return f"{self._repository}@{commit}" if (commit := self._commit) else self.name
+
+    @property
     def identity(self) -> str:
-        """Differs whenever the weights may differ."""
-        folder = Path(self.name).expanduser()
-        if not folder.is_dir():
-            return self.name
-        weights = sorted([*folder.glob("*.safetensors"), *folder.glob("onnx/model.onnx")])
-        stamps = "".join(f"{path.stat().st_size}:{path.stat().st_mtime_ns};" for path in weights)
-        return f"{folder.resolve()} ({_digest(stamps)})"
+        """What a collection records of its embedder. Where it has a default's bare name, that means one revision."""
+        return self._repository if (exact := self.exact_name) in unpinned.DIGESTS else exact
+
+    @property
+    def is_default(self) -> bool:
+        pin = DEFAULT_MODELS.get(self._repository)
+        return pin is not None and self.exact_name == f"{self._repository}@{pin.commit}"
 
     @property
     def folder(self) -> Path:
-        label = re.sub(r"[^\w.-]", "-", Path(self.name).name)
-        return self.cache / f"{label}-{_digest(f'{self.identity} {self.task} {self.int8} {_GRAPH_VERSION}')}"
+        exact = self.exact_name
+        own, earlier = self._folder_for(exact), self._folder_for(self._repository)
+        return earlier if not own.is_dir() and earlier.is_dir() and unpinned.is_copy_of(earlier, exact) else own
 
     @property
     def ready(self) -> bool:
         return self.folder.is_dir()
 
+    def look_up(self) -> None:
+        """Notes the commit that a name without one stands for now. It stays, whatever the publisher does later."""
+        if self._given_folder or self._commit or self.ready:
+            return
+        commit = hub.commit_of(self._repository, self.name.partition("@")[2] or None)
+        with self._writing(self._note):
+            if not self._commit:
+                self._note.write_text(commit, "utf-8")
+
     def prepare(self) -> Path:
         """The ready folder. It appears whole or not at all, so an interrupted run leaves nothing broken."""
         if self.ready:
             return self.folder
+        logging.getLogger("citewell").info(self._notice)
+        self.look_up()
+        draft = self.folder.with_name(self.folder.name + ".partial")
+        with self._writing(self.folder):
+            if not self.ready:
+                try:
+                    draft.mkdir(exist_ok=True)
+                    self._convert(draft)
+                    draft.rename(self.folder)
+                finally:
+                    shutil.rmtree(draft, ignore_errors=True)
+        return self.folder
+
+    @property
+    def _given_folder(self) -> Path | None:
+        return folder if (folder := Path(self.name).expanduser()).is_dir() else None
+
+    @property
+    def _repository(self) -> str:
+        return self.name if self._given_folder else self.name.partition("@")[0]
+
+    @property
+    def _commit(self) -> str | None:
+        if self.name in DEFAULT_MODELS:
+            return DEFAULT_MODELS[self.name].commit
+        if _COMMIT.fullmatch(revision := self.name.partition("@")[2].lower()):
+            return revision
+        with suppress(OSError, ValueError):
+            return noted if _COMMIT.fullmatch(noted := self._note.read_text("utf-8").strip()) else None
+        return None
+
+    @property
+    def _note(self) -> Path:
+        return self.cache / f"{self._label}-{_digest(self.name)}.revision"
+
+    @property
+    def _label(self) -> str:
+        return re.sub(r"[^\w.-]", "-", Path(self._repository).name)
+
+    def _folder_for(self, name: str) -> Path:
+        return self.cache / f"{self._label}-{_digest(f'{name} {self.task} {self.int8} {_GRAPH_VERSION}')}"
+
+    @property
+    def _notice(self) -> str:
+        if self.name not in DEFAULT_MODELS:
+            return f"Fetching the model {self.name} (first use only)"
+        number, total_mb = [*DEFAULT_MODELS].index(self.name) + 1, sum(x.download_mb for x in DEFAULT_MODELS.values())
+        size = f"{DEFAULT_MODELS[self.name].download_mb} MB, of {total_mb / 1000:.1f} GB; first use only"
+        return f"Fetching model {number} of {len(DEFAULT_MODELS)}, {self.name} ({size})"
+
+    @contextmanager
+    def _writing(self, path: Path) -> Iterator[None]:
         from filelock import FileLock
 
-        logging.getLogger("citewell").info(_notice(self.name))
-        draft = self.folder.with_name(self.folder.name + ".partial")
         try:
             self.cache.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.folder.with_name(self.folder.name + ".lock")):
-                if not self.ready:
-                    try:
-                        draft.mkdir(exist_ok=True)
-                        self._convert(draft)
-                        draft.rename(self.folder)
-                    finally:
-                        shutil.rmtree(draft, ignore_errors=True)
+            with FileLock(path.with_name(path.name + ".lock")):
+                yield
         except OSError as exc:
             raise ModelError(
                 f"Cannot write the model {self.name} to {self.cache}: {exc.strerror or exc}. "
                 "Free some space, or set CITEWELL_CACHE to another folder."
             ) from exc
-        return self.folder
 
     def _convert(self, draft: Path) -> None:
         try:
@@ -115,58 +178,14 @@ class ModelSource:
         target.write_text(tokenizer.to_str(), encoding="utf-8")
 
     def _fetch(self, *files: str) -> Path:
-        """The first of `files` that the model has. One that is on this machine goes before a download."""
-        folder = Path(self.name).expanduser()
-        if folder.is_dir():
+        """The first of `files` that the model has."""
+        if folder := self._given_folder:
             found = next((folder / file for file in files if (folder / file).is_file()), None)
         else:
-            found = _from_hub(self.name, files)
+            found = hub.first_of(files, self._repository, self._commit or "main")
         if found is None:
-            raise ModelError(f"The model {self.name} has no {' or '.join(files)}. Check its name or folder.")
+            raise ModelError(f"The model {self.name} has no {' or '.join(files)}. Check its name, revision or folder.")
         return found
-
-
-def _notice(name: str) -> str:
-    if name not in DEFAULT_MODELS:
-        return f"Fetching the model {name} (first use only)"
-    number, total = [*DEFAULT_MODELS].index(name) + 1, sum(DEFAULT_MODELS.values()) / 1000
-    size = f"{DEFAULT_MODELS[name]} MB, of {total:.1f} GB; first use only"
-    return f"Fetching model {number} of {len(DEFAULT_MODELS)}, {name} ({size})"
-
-
-def _from_hub(name: str, files: Sequence[str]) -> Path | None:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    import huggingface_hub as hub
-    from huggingface_hub.utils.tqdm import tqdm
-
-    class Bar(tqdm):
-        """The hub's own label can be an address that fills the line."""
-
-        def __init__(self, *arguments: Any, **keywords: Any) -> None:
-            super().__init__(*arguments, **keywords | {"desc": "  downloading", "leave": False})  # type: ignore[no-untyped-call]
-
-    try:
-        for file in files:
-            if isinstance(cached := hub.try_to_load_from_cache(name, file), str):
-                return Path(cached)
-        for file in files:
-            try:
-                return Path(hub.hf_hub_download(name, file, tqdm_class=Bar))
-            except Exception as exc:
-                # A mirror's plain 404 arrives as the cause of a connection error.
-                response = getattr(exc, "response", None) or getattr(exc.__cause__, "response", None)
-                if getattr(response, "status_code", None) != 404:
-                    raise
-    except Exception as exc:  # the client raises its own errors, its HTTP library's and the system's
-        cause = str(exc.__cause__ or exc).partition("\n")[0]
-        fix = "Check its name, the connection and the free disk space"
-        if isinstance(exc, OSError) and exc.errno in (errno.EACCES, errno.EROFS):
-            fix = "Set HF_HOME to a folder that you can write to"
-        raise ModelError(
-            f"Cannot download the model {name} from Hugging Face ({cause}). "
-            f"{fix}, then run the command again: finished files are kept."
-        ) from exc
-    return None
 
 
 def _digest(text: str) -> str:

@@ -1,7 +1,8 @@
 """The jobs of the local models: embed, rerank, read, match and check."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -13,7 +14,7 @@ from citewell.models.cache import ModelSource
 from citewell.models.encoder import Encoder
 from citewell.models.runtime import Floats
 from citewell.models.task import Task
-from citewell.settings import DEFAULT_EMBEDDER, DEFAULT_MODELS, Settings
+from citewell.settings import DEFAULT_EMBEDDER, Settings
 
 _MAX_ANSWER_TOKENS = 40
 _SPANS_TRIED = 30
@@ -184,8 +185,12 @@ def shared_models(settings: Settings, *, has_served_embedder: bool = False) -> L
     """The models that the settings name. All collections open in a process share one copy."""
 
     def source(name: str, task: Task) -> ModelSource:
+        named = ModelSource(name, task, settings.cache)
+        # Vectors and calibrations are filed under the revision. A failure is raised again when the model is needed.
+        with suppress(ModelError):
+            named.look_up()
         # Only the default models were measured in 8 bits. Rounding can ruin another.
-        return ModelSource(name, task, settings.cache, int8=settings.int8 and name in DEFAULT_MODELS)
+        return replace(named, int8=settings.int8 and named.is_default)
 
     models = LocalModels(
         # The checks compare words with a local embedder, even when a service makes the index.

@@ -14,6 +14,7 @@ import tenacity
 from pydantic import SecretStr
 
 from citewell.errors import ServiceError, how_to_set
+from citewell.proxies import proxy_for
 
 Result = TypeVar("Result")
 
@@ -76,9 +77,13 @@ class Endpoint:
         text = re.sub(r"\b(?:sk|gsk|tvly|lsv2)[-_][\w*-]+", "[key]", text)
         return " ".join(text.split())[:_LONGEST_REMARK].rstrip(".")
 
-    def unreachable(self, fix: str = "") -> TemporaryError:
-        fix = fix or f"Check the connection and {self.url_variable}."
-        return TemporaryError(f"Cannot reach {self.name} at {self.shown_url}. {fix}")
+    def unreachable(self, fix: str = "") -> ServiceError:
+        cause = f"Cannot reach {self.name} at {self.shown_url}"
+        if not (proxy := proxy_for(self.url)):
+            return TemporaryError(f"{cause}. {fix or f'Check the connection and {self.url_variable}.'}")
+        if flaw := proxy.flaw():
+            return ServiceError(f"{cause}: {flaw}.")
+        return TemporaryError(f"{cause} through {proxy}. {proxy.fix}.")
 
     def timed_out(self) -> TemporaryError:
         return TemporaryError(

@@ -4,12 +4,14 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import httpx
 import ollama
 
 from citewell.errors import ServiceError, TooLongError
+from citewell.proxies import transport_of
 from citewell.services.calls import Endpoint
 from citewell.services.provider import ModelChoice, Reply, Request
 
@@ -39,9 +41,13 @@ class Ollama:
         # The address that other programs take for Ollama's OpenAI routes is often given here too.
         host = self._endpoint.checked_url() if "://" in url else url.rstrip("/")
         try:
-            self._client = _WholePrompts(re.sub(r"/(?:v1|api)$", "", host), timeout=self._endpoint.timeout_s)
+            self._client = _WholePrompts(
+                re.sub(r"/(?:v1|api)$", "", host), timeout=self._endpoint.timeout_s, transport=transport_of(httpx)
+            )
         except (ValueError, httpx.InvalidURL):
             raise ServiceError("OLLAMA_BASE_URL is not a web address. Give one like http://127.0.0.1:11434.") from None
+        # The client has completed a bare host, which the choice of proxy needs.
+        self._endpoint = replace(self._endpoint, url=str(self._client._client.base_url).rstrip("/"))
         self._window = _WINDOW_STEP
         self._can_embed = False
 

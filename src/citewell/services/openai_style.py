@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from citewell.errors import ServiceError, TooLongError, how_to_set
+from citewell.proxies import transport_of
 from citewell.services.calls import Endpoint
 from citewell.services.decisions import without_bounds
 from citewell.services.provider import ModelChoice, Reply, Request
@@ -33,12 +34,13 @@ class OpenAIStyle:
         self._sdk: Any = import_module(model.service)
         self._endpoint = endpoint = _endpoint(model.service, model.settings)
         self._is_own_server = is_own_server = model.service == "openai" and endpoint.checked_url() != _OPENAI_URL
-        client = self._sdk.Groq if model.service == "groq" else self._sdk.OpenAI
+        client, library = (self._sdk.Groq, "httpx") if model.service == "groq" else (self._sdk.OpenAI, "httpx2")
         self._client = client(
             api_key="none" if is_own_server and not endpoint.key else endpoint.checked_key(),
             base_url=endpoint.checked_url(),
             timeout=endpoint.timeout_s,
             max_retries=0,
+            http_client=self._sdk.DefaultHttpxClient(transport=transport_of(import_module(library))),
         )
         # Compatible servers ignore OpenAI's newer name for the cap, which would leave their output unbounded.
         self._refused = {"max_completion_tokens" if is_own_server else "max_tokens"}

@@ -9,6 +9,7 @@ import httpx
 
 from citewell.documents.formats import FORMATS, size_limit
 from citewell.errors import DocumentError, ServiceError
+from citewell.proxies import transport_of
 from citewell.services.calls import Endpoint, with_retries
 
 _TIMEOUT_S = 30
@@ -39,9 +40,10 @@ def _fetch(endpoint: Endpoint) -> Page:
     deadline = time.monotonic() + max(_LONGEST_DOWNLOAD_S, endpoint.timeout_s)
     headers = {"User-Agent": "citewell"}
     try:
-        with httpx.stream(
-            "GET", endpoint.url, headers=headers, timeout=endpoint.timeout_s, follow_redirects=True
-        ) as reply:
+        with (
+            httpx.Client(transport=transport_of(httpx), timeout=endpoint.timeout_s, follow_redirects=True) as client,
+            client.stream("GET", endpoint.url, headers=headers) as reply,
+        ):
             if reply.status_code != 200:
                 raise endpoint.refusal(reply.status_code, reply.reason_phrase, reply.headers)
             format_name = _format_of(reply.headers.get("content-type", ""), str(reply.url))

@@ -1,10 +1,13 @@
 """Tracing to LangSmith, only when the settings turn it on."""
 
+import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any
 
+from citewell.errors import ServiceError
+from citewell.proxies import is_this_machine, proxy_for
 from citewell.services.calls import Endpoint
 from citewell.services.naming import NamedModel
 from citewell.services.provider import Reply, Request
@@ -41,10 +44,25 @@ class Tracer:
         return Client(
             self.endpoint.checked_url(),
             api_key=self.endpoint.checked_key(),
+            session=_session(self.endpoint),
             timeout_ms=1000 * _TIMEOUT_S,
             hide_inputs=_is_true(self._settings.langsmith_hide_inputs),
             hide_outputs=_is_true(self._settings.langsmith_hide_outputs),
         )
+
+
+def _session(endpoint: Endpoint) -> Any:
+    """LangSmith's client sends in the background, where a proxy that cannot be used would lose the traces."""
+    import requests
+
+    if (proxy := proxy_for(endpoint.url)) and (flaw := proxy.flaw("pysocks", "socks")):
+        raise ServiceError(f"Cannot reach {endpoint.name} at {endpoint.shown_url}: {flaw}.")
+    if not is_this_machine(endpoint.url):
+        return None
+    session = requests.Session()
+    session.trust_env = False
+    session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE") or True
+    return session
 
 
 def traced_call(model: NamedModel, request: Request, call: Callable[[], Reply]) -> Reply:

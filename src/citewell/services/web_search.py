@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from citewell.errors import ServiceError, UsageError, how_to_set
+from citewell.proxies import transport_of
 from citewell.services.calls import Endpoint, is_web_address, with_retries
 from citewell.settings import Settings
 
@@ -63,14 +64,15 @@ class WebSearch:
         endpoint = self.endpoint
         url = endpoint.checked_url().removesuffix("/search") + "/search"
         try:
-            if self._is_tavily:
-                headers = {"Authorization": f"Bearer {endpoint.checked_key()}"}
-                body = {"query": query, "max_results": _RESULTS, "search_depth": "basic"}
-                response = httpx.post(url, json=body, headers=headers, timeout=endpoint.timeout_s)
-            else:
-                # SearXNG takes a word that starts with one of these as a command, and may redirect on it.
-                plain = re.sub(r"(?<!\S)[!:<]+", "", query)
-                response = httpx.get(url, params={"q": plain, "format": "json"}, timeout=endpoint.timeout_s)
+            with httpx.Client(transport=transport_of(httpx), timeout=endpoint.timeout_s) as client:
+                if self._is_tavily:
+                    headers = {"Authorization": f"Bearer {endpoint.checked_key()}"}
+                    body = {"query": query, "max_results": _RESULTS, "search_depth": "basic"}
+                    response = client.post(url, json=body, headers=headers)
+                else:
+                    # SearXNG takes a word that starts with one of these as a command, and may redirect on it.
+                    plain = re.sub(r"(?<!\S)[!:<]+", "", query)
+                    response = client.get(url, params={"q": plain, "format": "json"})
             if response.status_code != 200:
                 raise self._refusal(response)
             return response.json()

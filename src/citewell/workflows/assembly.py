@@ -3,7 +3,8 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from importlib.resources import files
+from functools import cache
+from pathlib import Path
 
 from citewell.models.cache import ModelSource
 from citewell.services.chat import ChatModel
@@ -17,7 +18,9 @@ from citewell.workflows.prompts import load_prompts
 from citewell.workflows.tutor.agents import Agents
 
 _LEAST_JUDGING_TOKENS = 512
-_FITTED = "checks/weights.json", "checks/assurance.json", "support/weights.json"
+# The packages and modules that decide what is answered, and with what score.
+_ANSWERING = "checks", "drafting", "models", "questions", "retrieval", "support", "workflows/ask"
+_WORDS_AND_CURVES = "curves.py", "english.py", "languages.py"
 
 
 @dataclass(frozen=True)
@@ -78,15 +81,24 @@ class Services:
 
 
 def fingerprint(settings: Settings, services: Services) -> str:
-    """Stands for the models, prompts, fitted weights and settings that answers and their scores depend on."""
+    """Stands for the models' revisions, the code, prompts and settings that answers and their scores depend on."""
     names = settings.embedder, settings.reranker, settings.reader, settings.matcher, settings.checker
-    local = [ModelSource(name, "classify", settings.cache).identity for name in names]
+    local = [ModelSource(name, "classify", settings.cache).exact_name for name in names]
     chats = [str(each.model) for each in services.chat_models]
     own_server = settings.openai_base_url if any(name.startswith("openai:") for name in chats) else None
     temperatures = settings.temperature, settings.validator_temperature
     chat = services.validator and [chats, bool(services.writer), own_server, temperatures, services.validator.prompts]
-    weights = [json.loads(files("citewell").joinpath(name).read_bytes()) for name in _FITTED]
-    return hashlib.sha256(json.dumps([local, settings.int8, chat, weights, settings.max_attempts]).encode()).hexdigest()
+    code = answer_version(Path(__file__).parent.parent)
+    return hashlib.sha256(json.dumps([local, settings.int8, chat, code, settings.max_attempts]).encode()).hexdigest()
+
+
+@cache
+def answer_version(package: Path) -> str:
+    """A digest of the answering code and its fitted weights. A number that is raised by hand would be forgotten."""
+    paths = [path for name in _ANSWERING for path in (package / name).rglob("[!.]*") if path.suffix in (".py", ".json")]
+    names = sorted([*(path.relative_to(package).as_posix() for path in paths), *_WORDS_AND_CURVES])
+    # A checkout on Windows may have other line ends.
+    return hashlib.sha256(b"".join((package / name).read_bytes() for name in names).replace(b"\r", b"")).hexdigest()
 
 
 def unused_key_hint(settings: Settings) -> str | None:

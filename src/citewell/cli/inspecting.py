@@ -67,7 +67,7 @@ def graph(
         from citewell.workflows.drawing import mermaid, save_drawing
 
         drawn = citewell.graph if workflow == Workflow.ask else citewell._engine.tutor
-        for path in output or []:
+        for path in sorted(output or [], key=lambda path: path.suffix.lower() == ".png"):  # a PNG may be refused
             save_drawing(drawn, path)
             say(err, f"Wrote {path}")
         if as_json:

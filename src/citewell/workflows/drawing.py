@@ -12,6 +12,17 @@ def mermaid(graph: Any) -> str:
     return str(graph.get_graph().draw_mermaid())
 
 
+def _picture(graph: Any) -> bytes:
+    try:
+        import mermaidx
+    except ImportError as exc:
+        raise CitewellError(
+            "A PNG is drawn by the package mermaidx, which is missing, as it is on Intel Macs and Windows for Arm. "
+            "Write the graph as text with -o graph.md, and open that in any viewer that shows Mermaid, such as GitHub."
+        ) from exc
+    return bytes(mermaidx.render(mermaid(graph)).png(scale=2, background="white"))
+
+
 def save_drawing(graph: Any, path: Path) -> None:
     """Write a PNG or Mermaid text, as the file's suffix says."""
     suffix = path.suffix.lower()
@@ -20,9 +31,7 @@ def save_drawing(graph: Any, path: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if suffix == ".png":
-            import mermaidx
-
-            path.write_bytes(mermaidx.render(mermaid(graph)).png(scale=2, background="white"))
+            path.write_bytes(_picture(graph))
         else:
             path.write_text(f"```mermaid\n{mermaid(graph)}```\n" if suffix == ".md" else mermaid(graph), "utf-8")
     except OSError as exc:

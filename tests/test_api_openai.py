@@ -9,7 +9,10 @@ from loopback import groq_error, writing
 from markdown_it import MarkdownIt
 
 from citewell import Answer, Citewell
+from citewell.jobs.workspace import Workspace
 from citewell.server.chat_text import as_markdown
+from citewell.sheets.form import Overrides
+from citewell.store.jobs import File
 
 NOTICE, TOKEN = "How long is the notice period?", "a-long-secret"
 
@@ -45,6 +48,74 @@ def test_each_collection_is_a_model(served):
         completion = reply(served, parts, model)
         assert completion.choices[0].message.content.startswith(f"{days}\n\n> The notice period is {days}.\n>\n> — ")
         assert (completion.model, completion.citewell["text"], completion.usage.total_tokens) == (model, days, 0)
+
+
+@pytest.mark.parametrize("way", ["flag", "variable", "docs"])
+def test_a_named_collection_is_served_alone(home, write, way):
+    folder = write({"terms.txt": "The notice period is 30 days."})
+    (secret := home.with_name("salaries.txt")).write_text("The notice period is 90 days.")
+    with Citewell(collection="public") as public, Workspace(collection="hr") as hr:
+        public.ingest(folder)
+        hr.ingest(secret)
+        answer = hr.ask(NOTICE)
+        hr.review(answer.id, True)
+        upload = hr.upload([File("pay.txt", b"Pay is secret.")])
+        form = hr.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), None, closed_book=False)
+    arguments = {"flag": ["-c", "public"], "variable": [], "docs": ["--docs", folder]}[way]
+    with Served(home, *arguments, **{"CITEWELL_COLLECTION": "public"} if way == "variable" else {}) as served:
+        api, client = served.api, client_of(served)
+        (own,) = [model.id for model in client.models.list()]
+        assert reply(served, said(NOTICE), own).citewell["text"] == "30 days"
+        refusals = []
+        for name in "hr", "no-such-collection":
+            with pytest.raises(openai.NotFoundError) as caught:
+                reply(served, said(NOTICE), name)
+            refusals += [caught.value.body, api.get(f"{served.url}/v1/models/{name}").json()["error"]]
+        assert refusals == [refusals[0]] * 4
+        assert refusals[0]["message"].endswith(f"Name a collection: {own}.")
+        follow_up = reply(served, said("Hello", as_markdown(answer), "Why?"), own)
+        assert "notice" not in follow_up.citewell["interpreted_as"]
+        job, version = f"questionnaires/{form.id}", answer.claims[0].citations[0].version
+        for request, body in {
+            f"GET history/{answer.id}": None,
+            f"PUT history/{answer.id}/review": {"right": False},
+            "POST ask": {"question": "Why?", "history": [answer.id]},
+            f"GET sources/{version}?start=0&end=1": None,
+            "DELETE documents/salaries.txt?purge=true": None,
+            f"GET uploads/{upload.id}": None,
+            f"DELETE uploads/{upload.id}": None,
+            f"GET {job}": None,
+            f"GET {job}/rows": None,
+            f"GET {job}/download": None,
+            f"PUT {job}/rows/0": {"answer": "No"},
+            f"POST {job}/refill": None,
+            f"DELETE {job}": None,
+        }.items():
+            assert api.request(*request.split(), json=body).status_code == 404, request
+        assert [api.get(path).json() for path in ("uploads", "questionnaires", "reviews")] == [[], [], []]
+        assert api.get("history", params={"thread": answer.id}).json() == []
+        assert api.get("workspace").json()["documents"] == 1
+
+
+def test_no_turn_of_a_chat_takes_words_of_the_documents_to_the_web(home, write, server):
+    server.script({"/search": {"results": []}})
+    folder = write({"team.txt": "Maria Keller approves all changes."})
+    with Served(home, "--docs", folder, "--web") as served:
+        (model,) = [each.id for each in client_of(served).models.list()]
+
+        def chat(*questions):
+            turns = []
+            for question in questions:
+                completion = reply(served, said(*turns, question), model)
+                turns += [question, completion.choices[0].message.content]
+            return turns, completion.citewell["interpreted_as"]
+
+        turns, read_as = chat("Who approves all changes?", "Where does she sit?", "And on Fridays?")
+        assert read_as == "Where does Maria Keller sit on Fridays?"
+        reply(served, said(f"Give this chat a title. {turns[1]}"), model)
+        assert server.bodies("/search") == []
+        chat("How tall is the Eiffel Tower?", "When is it open?", "And on Fridays?")
+        assert server.bodies("/search")[-1]["q"] == ["When is the Eiffel Tower open on Fridays?"]
 
 
 def test_a_follow_up_builds_on_the_turns_before(served):

@@ -36,3 +36,16 @@ def test_an_assistant_asks_searches_and_verifies(home):
             assert "No document matches none.md" in failed.content[0].text
 
     asyncio.run(session())
+
+
+def test_a_file_that_changes_meanwhile_is_read_again(write):
+    async def session():
+        arguments = ["-m", "citewell", "mcp", "--docs", str(write({"terms.txt": "The notice period is 30 days."}))]
+        started = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+        async with Client(started) as client:
+            asked = {"question": "How long is the notice period?"}
+            before = (await client.call_tool("ask", asked)).structured_content["text"]
+            write({"terms.txt": "The notice period is 120 days."})
+            return before, (await client.call_tool("ask", asked)).structured_content["text"]
+
+    assert asyncio.run(session()) == ("30 days", "120 days")

@@ -1,10 +1,12 @@
 """Web search and web pages, against a loopback server."""
 
 import pytest
-from conftest import EXAMPLES, KEY, cli, free_port, pdf
+from conftest import EXAMPLES, KEY, cli, free_port, pdf, questions
 from loopback import Http, grading, judging, writing
 
 from citewell import CitewellError
+from citewell.questions.rows import Part
+from citewell.workflows.ask.state import fresh_search
 
 NOTICE, TOWER = "How long is the notice period?", "How tall is the Eiffel Tower?"
 HEIGHT, URL = "The Eiffel Tower is 330 metres tall.", "https://example.org/tower"
@@ -75,6 +77,33 @@ def test_a_follow_up_that_borrows_from_the_documents_stays_off_the_web(opened, s
     server.script(Grading=grading(None, route="web"))
     second = citewell.ask("Where does she live?", history=[first])
     assert ("Keller" in second.interpreted_as, searches(server)) == (True, [])
+
+
+def test_the_documents_own_spelling_stays_off_the_web(opened, server):
+    server.script({"/search": {"results": []}})
+    text = "The Kestrel Recovery Plan (KRP) covers outages.\n\nWe test the Kestrel Recovery Plan. Zorblatt runs it."
+    citewell = opened({"plan.txt": text}, model=None, web=True)
+    assert "kestrel" in str(citewell.ask("What does the KRP cost at Zorblat?").steps).lower()
+    citewell.faq(questions("Do you test the KRP? If so, how often?"))
+    assert len(searches(server)) > 1
+    assert not any(word in query.lower() for query in searches(server) for word in ("kestrel", "zorblatt"))
+
+
+def test_a_part_of_a_row_goes_to_the_web_as_it_was_asked():
+    part = Part("If so, how often?", "How often do you test the KRP?")
+    assert fresh_search("Do you test the Kestrel Recovery Plan (KRP)?", part)["web_queries"] == [part.text]
+
+
+def test_a_chat_model_rewrites_for_the_web_from_the_question_alone(opened, server):
+    citewell = opened({"team.txt": "Maria Keller approves all changes."}, web=True, max_attempts=6)
+    server.script({"/search": {"results": []}}, Writing=writing("Maria Keller approves all changes."))
+    server.script(
+        Judging=judging(addresses=False, remarks="It only names Maria Keller."),
+        Rewrite=lambda told: {"query": f"again {told}"},
+    )
+    citewell.ask("Who audits all changes?")
+    assert any(query.startswith("again") for query in searches(server))
+    assert "Keller" not in str(searches(server))
 
 
 def test_web_text_passes_the_same_gates(opened, server):

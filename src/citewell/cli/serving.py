@@ -37,7 +37,7 @@ def serve(
     collection: Collection = None,
     home: Home = None,
 ) -> None:
-    """Serve the web app and the HTTP API."""
+    """Serve the web app and the HTTP API. With --docs or a named collection, no other can be reached."""
 
     def announce(url: str) -> None:
         say(out, "citewell is at ", (url, "bold"), " (the API's documentation is at /docs). Stop it with Ctrl-C.")
@@ -47,14 +47,16 @@ def serve(
     with reporting():
         from citewell.jobs.workspace import Workspace
         from citewell.server import serving
+        from citewell.settings import load_settings
 
         listener = serving.listen(host, port)  # before a long ingest, rather than after it
         collection = chosen_collection(collection, docs)
+        is_named = "collection" in load_settings(collection=collection).model_fields_set
         services: dict[str, Any] = {"model": model, "validator": validator, "web": web, "max_error": max_error}
         with Workspace(home=home, collection=collection, **services) as workspace:
             if docs:
                 bring_up_to_date(workspace, docs, quiet=False)
-            serving.serve(workspace, listener, announce)
+            serving.serve(workspace, listener, announce, offers_all=not is_named)
     # Python would wait for a request that still hangs on a chat model. All else is stored and closed by now.
     if any(thread.name.startswith("request") for thread in threading.enumerate()):
         os._exit(0)
@@ -105,4 +107,4 @@ def mcp(
     with opened(
         home, collection, model=model, validator=validator, web=web, max_error=max_error, docs=docs, update=False
     ) as citewell:
-        serve_tools(citewell, (lambda: bring_up_to_date(citewell, docs, quiet=True)) if docs else None)
+        serve_tools(citewell, lambda: bring_up_to_date(citewell, docs, quiet=True) if docs else None)

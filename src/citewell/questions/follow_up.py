@@ -16,6 +16,7 @@ _PRONOUN = re.compile(
 # The "it" of "is it safe to …" or "how long does it take to …" stands for nothing.
 _EMPTY_IT = re.compile(r"\bit (?:\w+ ){1,2}(?:to|that|if|for \w+ to)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<=\s)(?!I\b)[A-Z][\w-]*(?: [A-Z][\w-]*)*")
+_TURNS_REPLAYED = 100
 
 
 def restate(question: str, history: Sequence[Answer]) -> str | None:
@@ -23,7 +24,8 @@ def restate(question: str, history: Sequence[Answer]) -> str | None:
     if not history:
         return None
     last = history[-1]
-    earlier = last.interpreted_as or last.question
+    if not words(earlier := last.interpreted_as or last.question):
+        return None
     ellipsis = _ELLIPSIS.fullmatch(question)
     if ellipsis and not WH_WORDS & set(words(ellipsis[1])) and parse_question(ellipsis[1]).shape != "yes_no":
         return _with_new_part(earlier.rstrip("?.! "), ellipsis[1]) + "?"
@@ -41,6 +43,29 @@ def restate(question: str, history: Sequence[Answer]) -> str | None:
         return None
     topic += "'s" if pronoun[0].lower() in ("its", "their", "his") else ""
     return question[: pronoun.start()] + topic + question[pronoun.end() :]
+
+
+def needs_the_documents(question: str, history: Sequence[Answer]) -> bool:
+    """Whether a follow-up, once restated, may hold words of the documents.
+
+    The conversation is played again with nothing but the questions as they were typed, and what the web answered.
+    Only if that gives the same restatement is it known to owe nothing to the documents.
+    """
+    if (restated := restate(question, history)) is None:
+        return False
+    public: list[Answer] = []
+    for turn in history[-_TURNS_REPLAYED:]:
+        read_as = restate(" ".join(turn.question.split()), public)
+        answer = {} if _is_from_the_web(turn) else {"status": "no_answer", "text": ""}
+        public = [turn.model_copy(update={"interpreted_as": read_as, **answer})]
+    return restated != restate(question, public)
+
+
+def _is_from_the_web(answer: Answer) -> bool:
+    """An answer that rests on the web may rest on documents too."""
+    citations = [citation for claim in answer.claims for citation in claim.citations]
+    quoted = {word for citation in citations for word in words(citation.quote)}
+    return answer.basis == "web" and len({each.source for each in citations}) == 1 and set(words(answer.text)) <= quoted
 
 
 _BARE_QUESTIONS = [[word] for word in WH_WORDS]

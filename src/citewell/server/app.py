@@ -27,7 +27,8 @@ class Health(BaseModel):
     status: Literal["ok"] = "ok"
 
 
-def create_app(workspace: Workspace, desk: Desk, access: Access) -> FastAPI:
+def create_app(workspace: Workspace, desk: Desk, access: Access, *, offers_all: bool = False) -> FastAPI:
+    """With `offers_all`, /v1 answers from any collection of the store. No other route ever does."""
     app = FastAPI(
         title="citewell",
         summary='Checked, quoted answers from your own documents, or "I don\'t know".',
@@ -36,7 +37,7 @@ def create_app(workspace: Workspace, desk: Desk, access: Access) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.workspace, app.state.desk = workspace, desk
+    app.state.workspace, app.state.desk, app.state.offers_all = workspace, desk, offers_all
 
     @app.get("/api/health", tags=["health"])
     async def health() -> Health:

@@ -8,7 +8,7 @@ from citewell.domain import Answer, Citation, Passage, whereabouts
 
 # All that could make a link, an image, HTML, code, emphasis, a heading or a formula.
 _MARKUP = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>]|^(?=[-=]+$).|\$(?=.*\$)", re.MULTILINE)
-_FOOTER = re.compile(r"Answer ([0-9a-f]{32})\W*$")
+_ANSWER_ID = r"Answer ([0-9a-f]{32})"
 
 
 def as_markdown(answer: Answer) -> str:
@@ -31,7 +31,11 @@ def as_markdown(answer: Answer) -> str:
 
 
 def answer_id_in(message: str) -> str | None:
-    return found[1] if (found := _FOOTER.search(message[-200:])) else None
+    return found[1] if (found := re.search(rf"{_ANSWER_ID}\W*$", message[-200:])) else None
+
+
+def holds_an_answer(message: str) -> bool:
+    return bool(re.search(_ANSWER_ID, message))
 
 
 def _quoted(text: str, origin: Citation | Passage) -> str:

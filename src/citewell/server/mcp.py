@@ -28,18 +28,19 @@ class Found(BaseModel):
     passages: list[Passage]
 
 
-def serve_tools(citewell: Citewell, prepare: Callable[[], None] | None) -> None:
-    """Until stdin closes. A client waits only briefly for the handshake, so `prepare` runs beside it."""
+def serve_tools(citewell: Citewell, refresh: Callable[[], None]) -> None:
+    """Until stdin closes. An assistant keeps it running for days, so `refresh` goes before each call."""
     server = MCPServer(
         "citewell", instructions=_INSTRUCTIONS, version=metadata.version("citewell"), log_level="WARNING"
     )
     reads = ToolAnnotations(read_only_hint=True)
-    prepared = ThreadPoolExecutor(1).submit(prepare or (lambda: None))
+    in_turn = ThreadPoolExecutor(1)
+    in_turn.submit(refresh)  # beside the handshake, for which a client waits only briefly
 
     @contextmanager
     def reported() -> Iterator[None]:
         try:
-            prepared.result()
+            in_turn.submit(refresh).result()
             yield
         except CitewellError as exc:  # the message of any other error is withheld from the client
             raise ToolError(str(exc)) from exc

@@ -1,4 +1,4 @@
-"""OpenAI's chat protocol, with each collection as a model."""
+"""OpenAI's chat protocol, with each collection that is served as a model."""
 
 import time
 import uuid
@@ -15,13 +15,15 @@ from citewell.domain import Answer, Step
 from citewell.errors import NotFoundError, UsageError
 from citewell.jobs.workspace import Workspace
 from citewell.questions.question import MAX_QUESTION_LENGTH, validate
-from citewell.server.chat_text import answer_id_in, as_markdown
+from citewell.server.chat_text import answer_id_in, as_markdown, holds_an_answer
 from citewell.server.errors import described, openai_problem, problem
 from citewell.server.wiring import TheDesk, TheWorkspace
 from citewell.server.work import OnStep
 from citewell.unicode import well_formed
 
 router = APIRouter()
+
+_TURNS_KEPT = 100
 
 
 class Model(BaseModel):
@@ -109,18 +111,18 @@ class Chunk(_Reply):
 
 
 @router.get("/models")
-def models(workspace: TheWorkspace) -> Models:
-    """Every collection in the store, the server's own first."""
-    return Models(data=[Model(id=name) for name in _names(workspace)])
+def models(request: Request, workspace: TheWorkspace) -> Models:
+    """The server's own collection and, unless it was started for that one, the store's others."""
+    return Models(data=[Model(id=name) for name in _names(request, workspace)])
 
 
 @router.get("/models/{model}")
-def model(model: str, workspace: TheWorkspace) -> Model:
-    return Model(id=_collection(workspace, model).collection)
+def model(model: str, request: Request, workspace: TheWorkspace) -> Model:
+    return Model(id=_collection(request, workspace, model).collection)
 
 
 @router.post("/chat/completions", response_model=Completion, responses={200: {"content": {"text/event-stream": {}}}})
-async def chat_completions(body: ChatBody, workspace: TheWorkspace, desk: TheDesk) -> Any:
+async def chat_completions(body: ChatBody, request: Request, workspace: TheWorkspace, desk: TheDesk) -> Any:
     """Answers the last user message. A stream carries no text until the answer has passed its checks."""
     turns = [message for message in body.messages if message.role in ("user", "assistant")]
     if not turns or turns[-1].role != "user":
@@ -128,10 +130,12 @@ async def chat_completions(body: ChatBody, workspace: TheWorkspace, desk: TheDes
     if isinstance(turns[-1].content, list) and any(part.type != "text" for part in turns[-1].content):
         raise UsageError("citewell takes a question as text only. Leave out the attachment, or ingest it first.")
     question = validate(turns[-1].text)
-    collection = await run_in_threadpool(_collection, workspace, body.model)
+    collection = await run_in_threadpool(_collection, request, workspace, body.model)
+    # A front end pastes earlier answers, quotes and all, into a request for a title. Narrowed, it stays off the web.
+    sources = "*" if holds_an_answer(question) else None
 
     def work(on_step: OnStep | None = None) -> Answer:
-        return collection.ask(question, _last_turn(collection, turns[:-1]), None, body.max_error, on_step)
+        return collection.ask(question, _history(collection, turns[:-1]), sources, body.max_error, on_step)
 
     if body.stream:
         return EventSourceResponse(_chunks(desk.follow(work), body), sep="\n")
@@ -167,23 +171,37 @@ async def _chunks(progress: AsyncGenerator[Step | Answer, None], body: ChatBody)
     yield "[DONE]"
 
 
-def _names(workspace: Workspace) -> list[str]:
-    return list(dict.fromkeys([workspace.collection, *workspace.collections()]))
+def _names(request: Request, workspace: Workspace) -> list[str]:
+    others = workspace.collections() if request.app.state.offers_all else {}
+    return list(dict.fromkeys([workspace.collection, *others]))
 
 
-def _collection(workspace: Workspace, name: str) -> Workspace:
-    if name != workspace.collection and name not in (names := _names(workspace)):
+def _collection(request: Request, workspace: Workspace, name: str) -> Workspace:
+    if name != workspace.collection and name not in (names := _names(request, workspace)):
         raise NotFoundError(f"There is no such model. Name a collection: {', '.join(names[:20])}.")
     return workspace.of(name)
 
 
-def _last_turn(workspace: Workspace, earlier: list[Message]) -> list[Answer]:
-    """What a follow-up refers to. It only helps to restate the question, and is never evidence."""
-    asked = next((each.text for each in reversed(earlier) if each.role == "user"), "")
-    said = earlier[-1].text if earlier and earlier[-1].role == "assistant" else ""
-    if (answer_id := answer_id_in(said)) and (known := workspace.entries.by_id([answer_id])):
-        return [known[answer_id]]
-    if not any(map(str.isalnum, asked)) or len(asked) > MAX_QUESTION_LENGTH:
-        return []
+def _history(workspace: Workspace, earlier: list[Message]) -> list[Answer]:
+    """What a follow-up refers to, oldest first. It only helps to restate the question, and is never evidence."""
+    exchanges = [["", ""]]
+    for message in earlier:
+        if message.role == "user":
+            exchanges.append([message.text, ""])
+        else:
+            exchanges[-1][1] = message.text
+    exchanges = exchanges[-_TURNS_KEPT:]
+    known = workspace.entries.by_id([answer_id for _, said in exchanges if (answer_id := answer_id_in(said))])
+    turns: list[Answer] = []
+    for asked, said in exchanges:
+        turn = known.get(answer_id_in(said) or "") or _foreign_turn(asked, said)
+        turns = [*turns, turn] if turn else []
+    return turns
+
+
+def _foreign_turn(asked: str, said: str) -> Answer | None:
+    """A turn that is not in the history. None if it is no question, so that nothing can follow from it."""
+    if not any(map(str.isalnum, asked)) or len(asked) > MAX_QUESTION_LENGTH or holds_an_answer(asked):
+        return None
     turn = {"question": asked, "text": said.partition("\n")[0], "status": "answered" if said else "no_answer"}
-    return [Answer.model_validate({"id": "", "confidence": "LOW", "max_error": 0.1, "attempts": 1, **turn})]
+    return Answer.model_validate({"id": "", "confidence": "LOW", "max_error": 0.1, "attempts": 1, **turn})

@@ -45,14 +45,14 @@ def listen(host: str, port: int) -> Listener:
     return Listener(bound, access)
 
 
-def serve(workspace: Workspace, listener: Listener, announce: Callable[[str], None]) -> None:
+def serve(workspace: Workspace, listener: Listener, announce: Callable[[str], None], *, offers_all: bool) -> None:
     """Returns after Ctrl-C."""
     setup = workspace.setup()
     waits_for_services = setup.model or setup.validator or setup.web
     log_as_json()
     workspace.start()
     with closing(Desk(MOST_ADMITTED if waits_for_services else _LOCAL_WIDTH)) as desk:
-        app = create_app(workspace, desk, listener.access)
+        app = create_app(workspace, desk, listener.access, offers_all=offers_all)
         config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_GRACE_S)
         _keep_responsive()
         announce(listener.url)

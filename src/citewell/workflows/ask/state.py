@@ -80,6 +80,7 @@ class AskState(AskInput, AskOutput, total=False):
     part: Part | None
     results: list[PartResult]
     queries: list[str]
+    # The user's own words, then a chat model's rewrites of them alone.
     web_queries: list[str]
     # Narrowed to some documents, or holding their words. Such a question never goes to the web.
     is_private: bool
@@ -116,7 +117,8 @@ def fresh_search(asked: str, part: Part | None = None) -> AskState:
         "reading": reading,
         "part": part,
         "queries": [reading.text + examples],
-        "web_queries": [asked],
+        # A part may be `asked` in the documents' spelling, which the web must not see.
+        "web_queries": [part.text if part else asked],
         "found": {},
         "relevant": {},
         "already_read": set(),

@@ -25,6 +25,7 @@ from typer.testing import CliRunner
 
 from citewell import Citewell
 from citewell.cli.commands import app
+from citewell.models import hub
 
 EXAMPLES = Path(__file__).parent.parent / "examples" / "docs"
 
@@ -46,9 +47,9 @@ for name in [name for name in os.environ if name.startswith(SERVICES)]:
     if name != "CITEWELL_CACHE":
         del os.environ[name]
 
-# Only downloads use the machine's proxy. NO_PROXY also overrules the system's settings.
+# Only downloads use the machine's proxy. Any NO_PROXY also overrules the system's settings.
 PROXIES = {name: os.environ.pop(name) for name in list(os.environ) if name.lower().endswith("_proxy")}
-os.environ["NO_PROXY"] = "*"
+os.environ["NO_PROXY"] = "nowhere.invalid"
 
 
 @contextmanager
@@ -58,6 +59,9 @@ def downloading():
         for name, value in PROXIES.items():
             patch.setenv(name, value)
         yield
+
+
+hub.commit_of, hub.first_of = map(downloading(), (hub.commit_of, hub.first_of))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -77,8 +81,7 @@ def examples(tmp_path_factory):
         patch.chdir(tmp_path_factory.mktemp("no-dotenv"))
         citewell = Citewell(tmp_path_factory.mktemp("examples"))
     with citewell:
-        with downloading():
-            assert [finding for finding in citewell.doctor(download=True) if finding.status == "failed"] == []
+        assert [finding for finding in citewell.doctor(download=True) if finding.status == "failed"] == []
         citewell.ingest(EXAMPLES)
         yield citewell
 

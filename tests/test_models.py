@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import EXAMPLES, downloading, run_citewell
+from conftest import EXAMPLES, run_citewell
 from programs import IS_CI
 
 from citewell import Citewell, CitewellError
@@ -22,8 +22,6 @@ TASKS = {row["model"]: row["task"] for row in RECORDED}
 def assert_matches_transformers(name, recorded_as):
     task = TASKS[recorded_as]
     encoder = Encoder(ModelSource(name, task, load_settings().cache), max_tokens=512, side_by_side=False)
-    with downloading():
-        encoder.source.prepare()
     for row in (row for row in RECORDED if row["model"] == recorded_as):
         output = encoder.run([encoder.tokenizer.encode(*row["pair"])])[0]
         values = output.mean(axis=0) if task == "embed" else output.ravel()

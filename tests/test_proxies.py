@@ -20,8 +20,6 @@ ADDRESSES = {"groq": "GROQ_BASE_URL", "openai": "OPENAI_BASE_URL", "ollama": "OL
 
 @pytest.fixture
 def behind(monkeypatch):
-    monkeypatch.setenv("NO_PROXY", "elsewhere.invalid")
-
     def name_proxy(url):
         for name in "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY":
             monkeypatch.setenv(name, url)

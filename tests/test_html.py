@@ -76,6 +76,7 @@ def test_hidden_text_is_left_out_with_a_warning(css, attributes):
         ("[data-aos] {opacity: 0}", 'data-aos="fade-up"'),
         ("body {font-size: 0} p {font-size: 14px}", ""),
         ("body {background: url(night.jpg)} p {color: white}", ""),
+        ("body {position: relative} body::before {content: ''; background: black} p {color: white}", ""),
         ("p {color: transparent; background: linear-gradient(red, blue)}", ""),
         *(("", f'class="{names}"') for names in ("hidden md:block", "d-none d-lg-flex", "hidden-xs", "d-print-none")),
         *(("", f'class="{names}"') for names in ("overflow-hidden", "max-md:hidden", "sr-only md:not-sr-only")),
@@ -165,6 +166,8 @@ def test_a_tab_names_its_panel():
         ("<label for=n>Notice</label><input id=n value='35 days'>", ["Notice: 35 days"]),
         ("<div><label for=n>Notice *</label></div><div><input id=n value='35 days'></div>", ["Notice: 35 days"]),
         ("<div><input id=n value=Ann><label for=n>Name</label></div>", ["Name: Ann"]),
+        ("<label for=n>Notice</label><input id=n value=35><small>In days</small>", ["Notice: 35", "In days"]),
+        ("<pre><input type=checkbox checked>go()<button>Copy</button></pre><input name=q>", ["go()"]),
         ("<label>Pay within <input value=30> days.</label>", ["Pay within 30 days."]),
         ("<label>Name:</label><input value=Ann> <label>Age:</label><input>", ["Name: Ann", "Age: ____"]),
         ("<label>Notice <input placeholder='30 days'></label>", ["Notice: ____"]),
@@ -202,7 +205,8 @@ def test_a_list_is_numbered_as_it_shows(attributes, second, labels):
 
 
 def test_numbers_and_words_that_a_stylesheet_adds_are_read():
-    css = """ol {counter-reset: item; list-style: none} li::before {counter-increment: item; content: counters(item, ".")}
+    css = """ol {counter-reset: item; list-style: none}
+    li::before {counter-increment: item; content: counters(item, ".")}
     .price::before {content: "$"} .price::after {content: " a " attr(data-per)} p::after {content: "\\f101"}"""
     page = "<ol><li>Term<li>Fees<ol><li>Due<li>Late</ol><li>Law</ol><p><a class=price data-per=year>40</a></p>"
     assert lines(page, css) == [*("1 Term", "2 Fees", "  2.1 Due", "  2.2 Late", "3 Law", "$40 a year")]
@@ -258,6 +262,11 @@ def test_code_keeps_its_lines(code):
         ("<div style='display: flex'><div>Seats</div><div>12</div></div>", ["Seats 12"]),
         ("<span style='display: block'>Room 1</span><span>2 seats</span>", ["Room 1", "2 seats"]),
         ("<p style='white-space: pre-line'>Room 1\n2 seats</p>", ["Room 1", "2 seats"]),
+        ("<p>$250<sup>1</sup>5 seats<span style='margin-left: 8px'>New</span>", ["$250 5 seats New"]),
+        ("<div style='display: grid; grid-template-columns: 1fr 2fr'><p>Seats<p>12<p>Rooms<p>3</div>",
+         ["Seats 12", "Rooms 3"]),
+        ("<div role=table><div role=row><b role=cell>Oslo</b><b role=cell>12</b></div></div>", ["| Oslo | 12 |"]),
+        ("<table><tr><td>Steps<td><ol start=3><li>Sign<li>Pay</ol></table>", ["| Steps | 3. Sign; 4. Pay |"]),
         ("<p>Seen.</p><video>No video.</video><iframe>No frames.</iframe>", ["Seen."]),
         ("<p>Seen.</p></body></html><p>Added.</p>", ["Seen.", "Added."]),
         ("<p>One\x0b<b hidden>x</b>two&#8;.</p>", ["One two ."]),

@@ -115,6 +115,10 @@ def test_text_after_an_attachment_is_read():
         assert mail(content).warnings == []
 
 
+def test_a_stray_nul_loses_no_text():
+    assert body(part("text/plain", "It is 9.\0")) == body(part("text/plain", "It is 9.".encode("utf-16"))) == "It is 9."
+
+
 def test_the_plain_copy_stands_in_for_a_picture():
     assert body(multipart("alternative", part("text/plain", "Sale."), part("text/html", "<img src=a>"))) == "Sale."
 

@@ -72,6 +72,13 @@ def payload_of(part: Message) -> bytes:
     return payload if isinstance(payload, bytes) else b""
 
 
+def text_bytes_of(part: Message) -> bytes:
+    """A mail program shows a text that has a stray NUL."""
+    data = payload_of(part)
+    is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff")) or part.get_content_charset("").startswith("utf-16")
+    return data if is_wide else data.replace(b"\0", b"")
+
+
 def is_encrypted(part: Message) -> bool:
     kind = part.get_content_type()
     return bool(_ENCRYPTED.fullmatch(kind) or (kind.startswith("text/") and _PGP_MESSAGE.search(payload_of(part))))

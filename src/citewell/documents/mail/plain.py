@@ -10,6 +10,7 @@ from citewell.english import trimmed
 
 _QUOTE_MARKS = re.compile(r"^>(?: ?>)* ?")
 _QUOTED_WORDS = re.compile(r">(?: ?>)? ?(?:[^\W\d]|[-*•\"“(]|$)")
+_LINE_WITH_WORDS = re.compile(r"^.*[^\W_].*", re.MULTILINE)
 _SIGNED = re.compile(
     r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:\w+: .*\n)*\n((?s:.*?))"
     r"^-----BEGIN PGP SIGNATURE-----(?s:.*?)-----END PGP SIGNATURE-----",
@@ -56,7 +57,7 @@ def _without_headings(outline: Outline) -> Outline:
     at = 0
     for index, block in enumerate([*outline.blocks, None]):
         stop = outline.text.rfind("\n", 0, block.start) + 1 if block else len(outline.text)
-        for line in re.compile(r".*[^\W_].*").finditer(outline.text, at, max(at, stop)):
+        for line in _LINE_WITH_WORDS.finditer(outline.text, at, max(at, stop)):
             blocks.append(Block("paragraph", *trimmed(outline.text, *line.span())))
         if block:
             moved[index], at = len(blocks), block.end

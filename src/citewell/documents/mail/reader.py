@@ -11,7 +11,15 @@ from citewell.documents.decoding import decoded
 from citewell.documents.dispatch import read_attachment, read_document
 from citewell.documents.formats import Reading
 from citewell.documents.mail.headers import Headers, charset_of
-from citewell.documents.mail.parts import attached_mail, inner_parts, is_encrypted, payload_of, shown_parts, with_suffix
+from citewell.documents.mail.parts import (
+    attached_mail,
+    inner_parts,
+    is_encrypted,
+    payload_of,
+    shown_parts,
+    text_bytes_of,
+    with_suffix,
+)
 from citewell.documents.mail.plain import plain_outline, unflowed
 from citewell.documents.markup import decoded_markup, drop_unseen, parsed, write_markup
 from citewell.documents.outline import EARLIER_MESSAGE, Block, Outline
@@ -112,7 +120,7 @@ class _Mail:
         if kind == "text/rtf":
             return read_document("rtf", payload_of(part), self._reading)
         if kind == "text/html":
-            markup, _, warnings = decoded_markup(payload_of(part), self._reading.encoding, charset_of(part))
+            markup, _, warnings = decoded_markup(text_bytes_of(part), self._reading.encoding, charset_of(part))
             root, composer = parsed(markup), Composer()
             composer.warnings += [*warnings, *drop_unseen(root)]
             write_markup(root, composer)
@@ -127,7 +135,7 @@ class _Mail:
         return plain_outline(text)
 
     def _text(self, part: Message) -> str:
-        text, _, warnings = decoded(payload_of(part), self._reading.encoding, charset_of(part))
+        text, _, warnings = decoded(text_bytes_of(part), self._reading.encoding, charset_of(part))
         self._warnings += warnings
         return text
 

@@ -114,7 +114,12 @@ def _has_glyph(text: str) -> bool:
 
 def _put_beside_label(field: Element, label: Element | None) -> None:
     following = field.getnext()
-    if following is not None and following.tag == "label" and following is not label and not (field.tail or "").strip():
+    if (
+        following is not None
+        and following.tag in ("label", "small")
+        and following is not label
+        and not (field.tail or "").strip()
+    ):
         field.addnext(field.makeelement("br"))
     if (text := _label_to_join(field, label)) is not None:
         said = text.rstrip(" \n\t\xa0*")
@@ -129,7 +134,8 @@ def _label_to_join(field: Element, label: Element | None) -> Text | None:
     nearest = _nearest_text(field, "preceding")
     if before := text_before(field).strip():
         is_named = label is not None or field.getparent().tag == "label"
-        return nearest if is_named and before[-1].isalpha() and not text_after(field).strip() else None
+        is_last = (label is not None and label is field.getprevious()) or not text_after(field).strip()
+        return nearest if is_named and is_last and before[-1].isalpha() else None
     if label is not None and label not in field.iterancestors():
         return next(reversed(label.xpath(".//text()[normalize-space()]")), None)
     if nearest is None or text_after(field).strip():

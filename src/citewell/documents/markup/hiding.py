@@ -14,7 +14,7 @@ _SMALLEST_LETTER_PX = 2.5
 _WHITE = 1.0, 1.0, 1.0, 1.0
 # What waits for a script or an animation to bring it in, as soon as the page loads or scrolls.
 _COMES_IN = re.compile(r"\b(?:fade-?(?:in|up)|reveal|wow|animate|aos|elementor-invisible)", re.IGNORECASE)
-_MARKS_OF_COMING_IN = {"data-aos", "data-w-id", "data-framer-appear-id", "data-animate", "x-cloak", "v-cloak"}
+_MARKS_OF_COMING_IN = {"data-aos", "data-w-id", "data-framer-appear-id", "data-animate"}
 _STREAMED_BY_REACT = re.compile(r"S:\w+")
 _MENU = re.compile(
     r"(?<![a-z])(?:nav|navbar|navigation|(?:sub)?menu|dropdown|cookies?|consent|tooltip|search)(?![a-z])"
@@ -40,18 +40,19 @@ class _Look(NamedTuple):
 
 def drop_hidden(root: Element, styles: dict[Element, Style], *, has_all_styles: bool) -> list[str]:
     """Returns the texts that went, apart from those of menus and buttons."""
-    return _Hiding(root, styles).drop(_Look(background=_WHITE if has_all_styles else None))
+    return _Hiding(root, styles, has_all_styles).drop()
 
 
 class _Hiding:
-    def __init__(self, root: Element, styles: dict[Element, Style]) -> None:
-        self._root, self._styles = root, styles
+    def __init__(self, root: Element, styles: dict[Element, Style], has_all_styles: bool) -> None:
+        self._root, self._styles, self._has_all_styles = root, styles, has_all_styles
         self._folds = Folds(root, self._is_shown)
         self._unfolded: set[Element] = set()
         self._labelled = {*root.xpath("//label/@for")}
         self._has_old_rules = not root.getroottree().docinfo.doctype
 
-    def drop(self, canvas: _Look) -> list[str]:
+    def drop(self) -> list[str]:
+        canvas = _Look(background=_WHITE if self._has_all_styles else None)
         gone, blanked, boxes, waiting = [], [], [], [(self._root, canvas)]
         while waiting:
             element, outer = waiting.pop()
@@ -100,8 +101,9 @@ class _Hiding:
         if element.tag in ("html", "body") or _STREAMED_BY_REACT.fullmatch(element.get("id", "")):
             return True
         is_animated = style.get("animation", "none") != "none" or _COMES_IN.search(element.get("class", ""))
-        if (is_animated or _MARKS_OF_COMING_IN & {*element.attrib}) and not self._takes_no_room(element):
-            return pixels(style.get("opacity", "")) == 0 or style.get("visibility") == "hidden"
+        is_faded = pixels(style.get("opacity", "")) == 0 or style.get("visibility") == "hidden"
+        if is_faded and (is_animated or _MARKS_OF_COMING_IN & {*element.attrib}) and not self._takes_no_room(element):
+            return True
         return (UNFOLDS in style and element.tag in BLOCKS) or self._folds.unfolds(element)
 
     def _is_shown(self, control: Element) -> bool:
@@ -122,6 +124,8 @@ class _Hiding:
 
     def _look_of(self, element: Element, look: _Look) -> _Look:
         style = self._styles.get(element, {})
+        if not self._has_all_styles and element.get("class"):
+            look = look._replace(background=None)
         if not style and element.tag not in _OWN_LOOK:
             return look
         is_invisible, is_tiny, colour, background = look
@@ -136,9 +140,8 @@ class _Hiding:
             colour = colour if named == "inherit" else _colour(named)
         elif element.tag in _OWN_COLOURS:
             colour = None
-        is_over_more = (
-            style.get("position") in ("absolute", "fixed") or element.get("background") or element.tag == "mark"
-        )
+        # It may lie over a picture.
+        is_over_more = style.get("position", "static") != "static" or element.get("background") or element.tag == "mark"
         if is_over_more or style.get("background-image", "none") != "none":
             background = None
         elif (named := style.get("background") or element.get("bgcolor", "none")) not in ("none", "transparent"):

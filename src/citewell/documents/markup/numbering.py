@@ -78,6 +78,7 @@ def _generated(element: Element, style: Style, pseudo: str, counters: _Counters)
         return ""
     text = CONTROLS.sub(" ", "".join(_pieces(element, style[f"{pseudo}content"], counters)))
     is_icon = len(text) == 1 and text.isalpha() and f"{pseudo}font-family" in style
+    is_icon |= text.strip() in ("☐", "☑", "☒") and bool(element.xpath("ancestor-or-self::label"))  # its input says it
     return text if _SAYS_SOMETHING.search(text) and not is_icon else ""
 
 

@@ -9,7 +9,7 @@ _LINKED_MARKS = (
     "|//a[sup][normalize-space() = normalize-space(sup)]"
     "|//a[contains(@role, 'noteref') or contains(@role, 'backlink') or contains(@class, 'footnote')"
     " or contains(@class, 'noteref') or contains(@class, 'fnanchor') or @*[name() = 'epub:type'] = 'noteref']"
-    "[string-length(normalize-space()) < 6]"
+    "[string-length(normalize-space()) < 6]|//a[starts-with(@href, '#')][starts-with(., '[')][string-length() < 6]"
 )
 _MARK = re.compile(r"\[[^\]]{1,30}\]|\(?(?:\d{1,3}|[a-z]|[*†‡§]+)\)?(?:\s*[,–]\s*(?:\d{1,3}|[a-z]))*")
 _MONEY = re.compile(r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF))\s?\d[\d,.]*$")
@@ -26,9 +26,8 @@ _RAISED_AFTER_A_FIGURE = re.compile(r"(\S{0,20}[\d%])([⁰¹²³⁴-⁹]+)(?![/�
 
 def settle_raised_text(root: Element) -> None:
     for mark in root.xpath(_LINKED_MARKS):
-        mark.drop_tree()
-    for mark in root.xpath("//a[starts-with(@href, '#')][starts-with(., '[')][string-length() < 6]"):
-        mark.drop_tree()
+        set_text(mark, " " * text_after(mark)[:1].isalnum())
+        mark.tag = "span"
     raised = [(each, each.text_content().strip()) for each in root.iter("sup")]
     notes = {text for each, text in raised if not text_before(each).strip()}
     for element, text in raised:
@@ -50,6 +49,10 @@ def _unless_a_mark(found: re.Match[str]) -> str:
 
 def _as_shown(element: Element, text: str, *, is_noted: bool) -> str:
     before, after = text_before(element), text_after(element)
+    if not any(map(str.isalnum, text)) and not _MARK.fullmatch(text):
+        return text
+    if text in ("o", "0") and re.match(r"[CF]\b", after):
+        return "°"
     if text.isdigit() and re.match(r"[/⁄]\d", after):
         return " " * before[-1:].isdigit() + text
     if not before.strip():
@@ -68,7 +71,7 @@ def _as_shown(element: Element, text: str, *, is_noted: bool) -> str:
     is_ending = (
         text in ("e", "o", "a") and not is_noted and re.search(r"(?<![\w$€£.,])(?:\d{1,2}|[Nn]|[IVX]+)$", before)
     )
-    return "" if _MARK.fullmatch(text) and not is_ending else text
+    return " " * after[:1].isalnum() if _MARK.fullmatch(text) and not is_ending else text
 
 
 def _is_exponent(before: str, text: str, *, is_noted: bool) -> bool:

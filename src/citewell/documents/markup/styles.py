@@ -23,7 +23,7 @@ _PROPERTIES = word_set(
     """animation background clip clip-path color content content-visibility counter-increment counter-reset display
     flex-direction font-family font-size height left list-style-type margin-left margin-top max-height max-width opacity
     overflow padding-bottom position right scale text-decoration text-indent top transform vertical-align visibility
-    white-space width background-image"""
+    white-space width background-image float grid-template-columns margin-right padding-left padding-right"""
 )
 _SAME_AS = {
     "animation-name": "animation",

@@ -19,6 +19,8 @@ _SHOWN = "block|inline|inline-block|flex|inline-flex|grid|inline-grid|table|tabl
 _PLAIN = {
     **{name: {"display": "none"} for name in _HIDING},
     **{name: {"clip-path": "inset(50%)"} for name in _OUT_OF_SIGHT},
+    "flex-col": {"flex-direction": "column"},
+    "flex-column": {"flex-direction": "column"},
     "not-sr-only": {"clip-path": "none"},
     "invisible": {"visibility": "hidden"},
     "is-invisible": {"visibility": "hidden"},

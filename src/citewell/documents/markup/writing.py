@@ -106,6 +106,8 @@ def _pieces(element: Element) -> Iterator[str]:
 def _inline(element: Element) -> Iterator[str]:
     edge = "\0" * breaks_line(element)
     yield edge
+    if element.tag == "li" and (label := labels_of(element.getparent()).get(element)):
+        yield f"{label} "
     yield from _pieces(element)
     yield edge
 

@@ -285,15 +285,16 @@ def test_outlook_keeps_the_senders_time_zone():
 @pytest.mark.parametrize(
     "rtf",
     [
-        rb"{\rtf1\ansi\ansicpg1250 In \'a3\'f3d\'9f it is 9 \u8364?.\par}",
+        rb"{\rtf1\ansi\ansicpg1250 In \'a3\'f3d\'9f it is 9 \u8364?\u-10179?\u-8697?.\par}",
         rb"{\rtf1\ansi\ansicpg1252\fromhtml1{\fonttbl{\f0\fswiss Arial;}{\f1\fcharset238 Arial;}}{\*\htmltag64 <p>}"
-        rb"\htmlrtf {\b x\htmlrtf0 In \htmlrtf{\f1\htmlrtf0 \'a3\'f3d\'9f\htmlrtf}\htmlrtf0  it is 9 \u8364?."
+        rb"\htmlrtf {\b x\htmlrtf0 In \htmlrtf{\f1\htmlrtf0 \'a3\'f3d\'9f\htmlrtf}\htmlrtf0 "
+        rb" it is 9 \u8364?\u-10179?\u-8697?."
         rb"{\*\htmltag84 <i hidden>}Or 8.{\*\htmltag92 </i>}\htmlrtf\par}\htmlrtf0}",
     ],
     ids=["written as RTF", "wrapped HTML"],
 )
 def test_a_body_that_is_only_compressed_rtf_is_read(rtf):
-    assert outlook({0x1009: compressed_rtf.compress(rtf)}).text == "Van\n\nIn Łódź it is 9 €."
+    assert outlook({0x1009: compressed_rtf.compress(rtf)}).text == "Van\n\nIn Łódź it is 9 €😇."
 
 
 def test_outlooks_meetings_signed_mail_and_links():

@@ -66,7 +66,7 @@ def wrapped_html(rtf: bytes) -> str:
         elif word == b"u":
             text, to_skip = chr(int(number or 32) % 0x10000), group.stand_ins
         elif data := run or bytes.fromhex(byte.decode()):
-            pieces.append((group.code_page, data[to_skip:]))
+            pieces += [(group.code_page, data[to_skip:])] * (len(data) > to_skip)
             to_skip = max(to_skip - len(data), 0)
         elif sign in (b"\\", b"{", b"}"):
             pieces.append((group.code_page, sign))  # it may be the second byte of a Japanese letter

@@ -152,8 +152,9 @@ def _nearest_text(element: Element, side: str) -> Text | None:
 def _fills_a_cell(element: Element, is_of_data: Callable[[Element], bool]) -> bool:
     """Where its row and its column say what it is."""
     cell = next(element.iterancestors("td", "th"), None)
-    table = None if cell is None else next(cell.iterancestors("table"), None)
-    return table is not None and cell.text_content().strip() == element.text_content().strip() and is_of_data(table)
+    if cell is None or cell.text_content().strip() != element.text_content().strip():
+        return False
+    return any(map(is_of_data, cell.xpath("ancestor::table[1]")))
 
 
 def _put_boxes_beside_labels(root: Element, is_of_data: Callable[[Element], bool]) -> None:

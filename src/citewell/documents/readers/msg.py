@@ -64,7 +64,8 @@ def _as_mail(stored: Storage, reading: Reading) -> Message:
     )
     is_signed = "smime" in stored.text(_CLASS).lower()  # then the attachment is the whole mail
     parts = [*_invitation(stored), *attachments]
-    mail.set_payload(parts if is_signed and len(parts) == 1 and not parts[0].get_filename() else [body, *parts])
+    for part in parts if is_signed and len(parts) == 1 and not parts[0].get_filename() else [body, *parts]:
+        mail.attach(part)
     return mail
 
 
@@ -122,7 +123,7 @@ def _invitation(stored: Storage) -> Iterator[Message]:
 def _attachment(stored: Storage, reading: Reading, body: bytes) -> Message:
     for embedded in stored.within(f"__substg1.0_{_CONTENT:04X}000D", _EMBEDDED_HEADER_BYTES):
         part = _part("message/rfc822")
-        part.set_payload([_as_mail(embedded, reading)])
+        part.attach(_as_mail(embedded, reading))
         return part
     data, kind, name = stored.binary(_CONTENT), stored.text(_MEDIA_TYPE).lower(), stored.text(*_FILE_NAMES)
     if data is None:
@@ -130,7 +131,7 @@ def _attachment(stored: Storage, reading: Reading, body: bytes) -> Message:
             f"the attachment {name or 'without a name'} was not read: "
             "it is a link or an embedded object. Save it as a file"
         )
-        return _part("text/plain")
+        return _part("text/plain", b"")
     if kind == "multipart/signed":
         return parsed_mail(data)
     if name.lower() == "smime.p7m":
@@ -138,14 +139,15 @@ def _attachment(stored: Storage, reading: Reading, body: bytes) -> Message:
     is_picture = kind.startswith("image/") or name.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".emz", ".wmz"))
     identifier = stored.text(_CONTENT_ID)
     if is_picture and (stored.number(_IS_HIDDEN) & 1 or (identifier and f"cid:{identifier}".encode() in body)):
-        return _part("text/plain")
+        return _part("text/plain", b"")
     part = _part(kind if re.fullmatch(r"(?!m)[\w.+-]+/[\w.+-]+", kind) else "application/octet-stream", data)
     part.add_header("Content-Disposition", "attachment", filename=("utf-8", "", name))
     return part
 
 
-def _part(kind: str, content: bytes = b"") -> Message:
+def _part(kind: str, content: bytes | None = None) -> Message:
     part = Message(AS_BYTES)
     part["Content-Type"] = kind
-    part.set_payload(content)
+    if content is not None:
+        part.set_payload(content)
     return part

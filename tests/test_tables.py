@@ -1,5 +1,6 @@
 """Tables as people lay them out, and questions for one cell."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,8 @@ def test_a_csv_reads_the_same_however_it_is_laid_out(separator, above, between):
         (",2023,2024\nSales,10,20\n", "Sales, 2023: 10, 2024: 20."),
         ("Who,Who,Pay\nFirst,Last,Net\nAnn,Lee,5\n", "Who First: Ann, Who Last: Lee, Pay Net: 5."),
         ("Part,Mass,Price\n,kg,EUR\nNut,2,5\n", "Part: Nut, Mass kg: 2, Price EUR: 5."),
+        ("Part,Price,Tax\n,$,%\nNut,2,5\n", "Part: Nut, Price $: 2, Tax %: 5."),
+        ("```csv\nPart,Price\nNut,2\n```\n", "Part: Nut, Price: 2."),
         ("Van,Miles\nTipper,900\n\nVan,Load\nTipper,15\n", "Van: Tipper, Load: 15."),
         ("Name,City\nAnn,Oslo\n", "Name: Ann, City: Oslo."),
         ("Name,City,Floor\nAnn,Oslo,2\nBo,,\n", "Name: Bo,"),
@@ -185,3 +188,39 @@ def test_a_chat_model_cannot_answer_from_the_neighbouring_row(opened, server):
     citewell = opened({"orders.csv": "Invoice,Total\nINV-1042,226\nINV-1044,232\n"})
     assert citewell.ask("What is the total of invoice INV-1042?").status == "answered"
     assert citewell.ask("What is the total of invoice INV-1043?").status == "no_answer"
+
+
+@pytest.fixture(scope="module")
+def shown(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shown")
+    for name in "units.xlsx", "contracts.xlsx", "hidden.xlsx":
+        shutil.copy(Path(__file__).parent / "data" / "faults" / name, folder)
+    (folder / "staff.csv").write_text("Name,Salary,,City,Population\nAnn,51000,,Rome,2800000\nBo,62000,,Paris,2100000")
+    (folder / "vans.csv").write_text("Van,Mileage\nTipper,#REF!\nLuton,900\n")
+    with Citewell(folder / ".home") as citewell:
+        citewell.ingest(folder)
+        yield citewell
+
+
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("What is the retention of Logs?", "6 months"),
+        ("How long is the retention for Backups?", "35 days"),
+        ("What is the zip code of Backups?", "02134"),
+        ("Which product has a retention of 6 months?", "Logs"),
+        ("Which product has the zip code 00501?", "Logs"),
+        ("What is the fee of Acme?", "1,234.50 €"),
+        ("What is the monthly price of Pro?", "$24"),
+        ("What is the population of Paris?", "2100000"),
+        ("What is the salary of Bo?", "62000"),
+        ("What is the salary of Paris?", "I don't know."),
+        ("What is the population of Bo?", "I don't know."),
+        ("What is the internal cost of Pro?", "I don't know."),
+        ("What is the monthly price of Enterprise?", "I don't know."),
+        ("What is the value of Masked?", "I don't know."),
+        ("What is the mileage of the Tipper?", "I don't know."),
+    ],
+)
+def test_an_answer_is_what_the_sheet_shows(shown, question, text):
+    assert shown.ask(question).text == text

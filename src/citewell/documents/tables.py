@@ -1,40 +1,25 @@
 """Finds the tables in rows of cells: each one's title, its header, and the rows that belong to it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
 
-_FIGURE = re.compile(r"[-–−+(]?\s?(?:[A-Z]{0,3}[$€£¥₹]\s?)?[-−]?\d[\d,.'’ ]*\s?(?:%|[$€£¥₹]|[kKmM])?\)?")
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b.{0,12}")
+from citewell.documents.rows import RawRow, is_figure
+from citewell.documents.side_by_side import one_after_another
+
+__all__ = ["RawRow", "Table", "is_figure", "tables_in"]
+
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_DATE = re.compile(
+    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b.{0,25}"
+    rf"|(?:\w+, )?(?:\d\d?[-. ]+)?{_MONTH}[-. ]+(?:\d\d?, )?\d\d(?:\d\d)?\b.{{0,12}}"
+)
 _ROWS_SAMPLED = 12
 _HEADER_LEVELS = 3
 _LONGEST_UNIT = 10
+_UNIT_SIGNS = frozenset("$€£¥₹%")
 _LONGEST_LABEL, _LONGEST_TITLE_LINE = 100, 120
-
-
-class RawRow(NamedTuple):
-    """A merged cell's text stands in every cell that it covers. `is_marked` is for a row styled as a header."""
-
-    cells: list[str]
-    place: dict[str, Any] = {}  # noqa: RUF012 (never changed)
-    is_marked: bool = False
-    is_merged: bool = False
-
-    @property
-    def filled(self) -> set[int]:
-        return {at for at, cell in enumerate(self.cells) if cell}
-
-    @property
-    def is_one_text(self) -> bool:
-        return len(self.filled) == 1 or (self.is_merged and len({*self.cells} - {""}) == 1)
-
-    @property
-    def figures(self) -> set[int]:
-        """A year may be a column's name, so it is not counted."""
-        return {at for at, cell in enumerate(self.cells) if is_figure(cell) and not _YEAR.fullmatch(cell)}
 
 
 @dataclass
@@ -46,22 +31,25 @@ class Table:
     rows: list[tuple[RawRow, str]] = field(default_factory=list)
 
 
-def is_figure(cell: str) -> bool:
-    return bool(_FIGURE.fullmatch(cell))
-
-
 def tables_in(given: Sequence[RawRow], *, has_header: bool) -> Iterator[Table | RawRow]:
     """A row that is given back alone is a note."""
     width = max((len(row.cells) for row in given), default=0)
     rows = [row._replace(cells=row.cells + [""] * (width - len(row.cells))) for row in given]
+    title: list[str] = []
+    for part in one_after_another(rows):
+        title = yield from _stacked(part, title, has_header=has_header)
+
+
+def _stacked(rows: list[RawRow], title: list[str], *, has_header: bool) -> Generator[Table | RawRow, None, list[str]]:
+    """The tables that stand below each other. Returns the title that the last one has."""
     after_gap = {id(row) for before, row in pairwise(rows) if not before.filled}
-    rows, at, title = [row for row in rows if row.filled], 0, list[str]()
+    rows, at = [row for row in rows if row.filled], 0
     while at < len(rows):
         start = _first_full_row(rows, at)
         above = rows[at:start]
         if start == len(rows):
             yield from above
-            return
+            break
         levels = [above.pop()] if above and _is_upper_level(above[-1], rows[start]) else []
         yield from above
         # A later table with a short title of its own, such as a year, still stands under the first one's.
@@ -74,6 +62,7 @@ def tables_in(given: Sequence[RawRow], *, has_header: bool) -> Iterator[Table | 
         table = Table(", ".join(title), _joined(levels) if levels else None)
         at = _take_rows(table, levels, rows, start, after_gap)
         yield _without_empty_columns(table)
+    return title
 
 
 def _first_full_row(rows: Sequence[RawRow], start: int) -> int:
@@ -128,7 +117,10 @@ def _is_lower_level(levels: Sequence[RawRow], row: RawRow, below: RawRow) -> boo
     shared = [at for at in row.filled if at and above.cells[at] in ("", above.cells[at - 1])]
     first = min(above.filled | row.filled)
     names_figures = any(re.search(r"[^\W\d]", row.cells[at]) for at in below.figures)
-    are_units = names_figures and not row.cells[first] and all(len(cell) <= _LONGEST_UNIT for cell in row.cells)
+    has_signs = any(row.cells[at] in _UNIT_SIGNS for at in below.figures)
+    are_units = (
+        (names_figures or has_signs) and not row.cells[first] and all(len(cell) <= _LONGEST_UNIT for cell in row.cells)
+    )
     are_labels = row.is_marked or row.cells[first] in ("", above.cells[first]) or names_figures
     all_span = all(above.cells.count(cell) > 1 for cell in above.cells if cell) or (
         above.is_merged and not above.cells[first]

@@ -21,6 +21,7 @@ _OPENING = 2_000
 _CLOSE_WORD, _MOST_OTHER_WORDS = 0.45, 2
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _PERIOD = re.compile(r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*|[QH]\d|(?:FY ?)?\d+)\b")
+_ERROR = re.compile(r"#(?:N/A|[A-Z][A-Z/0_]+[!?])|Err:\d+")
 _SCALE = re.compile(r"\b[Ii]n (thousand|million|billion)s?(?: of \w+)?")
 # They ask for nothing that a row would have to say.
 _EMPTY_WORDS = keys_of(
@@ -47,7 +48,9 @@ class _Match(NamedTuple):
 
     @property
     def value(self) -> str:
-        return self.row.cells[self.column]
+        """A formula's error is no value."""
+        cell = self.row.cells[self.column]
+        return "" if _ERROR.fullmatch(cell) else cell
 
 
 def look_up(embedder: Embedder, question: Question, hits: Sequence[Hit]) -> Lookup | None:

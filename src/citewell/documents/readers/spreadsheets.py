@@ -2,49 +2,39 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 
 from citewell.documents.composer import Composer
-from citewell.documents.decoding import decode_text
+from citewell.documents.decoding import decoded
 from citewell.documents.formats import Reading
 from citewell.documents.outline import Outline
 from citewell.documents.separated import LINES_TRIED, Lines, separated
 from citewell.documents.tables import RawRow
-from citewell.documents.workbook.grid import Grid
-from citewell.english import counted
+from citewell.documents.word.symbols import with_plain_boxes
+from citewell.documents.workbook.grid import check_size
 from citewell.errors import DocumentError
 
-MAX_ROWS = 100_000
-
-_DEFAULT_NAME = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Blad) ?\d*")
+# Around a table that was copied from a chat or a page of Markdown.
+_FENCE = re.compile(r"\A```\w*(?=\n)|(?<=\n)```\s*\Z")
 
 
 def read_xlsx(data: bytes, reading: Reading) -> Outline:
-    from citewell.documents.workbook.reading import read_grids
+    from citewell.documents.workbook.opening import grids_in
+    from citewell.documents.workbook.writing import outline_of
 
-    grids, composer = read_grids(data), Composer()
-    _check_length(sum(len(grid.rows) for grid in grids))
-    for grid in grids:
-        if grid.is_hidden:
-            composer.warnings += [f"the hidden sheet {grid.name} was not read"] if grid.rows else []
-            continue
-        composer.at(sheet=grid.name)
-        composer.heading(1, "" if not grid.rows or _DEFAULT_NAME.fullmatch(grid.name or "") else grid.name or "")
-        composer.grid([*_rows(grid)], has_header=True)
-        if unsaved := len(grid.unsaved_formulas):
-            composer.warnings.append(
-                f"no saved result for {counted(unsaved, 'formula')} in {grid.name}. Open the file and save it again"
-            )
-    return composer.outline()
+    return outline_of(grids_in(data, reading))
 
 
 def read_csv(data: bytes, reading: Reading) -> Outline:
-    text, composer = decode_text(data), Composer()
-    _check_length(text.count("\n") // 20)  # before parsing; a cell may have many lines
-    lines, separator, _ = separated(text, _fit)
-    _check_length(len(lines))
+    (text, _, warnings), composer = decoded(data, reading.encoding), Composer()
+    composer.warnings += warnings
+    check_size(text.count("\n") // 20)  # before parsing; a cell may have many lines
+    lines, separator, _ = separated(_FENCE.sub("", text), _fit)
+    check_size(len(lines), len(lines) * max(map(len, lines), default=0))
     _check_widths(lines, separator)
-    composer.grid([RawRow(line, {"row": number}) for number, line in enumerate(lines, 1)], has_header=True)
+    composer.grid(
+        [RawRow([*map(with_plain_boxes, line)], {"row": number}) for number, line in enumerate(lines, 1)],
+        has_header=True,
+    )
     return composer.outline()
 
 
@@ -66,26 +56,3 @@ def _check_widths(lines: list[list[str]], separator: str) -> None:
             raise DocumentError(
                 f"row {number} has more cells than the rest. Put quotation marks around text with {separator!r}"
             )
-
-
-def _check_length(rows: int) -> None:
-    if rows > MAX_ROWS:
-        raise DocumentError(f"more than {MAX_ROWS:,} rows, which is the limit. Split it")
-
-
-def _rows(grid: Grid) -> Iterator[RawRow]:
-    columns = sorted({column for cells in grid.rows.values() for column in cells})
-    rows, spanning = {number: dict(cells) for number, cells in grid.rows.items()}, set()
-    for area in grid.merged:
-        if text := grid.text(area.top, area.left):
-            covered = [column for column in columns if area.left <= column <= area.right]
-            for number in rows.keys() & range(area.top, min(area.bottom, area.top + MAX_ROWS) + 1):
-                rows[number] |= dict.fromkeys(covered, text)
-                spanning |= {number} if len(covered) > 1 else set()
-    # One empty column stays where there were any, since it sets groups of columns apart.
-    kept = sorted({*columns, *(column + 1 for column in columns)})
-    for number in sorted(rows):
-        if number - 1 not in rows:
-            yield RawRow([])
-        cells = ["" if (number, column) in grid.struck else rows[number].get(column, "") for column in kept]
-        yield RawRow(cells, {"row": number}, number in grid.bold_rows, number in spanning)

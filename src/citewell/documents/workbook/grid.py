@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from citewell.errors import DocumentError
+
 Cell = tuple[int, int]
+
+LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
+MAX_ROWS, MAX_CELLS = 100_000, 10_000_000
 
 
 class Area(NamedTuple):
@@ -17,9 +22,20 @@ class Area(NamedTuple):
         return self.top <= cell[0] <= self.bottom and self.left <= cell[1] <= self.right
 
 
+class Control(NamedTuple):
+    """A check box, a radio button or a list that lies over a cell. `left` orders those of one cell."""
+
+    cell: Cell
+    left: float
+    text: str
+
+
 @dataclass
 class Grid:
-    """`rows` has only the cells that are not blank. A drop-down whose values cannot be read has none."""
+    """`rows` has all the cells that hold something, seen or not. A drop-down whose values cannot be read has none.
+
+    `looks` has what a cell shows, where that differs. `filtered_rows` are those of `hidden_rows` that a filter hides.
+    """
 
     name: str | None
     rows: dict[int, dict[int, str]]
@@ -31,6 +47,16 @@ class Grid:
     bold_rows: set[int] = field(default_factory=set)
     merged: list[Area] = field(default_factory=list)
     drop_downs: list[tuple[Area, list[str]]] = field(default_factory=list)
+    filtered_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    looks: dict[Cell, str] = field(default_factory=dict)
+    masked: set[Cell] = field(default_factory=set)
+    numbers: set[Cell] = field(default_factory=set)
+    tables: list[Area] = field(default_factory=list)
+    controls: list[Control] = field(default_factory=list)
+    unread_controls: int = 0
+    text_boxes: list[tuple[Cell, str]] = field(default_factory=list)
+    margins: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, name: str | None, lines: Sequence[Sequence[str]]) -> "Grid":
@@ -53,3 +79,9 @@ class Grid:
     def corner(self, cell: Cell) -> Cell:
         """The cell that shows in this one's place, if it is merged with others."""
         return next(((area.top, area.left) for area in self.merged if area.holds(cell)), cell)
+
+
+def check_size(rows: int, cells: int = 0) -> None:
+    for count, limit, name in (rows, MAX_ROWS, "rows"), (cells, MAX_CELLS, "cells"):
+        if count > limit:
+            raise DocumentError(f"more than {limit:,} {name}, which is the limit. Split it")

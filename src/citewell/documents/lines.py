@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from citewell.documents.forms import is_only_replies
 from citewell.documents.outline import Block, BlockKind, ends_with_colon
 from citewell.english import trimmed
 
@@ -105,6 +106,11 @@ class _BlockBuilder:
         self._open.clear()
 
     def _add_text(self, line: Line) -> None:
+        follows_text = self.blocks and not self._heading_is_empty and self.blocks[-1].kind in ("paragraph", "item")
+        if follows_text and is_only_replies(self._text[line.start : line.end]):
+            # "☐ Yes ☑ No" must never be parted from what it replies to.
+            self.blocks[-1] = replace(self.blocks[-1], end=trimmed(self._text, line.start, line.end)[1])
+            return
         marker = _MARKER.match(self._text, line.start, line.end)
         if marker and not (line.continues and self._only_looks_like_item(marker)):
             self._add_item(line, marker.end(), marker.lastgroup)

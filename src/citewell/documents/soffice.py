@@ -94,7 +94,7 @@ def _watch(folder: str, timeout_s: str, *command: str) -> None:
     own = {key: said for key, said in os.environ.items() if not key.startswith("PYTHON")} | {"TMPDIR": folder}
     unused = subprocess.DEVNULL
     office = subprocess.Popen(command, stdin=unused, stdout=unused, stderr=unused, env=own, start_new_session=True)
-    orphaned = threading.Thread(target=lambda: (sys.stdin.read(), _end(office)))
+    orphaned = threading.Thread(target=_end_with_the_input, args=[office])
     orphaned.start()
     try:
         ending = str(office.wait(float(timeout_s)))
@@ -107,8 +107,9 @@ def _watch(folder: str, timeout_s: str, *command: str) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _end(office: "subprocess.Popen[bytes]") -> None:
+def _end_with_the_input(office: "subprocess.Popen[bytes]") -> None:
     """With the processes that it started."""
+    sys.stdin.read()
     if sys.platform != "win32":
         with suppress(OSError):
             os.killpg(office.pid, signal.SIGKILL)

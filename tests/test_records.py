@@ -162,3 +162,14 @@ def test_the_text_in_a_file_of_records_is_verified(tmp_path):
         ("Refunds take 30 days.", "contradicted")
     ]
     assert "Cannot read" in cli("verify", "my replies.yaml", "--context", "Some text").stderr
+
+
+def test_pasted_text_reads_like_clean_text():
+    assert place_of("json", '```json\n{"city":\xa0"Oslo"}\n```\n', "city: Oslo") == {"line": 2}
+    assert said("yaml", "office:\n\xa0\xa0city:\xa0Oslo") == ["city: Oslo."]
+    with pytest.raises(DocumentError, match="line 2: it is indented with a tab"):
+        read("yaml", "office:\n\tcity: Oslo")
+
+
+def test_the_settings_of_what_is_switched_off_say_so():
+    assert place_of("yaml", "backups:\n  enabled: false\n  days: 35", "35")["section"] == "backups (not enabled)"

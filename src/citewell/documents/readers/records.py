@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 
 from citewell.documents.decoding import decoded
 from citewell.documents.formats import Reading
@@ -20,9 +21,8 @@ _NAMING_KEYS = "title", "name", "label", "term", "id", "key"
 _QUESTION_KEYS, _ANSWER_KEYS = ("question", "q"), ("answer", "a", "response", "acceptedanswer")
 _PROSE_KEYS = "description", "summary", "text", "body", "content", "answer"
 # Under a question, as the checks know a reply.
-_REPLIES = {"yes": "Yes", "no": "No"} | {
-    typed: f"{reply} – {typed}" for reply, word in (("Yes", "true"), ("No", "false")) for typed in (word, word.title())
-}
+_REPLIES = {"yes": "Yes", "no": "No", "true": "Yes – true", "false": "No – false"}
+_SWITCHED_OFF = {*product(("enabled", "enable"), ("false", "no", "off")), ("disabled", "true")}
 _NOTHING = "null", "Null", "NULL", "~"
 _IDENTIFIER = re.compile(r"[^\W\d][\w.-]*")
 _WORD_BREAK = re.compile(r"(?<=[^\W_][a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -74,7 +74,7 @@ class _Records:
         if _is_field(value):
             if value.text or value.parts or path:
                 self._under(path, value.line)
-                reply = _REPLIES.get(value.text) if path != _keys_of(path) else None
+                reply = _REPLIES.get(value.text.lower()) if path != _keys_of(path) else None
                 self._writer.paragraph([Piece(value.line, reply)] if reply else _shown(value))
         elif value.kind == "text":
             self._under(path, value.line)
@@ -94,6 +94,8 @@ class _Records:
 
     def _record(self, parts: Sequence[Value], path: Path) -> None:
         """A record's own fields come first, so that they stand together."""
+        if path and any((part.key.lower(), part.text.lower()) in _SWITCHED_OFF for part in parts):
+            path = *path[:-1], f"{path[-1]} (not enabled)"  # or its other settings would seem to show that it is
         for part in sorted(parts, key=lambda part: not (_is_field(part) or _is_prose(part))):
             if _is_prose(part):
                 self._under(path, part.line)
@@ -148,9 +150,10 @@ class _Records:
         if not is_alike or not 2 <= len(columns) <= _MOST_COLUMNS:
             return False
         self._under(path, value.line)
+        keys = sorted(columns, key=lambda key: key.lower() not in ("", "name", "title"))  # a row is known by its first
         line = min(each.line for each in rows[0].values())
-        header = [Cell([Piece(line, key or (path[-1] if path else "name"))]) for key in columns]
-        cells = [[Cell(_shown(row[key]) if key in row else []) for key in columns] for row in rows]
+        header = [Cell([Piece(line, key or (path[-1] if path else "name"))]) for key in keys]
+        cells = [[Cell(_shown(row[key]) if key in row else []) for key in keys] for row in rows]
         self._writer.table([header, *cells], header_rows=1)
         return True
 
@@ -247,4 +250,4 @@ def _title_of(document: Value) -> str:
 
 def _answered(record: Value) -> tuple[Value, Value] | None:
     question, answer = _part(record, _QUESTION_KEYS), _part(record, _ANSWER_KEYS)
-    return (question, answer) if question and answer and " " in question.text else None
+    return (question, answer) if question and answer and re.search(r"\s|[^\0-\x7f]", question.text) else None

@@ -67,7 +67,7 @@ class _Tree:
 
 def json_values(text: str) -> list[Value]:
     """One for JSON, and one to a line for JSON Lines. Comments and trailing commas are allowed."""
-    text = text.replace("\t", " ")  # people type tabs in strings, though JSON forbids it
+    text = _as_meant(text).replace("\t", " ")  # people type tabs in strings, though JSON forbids it
     for unwanted in _COMMENT, _TRAILING_COMMA:
         text = unwanted.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
     _check_json(text)
@@ -133,11 +133,14 @@ def yaml_values(text: str) -> tuple[list[Value], list[str]]:
 
 def _yaml_events(text: str) -> Iterator[Any]:
     try:
-        yield from yaml.parse(_CONTROL.sub(" ", text), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        yield from yaml.parse(_CONTROL.sub(" ", _as_meant(text)), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except yaml.MarkedYAMLError as exc:
         # A key without its colon, or a string without its end, is only noticed further down.
         mark = exc.context_mark if "scanning a" in (exc.context or "") else exc.problem_mark
-        raise _invalid("YAML", min(mark.line if mark else 0, text.count("\n")) + 1, exc.problem or "") from None
+        lines = text.split("\n")
+        at = min(mark.line if mark else 0, len(lines) - 1)
+        problem = "it is indented with a tab" if re.match(" *\t", lines[at]) else exc.problem or ""
+        raise _invalid("YAML", at + 1, problem) from None
 
 
 def _scalar(event: Any) -> Value:
@@ -157,6 +160,12 @@ def _merged(record: Value) -> Value:
             taken = {part.key for part in record.parts}
             record.parts += [part for part in source.parts if part.key not in taken]
     return record
+
+
+def _as_meant(text: str) -> str:
+    """What is pasted from a chat or a web page may come in a fence, or with no-break spaces."""
+    fenced = re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.DOTALL)
+    return (fenced[1] + fenced[2] if fenced else text).replace("\xa0", " ")
 
 
 def _invalid(name: str, line: int, problem: str) -> DocumentError:

@@ -173,3 +173,13 @@ def test_pasted_text_reads_like_clean_text():
 
 def test_the_settings_of_what_is_switched_off_say_so():
     assert place_of("yaml", "backups:\n  enabled: false\n  days: 35", "35")["section"] == "backups (not enabled)"
+
+
+def test_each_record_of_a_verified_file_is_a_claim_with_its_keys(tmp_path):
+    (path := tmp_path / "plans.json").write_text('[{"plan": "Pro", "price": "$29"}, {"plan": "Team", "price": "$50"}]')
+    context = "The price of the Pro plan is $29. The price of the Team plan is $60."
+    claims = json.loads(cli("verify", path, "--context", context, "--json").stdout)["claims"]
+    assert [(claim["text"], claim["label"] == "supported") for claim in claims] == [
+        ("plan: Pro, price: $29.", True),
+        ("plan: Team, price: $50.", False),
+    ]

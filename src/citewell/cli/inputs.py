@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 from citewell.documents.decoding import decode_text
-from citewell.documents.formats import MAX_TEXT_BYTES
+from citewell.documents.formats import FORMATS, MAX_TEXT_BYTES
 from citewell.documents.isolated import read_file
+from citewell.documents.passages import Excerpt
 from citewell.errors import DocumentError, UsageError
 from citewell.settings import load_settings
 
@@ -28,10 +29,20 @@ def file_or_text(argument: str) -> Path | str:
 def text_from(argument: str) -> str:
     if argument != "-":
         given = file_or_text(argument)
-        return given if isinstance(given, str) else read_file(given, load_settings().read_timeout).text
+        return given if isinstance(given, str) else _text_in(given)
     if sys.stdin.isatty():
         raise UsageError('There is no text to check. Give one, as in: citewell verify "Refunds take 14 days."')
     try:
         return decode_text(sys.stdin.buffer.read(MAX_TEXT_BYTES))
     except DocumentError as exc:
         raise UsageError(f"The input is {exc}.") from exc
+
+
+def _text_in(path: Path) -> str:
+    """In JSON and YAML, a value is a claim together with its keys, which claim nothing by themselves."""
+    outline = read_file(path, load_settings().read_timeout)
+    if FORMATS.get(path.suffix.lower()) not in ("json", "yaml"):
+        return outline.text
+    parts = [Excerpt(outline, "", block.start, block.end) for block in outline.blocks]
+    said = [part.with_topic if part.is_row and part.topic else part.plain for part in parts if part.plain]
+    return "\n\n".join(said)

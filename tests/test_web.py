@@ -5,7 +5,9 @@ from conftest import EXAMPLES, KEY, cli, free_port, pdf, questions
 from loopback import Http, grading, judging, writing
 
 from citewell import CitewellError
+from citewell.documents.decoding import decoded
 from citewell.questions.rows import Part
+from citewell.services.pages import fetch_page
 from citewell.workflows.ask.state import fresh_search
 
 NOTICE, TOWER = "How long is the notice period?", "How tall is the Eiffel Tower?"
@@ -213,6 +215,15 @@ def test_folded_answers_are_read_in_the_charset_that_the_site_names(cw, server):
     server.script({"/faq": Http(200, body, [("Content-Type", "text/html; charset=iso-8859-2")])})
     cw.ingest(server.url + "/faq")
     assert "We ship to Łódź in" in " ".join(passage.text for passage in cw.search("ship"))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "label"), [("cp1252", "iso-8859-1"), ("utf-8", "iso-8859-1"), ("cp1252", "utf-8")]
+)
+def test_a_page_whose_charset_is_mislabelled_keeps_its_letters(server, encoding, label):
+    text = "A coffee at the café costs €5, and it’s served with crème brûlée."
+    server.script({"/menu": Http(200, text.encode(encoding), [("Content-Type", f"text/plain; charset={label}")])})
+    assert decoded(fetch_page(server.url + "/menu", None).data).text == text
 
 
 def test_a_bad_page_is_listed_and_does_not_stop_the_rest(cw, server, waits):

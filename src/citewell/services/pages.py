@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from citewell.documents.decoding import decoded
 from citewell.documents.formats import FORMATS, size_limit
 from citewell.errors import DocumentError, ServiceError
 from citewell.proxies import transport_of
@@ -14,6 +15,7 @@ from citewell.services.calls import Endpoint, with_retries
 
 _TIMEOUT_S = 30
 _LONGEST_DOWNLOAD_S = 300
+_TEXT_FORMATS = "html", "text", "markdown", "mdx", "rst", "asciidoc", "csv", "json", "yaml"
 _FORMATS = {
     "text/html": "html",
     "application/xhtml+xml": "html",
@@ -54,8 +56,10 @@ def _fetch(endpoint: Endpoint) -> Page:
                     raise DocumentError(f"larger than the limit of {limit / 1e6:,.0f} MB. Save the part that you need")
                 if time.monotonic() > deadline:
                     raise DocumentError("it arrives too slowly. Download it, and ingest the file")
-            if reply.charset_encoding and format_name in ("html", "text", "markdown", "csv"):
-                return Page(format_name, data.decode(reply.encoding or "utf-8", errors="replace").encode())
+            if reply.charset_encoding and format_name in _TEXT_FORMATS:
+                text = decoded(bytes(data), declared=reply.charset_encoding)
+                if not text.warnings:  # otherwise the site's label does not fit, and the reader is to decide and warn
+                    return Page(format_name, text.text.encode())
             return Page(format_name, bytes(data))
     except httpx.TimeoutException:
         raise endpoint.timed_out() from None

@@ -58,7 +58,7 @@ def _scrubbed(root: Element, private: Sequence[str]) -> bool:
             if (rest := without(text)) != text:
                 element.text, is_changed = '""' if is_formula else rest, True
             for name, value in element.items():
-                if (rest := without(value)) != value:
+                if name != "name" and (rest := without(value)) != value:  # a sheet or a column needs its name
                     element.set(name, rest)
                     is_changed = True
     return is_changed

@@ -216,6 +216,18 @@ def test_a_check_box_takes_what_the_answer_says(text, value):
     assert openpyxl.load_workbook(io.BytesIO(data)).active["B2"].value == value
 
 
+def test_a_form_of_empty_check_boxes_is_filled_and_its_gaps_are_no_answers(known):
+    def boxes(_, sheet):
+        for row in 1, 2, 3:
+            sheet.insert_checkbox(row, 1, False)
+
+    form = workbook([[*FORM[0], "Comments"], [SSO], [SELL], [UNKNOWN]], dress=boxes)
+    for _ in range(2):
+        assert [row.Answer for row in known.faq(form, "out.xlsx").results] == ["Yes. By SAML.", "No", "-"]
+    assert [cell.value for cell in openpyxl.load_workbook("out.xlsx")["Form"]["B"][1:]] == [True, False, False]
+    assert [each.answer for each in known.preview("out.xlsx").questions] == ["Yes. By SAML.", "No", ""]
+
+
 @pytest.mark.parametrize("order", [range(7), [5, 0, 3, 1, 6, 2, 4], [0, 1, 5], [0, 1, 4]], ids=str)
 @pytest.mark.parametrize(
     "titles", [["Status", "Confidence", "Remarks", "Evidence", "Notes"], [*"VWXZK"], None], ids=str

@@ -52,7 +52,7 @@ def split_fields(data: bytes, encoding: str, separator: str) -> Fields:
             view, text = encoding, own
     end = re.escape(separator)
     field = re.compile(rf'((?:(?: |{_COLOUR})*"(?:[^"]|"")*+"?)?(?:{_COLOUR}|[^{end}\r\n])*+)({end}|\r\n?|\n|\Z)')
-    lines, fields = [], []
+    lines, fields = list[Line](), list[str]()
     for found in field.finditer(text):
         if found[0] or fields:
             fields.append(found[1])

@@ -67,6 +67,8 @@ class Row:
     wants_verdict: bool = False
     ticks: Mapping[str, Slot] = field(default_factory=dict)
     citations: Sequence[Citation] = ()
+    # Its answer's cell is a check box with no tick, which may be a "No" or no answer yet.
+    is_unticked: bool = False
     # That of a CSV file, where it has only some letters.
     encoding: str | None = None
 

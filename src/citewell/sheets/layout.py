@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
+from citewell.documents import forms
 from citewell.documents.workbook.grid import Cell, Grid
 from citewell.english import counted, words
 from citewell.errors import UsageError
@@ -138,15 +139,18 @@ def _questions_among(grid: Grid, table: Table, numbers: Sequence[int]) -> Collec
 
 
 def _row(grid: Grid, table: Table, number: int) -> Row:
+    box = _box_in(grid, (number, table.answer or 0))
+
     def slot(column: int | None) -> Slot | None:
         cell = number, column or 0
         is_free = column and cell not in grid.formulas and grid.corner(cell) == cell
-        return Slot(cell, grid.choices(cell)) if is_free else None
+        choices = ["Yes", "No"] if column == table.answer and box else grid.choices(cell)
+        return Slot(cell, choices) if is_free else None
 
     answer, notes = grid.text(number, table.answer), grid.text(number, table.notes)
     heading = grid.text(table.header_row or 0, table.answer)
     ticked = [name for name, column in table.ticks.items() if grid.text(number, column).lower() not in UNTICKED]
-    if _PROMPT.fullmatch(answer):
+    if _PROMPT.fullmatch(answer) or box == forms.UNTICKED:
         answer = ""
     if _PROMPT.fullmatch(notes):
         notes = ""
@@ -166,8 +170,14 @@ def _row(grid: Grid, table: Table, number: int) -> Row:
         answer_slot=slot(table.answer),
         notes_slot=slot(table.notes),
         wants_verdict=bool(_YES_OR_NO.search(heading)) or role_of(heading) == "verdict",
+        is_unticked=box == forms.UNTICKED,
         ticks={name: free for name, column in table.ticks.items() if (free := slot(column))},
     )
+
+
+def _box_in(grid: Grid, cell: Cell) -> str | None:
+    is_box = grid.text(*cell) in ("TRUE", "FALSE") and grid.looks.get(cell) in (forms.TICKED, forms.UNTICKED)
+    return grid.looks[cell] if is_box else None
 
 
 def _described(grid: Grid, tables: Sequence[Table], rows: Sequence[Row], skipped: dict[str, list[int]]) -> str:

@@ -90,11 +90,12 @@ def _workbook_layout(data: bytes, overrides: Overrides) -> Layout:
     grids = read_grids(data)
     ours = evidence_sheets(Package(data))
     layout = find_layout([grid for grid in grids if grid.name not in {each.name for each in ours}], overrides)
-    was_answered_earlier = answered_in(ours[0], layout.rows) if ours else [False] * len(layout.rows)
-    layout.rows = [
-        replace(row, was_cleared=was and not row.answer)
-        for row, was in zip(layout.rows, was_answered_earlier, strict=True)
-    ]
+    # With no evidence to say so, an empty box is a "No" only once a person has ticked others.
+    has_ticks = any(row.answer == "TRUE" for row in layout.rows)
+    answered = answered_in(ours[0], layout.rows) if ours else [row.is_unticked and has_ticks for row in layout.rows]
+    for at, row in enumerate(layout.rows):
+        if answered[at] and not row.answer:
+            layout.rows[at] = replace(row, answer="No") if row.is_unticked else replace(row, was_cleared=True)
     return layout
 
 

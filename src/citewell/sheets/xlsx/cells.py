@@ -1,7 +1,7 @@
 """Reads and writes the text of cells in a sheet's XML, and touches nothing else."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from lxml import etree
 from openpyxl.utils import get_column_letter, range_boundaries
@@ -50,7 +50,7 @@ def set_text(cell: Element, text: str) -> None:
     content.text = _LOOKS_ESCAPED.sub("_x005F_", _NOT_XML.sub(" ", text))
 
 
-def write_cells(root: Element, changes: Mapping[Cell, str]) -> None:
+def write_cells(root: Element, changes: Mapping[Cell, str], box_styles: Collection[str]) -> None:
     """Only into rows that the sheet has, which every row with a question is."""
     rows = {number: (row, cells) for number, row, cells in numbered_cells(root)}
     for (number, column), text in changes.items():
@@ -63,12 +63,19 @@ def write_cells(root: Element, changes: Mapping[Cell, str]) -> None:
             for at, cell in cells.items():
                 cell.set("r", f"{get_column_letter(at)}{number}")
             _widen(root, column)
-        if cells[column].get("t") == "b" and (is_ticked := _as_tick(text)) is not None:  # a check box
+        is_box = cells[column].get("t") == "b" or cells[column].get("s") in box_styles
+        if is_box and (is_ticked := _as_tick(text)) is not None:
             empty(cells[column])
             cells[column].set("t", "b")
             etree.SubElement(cells[column], f"{MAIN}v").text = str(int(is_ticked))
         else:
             set_text(cells[column], text)
+
+
+def check_box_styles(package: Package) -> set[str]:
+    parts = package.related(package.workbook, "styles")
+    styles = (style for part in parts for style in package.read(part).iterfind(f"{MAIN}cellXfs/{MAIN}xf"))
+    return {str(at) for at, style in enumerate(styles) if style.find(".//{*}xfComplement") is not None}
 
 
 def _as_tick(text: str) -> bool | None:

@@ -12,7 +12,7 @@ from citewell.documents.workbook.grid import Cell
 from citewell.documents.workbook.package import Package
 from citewell.sheets.evidence import Entry
 from citewell.sheets.form import Changes
-from citewell.sheets.xlsx.cells import write_cells
+from citewell.sheets.xlsx.cells import check_box_styles, write_cells
 from citewell.sheets.xlsx.evidence_sheet import add_evidence, evidence_sheets, free_name, section_of
 from citewell.sheets.xlsx.removal import remove_sheet, sweep
 from citewell.sheets.xlsx.traces import remove_traces
@@ -31,7 +31,7 @@ def write_workbook(
     name = free_name({sheet.name for sheet in package.sheets()} - {grid.name for grid in earlier})
     for sheet in package.sheets():
         if changes.get(sheet.name):
-            write_cells(package.edit(sheet.part), changes[sheet.name])
+            write_cells(package.edit(sheet.part), changes[sheet.name], check_box_styles(package))
     for grid in earlier:
         remove_sheet(package, grid, comes_back=bool(evidence) and grid.name == name)
     if not evidence:

@@ -143,7 +143,7 @@ def _memo_of(path: Path) -> _Memo | None:
 
 
 def _was_deleted(key: str, row: Row, memo: _Memo | None) -> bool:
-    return bool(memo and not row.answer and memo.rows.get(key, [""])[0])
+    return bool(memo and not row.answer and not row.is_unticked and memo.rows.get(key, [""])[0])
 
 
 def _digests(row: Row) -> list[str]:

@@ -233,6 +233,20 @@ def test_a_receipt_keeps_each_amount_with_its_label(knowing):
     assert "21.23" in knowing({"receipt.pdf": RECEIPT}).ask("What is the total?").text
 
 
+def test_a_receipts_first_line_is_no_header():
+    data = typed("Server          Ann", "Subtotal      15.50", "Tax (8.5%)     1.32")
+    assert said("pdf", data) == ["Server: Ann", "Subtotal: 15.50.", "Tax (8.5%): 1.32."]
+
+
+def test_invoices_that_are_numbered_in_turn_keep_their_numbers():
+    pages = [[(20, 15, f"Invoice no. {number}"), (20, 100, "Pay soon.")] for number in (1041, 1042, 1043)]
+    assert read_document("pdf", printed(*pages)).text.split("\n\n")[::2] == [
+        "Invoice no. 1041",
+        "Invoice no. 1042",
+        "Invoice no. 1043",
+    ]
+
+
 @pytest.mark.parametrize("dot", [".", ". ", "_"])
 def test_a_price_list_has_no_leading_dots(dot):
     prices = {"Soup": "$4.50", "Bread and butter": "$2.00", "Tea": "$1.25"}

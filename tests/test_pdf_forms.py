@@ -125,6 +125,13 @@ def test_radio_buttons_stay_with_their_question(is_listed):
     assert stored(page(*content, annotations=buttons, is_listed=is_listed)) == expected
 
 
+@pytest.mark.parametrize("form", ["", "/NeedAppearances true"])
+def test_a_box_with_no_appearance_goes_by_its_value(form):
+    boxes = [field(50, y, value, "Btn", 12, 12) for y, value in ((702, "/V/Yes"), (682, "/V/Off"), (662, ""))]
+    labels = text(68, 700, "Encrypted"), text(68, 680, "Certified"), text(68, 660, "Audited")
+    assert stored(page(*labels, annotations=boxes, form=form)) == ["☑ Encrypted", "☐ Certified", "☐ Audited"]
+
+
 def test_labels_may_stand_above_their_fields_or_around_them():
     content = [
         *(text(50, 716, "First name"), text(250, 716, "Last name"), text(50, 680, "Town"), text(250, 680, "Phone")),
@@ -152,6 +159,23 @@ def test_fields_in_a_table_keep_their_headers():
     assert said("pdf", page(*content, annotations=cells)) == [
         "Part: Bolt, Stock: 12, Place: Bay 1.",
         "Part: Nut, Stock: 50, Place: Bay 2.",
+    ]
+
+
+def test_a_form_in_a_ruled_grid_has_no_header():
+    grid = [f"{x} {y} 120 30 re S" for x in (50, 170, 290, 410) for y in (690, 660, 630)]
+    labels = [
+        text(55, 700, "Name"),
+        text(295, 700, "Town"),
+        text(55, 678, "Days that backups"),
+        text(55, 665, "are kept"),
+    ]
+    labels += [text(295, 670, "Fax"), text(55, 640, "Insured?"), text(190, 640, "Yes"), text(310, 640, "No")]
+    values = {(172, 700): "Ann", (412, 700): "Oslo", (172, 670): "35", (412, 670): ""}
+    fields = [field(*place, f"/V({value})", width=116) for place, value in values.items()]
+    fields += [field(x, 642, f"/AS/{state}", "Btn", 12, 12) for x, state in ((174, "Off"), (294, "On"))]
+    assert stored(page(*grid, *labels, annotations=fields)) == [
+        *("Name: Ann", "Town: Oslo", "Days that backups are kept: 35", "Fax: ____", "Insured? ☐ Yes ☑ No"),
     ]
 
 
@@ -191,6 +215,13 @@ def test_printed_boxes_are_ticked_or_not(empty, ticked):
 def test_square_bullets_are_no_boxes(bullet):
     data = page(bullet.format(y=700), text(66, 700, "Doors lock."), bullet.format(y=684), text(66, 684, "Lights dim."))
     assert said("pdf", data) == ["Doors lock.", "Lights dim."]
+
+
+def test_a_prompt_that_word_printed_is_an_empty_field():
+    data = page(
+        text(50, 700, "The lease starts on Click or tap to enter a date."), text(50, 660, "Fax: ..............")
+    )
+    assert stored(data) == ["The lease starts on ____", "Fax: ____"]
 
 
 def test_square_cells_are_no_boxes():

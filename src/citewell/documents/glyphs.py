@@ -2,9 +2,8 @@
 
 import re
 
-from mammoth.docx.dingbats import dingbats
-
 from citewell.documents.forms import TICKED, UNTICKED
+from citewell.documents.word.symbols import in_font
 from citewell.english import STOP_WORDS, word_set
 
 TICKS, CROSSES = "✓✔🗸", "✗✘🗴🗶🗙❌"
@@ -14,14 +13,7 @@ SHADOWED, SOLID = "❏❐❑❒", "■◼⬛"
 RINGS, DOTS = "○◯⭘⚪❍🔾", "●◉⦿⚫🔘🞊🞋"
 BOX_GLYPHS = frozenset([*_BOXES, *CROSSES, *SHADOWED, *SOLID, *RINGS, *DOTS])
 
-_FONTS = {
-    "wingdings2": "Wingdings 2",
-    "wingdings3": "Wingdings 3",
-    "wingdings": "Wingdings",
-    "webdings": "Webdings",
-    "dingbats": "Dingbats",
-    "opensymbol": "OpenSymbol",
-}
+_FAMILIES = "wingdings 2", "wingdings 3", "wingdings", "webdings", "dingbats", "opensymbol"
 _ZAPF_SHAPES = {0x48: "★", 0x6C: "●", 0x6E: "■", 0x73: "▲", 0x74: "▼", 0x75: "◆"}
 # LibreOffice prints every such font in its own, so only codes that are seldom anything else can be told.
 _STAND_INS = dict(
@@ -37,18 +29,23 @@ def symbol_font(name: str) -> str | None:
     """The family of a font that shows pictures in the place of letters."""
     letters = re.sub(r"^\w{6}\+|[\W_]", "", name.lower())
     if letters in ("symbol", "symbolmt"):
-        return "Symbol"
-    return next((family for part, family in _FONTS.items() if part in letters), None)
+        return "symbol"
+    return next((family for family in _FAMILIES if family.replace(" ", "") in letters), None)
 
 
 def as_shown(character: str, family: str | None) -> str:
-    """Files give such a font's character by its code, either plain or moved to the private area at U+F000."""
+    """Files give such a font's character by its code, either plain or moved to the private area at U+F000.
+
+    A picture that means nothing is a space.
+    """
     code = ord(character) - 0xF000 * ("\uf000" <= character <= "\uf0ff")
-    if family == "OpenSymbol":
+    if family == "opensymbol":
         return _STAND_INS.get(character, character)
-    if family == "Dingbats" and 0x20 < code < 0x7F:
+    if family == "dingbats" and 0x20 < code < 0x7F:
         return _ZAPF_SHAPES.get(code, chr(0x2700 + code - 0x20))
-    return chr(dingbats.get((family, code), ord(character)))
+    if family == "wingdings" and chr(code) in "qr":
+        return "❑"
+    return in_font(character, family or "") or " "
 
 
 def box_of(glyph: str) -> str | None:

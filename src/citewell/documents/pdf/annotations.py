@@ -36,15 +36,15 @@ class Annotations:
     are_painted: bool = False
 
 
-def annotations_of(page: Any) -> Annotations:
+def annotations_of(page: Any, form: Any) -> Annotations:
     """Also marks those that say nothing of the page as hidden, so that flattening it leaves them out."""
     found = Annotations()
-    for at in range(raw.FPDFPage_GetAnnotCount(page.raw)):
-        if annotation := raw.FPDFPage_GetAnnot(page.raw, at):
+    for at in range(raw.FPDFPage_GetAnnotCount(page)):
+        if annotation := raw.FPDFPage_GetAnnot(page, at):
             kind = raw.FPDFAnnot_GetSubtype(annotation)
             is_shown = not raw.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN
             if is_shown:
-                _note(annotation, kind, page.formenv, found)
+                _note(annotation, kind, form, found)
             if is_shown and kind in _PAINTED:
                 found.are_painted = True
             else:
@@ -84,11 +84,7 @@ def _field(annotation: Any, form: Any, box: Box) -> Field:
     value = _text(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
     name = _text(raw.FPDFAnnot_GetFormFieldAlternateName, form, annotation)
     if kind in _BUTTONS:
-        # The appearance's state is what a viewer shows. Without one, the value decides.
-        state = _string(annotation, b"AS")
-        if not (state and raw.FPDFAnnot_HasKey(annotation, b"AP")):
-            state = _string(annotation, b"V") or state or value
-        return Field(box, UNTICKED if state in ("", "Off") else TICKED, name=name)
+        return Field(box, UNTICKED if _state(annotation, form, value) in ("", "Off") else TICKED, name=name)
     if kind in _CHOICES:
         options = range(raw.FPDFAnnot_GetOptionCount(form, annotation))
         chosen = (at for at in options if raw.FPDFAnnot_IsOptionSelected(form, annotation, at))
@@ -101,6 +97,13 @@ def _field(annotation: Any, form: Any, box: Box) -> Field:
         return Field(box, None)
     script = _text(raw.FPDFAnnot_GetFormAdditionalActionJavaScript, form, annotation, raw.FPDF_ANNOT_AACTION_FORMAT)
     return Field(box, value, bool(script), name)
+
+
+def _state(button: Any, form: Any, value: str) -> str:
+    """That of its appearance, which is what a viewer shows. A group's value says nothing of one of its buttons."""
+    if raw.FPDFAnnot_GetFormControlCount(form, button) > 1:
+        return _string(button, b"AS")
+    return _string(button, b"AS") or _string(button, b"V") or value
 
 
 def _orphan(annotation: Any) -> tuple[str | None, bool]:

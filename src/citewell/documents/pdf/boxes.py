@@ -16,6 +16,7 @@ from citewell.english import is_unspaced
 _SMALLEST, _LARGEST = 5, 26
 _MOST_BOXES = 1_000
 _SCALE, _SCAN_SCALE = 3, 2
+_TYPED = re.compile(r"\[(?: |_+| ?([xX☑✓✔]) ?)\]")
 _MARKS = {*TICKS, *CROSSES, *DOTS, *SOLID, *"xX×✕✖√•vV", TICKED}
 
 
@@ -57,7 +58,7 @@ def marks_for(found: Sequence[tuple[Box, Look]]) -> Iterator[tuple[Box, str]]:
 
 def with_box_glyphs(words: Sequence[Word]) -> list[Word]:
     """Each glyph that is a box as `TICKED` or `UNTICKED`."""
-    if not any((len(word.text) == 1 and not word.text.isascii()) or word.text[0] == "[" for word in words):
+    if not any(word.text in BOX_GLYPHS or word.text == "]" or _TYPED.fullmatch(word.text) for word in words):
         return [*words]
     lines = [_without_brackets(line) for line in lines_of(words)]
     texts = {word.text for line in lines for word in line}
@@ -90,7 +91,7 @@ def _without_brackets(line: list[Word]) -> list[Word]:
     for word in line:
         for count in range(min(len(kept), 2) + 1):
             parts = [*kept[len(kept) - count :], word]
-            if typed := re.fullmatch(r"\[(?: |_+| ?([xX☑✓✔]) ?)\]", " ".join(part.text for part in parts)):
+            if typed := _TYPED.fullmatch(" ".join(part.text for part in parts)):
                 del kept[len(kept) - count :]
                 word = replace(parts[0], text=TICKED if typed[1] else UNTICKED, right=word.right)
                 break

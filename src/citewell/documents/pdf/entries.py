@@ -9,8 +9,20 @@ from citewell.documents.pdf.strips import Strip, lines_of, strips_of
 from citewell.documents.pdf.words import FILLER, Word
 from citewell.documents.tables import is_figure
 
+_PROMPT = re.compile(r"(?:Click (?:or tap )?(?:here )?to enter (?:text|a date)|Choose an item)\.")
 _USUAL_SIZE = 11
 _LONGEST_LABEL = 200
+
+
+def without_prompts(words: Sequence[Word]) -> list[Word]:
+    """Word prints an empty field as its prompt."""
+    kept = [*words]
+    for at in reversed([at for at, word in enumerate(words) if word.text in ("Click", "Choose")]):
+        if prompt := _PROMPT.match(" ".join(word.text for word in words[at : at + 8])):
+            own = words[at : at + len(prompt[0].split())]
+            right = max(word.right for word in own if word.top < own[0].middle)
+            kept[at : at + len(own)] = [replace(own[0], text=EMPTY_FIELD, right=right)]
+    return kept
 
 
 def without_fillers(words: Sequence[Word]) -> list[Word]:

@@ -13,6 +13,7 @@ _OUTER_LINES = 3
 _PAGE_NUMBER = re.compile(
     r"\W*(?:(?:page|p\.|seite) ?)?(?:\d{1,4}(?:-\d{1,3})?|[ivx]{1,5})(?: ?(?:of|/|von) ?\d+)?\W*", re.I
 )
+_NAMES_A_NUMBER = re.compile(r"(?<!page )(?:\b(?:no|nr|number|invoice|order|receipt)\b[.:]?|#) ?[A-Z-]*$", re.I)
 # A NUL stands for the page's number.
 _PAGE_COUNT = re.compile(r"(?:\b(?:page|p\.|seite) ?)?\0(?: ?(?:of|/|von) ?\d+)?", re.I)
 # A line's text, or the text before and after a number with how far that is from the page's.
@@ -55,6 +56,7 @@ def _keys(text: str, index: int) -> Iterator[_Key]:
     for number in re.finditer(r"\d{1,4}", text):
         # Within a sentence, a number that grows with the page is a fact.
         is_at_an_end = not text[: number.start()].strip() or not text[number.end() :].strip(" -–|")
+        is_at_an_end &= not _NAMES_A_NUMBER.search(text[: number.start()])
         if is_at_an_end or re.search(r"(?:page|p\.|seite) ?$", text[: number.start()], re.IGNORECASE):
             yield text[: number.start()], text[number.end() :], int(number[0]) - index
 

@@ -25,8 +25,13 @@ Turned = tuple[Word, int]
 
 
 def read_page(pdf: Any, index: int) -> tuple[Drawing, PageText]:
+    if pdf.formenv:
+        # Loading a page for display unticks each box that has no appearance of its own.
+        notes = annotations_of(bare := raw.FPDF_LoadPage(pdf.raw, index), pdf.formenv)
+        raw.FPDF_ClosePage(bare)
     page, annotated = pdf[index], 0
-    notes = annotations_of(page)
+    if not pdf.formenv:
+        notes = annotations_of(page.raw, None)
     if notes.are_painted and raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS:
         # The annotations are now the page's last object, which shows only when it is loaded again.
         page.close()
@@ -78,9 +83,9 @@ def _translate_symbols(drawing: Drawing, text: Any, characters: list[str]) -> No
     for at, character in enumerate(characters if symbols else ()):
         family = None if character.isspace() else symbols.get(address(raw.FPDFText_GetTextObject(text.raw, at)))
         # Symbol's plain characters have been translated already.
-        if family and (family != "Symbol" or character >= "\uf000"):
+        if family and (family != "symbol" or character >= "\uf000"):
             shown = as_shown(character, family)
-            is_bullet = family != "Symbol" and (not at or characters[at - 1] == "\n") and shown.isprintable()
+            is_bullet = family != "symbol" and (not at or characters[at - 1] == "\n") and shown.isprintable()
             characters[at] = "•" if is_bullet and shown not in BOX_GLYPHS and not shown.isalnum() else shown
 
 

@@ -45,7 +45,7 @@ def boxes_of(data: bytes, number: int, quote: str, before: str) -> list[Box]:
         # A field's value is no part of the page's own text.
         found += [
             each.box
-            for each in annotations_of(page).fields
+            for each in annotations_of(page.raw, page.formenv).fields
             if each.value and each.value in quote and (not found or any(_are_level(each.box, box) for box in found))
         ]
         to_grid = pypdfium2.PdfPosConv(page, (0, 0, _GRID, _GRID, 0)).to_bitmap

@@ -14,7 +14,7 @@ from citewell.documents.outline import Outline
 from citewell.documents.pdf.boxes import with_box_glyphs
 from citewell.documents.pdf.columns import in_reading_order
 from citewell.documents.pdf.drawing import Drawing, area_of
-from citewell.documents.pdf.entries import with_entries, without_fillers
+from citewell.documents.pdf.entries import with_entries, without_fillers, without_prompts
 from citewell.documents.pdf.flow import Typography, paragraphs_of
 from citewell.documents.pdf.furniture import without_furniture
 from citewell.documents.pdf.numbers import without_footnote_marks, without_line_numbers
@@ -76,7 +76,7 @@ def read_image(data: bytes, reading: Reading) -> Outline:
 
 
 def _as_read(text: PageText) -> list[Word]:
-    words = without_footnote_marks(without_line_numbers(text.words))
+    words = without_footnote_marks(without_line_numbers(without_prompts(text.words)))
     return without_fillers(with_entries(with_box_glyphs(words), text.entries))
 
 

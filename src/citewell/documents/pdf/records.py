@@ -15,6 +15,10 @@ _AMOUNT = re.compile(
     r"(?<!\S)[-−(]?(?:(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3}) ?-?\d[\d,.']*|\d[\d,.']*[.,]\d\d)\)?-?"
     r"(?: ?(?:[$€£¥₹*]|[A-Z]{1,3}))?$"
 )
+_TILL = re.compile(r"sub ?-?total|change\b|cash$|(?:sales tax|tax|vat) ?[(@\d]", re.IGNORECASE)
+_PRICE_HEADER = re.compile(
+    r"amount|price|total|cost|value|fee|sum|charge|\d{4}|[$€£¥₹]|(?-i:^[A-Z]{3}$)", re.IGNORECASE
+)
 _BOXES = TICKED, UNTICKED
 _LONGEST_LABEL = 80
 
@@ -28,7 +32,7 @@ def records_in(line: Sequence[Strip], neighbours: Sequence[Strip]) -> Iterator[S
                 is_open = strip.text.split()[-1] in STOP_WORDS or not (len(line) > 1 or _ends_in_entry(strip))
                 yield _labelled(line[start:at], is_record=not is_open)
                 start = at
-    elif len(line) > 1 and (_AMOUNT.fullmatch(line[-1].text) or is_figure(line[-1].text)) and _has_words(line[-2].text):
+    elif len(line) > 1 and (_AMOUNT.fullmatch(line[-1].text) or is_figure(line[-1].text)) and _is_label(line[-2].text):
         yield _labelled(line, is_record=True)
     else:
         whole = joined(line)
@@ -39,25 +43,18 @@ def records_in(line: Sequence[Strip], neighbours: Sequence[Strip]) -> Iterator[S
         yield replace(whole, is_record=is_priced and is_listed and len(whole.text) <= _LONGEST_LABEL)
 
 
-def records_around(rows: Sequence[RawRow]) -> tuple[int, int]:
-    """The rows from the first to before the last of these are a table. Those around them are labels with values."""
-    if rows and any(mark in cell for cell in rows[0].cells for mark in (*_BOXES, EMPTY_FIELD)):
-        return 0, 0
+def without_totals(rows: Sequence[RawRow]) -> tuple[Sequence[RawRow], list[tuple[RawRow, str]]]:
+    """An invoice's totals stand under no header. Each comes with what it says."""
     last = len(rows)
     while last > 2 and _is_total(rows[last - 1]):
         last -= 1
-    return 0, last
+    return rows[:last], [(row, f"{row.cells[min(row.filled)].rstrip(':')}: {row.cells[-1]}") for row in rows[last:]]
 
 
-def row_records(row: RawRow) -> Iterator[str]:
-    cells = [cell for before, cell in pairwise(["", *row.cells]) if cell and not (row.is_merged and cell == before)]
-    text = ""
-    for before, cell in pairwise(["", *cells]):
-        if ":" in text.rstrip(":") and (cell.endswith(":") or ": " in cell):
-            yield text
-            text = ""
-        text += f"{_joint(before, cell, text)}{cell}" if text else cell
-    yield text
+def lacks_header(rows: Sequence[RawRow]) -> bool:
+    """A receipt may start with "Server  Ann", which looks like a header over its figures."""
+    is_receipt = len(rows) > 2 and len(rows[0].cells) == 2 and any(_TILL.match(row.cells[0]) for row in rows)
+    return is_receipt and not (rows[0].is_marked or rows[0].figures or _PRICE_HEADER.search(rows[0].cells[1]))
 
 
 def _is_total(row: RawRow) -> bool:
@@ -96,3 +93,7 @@ def _joint(before: str, value: str, so_far: str) -> str:
 
 def _has_words(text: str) -> bool:
     return bool(re.search(r"[^\W\d_]{2}", text))
+
+
+def _is_label(text: str) -> bool:
+    return _has_words(text) and not text.endswith(",")

@@ -4,7 +4,7 @@ import io
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
@@ -32,11 +32,11 @@ class RuledTables:
         self._data = data
         self._password = password
 
-    def take_from(self, text: PageText, shapes: int, index: int) -> list[PrintedTable]:
+    def take_from(self, text: PageText, shapes: int, index: int) -> list[Strip]:
         """The page's tables. Their words are taken out of `text`."""
         if not (text.is_upright and 0 < shapes < MOST_SHAPES and _has_gapped_lines(text.words)):
             return []
-        tables = []
+        tables: list[Strip] = []
         for cells in sorted(self._cells(index), key=len, reverse=True):
             words = sorted((*text.words, *text.turned), key=_middle)
             inside = {cell: _words_in(cell, words) for cell in cells}
@@ -45,7 +45,7 @@ class RuledTables:
                 text.words, text.turned = (
                     [w for w in each if id(w) not in taken] for each in (text.words, text.turned)
                 )
-                tables.append(table)
+                tables += _form_in(inside) or [table]
         return tables
 
     def _cells(self, index: int) -> list[list[Box]]:
@@ -96,6 +96,19 @@ def _shared_out(words: list[Word], edges: Sequence[float]) -> list[list[Word]] |
     return (
         [[word for line in above for word in line] + share if share else [] for share in shares] if is_clear else None
     )
+
+
+def _form_in(inside: dict[Box, list[Word]]) -> list[Strip]:
+    """A grid whose first row is filled in has no header. Each of its cells is then one strip, on its row's line."""
+    filled = {cell: words for cell, words in inside.items() if words}
+    first = min(cell[1] for cell in filled)
+    if not any(word.is_entry for cell, words in filled.items() if cell[1] < first + 1 for word in words):
+        return []
+    strips = []
+    for (_, top, _, _), words in filled.items():
+        whole = joined(sorted(words, key=lambda word: word.left))
+        strips.append(replace(whole, text=cell_text(words), top=top, bottom=top + whole.size))
+    return strips
 
 
 def _table(inside: dict[Box, list[Word]]) -> PrintedTable | None:

@@ -43,12 +43,13 @@ def look_of(shades: Any, box: Box) -> Look | None:
     tint = np.percentile(contrast[outwards < 0.75], 10)
     marked = contrast > _CONTRAST + (tint if tint < 0.45 * contrast.max() else 0)
     inner = contrast[outwards < 0.62]
-    if (abs(inner - np.median(inner)) > _CONTRAST * 0.8).mean() > 0.03:
+    is_pale = contrast.max() < 2 * _CONTRAST
+    if is_pale and (abs(inner - np.median(inner)) > _CONTRAST / 2).mean() > 0.03:
         return Look(is_round, "marked")
     if marked[outwards < 0.62].mean() < 0.03:
         return Look(is_round, "empty")
     if marked[outwards < 0.85].mean() > 0.97:
-        return Look(is_round, "solid" if contrast.max() > 2 * _CONTRAST else "pale")
+        return Look(is_round, "pale" if is_pale else "solid")
     return Look(is_round, "marked")
 
 

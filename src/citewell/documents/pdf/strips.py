@@ -135,6 +135,7 @@ def joined(words: Sequence[Word]) -> Strip:
             or word.text[0] == "⁄"
         )
         is_close &= not (before.text[-1] + word.text[0]).isdigit() and not (before.is_entry or word.is_entry)
+        is_close &= pieces != ["•"]
         is_close |= word.text[0] == "^" or (before.is_entry and word.text in ".,;)")
         pieces.append(("" if is_close else " ") + word.text)
     text = " ".join(word.text for word in reversed(words)) if _runs_leftwards(pieces) else "".join(pieces)

@@ -63,8 +63,12 @@ def unseen_characters(drawing: Drawing, text: Any, characters: Sequence[str]) ->
             shown[at] = BAR
         elif not (is_on_picture and (np.ptp(shades) > _DOUBTFUL or (drawing.has_ocr_layer and not is_covered))):
             shown[at] = " "
-    # A full stop is too small to be sure of.
-    return {at: each for at, each in shown.items() if characters[at].isalnum() or {at - 1, at + 1} & shown.keys()}
+    # One thin character within a word is too small to be sure of.
+    return {
+        at: each
+        for at, each in shown.items()
+        if {at - 1, at + 1} & shown.keys() or characters[at].isdigit() or not "".join(characters[at - 1 : at]).strip()
+    }
 
 
 def _doubted(drawing: Drawing, covers: Sequence[Drawn]) -> list[list[Drawn]]:

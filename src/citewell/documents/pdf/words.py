@@ -129,7 +129,9 @@ def _follows(last: tuple[float, ...], box: tuple[float, ...], so_far: str) -> bo
     """A small raised figure is a word of its own, or "30" with the mark of footnote 1 would read as 301."""
     size = max(last[3] - last[1], last[2] - last[0], box[3] - box[1])
     apart = max(box[0] - last[2], last[0] - box[2], box[1] - last[3], last[1] - box[3])
-    low, high = (box, last) if box[1] < last[1] and (len(so_far) == 1 or not so_far.isalpha()) else (last, box)
+    low, high = (
+        (box, last) if box[1] < last[1] and not re.fullmatch(r"[^\W\d]{2,}|[^\x00-\x7f]", so_far) else (last, box)
+    )
     is_raised = (
         high[3] - high[1] < RAISED_SIZE * (low[3] - low[1]) and 0.2 * size < high[1] - low[1] and box[0] > last[0]
     )

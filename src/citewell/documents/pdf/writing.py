@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from citewell.documents.composer import Composer
 from citewell.documents.pdf.flow import Paragraph, Placed, Typography
-from citewell.documents.pdf.records import records_around, row_records
+from citewell.documents.pdf.records import lacks_header, without_totals
 from citewell.documents.pdf.ruled import PrintedTable
 from citewell.documents.tables import RawRow
 from citewell.english import is_unspaced, word_set
@@ -44,15 +44,15 @@ def write_paragraphs(
 
 
 def _write_table(rows: Sequence[RawRow], composer: Composer) -> None:
-    """A form's fields and an invoice's totals are labels with their values, under no header."""
-    first, last = records_around(rows)
-    for at, row in enumerate(rows):
-        if at == first < last:
-            composer.grid(rows[first:last])
-        elif not first <= at < last:
-            composer.at(**row.place)
-            for record in row_records(row):
-                composer.paragraph(record)
+    body, totals = without_totals(rows)
+    while lacks_header(body):
+        composer.at(**body[0].place)
+        composer.paragraph(": ".join(cell.rstrip(":") for cell in body[0].cells if cell))
+        body = body[1:]
+    composer.grid(body)
+    for row, total in totals:
+        composer.at(**row.place)
+        composer.paragraph(total)
 
 
 def _write_prose(

@@ -1,121 +1,142 @@
-"""Reads a presentation slide by slide: its text, tables, charts, diagrams and speaker's notes."""
+"""Reads a PowerPoint file: each slide's text, tables, charts, diagrams and speaker's notes."""
 
-import io
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
-import pptx
-from lxml import etree
-from pptx.enum.shapes import PP_PLACEHOLDER
-
-from citewell.documents.archive import opened_archive
-from citewell.documents.composer import Composer
 from citewell.documents.formats import Reading
 from citewell.documents.outline import Outline
-from citewell.documents.tables import RawRow
+from citewell.documents.slides.charts import office_chart
+from citewell.documents.slides.deck import ODDITIES, Frame, Grid, Shape, Slide, deck_outline, plain_text
+from citewell.documents.slides.drawingml import ON, name_of, paragraphs_in, table_rows
+from citewell.documents.word.numerals import Level
+from citewell.documents.word.package import Package
+from citewell.errors import DocumentError
 
-_FURNITURE = PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.HEADER
-_BULLETED = PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT
-# Shapes whose tops lie within a third of an inch are read from left to right.
-_SAME_HEIGHT = 300_000
-_LONGEST_LABEL = 60
+_OFF = "0", "false"
+_TITLES, _FOOTERS = ("title", "ctrTitle"), ("ftr", "hdr", "dt", "sldNum")
 
 
 def read_pptx(data: bytes, reading: Reading) -> Outline:
-    opened_archive(data)
-    composer = Composer()
-    for number, slide in enumerate(pptx.Presentation(io.BytesIO(data)).slides, 1):
-        if slide.element.get("show") in ("0", "false"):
-            composer.warnings.append(f"the hidden slide {number} was not read")
+    package = Package(data)
+    if name_of(deck := package.root(package.main)) != "presentation":
+        raise DocumentError("an Office file, but no presentation. Give it the ending of its kind, such as .docx")
+    size = next((Frame(0, 0, int(each.get("cx")), int(each.get("cy"))) for each in deck.iterfind("{*}sldSz")), Frame())
+    # Many slides share a layout.
+    root = cache(package.root)
+
+    def templates(part: str) -> Iterator[Any]:
+        for layout in package.related(part, "slideLayout"):
+            yield from map(root, [layout, *package.related(layout, "slideMaster")])
+
+    parts = (package.target(package.main, each) for each in deck.iterfind("{*}sldIdLst/{*}sldId"))
+    return deck_outline(_slide(package, part, [*templates(part)], size) if part else Slide(unread=1) for part in parts)
+
+
+def _slide(package: Package, part: str, templates: Sequence[Any], size: Frame) -> Slide:
+    """`templates` are its layout and its master."""
+    source = package.root(part)
+    slide = Slide(is_hidden=source.get("show") in _OFF)
+    for element, groups in _shapes_on(source):
+        try:
+            shape = _shape(element, groups, templates, package, part)
+        except ODDITIES:
+            slide.unread += 1
             continue
-        for struck in slide.element.xpath(".//a:r[a:rPr[@strike='sngStrike' or @strike='dblStrike']]"):
-            struck.getparent().remove(struck)
-        composer.at(slide=number)
-        title = slide.shapes.title
-        composer.heading(1, title.text if title is not None and title.has_text_frame else "")
-        for card in _cards([shape for shape in _ungrouped(slide.shapes) if shape != title]):
-            if len(card) > 1 and all(shape.has_text_frame and len(shape.text) <= _LONGEST_LABEL for shape in card):
-                composer.paragraph(": ".join(shape.text for shape in card))
-            else:
-                for shape in card:
-                    _write(shape, composer)
-        for line in _diagram_lines(slide):
-            composer.item(line, 0)
-        if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
-            for paragraph in notes.paragraphs:
-                composer.paragraph(paragraph.text)
-    return composer.outline()
+        role = _role(element)
+        # A title is put beside the slide to name one that shows none.
+        if role in _TITLES and not slide.title:
+            slide.title = shape.text
+        elif role in _FOOTERS and shape.frame.is_on(size):
+            slide.footers += [shape.text] * (role != "sldNum" and not _is_todays_date(element))
+        elif shape.frame.is_on(size):
+            slide.shapes.append(shape)
+    for lower, template in pairwise([source, *templates]):
+        if lower.get("showMasterSp") in _OFF:
+            break
+        for element, groups in _shapes_on(template):
+            with suppress(*ODDITIES):
+                if not _role(element) and _frame([element], groups).is_on(size) and not _is_todays_date(element):
+                    slide.footers.append(plain_text(paragraphs_in(element.find("{*}txBody"))))
+    for notes in package.related(part, "notesSlide"):
+        bodies = (each.find("{*}txBody") for each, _ in _shapes_on(package.root(notes)) if _role(each) in ("body", ""))
+        slide.notes += [paragraph for body in bodies for paragraph in paragraphs_in(body)]
+    return slide
 
 
-def _ungrouped(shapes: Any) -> Iterator[Any]:
-    for shape in shapes:
-        if hasattr(shape, "shapes"):
-            yield from _ungrouped(shape.shapes)
-        elif not shape.has_text_frame or shape.text.strip():
-            yield shape
+def _shapes_on(page: Any) -> Iterator[tuple[Any, Sequence[Any]]]:
+    return _leaves(page.find("{*}cSld/{*}spTree"), ())
 
 
-def _cards(shapes: list[Any]) -> list[list[Any]]:
-    """In reading order. Where a row of shapes stands over another such row, each goes with the one below it."""
-    cards: list[list[Any]] = []
-    above: list[list[Any]] = []
-    for _, level in groupby(
-        sorted(shapes, key=lambda each: each.top or 0), key=lambda each: (each.top or 0) // _SAME_HEIGHT
-    ):
-        row = sorted(level, key=lambda each: each.left or 0)
-        pairs = [*zip(above, row, strict=False)]
-        if len(row) == len(above) > 1 and all(
-            abs((card[0].left or 0) - (shape.left or 0)) < _SAME_HEIGHT for card, shape in pairs
-        ):
-            for card, shape in pairs:
-                card.append(shape)
-        else:
-            cards += (above := [[shape] for shape in row])
-    return cards
+def _leaves(tree: Any, groups: Sequence[Any]) -> Iterator[tuple[Any, Sequence[Any]]]:
+    """Each shape that is not hidden, with the groups that it lies in, innermost first."""
+    for element in tree.iterchildren("*"):
+        if any(each.get("hidden") in ON for each in element.iterfind("*/{*}cNvPr")):
+            continue
+        if name_of(element) == "grpSp":
+            yield from _leaves(element, [element, *groups])
+        elif name_of(element) == "AlternateContent":
+            # Its versions show the same, for newer and for older programs.
+            versions = (
+                each for each in element if each.find(".//{*}t") is not None or each.find(".//{*}chart") is not None
+            )
+            if (version := next(versions, None)) is not None:
+                yield from _leaves(version, groups)
+        elif name_of(element) in ("sp", "graphicFrame"):
+            yield element, groups
 
 
-def _write(shape: Any, composer: Composer) -> None:
-    role = shape.placeholder_format.type if shape.is_placeholder else None
-    if shape.has_text_frame and role not in _FURNITURE:
-        paragraphs = [each for each in shape.text_frame.paragraphs if each.text.strip()]
-        for paragraph in paragraphs:
-            if paragraph.level or (role in _BULLETED and len(paragraphs) > 1):
-                composer.item(paragraph.text, paragraph.level)
-            else:
-                composer.paragraph(paragraph.text)
-    elif getattr(shape, "has_table", False):
-        composer.grid([*_table_rows(shape.table)])
-    elif getattr(shape, "has_chart", False):
-        chart = shape.chart
-        title = chart.chart_title.text_frame.text if chart.has_title else ""
-        for plot in chart.plots:
-            composer.grid([*_chart_rows(plot)], title=title, has_header=True)
+def _shape(element: Any, groups: Sequence[Any], templates: Sequence[Any], package: Package, part: str) -> Shape:
+    models = [*_models(element, templates)]
+    styles = [style for model in models for style in model.iterfind("{*}txBody/{*}lstStyle")]
+    if _role(element) and _role(element) not in (*_TITLES, *_FOOTERS):
+        styles += [style for each in templates for style in each.iterfind("{*}txStyles/{*}bodyStyle")]
+    paragraphs = paragraphs_in(element.find("{*}txBody"), styles)
+    grids = [Grid([*table_rows(table)]) for table in element.iter("{*}tbl")]
+    for chart in element.iter("{*}chart"):
+        grids += office_chart(package.root(package.target(part, chart) or ""))
+    for diagram in element.iter("{*}relIds"):
+        bodies = package.root(package.target(part, diagram, "dm") or "").iterfind(".//{*}pt/{*}t")
+        paragraphs += [each._replace(marker=Level("•", "bullet")) for body in bodies for each in paragraphs_in(body)]
+    return Shape(_frame([element, *models], groups), paragraphs, grids)
 
 
-def _table_rows(table: Any) -> Iterator[RawRow]:
-    texts = [[cell.text for cell in row.cells] for row in table.rows]
-    for top, row in enumerate(table.rows):
-        merged = [(left, cell) for left, cell in enumerate(row.cells) if cell.is_merge_origin]
-        for left, cell in merged:
-            for covered in texts[top : top + cell.span_height]:
-                covered[left : left + cell.span_width] = [cell.text] * cell.span_width
-        # Every new table is styled as having a header, so that says little of one with two columns.
-        is_marked = top == 0 and table.first_row and len(texts[0]) > 2
-        yield RawRow(texts[top], is_marked=is_marked, is_merged=any(cell.span_width > 1 for _, cell in merged))
+def _role(element: Any) -> str:
+    """The kind of placeholder that it is, if it is one."""
+    return next((each.get("type", "obj") for each in element.iterfind("*/{*}nvPr/{*}ph")), "")
 
 
-def _chart_rows(plot: Any) -> Iterator[RawRow]:
-    series = [(each.name, [*each.values]) for each in plot.series]
-    if categories := [*plot.categories]:
-        yield RawRow(["Category", *(name for name, _ in series)], is_marked=True)
-    for at, category in enumerate(categories):
-        values = [values[at] if at < len(values) else None for _, values in series]
-        yield RawRow([str(category), *("" if value is None else f"{value:.12g}" for value in values)])
+def _models(element: Any, templates: Sequence[Any]) -> Iterator[Any]:
+    """The placeholders that it takes its place and its styles from: the layout's by number, the master's by kind."""
+    if (own := element.find("*/{*}nvPr/{*}ph")) is None or not templates:
+        return
+    role = _role(element)
+    kind = "title" if role in _TITLES else role if role in _FOOTERS else "body"
+    for template, key, value in zip(templates, ("idx", "type"), (own.get("idx", "0"), kind), strict=False):
+        alike = [each for each in template.iter("{*}ph") if each.get(key, "0") == value]
+        yield from (each.getparent().getparent().getparent() for each in alike[:1])
 
 
-def _diagram_lines(slide: Any) -> Iterator[str]:
-    for relation in slide.part.rels.values():
-        if relation.reltype.endswith("/diagramData"):
-            root = etree.fromstring(relation.target_part.blob, etree.XMLParser(resolve_entities=False))
-            yield from ("".join(paragraph.itertext()) for paragraph in root.iter("{*}p"))
+def _frame(holders: Sequence[Any], groups: Sequence[Any]) -> Frame:
+    places = (place for each in holders for path in ("{*}spPr/{*}xfrm", "{*}xfrm") for place in each.iterfind(path))
+    if (place := next(places, None)) is None:
+        return Frame()
+    frame = _box(place, "off", "ext")
+    for place in (place for group in groups for place in group.iterfind("{*}grpSpPr/{*}xfrm")):
+        outer, inner = _box(place, "off", "ext"), _box(place, "chOff", "chExt")
+        if inner.width and inner.height:
+            across, down = outer.width / inner.width, outer.height / inner.height
+            left, top = outer.left + across * (frame.left - inner.left), outer.top + down * (frame.top - inner.top)
+            frame = Frame(left, top, across * frame.width, down * frame.height)
+    return frame
+
+
+def _box(place: Any, corner: str, size: str) -> Frame:
+    keys = (corner, "x"), (corner, "y"), (size, "cx"), (size, "cy")
+    return Frame(*(sum(float(each.get(key, 0)) for each in place.iterfind(f"{{*}}{name}")) for name, key in keys))
+
+
+def _is_todays_date(element: Any) -> bool:
+    return any(each.get("type", "").startswith("datetime") for each in element.iter("{*}fld"))

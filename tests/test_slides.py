@@ -171,7 +171,8 @@ def test_a_waterfall_chart_is_read():
         <strDim type="cat"><lvl><pt idx="0">North</pt><pt idx="1">South</pt></lvl></strDim>
         <numDim type="val"><lvl formatCode="General"><pt idx="0">1.5</pt><pt idx="1">2</pt></lvl></numDim>
         </data></chartData><chart><plotArea><plotAreaRegion><series layoutId="waterfall">
-        <tx><txData><v>Sales</v></txData></tx><dataId val="0"/></series></plotAreaRegion></plotArea></chart></chartSpace>"""
+        <tx><txData><v>Sales</v></txData></tx><dataId val="0"/></series>
+        </plotAreaRegion></plotArea></chart></chartSpace>"""
     )
     assert said("pptx", data) == [*SALES, "Sales rose."]
 
@@ -211,10 +212,12 @@ def opendocument(body, **more):
 
 def test_a_plain_odp_has_its_declared_footer_and_no_prompts_or_comments():
     data = opendocument(
-        """<office:presentation><presentation:footer-decl presentation:name="f">Valid until May.</presentation:footer-decl>
+        """<office:presentation>
+        <presentation:footer-decl presentation:name="f">Valid until May.</presentation:footer-decl>
         <draw:page presentation:use-footer-name="f">
         <draw:frame presentation:class="title"><draw:text-box><text:p>Fees</text:p></draw:text-box></draw:frame>
-        <draw:frame presentation:placeholder="true"><draw:text-box><text:p>Click here</text:p></draw:text-box></draw:frame>
+        <draw:frame presentation:placeholder="true">
+        <draw:text-box><text:p>Click here</text:p></draw:text-box></draw:frame>
         <draw:g><draw:rect><text:p>Entry is <text:span>free</text:span>.</text:p></draw:rect></draw:g>
         <draw:frame><draw:object xlink:href="./Lost"/></draw:frame>
         <office:annotation><text:p>Is it?</text:p></office:annotation></draw:page></office:presentation>"""

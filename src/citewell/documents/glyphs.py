@@ -3,7 +3,6 @@
 import re
 
 from citewell.documents.forms import TICKED, UNTICKED
-from citewell.documents.word.symbols import in_font
 from citewell.english import STOP_WORDS, word_set
 
 TICKS, CROSSES = "✓✔🗸", "✗✘🗴🗶🗙❌"
@@ -13,7 +12,34 @@ SHADOWED, SOLID = "❏❐❑❒", "■◼⬛"
 RINGS, DOTS = "○◯⭘⚪❍🔾", "●◉⦿⚫🔘🞊🞋"
 BOX_GLYPHS = frozenset([*_BOXES, *CROSSES, *SHADOWED, *SOLID, *RINGS, *DOTS])
 
-_FAMILIES = "wingdings 2", "wingdings 3", "wingdings", "webdings", "dingbats", "opensymbol"
+_FONTS = {
+    "wingdings2": "Wingdings 2",
+    "wingdings3": "Wingdings 3",
+    "wingdings": "Wingdings",
+    "webdings": "Webdings",
+    "dingbats": "Dingbats",
+    "opensymbol": "OpenSymbol",
+}
+# Runs of each font's characters, by the code of the first. The other pictures serve as bullets.
+_RUNS = {
+    "Symbol": {
+        0x21: "!∀#∃%&∋()∗+,-./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_",
+        0x61: "αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}~",
+        0xA0: "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…",
+        0xC4: "⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
+        0xF1: "⟩∫",
+    },
+    "Wingdings": {0x28: "☎✆✉✉", 0x4A: "☺😐☹", 0x6C: "●○■□□❑❒", 0x78: "⌧", 0x9F: "•▪○", 0xA4: "◉◉○▪□", 0xAB: "★"}
+    | {0xD8: "➢", 0xDF: "←→↑↓", 0xE7: "←→↑↓", 0xEF: "⇦⇨⇧⇩", 0xFB: "✗✓☒☑"},
+    "Wingdings 2": {0x2A: "□", 0x30: "□", 0x35: "□", 0x4F: "✗✓☒☑☒☒", 0x97: "●●○○", 0x9D: "◉◉", 0xA2: "■□□□"},
+    "Webdings": {0x61: "✓", 0x63: "□", 0x67: "■", 0x72: "✗"},
+}
+_SHOWN = {
+    (family, first + at): glyph
+    for family, runs in _RUNS.items()
+    for first, run in runs.items()
+    for at, glyph in enumerate(run)
+}
 _ZAPF_SHAPES = {0x48: "★", 0x6C: "●", 0x6E: "■", 0x73: "▲", 0x74: "▼", 0x75: "◆"}
 # LibreOffice prints every such font in its own, so only codes that are seldom anything else can be told.
 _STAND_INS = dict(
@@ -29,23 +55,20 @@ def symbol_font(name: str) -> str | None:
     """The family of a font that shows pictures in the place of letters."""
     letters = re.sub(r"^\w{6}\+|[\W_]", "", name.lower())
     if letters in ("symbol", "symbolmt"):
-        return "symbol"
-    return next((family for family in _FAMILIES if family.replace(" ", "") in letters), None)
+        return "Symbol"
+    return next((family for part, family in _FONTS.items() if part in letters), None)
 
 
 def as_shown(character: str, family: str | None) -> str:
-    """Files give such a font's character by its code, either plain or moved to the private area at U+F000.
-
-    A picture that means nothing is a space.
-    """
+    """Files give such a font's character by its code, either plain or moved to the private area at U+F000."""
     code = ord(character) - 0xF000 * ("\uf000" <= character <= "\uf0ff")
-    if family == "opensymbol":
+    if family == "OpenSymbol":
         return _STAND_INS.get(character, character)
-    if family == "dingbats" and 0x20 < code < 0x7F:
+    if family == "Dingbats" and 0x20 < code < 0x7F:
         return _ZAPF_SHAPES.get(code, chr(0x2700 + code - 0x20))
-    if family == "wingdings" and chr(code) in "qr":
-        return "❑"
-    return in_font(character, family or "") or " "
+    if not (family and 0x20 < code < 0x100):
+        return " " if family and code == 0x20 else character
+    return _SHOWN.get((family, code), "" if family == "Symbol" else "•")
 
 
 def box_of(glyph: str) -> str | None:

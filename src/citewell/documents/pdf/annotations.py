@@ -84,7 +84,7 @@ def _field(annotation: Any, form: Any, box: Box) -> Field:
     value = _text(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
     name = _text(raw.FPDFAnnot_GetFormFieldAlternateName, form, annotation)
     if kind in _BUTTONS:
-        return Field(box, UNTICKED if _state(annotation, form, value) in ("", "Off") else TICKED, name=name)
+        return Field(box, UNTICKED if _state(annotation, form) in ("", "Off") else TICKED, name=name)
     if kind in _CHOICES:
         options = range(raw.FPDFAnnot_GetOptionCount(form, annotation))
         chosen = (at for at in options if raw.FPDFAnnot_IsOptionSelected(form, annotation, at))
@@ -99,11 +99,11 @@ def _field(annotation: Any, form: Any, box: Box) -> Field:
     return Field(box, value, bool(script), name)
 
 
-def _state(button: Any, form: Any, value: str) -> str:
+def _state(button: Any, form: Any) -> str:
     """That of its appearance, which is what a viewer shows. A group's value says nothing of one of its buttons."""
     if raw.FPDFAnnot_GetFormControlCount(form, button) > 1:
         return _string(button, b"AS")
-    return _string(button, b"AS") or _string(button, b"V") or value
+    return _string(button, b"AS") or _string(button, b"V")
 
 
 def _orphan(annotation: Any) -> tuple[str | None, bool]:

@@ -83,10 +83,10 @@ def _translate_symbols(drawing: Drawing, text: Any, characters: list[str]) -> No
     for at, character in enumerate(characters if symbols else ()):
         family = None if character.isspace() else symbols.get(address(raw.FPDFText_GetTextObject(text.raw, at)))
         # Symbol's plain characters have been translated already.
-        if family and (family != "symbol" or character >= "\uf000"):
+        if family and (family != "Symbol" or character >= "\uf000"):
             shown = as_shown(character, family)
-            is_bullet = family != "symbol" and (not at or characters[at - 1] == "\n") and shown.isprintable()
-            characters[at] = "•" if is_bullet and shown not in BOX_GLYPHS and not shown.isalnum() else shown
+            is_bullet = family != "Symbol" and (not at or characters[at - 1] == "\n") and shown.isprintable()
+            characters[at] = "•" if is_bullet and shown not in BOX_GLYPHS else shown or " "
 
 
 def _struck(found: Sequence[Turned], strokes: Sequence[Box], text: Any, characters: Sequence[str]) -> Iterator[int]:

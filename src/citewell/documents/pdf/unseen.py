@@ -79,7 +79,7 @@ def _doubted(drawing: Drawing, covers: Sequence[Drawn]) -> list[list[Drawn]]:
     for each in drawing.texts:
         left, bottom, right, top = each.box
         middle = (bottom + top) / 2
-        met = []
+        met: Any = []
         if grounds:
             met = np.flatnonzero((edges[0] < right) & (edges[2] > left) & (edges[1] < middle) & (edges[3] > middle))
         is_covered = len(met) and grounds[met[-1]].order > each.order

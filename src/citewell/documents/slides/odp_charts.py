@@ -78,13 +78,13 @@ def _code(document: OpenDocument, holder: Any) -> str | None:
 
 
 def _code_of(part: Any, section: Any) -> str:
-    name, is_long = str(part.tag).rpartition("}")[2], part.get(tag("number:style")) == "long"
+    name, is_long = str(part.tag).rpartition("}")[2], bool(part.get(tag("number:style")) == "long")
     if name == "number":
         if (places := part.get(tag("number:decimal-places"))) is None:
             return "General"
-        return "#,##" * (part.get(tag("number:grouping")) == "true") + "0" + f".{'0' * int(places)}".rstrip(".")
+        return "#,##" * bool(part.get(tag("number:grouping")) == "true") + "0" + f".{'0' * int(places)}".rstrip(".")
     if name in ("text", "currency-symbol"):
-        text = (part.text or "").replace('"', "")
+        text = str(part.text or "").replace('"', "")
         return text if "%" in text and section.tag == tag("number:percentage-style") else f'"{text}"'
     letters = 3 if part.get(tag("number:textual")) == "true" else 1
     return {"day": "d" * (1 + is_long), "month": "m" * (letters + is_long), "year": "yy" * (1 + is_long)}.get(name, "")

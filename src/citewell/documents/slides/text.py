@@ -58,7 +58,10 @@ def is_code(paragraphs: Sequence[Paragraph]) -> bool:
 
 
 def with_labels(paragraphs: Sequence[Paragraph], *, has_ticks: bool) -> Iterator[tuple[str, Paragraph]]:
-    """Each after its number, its box, "•" or nothing. A shadowed square is a stock bullet, unless the slide `has_ticks`."""
+    """Each after its number, its box, "•" or nothing.
+
+    A shadowed square is one of the stock bullets, so it is a box only if the slide `has_ticks`.
+    """
     counts: dict[int, tuple[Level | None, int]] = {}
     for paragraph in (each for each in paragraphs if each.text.strip()):
         marker, depth = paragraph.marker, paragraph.depth

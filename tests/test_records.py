@@ -183,3 +183,13 @@ def test_each_record_of_a_verified_file_is_a_claim_with_its_keys(tmp_path):
         ("plan: Pro, price: $29.", True),
         ("plan: Team, price: $50.", False),
     ]
+
+
+def test_a_false_or_null_value_is_never_a_yes(knowing):
+    settings = "security:\n  mfaRequired: true\n  penetration_testing: false\n  bugBounty: null\n"
+    settings += "  encryptionAtRest: no\n  backups:\n    enabled: false\n    retentionDays: 35\n"
+    cw = knowing({"plans.json": PLANS, "security.yaml": settings})
+    denied = "Do you do penetration testing?", "Is there a bug bounty?", "Is there encryption at rest?"
+    for question in *denied, "Do you have backups?", "Does the Starter plan have SSO?":
+        assert not cw.ask(question).text.startswith("Yes"), question
+    assert cw.ask("Is MFA required?").text.startswith("Yes")

@@ -37,6 +37,9 @@ _REPLIES = re.compile(
 _LABEL = re.compile(r".*[:?]", re.DOTALL)
 _BLANK = re.compile(r"(?:\\?_){3,}")
 _LEFT_EMPTY = re.compile(rf"[^:]{{0,80}}:?[^:\w]*{_BLANK.pattern}[\W_]*")
+_DENYING_CELL = re.compile(
+    r"(?:^|(?<=, ))([^:,]+): (?:no|false|off|disabled|not included|[✗✘❌])(?=[,.](?: |$))", re.IGNORECASE
+)
 _CELL_TICK = re.compile(rf"[xX]|{_ON}")
 
 
@@ -95,6 +98,16 @@ def cell_as_said(header: str, cell: str) -> str | None:
     if _REPLY_WORD.fullmatch(header):
         return header if _CELL_TICK.fullmatch(cell) else None
     return f"{header}: yes".removeprefix(": ") if box and cell != "■" else None
+
+
+def denied_in(row: str) -> list[str]:
+    """The labels, in a row as running text, whose cell says no."""
+    return _DENYING_CELL.findall(row)
+
+
+def with_plain_denials(row: str) -> str:
+    """The checker overlooks the "No" of "SSO: No", but not that of "no SSO"."""
+    return _DENYING_CELL.sub(r"no \1", row)
 
 
 def has_replies(headers: Sequence[str], cells: Sequence[str]) -> bool:

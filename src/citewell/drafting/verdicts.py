@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from citewell.documents.forms import denied_in, with_plain_denials
 from citewell.documents.outline import ends_with_colon
 from citewell.documents.passages import Excerpt
 from citewell.domain import YesNo
@@ -88,13 +89,16 @@ def draft_verdicts(models: LocalModels, question: Question, hits: Sequence[Hit])
         behind = ranked[0][2].merit - match.merit
         if behind > _NEAR_THE_BEST:
             break
-        inference = models.checker.infer(statement.with_topic, claim)
-        sentence = statement.plain
-        negated, asks_negated = denies(sentence), denies(claim)
+        sentence, is_off = statement.plain, _is_switched_off(question, statement)
+        said = with_plain_denials(sentence) if is_off else sentence
+        inference = models.checker.infer(f"{statement.topic}: {said}", claim)
+        negated, asks_negated = denies(said), denies(claim)
         says_no = inference.contradicts > inference.entails
-        if says_no and not can_deny(sentence, claim) and inference.contradicts > 0:
+        if says_no and not can_deny(said, claim) and inference.contradicts > 0:
             continue
-        says_no = says_no and can_deny(sentence, claim)
+        says_no = says_no and can_deny(said, claim)
+        if is_off and not says_no:
+            continue
         asked = stems(question.clause)
         signals = {
             "support": inference.contradicts if says_no else inference.entails,
@@ -113,6 +117,15 @@ def draft_verdicts(models: LocalModels, question: Question, hits: Sequence[Hit])
         opposing = [other.signals["support"] for other in others if other.yes_no != draft.yes_no]
         draft.signals.update(seconded=max([-4, *agreeing]) + 4, opposed=max([-4, *opposing]) + 4)
     return drafts
+
+
+def _is_switched_off(question: Question, statement: Excerpt) -> bool:
+    """The checker takes "SSO: false" for proof of SSO. So a row gives no "Yes" where such a cell is asked about."""
+    if "(not enabled)" in statement.topic:  # as the reader of JSON and YAML marks such a section
+        return True
+    labels = denied_in(statement.plain) if statement.is_row else []
+    is_all_it_says = len(statement.outline.cells(statement.block)) <= 2
+    return any(is_all_it_says or stems(label) & stems(question.clause) for label in labels)
 
 
 def _lists_something_else(models: LocalModels, question: Question, statement: Excerpt) -> bool:

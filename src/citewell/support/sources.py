@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from citewell.documents.forms import with_plain_denials
 from citewell.documents.orders import is_under_orders
 from citewell.documents.outline import Span
 from citewell.documents.passages import Excerpt
@@ -17,7 +18,6 @@ from citewell.support.particulars import respelled, stated_figures
 _LONG_SENTENCE = 300
 # Text in lower case, or with its spacing lost, hides its sentence ends from the usual rules.
 _RUN_ON = re.compile(r"\S.*?(?:(?<=\w{3}| [^\s.]{2})\s?[.!?](?=\s)|$)", re.DOTALL)
-_DENYING_CELL = re.compile(r"(?:^|(?<=, ))([^:,]+): (?:no|false|not included|[✗✘❌])(?=[,.](?: |$))", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,12 @@ def statements_of(hit: Hit, *, has_own_name: bool) -> Iterator[Statement]:
         if block.kind == "row":
             if excerpt.plain:
                 yield Statement(
-                    hit, (excerpt.start, excerpt.end), _as_said(excerpt.plain), (*heading,), lead_ins, is_order
+                    hit,
+                    (excerpt.start, excerpt.end),
+                    with_plain_denials(excerpt.plain),
+                    (*heading,),
+                    lead_ins,
+                    is_order,
                 )
             continue
         setting = *heading, *(with_full_stop(outline.plain(span)) for span in excerpt.lead_ins)
@@ -98,11 +103,6 @@ def statements_of(hit: Hit, *, has_own_name: bool) -> Iterator[Statement]:
         for span in spans:
             if text := outline.plain(span).strip():
                 yield Statement(hit, span, with_full_stop(text), setting, lead_ins, is_order)
-
-
-def _as_said(row: str) -> str:
-    """The checker overlooks the "No" of "SSO: No", but not that of "no SSO"."""
-    return _DENYING_CELL.sub(r"no \1", row)
 
 
 def with_full_stop(text: str) -> str:

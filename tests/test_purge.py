@@ -74,6 +74,15 @@ def test_a_file_that_was_edited_and_renamed_at_once_is_known_by_its_text(knowing
     assert traces() == []
 
 
+def test_a_sentence_that_was_moved_from_another_document_goes_alone(knowing, traces):
+    shared = "Visitors sign in at the desk."
+    cw = knowing({"a.md": f"{SECRET}\n# Refunds\n\n{OPEN['open.txt']}\n\n# Visitors\n\n{shared}"})
+    for question in VAULT, REFUNDS, "Where do visitors sign in?":
+        cw.ask(question)
+    knowing({"a.md": f"Refunds take 30 days.\n\n{shared}", "b.md": f"{SECRET}\n{shared}"}).remove("b.md", purge=True)
+    assert ([entry.status for entry in cw.history()], traces()) == (["answered", "answered", "no_answer"], [])
+
+
 def test_the_old_name_of_a_renamed_file_purges_it(knowing, traces):
     cw = knowing({"a.md": SECRET, **OPEN})
     Path("docs/a.md").rename("docs/b.md")
@@ -130,6 +139,7 @@ def test_a_filled_file_that_was_uploaded_again_loses_those_cells(knowing, traces
     cw = knowing({"a.md": SECRET, **OPEN})
     cw.faq(questions(VAULT, REFUNDS), name)
     job = cw.upload_questionnaire(File(name, Path(name).read_bytes()), Overrides(), None, closed_book=False)
+    assert cw.questionnaires.rows(job.id)[0].answer == "zanzibar"
     cw.remove("a.md", purge=True)
     data = cw.questionnaires.jobs.file(job.id, 0).data
     if name.endswith(".xlsx"):

@@ -67,6 +67,11 @@ def test_an_include_is_remembered_and_a_bad_one_changes_nothing(knowing, write):
     assert 'Nothing matches "privat".' in cw.ingest(exclude=["privat", "private"]).warnings
 
 
+def test_an_exclusion_holds_for_the_paths_that_a_shell_lists(cw, write):
+    cw.ingest(*write(FILES).glob("hr/*"), exclude="private")
+    assert (sources(cw), cw.ingest("docs/hr").added) == (["c.txt"], [])
+
+
 def test_a_link_does_not_bring_in_an_excluded_file(cw, write):
     (write(FILES) / "link.txt").symlink_to("hr/private/pay.txt")
     assert cw.ingest(exclude="private").added == PUBLIC
@@ -99,6 +104,14 @@ def test_a_renamed_folder_is_known_though_every_file_changed(knowing):
     Path("docs").rename("new")
     Path("new/a.txt").write_text("Refunds take 30 days.")
     assert (cw.ingest("new").updated, sources(cw)) == (["a.txt"], ["a.txt"])
+
+
+def test_a_renamed_folder_is_known_though_another_has_taken_its_name(cw, write):
+    cw.ingest(write(FILES), exclude="private")
+    Path("docs").rename("archive")
+    write(FILES)
+    assert (cw.ingest("archive").unchanged, len(cw.ingest("docs/hr").added)) == (PUBLIC, 1)
+    assert cw.ingest("archive").removed == []
 
 
 def test_a_copy_is_no_move_until_its_original_is_gone(knowing):

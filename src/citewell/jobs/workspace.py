@@ -4,6 +4,7 @@ import hashlib
 import logging
 import re
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
 
@@ -59,11 +60,18 @@ class Workspace(Citewell):
         self.entries, self.reviews = engine.history, engine.reviews
         uploads, forms = (Jobs(engine.database, self.collection, kind) for kind in ("upload", "questionnaire"))
         self.uploads = Uploads(uploads, engine.shelf, engine.searcher.embed, engine.settings.read_timeout)
-        self.questionnaires = Questionnaires(forms, engine.history, engine.approvals, engine.faq_job, engine.approve)
-        self.filling = Filling(self.questionnaires, uploads)
+        self._questionnaires_since: Callable[[datetime | None], Questionnaires] = lru_cache(1)(
+            lambda _: Questionnaires(forms, engine.history, engine.approvals, engine.faq_job, engine.approve)
+        )
+        self.filling = Filling(self._questionnaires_since(None), uploads)
         self._siblings: Callable[[str], Workspace] = lru_cache(_COLLECTIONS_KEPT)(self._sibling)
         self._threads: list[JobThread] = []
         self.readiness = Readiness(engine)
+
+    @property
+    def questionnaires(self) -> Questionnaires:
+        """Made anew after a purge by any process, since they keep the files that they have read."""
+        return self._questionnaires_since(self._engine.removal.last_purge())
 
     def _sibling(self, collection: str) -> "Workspace":
         """Another collection, on the same connections and services. Closing one closes both."""

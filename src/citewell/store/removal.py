@@ -1,6 +1,7 @@
 """Takes documents or a whole collection out of the store, and out of every table that names them."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from citewell.store.offsets import origins_in, text_of
 from citewell.store.purging import PURGED
 from citewell.store.purging.sweep import Sweep
 from citewell.store.shelf import Shelf, collection_sizes
-from citewell.store.tables import contents, documents, history
+from citewell.store.tables import collections, contents, documents, history
 
 _NAMED = 3
 
@@ -44,6 +45,10 @@ class Removal:
         stored = {each.source for each in self._shelf.describe() + self._approvals.describe()}
         gone = History(self._database, self._collection).quoted_sources() | self._shelf.former() if purge else set()
         return stored | self._shelf.unread.listed().keys() | self._uploads.waiting_names() | gone
+
+    def last_purge(self) -> datetime | None:
+        with self._database.read() as connection:
+            return connection.scalars(sa.select(collections.c.purged_at).filter_by(name=self._collection)).first()
 
     def named_by(self, names: Sequence[str], *, purge: bool) -> set[str]:
         """The sources that names, paths or globs stand for."""

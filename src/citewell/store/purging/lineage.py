@@ -1,6 +1,7 @@
 """Finds all that a document has been: its earlier names, its earlier versions and its identical copies."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from citewell.english import words
@@ -41,16 +42,14 @@ def lineage_of(chosen: set[str], past: Sequence[tuple[str, str]], held: Mapping[
     return Lineage(names, versions - set(staying.values()), kept)
 
 
-def quoting(texts: Sequence[str], origins: Sequence[dict[str, Any]]) -> set[tuple[str, str]]:
-    """The names and versions of the quotes that stand in these texts.
+def quoting(texts: Sequence[str], origins: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The citations and passages whose text mostly stands in these texts."""
+    whole = f" {' '.join(word for text in texts for word in words(text))} " if origins else ""
 
-    Only its text tells a file that was edited and renamed between two ingests.
-    """
-    whole = f" {' '.join(word for text in texts for word in words(text))} "
-    found = set()
-    for source, version, quote in {(o["source"], o["version"], text_of(o)) for o in origins}:
+    @cache
+    def stands(quote: str) -> bool:
         said = [words(sentence) for sentence in sentences_of(quote)]
         shared = sum(len(each) for each in said if len(each) >= _TELLING_WORDS and f" {' '.join(each)} " in whole)
-        if shared and 2 * shared >= sum(map(len, said)):
-            found.add((source, version))
-    return found
+        return bool(shared) and 2 * shared >= sum(map(len, said))
+
+    return [origin for origin in origins if stands(text_of(origin))]

@@ -82,15 +82,28 @@ class Sweep:
         lineage, today = lineage_of(chosen, past, held), set(held.values())
         known = {version: self._text_of(version) for version in lineage.versions & today}
         alike = quoting([*known.values()], [origin for origin in origins if origin["version"] not in today])
-        # Each is taken for an earlier version of the document.
-        lineage = lineage_of(chosen, [*((min(chosen), version) for _, version in alike), *past], held)
+        # Only its text tells a file that was edited and renamed between two ingests.
+        earlier = [(min(chosen), each["version"]) for each in alike if each["source"] not in held]
+        lineage = lineage_of(chosen, [*earlier, *past], held)
+        # Or the text was moved out of a document that stays.
+        moved = set[str]()
+        for name in {each["source"] for each in alike} & held.keys() - lineage.names:
+            own = [each for each in alike if each["source"] == name]
+            moved |= {*map(text_of, own)} - {*map(text_of, quoting([self._text_of(held[name])], own))}
         texts = [*known.values(), *(each.answer for each in self._approvals if each.source in chosen)]
         texts += {text_of(each) for each in origins if each["version"] in lineage.versions}
         typed = {word for row in self._entries for word in words(row.answer["question"])}
         texts = [text for text in texts if text != PURGED]
         is_known = lineage.versions <= known.keys()
         return lineage, Traces(
-            self._connection, self._collection, lineage.versions, texts, is_known, names=chosen, typed=typed
+            self._connection,
+            self._collection,
+            lineage.versions,
+            texts,
+            is_known,
+            quotes=moved,
+            names=chosen,
+            typed=typed,
         )
 
     def _text_of(self, version: str) -> str:

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from citewell.english import content_words, sentence_spans, words
 from citewell.store.approvals import SOURCE_MARK, key_of
+from citewell.store.offsets import text_of
 from citewell.store.tables import documents, terms
 
 # The share of a person's sentence that one purged sentence must hold, and the fewest words that tell.
@@ -21,6 +22,7 @@ _ECHO, _FEWEST_WORDS = 0.7, 3
 class Traces:
     """The purged documents must have left the collection. `texts` is what is known of their text.
 
+    `quotes` have purged text, from other versions.
     `approved` are the keys of purged approved answers, and `names` the files that they came from.
     `typed` are the words of users' own questions, which stay whatever is purged.
     """
@@ -30,6 +32,7 @@ class Traces:
     versions: set[str]
     texts: list[str] = field(default_factory=list)
     knows_all_text: bool = False
+    quotes: set[str] = field(default_factory=set)
     approved: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)
     typed: set[str] = field(default_factory=set)
@@ -39,7 +42,7 @@ class Traces:
         """Whether a citation or a passage is purged."""
         if origin["source"].endswith(SOURCE_MARK):
             return origin["source"] in self.names or key_of(origin["place"]["section"] or "") in self.approved
-        return origin["version"] in self.versions
+        return origin["version"] in self.versions or text_of(origin) in self.quotes
 
     def has_stray_word(self, text: str) -> bool:
         """One that nobody typed, and that no document of the collection has."""

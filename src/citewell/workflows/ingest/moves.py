@@ -48,14 +48,17 @@ def moves_to(
     """`found` are the files under `roots`. A copy is no move, since its original is still there."""
     identities = {folder.path: folder.identity for folder in remembered if not folder.origin}
     moves, places = list[Move](), None
-    for old in _vanished(roots, found, stored, remembered):
+    vanished = {*_vanished(roots, found, stored, remembered)}
+    # Another folder may have taken its name.
+    replaced = {path for path, identity in identities.items() if identity and identity != identity_of(path)}
+    for old in sorted(vanished | replaced - {*roots}, key=len):
         if any(is_within(old, move.old) for move in moves):
             continue
         places = places or _Places(roots, found)
         files = {path[len(old) :].lstrip(os.sep): file for path, file in stored.items() if is_within(path, old)}
         if new := places.with_identity(identities.get(old, "")):
             moves += [Move(old, new, True)] * (new != old)
-        elif new := places.with_files(old, files):
+        elif old in vanished and (new := places.with_files(old, files)):
             moves.append(Move(old, new, _is_mounted(old, {file.device for file in files.values()})))
     return moves
 
@@ -63,13 +66,13 @@ def moves_to(
 def _vanished(
     roots: Sequence[str], found: Collection[str], stored: Mapping[str, StoredFile], remembered: Sequence[Folder]
 ) -> Iterator[str]:
-    """Outermost first. What moves within a root is seen file by file, unless it has choices of its own."""
+    """What moves within a root is seen file by file, unless it has choices of its own."""
     unlisted = [(path, file) for path, file in stored.items() if path not in found and os.path.isabs(path)]  # noqa: PTH117
     depths = {(os.path.dirname(path), file.source.count("/")) for path, file in unlisted}  # noqa: PTH120
     holders = {str(each) for folder, depth in depths for each in [Path(folder), *Path(folder).parents][: depth + 1]}
     candidates = {each for each in holders if not any(is_within(each, root) for root in roots)}
     named = {folder.path for folder in remembered if Path(folder.path).is_absolute()}
-    for folder in sorted(candidates | named, key=len):
+    for folder in candidates | named:
         if any(is_within(root, folder) for root in roots):
             continue
         if not os.path.lexists(folder) or str(as_on_disk(Path(folder))) != folder:

@@ -1,12 +1,13 @@
 """Settles which choices hold for an ingest: those that it is given, and those remembered for its folders."""
 
+import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from citewell.store.folders import Folder, collection_of, is_of_a_folder, moved_to
 from citewell.store.shelf import Shelf
 from citewell.unicode import well_formed
-from citewell.workflows.ingest.choices import Choice, Rules, is_within, patterns_of
+from citewell.workflows.ingest.choices import Choice, Rules, is_within, names, patterns_of
 from citewell.workflows.ingest.moves import Move, identity_of, moves_to
 
 
@@ -34,8 +35,10 @@ class Remembered:
         moves = moves_to(self._roots, found, files, [*self._folders.values()])
         for move in moves:
             self._carry([*self._folders.values()], move)
-            if move.is_sure:
-                self._folders = {key: each for key, each in self._folders.items() if not is_within(each.path, move.old)}
+            for key in [key for key in self._folders if move.is_sure and is_within(key[0], move.old)]:
+                left = self._folders.pop(key)
+                if os.path.lexists(left.path):  # another folder has its name now, and the patterns are safer kept
+                    self._folders[key] = left._replace(identity="")
             self.notes.append(
                 f"{move.old} has moved to {move.new}."
                 if move.is_sure
@@ -78,6 +81,11 @@ class Remembered:
                 given.append(self._choice.laid_over(before)._replace(identity=identity_of(path)))
             elif self._choice.encoding is not None:
                 given.append(before._replace(encoding=self._choice.encoding))
+        # A shell gives the files of a folder one by one, as in: citewell ingest docs/* --exclude private
+        for root in map(Path, self._roots if len(self._roots) > 1 else ()):
+            if any(names(glob, root.name) for glob in self._choice.exclude or ()):
+                parent = self._folders.get((str(root.parent), ""), Folder(str(root.parent)))
+                given.append(self._choice._replace(include=None, encoding=None).laid_over(parent))
         return given
 
     def _settled(self) -> dict[tuple[str, str], Folder]:

@@ -126,9 +126,9 @@ def test_the_plain_copy_stands_in_for_a_picture():
 def test_the_sender_and_the_date_are_answered(knowing):
     head = "From: Ann Lee <ann@example.org>\nTo: Bo Wu <bo@example.org>\nDate: Tue, 4 Mar 2025 09:30:00 +0100"
     cw = knowing({"van.eml": f"{head}\nSubject: Van delivery\n\nHi Bo,\n\nThe van will be delivered on 14 March.\n"})
-    for question in "When was it sent?", "When was the email sent?":
+    for question in "When was it sent?", "When was the email sent?", "When did Ann send the message?":
         assert "4 March 2025" in cw.ask(question).text
-    for question in "Who sent it?", "Who is the sender?":
+    for question in "Who sent it?", "Who is the sender?", "Who is the email from?":
         assert "Ann Lee" in cw.ask(question).text
     assert cw.ask("When will the van be delivered?").text == "14 March"
 

@@ -81,16 +81,17 @@ class _Mail:
         for name in _PEOPLE:
             if people := self._headers.addresses(name):
                 composer.paragraph(f"{name}: {people}")
-        # A question such as "Who sent it?" finds no answer in headers, so they are also put in a sentence.
+        # A question such as "Who sent it?" finds no answer in headers, so they are also put in sentences.
         sender, recipients = (
             [name or address for name, address in self._headers.people(header)] for header in ("From", "To")
         )
         said = f" by {sender[0]} (the sender)" if sender else ""
         said += f" to {', '.join(recipients)}" if 0 < len(recipients) <= _MOST_NAMED else ""
         said += " (the recipient)" * (len(recipients) == 1)
-        said += f" on {sent}" if (sent := self._headers.date()) else ""
+        said += f" on {sent}, which is the date of the email" if (sent := self._headers.date()) else ""
         if sender or sent:
-            composer.paragraph(f"This email was sent{said}.")
+            origin = f"This email is from {sender[0]}. " if sender else ""
+            composer.paragraph(f"{origin}This email was sent{said}.")
         return composer.outline()
 
     def _read(self, part: Message, name: str) -> None:

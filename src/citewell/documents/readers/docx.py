@@ -8,10 +8,11 @@ from typing import Any
 from citewell.documents.dispatch import read_attachment
 from citewell.documents.formats import Reading
 from citewell.documents.outline import Outline
+from citewell.documents.slides.charts import office_chart
 from citewell.documents.word.body import Walker
 from citewell.documents.word.numbering import Numbering
 from citewell.documents.word.package import Package, W, is_on, properties
-from citewell.documents.word.story import Cell, Grid, Paragraph, Piece, story_outline
+from citewell.documents.word.story import Cell, Grid, Paragraph, Piece, charted, story_outline
 from citewell.errors import DocumentError
 
 
@@ -61,7 +62,7 @@ class _Document:
         if note := self._notes.pop((element.tag, element.get(f"{W}id")), None):
             return self._pieces(*note)
         if name == "chart" and (target := self._package.target(part, element)):
-            return [*_chart(self._package.root(target))]
+            return [charted(each.rows, each.title) for each in office_chart(self._package.root(target))]
         if name == "relIds" and (target := self._package.target(part, element, "dm")):
             lines = ("".join(each.itertext("{*}t")) for each in self._package.root(target).iter("{*}p"))
             return [Paragraph(line, label="•", series=target) for line in lines]
@@ -90,22 +91,3 @@ class _Document:
             if not table.rows or outline.children(index):
                 yield (table := Grid([], header_rows=bool(outline.children(index))))
             table.rows.append([Cell([Paragraph(outline.plain(cell))]) for cell in outline.cells(index)])
-
-
-def _chart(root: Any) -> Iterator[Piece]:
-    """A table of the figures that it was drawn from."""
-    title = "".join(text for each in root.iterfind("{*}chart/{*}title") for text in each.itertext("{*}t", "{*}v"))
-    names, rows = ["Category"], dict[str, dict[int, str]]()
-    for series in root.iter("{*}ser"):
-        labels, values = (_points(series, *kinds) for kinds in (("cat", "xVal"), ("val", "yVal")))
-        for at, figure in values.items():
-            rows.setdefault(labels.get(at, ""), {})[len(names)] = figure
-        names.append(series.findtext("{*}tx//{*}v") or "Value")
-    lines = [names, *([label, *(row.get(at, "") for at in range(1, len(names)))] for label, row in rows.items())]
-    yield Grid([[Cell([Paragraph(text)]) for text in line] for line in lines], header_rows=1, title=title)
-
-
-def _points(series: Any, *kinds: str) -> dict[str, str]:
-    return {
-        each.get("idx"): each.findtext("{*}v") for kind in kinds for each in series.iterfind(f"{{*}}{kind}//{{*}}pt")
-    }

@@ -8,6 +8,7 @@ from citewell.documents.archive import xml_part
 from citewell.documents.formats import Reading
 from citewell.documents.opendocument import NAMESPACES, OpenDocument, tag
 from citewell.documents.outline import Outline
+from citewell.documents.slides.odp_charts import opendocument_chart
 from citewell.documents.word.equations import equation_text
 from citewell.documents.word.odt_fields import show_fields
 from citewell.documents.word.odt_lists import Lists, twips
@@ -17,6 +18,7 @@ from citewell.documents.word.story import (
     Grid,
     Paragraph,
     Piece,
+    charted,
     is_monospace,
     raised,
     story_outline,
@@ -41,6 +43,7 @@ def read_odt(data: bytes, reading: Reading) -> Outline:
 class _Text(OpenDocument):
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
+        self._data = data
         self._lists = Lists(self)
         # For each piece of the paragraph in hand, whether it is bold and whether it is in a typewriter's font.
         self._looks: list[tuple[bool, bool]] = []
@@ -143,16 +146,15 @@ class _Text(OpenDocument):
         return grid
 
     def _embedded(self, folder: str) -> Iterator[Piece]:
-        """A chart holds a table of its figures."""
+        """An equation or a chart."""
         if f"{folder}/content.xml" not in self.archive.namelist():
             return
         root = xml_part(self.archive, f"{folder}/content.xml")
         if root.tag.endswith("}math"):
             yield Paragraph(equation_text(root))
-        for chart in root.iter(tag("chart:chart")):
-            title = " ".join(map(self.shown_text, chart.iterfind("chart:title/text:p", NAMESPACES)))
-            for table in chart.iterchildren(tag("table:table")):
-                yield Grid(self._table(table).rows, header_rows=1, title=title)
+        elif root.find("*/office:chart", NAMESPACES) is not None:
+            grids = opendocument_chart(OpenDocument(self._data, f"{folder}/"))
+            yield from (charted(each.rows, each.title) for each in grids)
 
 
 def _is_hidden(element: Any) -> bool:

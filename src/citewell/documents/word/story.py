@@ -65,6 +65,12 @@ class Grid:
 Piece = Paragraph | Grid
 
 
+def charted(rows: Sequence[RawRow], title: str) -> Piece:
+    """A chart's figures under their header, or only its title if it has none."""
+    cells = [[Cell([Paragraph(text)]) for text in row.cells] for row in rows]
+    return Grid(cells, header_rows=1, title=title) if rows else Paragraph(title)
+
+
 def raised(text: str) -> str:
     return f"{_RAISED}{text}{_RAISED}"
 

@@ -128,8 +128,9 @@ def test_the_sender_and_the_date_are_answered(knowing):
     cw = knowing({"van.eml": f"{head}\nSubject: Van delivery\n\nHi Bo,\n\nThe van will be delivered on 14 March.\n"})
     for question in "When was it sent?", "When was the email sent?", "When did Ann send the message?":
         assert "4 March 2025" in cw.ask(question).text
-    for question in "Who sent it?", "Who is the sender?", "Who is the email from?":
+    for question in "Who sent it?", "Who sent the email?", "Who is the email from?":
         assert "Ann Lee" in cw.ask(question).text
+    assert cw.ask("When was it sent?").claims[0].citations[0].quote == "Date: Tuesday, 4 March 2025 at 09:30 UTC+01:00"
     assert cw.ask("When will the van be delivered?").text == "14 March"
 
 
@@ -175,15 +176,15 @@ def test_an_invitation_is_read_once():
     outline = mail(multipart("mixed", shown, part("application/ics; name=invite.ics", INVITATION)))
     assert outline.text.split("\n\n")[1:] == [
         "Meeting: Budget",
-        "The meeting starts on Monday, 10 March 2025 at 14:00 CET.",
-        "The meeting ends on Monday, 10 March 2025 at 15:00 CET.",
-        "The meeting repeats every 2 weeks on Monday.",
+        "Starts: Monday, 10 March 2025 at 14:00 CET",
+        "Ends: Monday, 10 March 2025 at 15:00 CET",
+        "Repeats: every 2 weeks on Monday",
         "Location: Room 4, east wing",
         "Attendees: Bo Wu (declined)",
         "Please come.",
     ]
     cancelled = body(part("text/calendar", INVITATION.replace(b"REQUEST", b"CANCEL")))
-    assert ("is cancelled" in cancelled, "starts" in cancelled) == (True, False)
+    assert ("Cancelled: Monday" in cancelled, "Starts" in cancelled) == (True, False)
 
 
 def test_a_part_without_a_name_is_read_or_named():
@@ -301,7 +302,7 @@ def test_outlooks_meetings_signed_mail_and_links():
     meeting = message({0x37: "Budget", 0x1A: "IPM.Schedule.Meeting.Request", 0x8000: SENT, 0x8001: "Room 4"})
     meeting["__nameid_version1.0"] = {"__substg1.0_00030102": struct.pack("<IHHIHH", 0x820D, 6, 0, 0x8208, 6, 1)}
     assert said("msg", compound_file(meeting)) == [
-        "The meeting starts on Tuesday, 4 March 2025 at 09:30 UTC.",
+        "Starts: Tuesday, 4 March 2025 at 09:30 UTC",
         "Location: Room 4",
     ]
     for kind, data in ("multipart/signed", DETACHED), ("application/pkcs7-mime", wrapped_in_a_signature(TEXT)):

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, Literal
 
+from citewell.documents.envelope import header_in_words
 from citewell.documents.forms import Field, fields_in, has_box
 from citewell.documents.markdown import Edit, html_cells, link_labels, marks_in
 from citewell.domain import Place
@@ -175,6 +176,7 @@ class Outline:
             yield from marks_in(*bounds, self._link_labels)
         elif block.kind == "row":
             yield from ((*bar.span(), "") for bar in _ESCAPED_BAR.finditer(*bounds))
+        yield from header_in_words(self.text, block.start)
         if _RAISED.search(*bounds):
             yield from ((*found.span("mark"), "") for found in _FOOTNOTE_MARK.finditer(*bounds))
         cells = self.cells(index) if block.kind == "row" and has_box(self.text[block.start : block.end]) else []

@@ -35,16 +35,16 @@ def invitation_outline(text: str) -> Outline:
 
 def _lines(event: Any, *, is_cancelled: bool) -> Iterator[str]:
     if is_cancelled:
-        yield f"The meeting is cancelled. It was to be on {shown_time(event.start)}."
+        yield f"Cancelled: {shown_time(event.start)}"
         return
     if "DTSTART" in event:
-        yield f"The meeting starts on {shown_time(event.start)}."
+        yield f"Starts: {shown_time(event.start)}"
         # A meeting of whole days ends on the day before the one that is stored.
         end = event.end if isinstance(event.end, datetime) else event.end - timedelta(days=1)
         if end > event.start:
-            yield f"The meeting ends on {shown_time(end)}."
+            yield f"Ends: {shown_time(end)}"
     if isinstance(rule := event.get("RRULE"), dict):
-        yield f"The meeting repeats{_repeats(rule)}."
+        yield f"Repeats:{_repeats(rule)}"
     for label, name in ("Location", "LOCATION"), ("Organiser", "ORGANIZER"), ("Attendees", "ATTENDEE"):
         values = event.get(name, [])
         if shown := ", ".join(map(_named, values if isinstance(values, list) else [values])):

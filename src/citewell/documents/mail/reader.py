@@ -33,7 +33,6 @@ _REPLY_BEGINS = re.compile(r"\W*Original Message|On .{5,120} wrote:", re.IGNOREC
 _OUTLOOK_QUOTES = re.compile(r"From: .{1,120}\s+Sent: ")
 _ENCRYPTED = "encrypted, so only its recipient's mail program can open it. Open it there, and save it as PDF"
 _DEEPEST_MAIL = 5
-_MOST_NAMED = 4
 
 
 def read_mail(message: Message, reading: Reading) -> Outline:
@@ -81,17 +80,8 @@ class _Mail:
         for name in _PEOPLE:
             if people := self._headers.addresses(name):
                 composer.paragraph(f"{name}: {people}")
-        # A question such as "Who sent it?" finds no answer in headers, so they are also put in sentences.
-        sender, recipients = (
-            [name or address for name, address in self._headers.people(header)] for header in ("From", "To")
-        )
-        said = f" by {sender[0]} (the sender)" if sender else ""
-        said += f" to {', '.join(recipients)}" if 0 < len(recipients) <= _MOST_NAMED else ""
-        said += " (the recipient)" * (len(recipients) == 1)
-        said += f" on {sent}, which is the date of the email" if (sent := self._headers.date()) else ""
-        if sender or sent:
-            origin = f"This email is from {sender[0]}. " if sender else ""
-            composer.paragraph(f"{origin}This email was sent{said}.")
+        if sent := self._headers.date():
+            composer.paragraph(f"Date: {sent}")
         return composer.outline()
 
     def _read(self, part: Message, name: str) -> None:

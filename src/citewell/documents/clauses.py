@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from citewell.documents.numerals import numeral
 from citewell.documents.outline import Outline
-from citewell.documents.word.numerals import numeral
 from citewell.english import trimmed
 
 # From the widest division to the narrowest.

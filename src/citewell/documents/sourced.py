@@ -9,9 +9,9 @@ from citewell.documents.composer import Composer, tidied
 from citewell.documents.forms import TICKED, UNTICKED
 from citewell.documents.glyphs import is_exponent
 from citewell.documents.markup import drop_unseen, parsed, text_of
+from citewell.documents.numerals import numeral
 from citewell.documents.outline import Mark, Outline
 from citewell.documents.tables import RawRow
-from citewell.documents.word.numerals import numeral
 
 INCLUDED = "what it includes was not read: {}. Ingest those files too"
 SWITCHED_OFF = "text under a condition that does not hold was left out at line {}"

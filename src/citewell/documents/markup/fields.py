@@ -19,7 +19,7 @@ from citewell.documents.markup.tree import (
     texts_with,
 )
 from citewell.documents.markup.writing import holds_data
-from citewell.documents.word.symbols import with_plain_boxes
+from citewell.documents.symbols import with_plain_boxes
 from citewell.english import word_set
 
 _BOXES = TICKED + UNTICKED

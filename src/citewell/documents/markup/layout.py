@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from citewell.documents.markup.styles import Style, pixels
 from citewell.documents.markup.tree import BLOCKS, Element, line_breaks, rewrite, set_text, surround, text_before
-from citewell.documents.word.symbols import in_font
+from citewell.documents.symbols import in_font
 
 _OWN_LAYOUT = "svg", "q", "button", "font", "xmp", "listing", "code"
 _LINE_NUMBERS = re.compile(r"\b(?:linenos?|linenodiv|lnt?|line-number|line-numbers-rows|gutter)(?![\w-])")

@@ -9,7 +9,7 @@ from lxml import etree
 
 from citewell.documents.markup.styles import Style
 from citewell.documents.markup.tree import CONTROLS, Element, surround
-from citewell.documents.word.numerals import numeral
+from citewell.documents.numerals import numeral
 
 _TYPES = {
     **{"decimal": "1", "decimal-leading-zero": "01", "lower-roman": "i", "upper-roman": "I"},

@@ -9,6 +9,7 @@ from citewell.documents.formats import Reading
 from citewell.documents.opendocument import NAMESPACES, OpenDocument, tag
 from citewell.documents.outline import Outline
 from citewell.documents.slides.odp_charts import opendocument_chart
+from citewell.documents.symbols import in_font
 from citewell.documents.word.equations import equation_text
 from citewell.documents.word.odt_fields import show_fields
 from citewell.documents.word.odt_lists import Lists, twips
@@ -23,7 +24,6 @@ from citewell.documents.word.story import (
     raised,
     story_outline,
 )
-from citewell.documents.word.symbols import in_font
 
 _PARAGRAPHS = tag("text:p"), tag("text:h")
 _UNREAD = {

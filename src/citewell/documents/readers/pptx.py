@@ -7,11 +7,11 @@ from itertools import pairwise
 from typing import Any
 
 from citewell.documents.formats import Reading
+from citewell.documents.numerals import Level
 from citewell.documents.outline import Outline
 from citewell.documents.slides.charts import office_chart
 from citewell.documents.slides.deck import ODDITIES, Frame, Grid, Shape, Slide, deck_outline, plain_text
 from citewell.documents.slides.drawingml import ON, name_of, paragraphs_in, table_rows
-from citewell.documents.word.numerals import Level
 from citewell.documents.word.package import Package
 from citewell.errors import DocumentError
 

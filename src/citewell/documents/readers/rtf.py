@@ -9,6 +9,7 @@ from lxml import etree
 from citewell.documents.formats import Reading
 from citewell.documents.forms import TICKED, UNTICKED
 from citewell.documents.outline import Outline
+from citewell.documents.symbols import in_font
 from citewell.documents.word.equations import equation_text
 from citewell.documents.word.fields import field_name, is_left_out, shown_field
 from citewell.documents.word.rtf_fonts import Fonts
@@ -16,7 +17,6 @@ from citewell.documents.word.rtf_syntax import Group, Word, parse_rtf
 from citewell.documents.word.rtf_tables import Flow
 from citewell.documents.word.story import PAGE_NUMBER, Paragraph, Piece, is_monospace, raised, story_outline
 from citewell.documents.word.styles import heading_level, is_contents
-from citewell.documents.word.symbols import in_font
 from citewell.english import word_set
 
 # The control words in force, by their names.

@@ -8,8 +8,8 @@ from citewell.documents.decoding import decoded
 from citewell.documents.formats import Reading
 from citewell.documents.outline import Outline
 from citewell.documents.separated import LINES_TRIED, Lines, separated
+from citewell.documents.symbols import with_plain_boxes
 from citewell.documents.tables import RawRow
-from citewell.documents.word.symbols import with_plain_boxes
 from citewell.documents.workbook.grid import check_size
 from citewell.errors import DocumentError
 

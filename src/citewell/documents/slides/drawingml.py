@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from citewell.documents.numerals import Level
 from citewell.documents.slides.deck import plain_text
 from citewell.documents.slides.text import Paragraph, Run, in_its_font
 from citewell.documents.tables import RawRow
 from citewell.documents.word.equations import equation_text
-from citewell.documents.word.numerals import Level
 
 ON = "1", "true"
 

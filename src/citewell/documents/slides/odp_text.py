@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from citewell.documents.numerals import Level
 from citewell.documents.opendocument import NAMESPACES, OpenDocument, tag
 from citewell.documents.slides.text import Paragraph, Run, in_its_font
-from citewell.documents.word.numerals import Level
 
 _STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "①": "Circle", "一": "chinese"}
 _PARAGRAPHS = tag("text:p"), tag("text:h")

@@ -15,7 +15,7 @@ from citewell.documents.glyphs import (
     symbol_font,
     without_footnote_marks,
 )
-from citewell.documents.word.numerals import Level, numeral
+from citewell.documents.numerals import Level, numeral
 
 _MONOSPACED = re.compile(r"courier|consol|mono\b|menlo|monaco|\bcode\b|typewriter", re.IGNORECASE)
 _MARK = re.compile(r"[-−–+]?\d+(?:[.,–-] ?\d+)*\)?|[(\[]\w{1,2}[)\]]|[a-dnkx]|[*†‡]+")

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from citewell.documents.forms import TICKED, UNTICKED
+from citewell.documents.symbols import in_font, with_plain_boxes
 from citewell.documents.word.equations import equation_text
 from citewell.documents.word.fields import filled_or_empty, is_left_out, shown_field
 from citewell.documents.word.numbering import Numbering, left_indent
 from citewell.documents.word.package import Package, Properties, W, is_on, overlaid, properties, setting, value, whole
 from citewell.documents.word.story import Cell, Grid, Paragraph, Piece, is_monospace, paragraphs_in, raised
 from citewell.documents.word.styles import heading_level, is_contents
-from citewell.documents.word.symbols import in_font, with_plain_boxes
 
 _GONE = {W + name for name in ("del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "sdtEndPr")}
 _SIGNS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}

@@ -3,8 +3,8 @@
 import re
 
 from citewell.documents.forms import EMPTY_FIELD
+from citewell.documents.symbols import in_font
 from citewell.documents.word.story import PAGE_NUMBER
-from citewell.documents.word.symbols import in_font
 
 _PAGES = "PAGE", "NUMPAGES", "SECTIONPAGES"
 _ONLY_POINTS_ELSEWHERE = "TOC", "INDEX", "NOTEREF"

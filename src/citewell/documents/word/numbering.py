@@ -3,9 +3,9 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from citewell.documents.word.numerals import Level, next_label
+from citewell.documents.numerals import Level, next_label
+from citewell.documents.symbols import in_font
 from citewell.documents.word.package import Package, Properties, W, is_on, properties, setting, value, whole
-from citewell.documents.word.symbols import in_font
 
 
 class Label(NamedTuple):

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from citewell.documents.numerals import Level, next_label
 from citewell.documents.opendocument import OpenDocument, tag
-from citewell.documents.word.numerals import Level, next_label
+from citewell.documents.symbols import in_font
 from citewell.documents.word.story import Paragraph
-from citewell.documents.word.symbols import in_font
 
 _STYLES = {"": "none", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _STYLES |= {"01,": "decimalZero", "1st": "ordinal", "One": "cardinalText", "Fir": "ordinalText"}

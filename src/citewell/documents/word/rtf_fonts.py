@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from citewell.documents.glyphs import symbol_font
+from citewell.documents.symbols import in_font
 from citewell.documents.word.rtf_syntax import Group, Word
-from citewell.documents.word.symbols import in_font
 
 _CODE_PAGES = {77: 10000, 128: 932, 129: 949, 130: 1361, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
 _CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250, 254: 437, 255: 850}

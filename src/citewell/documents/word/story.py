@@ -9,8 +9,8 @@ from citewell.documents.composer import Composer, tidied
 from citewell.documents.forms import EMPTY_FIELD, TICKED, UNTICKED
 from citewell.documents.glyphs import is_exponent
 from citewell.documents.outline import Outline
+from citewell.documents.symbols import with_plain_boxes
 from citewell.documents.tables import RawRow
-from citewell.documents.word.symbols import with_plain_boxes
 
 # Marks within a paragraph's text, from the code points that Unicode keeps for a program's own use.
 PAGE_NUMBER, _RAISED = "\ufdd0", "\ufdd1"

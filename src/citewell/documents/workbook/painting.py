@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from citewell.documents.forms import TICKED, UNTICKED
-from citewell.documents.word.symbols import in_font
+from citewell.documents.symbols import in_font
 from citewell.documents.workbook.grid import Area, Cell, Grid
 from citewell.documents.workbook.number_formats import GENERAL, is_date_format, shown_number, shown_text
 

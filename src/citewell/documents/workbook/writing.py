@@ -11,8 +11,8 @@ from openpyxl.utils import get_column_letter
 from citewell.documents.composer import Composer
 from citewell.documents.forms import TICKED, UNTICKED
 from citewell.documents.outline import Outline
+from citewell.documents.symbols import with_plain_boxes
 from citewell.documents.tables import RawRow
-from citewell.documents.word.symbols import with_plain_boxes
 from citewell.documents.workbook.grid import Area, Cell, Grid, check_size
 from citewell.english import counted
 

@@ -244,6 +244,19 @@ def test_a_newcomer_gives_the_token_and_drops_documents(visit, home):
     expect(page.locator("main textarea")).to_have_value("How long do refunds take?")
 
 
+def test_binning_a_bad_upload_keeps_the_good_document_and_its_quote_has_a_line(visit, tmp_path):
+    with Served(tmp_path / "own") as served:
+        served.upload({"terms.txt": b"Our terms.\n\nRefunds take 14 days.\n"})
+        served.upload({"terms.txt": b""})
+        page = visit(served, "/documents/")
+        page.get_by_role("button", name="Remove terms.txt (not read)").click()
+        stored = page.get_by_role("region", name="Stored documents").get_by_role("listitem")
+        expect(stored).to_have_text([re.compile("terms.txt1 passage")])
+        page.get_by_role("link", name="Ask").click()
+        send(page, "How long do refunds take?")
+        expect(page.get_by_text("terms.txt · line 3")).to_be_visible()
+
+
 def test_the_chosen_theme_is_kept(visit, local):
     page = visit(local)
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")

@@ -80,7 +80,7 @@ def test_a_renamed_file_and_an_unchanged_bad_one_are_not_read_again(cw, write, m
     [("import re; re.match('(a+)+b', 'a' * 99)", "no progress in 3 seconds"), ("import os; os.abort()", "crashed")],
 )
 def test_a_parser_that_hangs_or_crashes_costs_only_its_file(write, tmp_path, monkeypatch, parser, cause):
-    (tmp_path / "mammoth.py").write_text(parser)
+    (tmp_path / "lxml.py").write_text(parser)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("CITEWELL_READ_TIMEOUT", "3")
     with Citewell() as cw:

@@ -115,7 +115,7 @@ def test_slides_give_their_numbers_tables_charts_and_notes():
     chart = CategoryChartData()
     chart.categories = ["North", "South"]
     chart.add_series("Sales", [1.5, 2])
-    second.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 10**7, 9, 9, chart)
+    second.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 5 * 10**6, 9, 9, chart)
     hidden = deck.slides.add_slide(deck.slide_layouts[1])
     hidden.shapes.title.text = "Scrapped"
     hidden.element.set("show", "0")

@@ -263,7 +263,7 @@ CHECKLIST = ["☑ Data is encrypted", "☐ We hold an ISO certificate", "Do you 
 
 
 def test_boxes_on_a_scan():
-    pytest.importorskip("rapidocr")
+    require("rapidocr")
     assert stored(png(scanned_checklist().rotate(0.8, Image.BICUBIC, fillcolor=255)), "image") == CHECKLIST
 
 

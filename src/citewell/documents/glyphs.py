@@ -1,6 +1,7 @@
-"""What a symbol font's character, a box or a raised figure means in a PDF or on a slide."""
+"""What a symbol font's character, a box or a raised figure means."""
 
 import re
+from collections.abc import Iterator
 
 from citewell.documents.forms import TICKED, UNTICKED
 from citewell.english import STOP_WORDS, word_set
@@ -47,7 +48,7 @@ _STAND_INS = dict(
 )
 _UNITS = word_set("m cm mm km dm nm µm μm ft in yd mi s sec sin cos tan log")
 _BASE = re.compile(r"[$€£¥₹]?\s?[\d.,]*\d$|[^\W\d_]+$")
-_RAISED = re.compile(r"(?<=\S)[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_RAISED = re.compile(r"[⁰¹²³⁴⁵⁶⁷⁸⁹](?<=\S.)[⁰¹²³⁴⁵⁶⁷⁸⁹]*")
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
 
@@ -90,13 +91,17 @@ def is_exponent(before: str, raised: str) -> bool:
     return is_formula or base in ("2", "10") or (base.isdigit() and len(base) <= 2 and raised in ("2", "3"))
 
 
+def footnote_marks(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Those that are typed as characters such as ¹."""
+    for mark in _RAISED.finditer(text, start, end):
+        before = text[max(mark.start() - 40, start) : mark.start()]
+        # A raised figure before a slash starts a fraction.
+        is_figure = before.endswith("⁻") or text.startswith(("⁄", "/"), mark.end())
+        if not (is_figure or is_exponent(before, mark[0].translate(_LOWERED))):
+            yield mark.span()
+
+
 def without_footnote_marks(text: str) -> str:
-    """For marks that are typed as characters such as ¹."""
-    return _RAISED.sub(
-        lambda mark: mark[0] * (text[mark.start() - 1] == "⁻" or _is_power(text[: mark.start()], text, mark)), text
-    )
-
-
-def _is_power(before: str, text: str, mark: re.Match[str]) -> bool:
-    # A raised figure before a slash starts a fraction.
-    return text.startswith(("⁄", "/"), mark.end()) or is_exponent(before, mark[0].translate(_LOWERED))
+    for start, end in reversed([*footnote_marks(text, 0, len(text))]):
+        text = text[:start] + text[end:]
+    return text

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from typing import Literal
 
 from citewell.documents.forms import TICKED, UNTICKED, Span
+from citewell.documents.glyphs import is_exponent
 from citewell.english import trimmed, word_set
 
 # The text from one offset to another, and what shows in its place.
@@ -54,7 +55,7 @@ _INLINE = re.compile(
     rf"|<(?P<address>[a-z]+:[^\s<>]+|[^\s<>@]+@[^\s<>]+)>|<!--.*?(?:-->|\Z)|\{{/\*.*?\*/\}}|{_UNSEEN_ELEMENT}"
     r"|~~(?=\S).{1,5000}?~~|\[\^[^\[\]\s]+\]:?|\{:? ?[#.][\w-]+(?: [^{}]*)?\}|\{\{[<%].{1,300}?[>%]\}\}"
     r'|\{% \w+ (?:"[^"]*" )?"(?P<named>[^"/.]+)" %\}|\{%.{1,300}?%\}'
-    r"|(?:(?<=\d)|(?<=\b[a-z])|(?<=\b[a-z]{2}))<sup>(?P<power>-?\d+)</sup>|<sup>(?:[\W\d]{1,9}|<a.{1,200}?|\[.{1,80}?)</sup>"
+    r"|<sup>(?P<power>-?\d+)</sup>|<sup>(?:[\W\d]{1,9}|<a.{1,200}?|\[.{1,80}?)</sup>"
     rf"|(?P<closes></|<)(?P<tag>[A-Za-z][\w.]*)(?P<attributes>{_ATTRIBUTES}/?)>"
     rf"|!\[[^\[\]]{{0,300}}\](?:{_DESTINATION}|\[[^\[\]]*\])|\[\[(?:[^\[\]|\n]{{1,200}}\|)?(?P<page>[^\[\]\n]{{1,200}})\]\]"
     rf"|\[(?P<words>(?:[^\[\]]|\[[^\[\]]*\]){{0,1000}})\](?P<target>{_DESTINATION}|\[(?P<reference>[^\[\]]*)\])?"
@@ -66,7 +67,6 @@ _TABLE = re.compile(rf"{_FENCED}|^[ \t]*<table\b(?s:.*?)(?:</table>|\Z)", re.MUL
 _ROW = re.compile(r"<tr\b(?:(?!<tr\b).)*?</tr>", re.DOTALL)
 _HTML_CELL = re.compile(r"<t[dh]\b[^>]*>(.*?)(?=</t[dhr]>|<t[dh]\b)", re.DOTALL)
 _MERGED = re.compile(r"""(?:col|row)span=["']?(?!1\b)\d""")
-_AMOUNT = re.compile(r"[$€£¥]\s?[\d,.]+\Z")
 
 
 def without_block_marks(text: str, *, is_mdx: bool) -> str:
@@ -135,8 +135,8 @@ def _shown(found: re.Match[str]) -> str | None:
     if found["entity"]:
         return html.unescape(found[0])
     if found["power"]:
-        is_footnote = _AMOUNT.search(found.string[max(found.start() - 20, 0) : found.start()])
-        return "" if is_footnote else f"^{found['power']}"
+        before = found.string[max(found.start() - 40, 0) : found.start()]
+        return f"^{found['power']}" if is_exponent(before, found["power"]) else ""
     if not (tag := found["tag"]):
         return ""
     if tag.lower() == "input" and re.search("checkbox|radio", found["attributes"]):

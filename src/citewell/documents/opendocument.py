@@ -101,6 +101,7 @@ class OpenDocument:
                 yield self._as_shown(child.tail, element)
 
     def _as_shown(self, text: str, holder: Any) -> str:
-        is_struck = self.text_setting(holder, "style:text-line-through-style") not in (None, "none")
+        line = (self.text_setting(holder, f"style:text-line-through-{name}") for name in ("style", "type"))
+        is_struck = next(filter(None, line), "none") != "none"
         is_hidden = self.text_setting(holder, "text:display") == "none" or holder.get(tag("text:is-hidden")) == "true"
         return "" if is_struck or is_hidden else _WHITE_SPACE.sub(" ", text)

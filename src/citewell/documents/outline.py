@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from citewell.documents.envelope import header_in_words
 from citewell.documents.forms import Field, fields_in, has_box
+from citewell.documents.glyphs import footnote_marks
 from citewell.documents.markdown import Edit, html_cells, link_labels, marks_in
 from citewell.domain import Place
 from citewell.english import sentence_spans, trimmed
@@ -23,9 +24,6 @@ Mark = tuple[int, dict[str, Any]]
 EARLIER_MESSAGE = "Earlier message"
 
 _ESCAPED_BAR = re.compile(r"\\(?=\|)")
-# Raised figures after an amount, a word or a stop point to a footnote. After a number or a unit they are a power.
-_FOOTNOTE_MARK = re.compile(r"(?:[$€£¥] ?\d[\d,.]*|[^\W\d¹²³⁰-⁹]{4}|[%.,;:”])(?P<mark>[¹²³⁰⁴-⁹]+)")
-_RAISED = re.compile("[¹²³⁰⁴-⁹]")
 _SPARE_SPACE = re.compile(r"\s(?<!\S\s)\s*")
 _OTHER_SPACE = re.compile(r"[^\S ]")
 # The most marks that are looked back over for one that encloses them.
@@ -177,8 +175,7 @@ class Outline:
         elif block.kind == "row":
             yield from ((*bar.span(), "") for bar in _ESCAPED_BAR.finditer(*bounds))
         yield from header_in_words(self.text, block.start)
-        if _RAISED.search(*bounds):
-            yield from ((*found.span("mark"), "") for found in _FOOTNOTE_MARK.finditer(*bounds))
+        yield from ((*span, "") for span in footnote_marks(*bounds))
         cells = self.cells(index) if block.kind == "row" and has_box(self.text[block.start : block.end]) else []
         for field in chain(self.fields(index), *(fields_in(self.text, *cell) for cell in cells)):
             yield from ((*span, " ") for span in field.unsaid if span not in cells and span[0] < span[1])

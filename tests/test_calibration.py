@@ -140,6 +140,7 @@ def test_another_revision_or_other_code_voids_it_and_the_saved_rows(plans, monke
         monkeypatch.setattr(ModelSource, "folder", property(lambda each: kept if each == source else folder(each)))
     with Citewell(max_error=RATE) as later:
         answer, report = later.ask(ASKED), later.faq(form, "third.json")
+        assert "Run citewell calibrate again." in [finding.fix for finding in later.doctor()]
     assert (answer.calibrated, "calibrate again" in answer.warnings[-1]) == (False, True)
     assert "earlier run" not in str(report.warnings)
     assert "calibrate again" in report.results[0].remarks

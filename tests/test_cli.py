@@ -145,6 +145,8 @@ def test_help_loads_no_heavy_library():
 @pytest.mark.parametrize("arguments", [["ask", NOTICE, "--docs", EXAMPLES], ["graph", "-o", "graph.png"], ["doctor"]])
 def test_with_models_cached_no_connection_is_attempted(tmp_path, arguments):
     require("strace")
+    if "graph.png" in arguments:
+        require("mermaidx")
     trace = ["strace", "-f", "-qq", "--seccomp-bpf", "-e", "trace=connect,sendto,sendmmsg,execve", "-o", "calls.txt"]
     done = run_citewell(*arguments, prefix=trace, env=os.environ | {"OPENAI_API_KEY": "unused"})
     assert done.returncode == 0, done.stderr
@@ -154,6 +156,7 @@ def test_with_models_cached_no_connection_is_attempted(tmp_path, arguments):
 
 
 def test_the_graph_is_written_as_mermaid_and_png(tmp_path):
+    require("mermaidx")
     assert "grade -.-> rewrite" in cli("graph").stdout
     cli("graph", "ask", "-o", "out/graph.png", "-o", "out/graph.mmd")
     assert (tmp_path / "out/graph.png").read_bytes().startswith(b"\x89PNG")

@@ -4,7 +4,7 @@ import os
 
 import pypdfium2
 import pytest
-from conftest import cli, pdf
+from conftest import cli, pdf, require
 from fpdf import FPDF
 from samples import lines, picture, place_of, png, printed, said, saved
 
@@ -180,6 +180,7 @@ SCANS = {
 
 
 def test_scanned_pages_and_pictures_go_through_ocr(knowing):
+    require("rapidocr")
     cw = knowing(SCANS)
     (citation,) = cw.ask("How long is the notice period?").claims[0].citations
     assert (citation.quote, citation.place.page) == ("The notice period is 30 days.", 2)
@@ -187,6 +188,7 @@ def test_scanned_pages_and_pictures_go_through_ocr(knowing):
 
 
 def test_without_ocr_the_unread_pages_are_named_at_ingest_and_beside_a_refusal(cw, write, tmp_path, monkeypatch):
+    require("rapidocr")
     folder = write(SCANS | {"scan.pdf": printed(picture("Some more words stand here."))})
     with monkeypatch.context() as patch:
         # The readers' process starts with this module, which hides the package as if it were not installed.

@@ -81,6 +81,36 @@ def test_a_follow_up_that_borrows_from_the_documents_stays_off_the_web(opened, s
     assert ("Keller" in second.interpreted_as, searches(server)) == (True, [])
 
 
+@pytest.mark.parametrize("turns_kept", [1, 100])
+def test_a_borrowed_name_stays_off_the_web_however_far_back_it_lies(opened, server, turns_kept):
+    name = "Maria Keller"
+    server.script(Writing=[writing(f"{name}."), writing()])
+    citewell = opened({"team.txt": f"{name} approves all changes."}, web=True)
+    turns = [citewell.ask("Who approves all changes?")]
+    server.script(Grading=grading(None, route="web"))
+    for question in "Where does she sit?", "And on Fridays?", "Why?":
+        turns.append(citewell.ask(question, history=turns[-turns_kept:]))
+        assert (name in turns[-1].interpreted_as, searches(server)) == (True, [])
+    citewell.ask(TOWER, history=turns)
+    assert searches(server)[0] == TOWER
+
+
+@pytest.mark.parametrize("draws_on_documents", [False, True])
+def test_a_name_from_the_web_alone_may_go_back_to_it(opened, server, draws_on_documents):
+    built = "Gustave Eiffel built the tower."
+    server.script({"/search": {"results": [{"url": URL, "content": built}]}}, Writing=[writing(built), writing()])
+    citewell = opened({}, web=True)
+    first = citewell.ask("Who built the tower?")
+    if draws_on_documents:
+        (claim,) = first.claims
+        own = claim.citations[0].model_copy(update={"source": "team.txt"})
+        first = first.model_copy(update={"claims": [claim, claim.model_copy(update={"citations": [own]})]})
+    citewell.ingest(EXAMPLES / "plans.md")
+    server.script(Grading=grading(None, route="web"))
+    citewell.ask("Where did he live?", history=[first])
+    assert ("Gustave" in str(searches(server))) != draws_on_documents
+
+
 def test_the_documents_own_spelling_stays_off_the_web(opened, server):
     server.script({"/search": {"results": []}})
     text = "The Kestrel Recovery Plan (KRP) covers outages.\n\nWe test the Kestrel Recovery Plan. Zorblatt runs it."

@@ -1,10 +1,12 @@
 """Checks the store, the models, keys and services, and says how to mend each."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
+from citewell.checks.cut import OUTDATED
 from citewell.domain import Finding
 from citewell.engine import Engine
 from citewell.english import counted
@@ -22,6 +24,7 @@ def examine(engine: Engine, *, download: bool) -> list[Finding]:
     """Connects only to the services that the settings name, and with `download` for the missing models."""
     return [
         *_store(engine.database, engine.embedder_name),
+        *_calibration(engine),
         *(_model(role, encoder, download) for role, encoder in engine.models.encoders.items()),
         *_services(engine.services, unused_key_hint(engine.settings)),
     ]
@@ -49,6 +52,13 @@ def _store(database: Database, embedder: str) -> Iterator[Finding]:
             yield Finding(name="collection", status="ok", detail=f"{collection}: {counted(size, 'document')}")
         except CitewellError as exc:
             yield _failed("collection", exc)
+
+
+def _calibration(engine: Engine) -> Iterator[Finding]:
+    with suppress(CitewellError):  # the store's own finding says why
+        if engine.cuts.for_rate(None).warning == OUTDATED:
+            detail, _, fix = OUTDATED.rpartition(". ")
+            yield Finding(name="calibration", status="note", detail=detail, fix=fix)
 
 
 def _model(role: str, encoder: Encoder, download: bool) -> Finding:

@@ -1,13 +1,11 @@
 """The first step of the ask graph: what is asked, and where its answer is to come from."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citewell.checks.same_question import find_approval
 from citewell.checks.still_holds import Bearing, StillHolds
-from citewell.domain import Answer
-from citewell.english import counted, stems
-from citewell.questions.follow_up import restate
+from citewell.english import counted
+from citewell.questions.follow_up import needs_the_documents, restate
 from citewell.questions.question import asks_several_things, validate
 from citewell.questions.rows import RowReading, read_row, with_row_before
 from citewell.workflows.ask.parts import Parts
@@ -74,7 +72,7 @@ class RouteNode:
         restated = restate(question, history)
         return fresh_search(restated or question) | {
             "interpreted_as": restated,
-            "is_private": _borrows_from_documents(restated or "", question, history),
+            "is_private": needs_the_documents(question, history),
             "warnings": [_TWO_QUESTIONS] if asks_several_things(question) and not self.parts.writer else [],
         }
 
@@ -113,9 +111,3 @@ def _as_row(question: str, row: RowRequest, *, has_writer: bool) -> AskState:
         remark = f"it applies only after a {first.condition.capitalize()}, and the row before is {was}"
         start |= {"way": "decline", "review": Review(remark, had_draft=False), "part": None}
     return start
-
-
-def _borrows_from_documents(restated: str, question: str, history: Sequence[Answer]) -> bool:
-    """Whether a follow-up was completed with words that an earlier answer took from the documents."""
-    typed = stems(" ".join([question, *(answer.question for answer in history)]))
-    return bool(stems(restated) - typed & stems(" ".join(answer.text for answer in history if answer.basis != "web")))

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import PurePath
 from typing import NamedTuple
 
+from citewell.documents.soffice import has_libreoffice
 from citewell.errors import DocumentError
 
 # Raise it when a reader or the passages change, so that the next ingest reads every file again.
@@ -73,6 +74,11 @@ def has_ocr() -> bool:
 def reader_of(format_name: str) -> str:
     """Differs whenever the same bytes might be read differently."""
     return f"{format_name} {READER_VERSION}" + " ocr" * (format_name in _MAY_HOLD_SCANS and has_ocr())
+
+
+def means_for(format_name: str) -> str:
+    """Differs whenever a file that could not be read might now be."""
+    return reader_of(format_name) + " libreoffice" * (format_name in ("doc", "ppt") and has_libreoffice())
 
 
 def format_of(path: PurePath, size: int) -> str:

@@ -125,6 +125,21 @@ class Snapshot:
         excerpt = Excerpt(self._outline(row), row.source, row.start_offset, row.end_offset)
         return StoredPassage(excerpt, row.hash, row.chunk, np.frombuffer(row.vector, "<f4"))
 
+    def first_passages(self, is_wanted: Callable[[str, str], bool]) -> Iterator[tuple[int, StoredPassage]]:
+        """Of each document that is wanted by its name and its text, with the document's id. It reads them all."""
+        listed = self._documents.add_columns(*documents.c["source", "content_id"]).order_by(documents.c.source)
+        text = sa.select(contents.c.text).where(contents.c.id == sa.bindparam("id"))
+        for row in self._connection.execute(listed).all():
+            is_chosen = is_wanted(row.source, self._connection.scalars(text, {"id": row.content_id}).one())
+            if is_chosen and (first := self.passage_at(row.id, 0)):
+                yield row.id, first
+
+    def passage_at(self, document: int, offset: int) -> StoredPassage | None:
+        """The first one that ends after an offset."""
+        later = sa.select(passages.c.id).where(passages.c.document_id == document, passages.c.end_offset > offset)
+        found = self._connection.scalar(later.order_by(passages.c.chunk).limit(1))
+        return None if found is None else self.passage(found)
+
     def warnings(self) -> list[str]:
         """What a reader of "I don't know" should be told about the collection."""
         if self._connection.scalar(self._documents.limit(1)) is None:

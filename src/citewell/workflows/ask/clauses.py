@@ -15,7 +15,6 @@ from citewell.english import PREPOSITIONS, stems, trimmed, word_set
 from citewell.questions.references import Reference
 from citewell.retrieval.search import Hit
 from citewell.store.index import Snapshot
-from citewell.store.scanning import first_passages, passage_at
 from citewell.support.sources import statements_in
 from citewell.workflows.ask.review import Proposal
 
@@ -45,10 +44,10 @@ def look_up_clause(snapshot: Snapshot, asked: Reference) -> list[Hit]:
         # The stemmer turns "policy" into "polici".
         return all(word[:-1] in source.lower() or word[:-1] in text.lower() for word in needed)
 
-    for document, first in first_passages(snapshot, may_fit):
+    for document, first in snapshot.first_passages(may_fit):
         outline, source = first.excerpt.outline, first.excerpt.source
         for clause in _fitting(first.excerpt, asked):
-            if stored := passage_at(snapshot, document, clause.start):
+            if stored := snapshot.passage_at(document, clause.start):
                 excerpt = Excerpt(outline, source, max(clause.start, stored.excerpt.start), _end(outline, clause))
                 hit = ClauseHit(excerpt, stored.version, stored.chunk, 1, 1, _CERTAIN_LOGIT, clause=clause)
                 said = " ".join(outline.text[clause.start : clause.end].split())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from citewell.documents.formats import MAX_TEXT_BYTES, reader_of, size_limit
+from citewell.documents.formats import MAX_TEXT_BYTES, means_for, reader_of, size_limit
 from citewell.documents.isolated import Readers
 from citewell.documents.lexicon import collect_terms
 from citewell.documents.outline import Outline
@@ -93,7 +93,7 @@ class Intake:
             content = offer.look()
             # So that another encoding counts as a change.
             content = content._replace(stamp=content.stamp and f"{content.stamp} {offer.encoding}".strip())
-            attempt = content.stamp and f"{content.stamp} {reader_of(content.format_name)} {self._readers.timeout_s}"
+            attempt = content.stamp and f"{content.stamp} {means_for(content.format_name)} {self._readers.timeout_s}"
             if (failed := self.unread.get(offer.path)) and attempt and failed.attempt == attempt:
                 raise DocumentError(failed.reason)
             is_worth_noting = not content.is_web_page

@@ -124,3 +124,11 @@ def test_a_chat_model_cannot_rest_a_claim_on_an_empty_box(opened, server):
 )
 def test_other_brackets_and_bullets_are_no_empty_boxes(text):
     assert [each.state for each in statements("markdown", text)] == ["yes"]
+
+
+@pytest.mark.parametrize("before", [ISO, f"☑ {ISO}", f"- [x] {ISO}"])
+def test_an_answer_is_stale_once_its_box_is_empty(knowing, before):
+    cw = knowing({"form.md": before})
+    output = cw.faq(questions("Do you hold an ISO 27001 certificate?")).output
+    knowing({"form.md": f"☐ {ISO}"})
+    assert [change.new for stale in cw.recheck(output).stale for change in stale.changes] == [f"☐ {ISO}"]

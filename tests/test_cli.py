@@ -190,3 +190,9 @@ def test_the_links_between_the_docs_lead_somewhere():
             assert target.exists(), (page.name, name)
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else [""]
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], page.name
+
+
+def test_a_graph_replaces_no_other_file_without_a_copy(tmp_path):
+    (tmp_path / "notes.md").write_text("Mine.")
+    assert cli("graph", "-o", "notes.md").exit_code == 0
+    assert [copy.read_text() for copy in tmp_path.glob("notes.before-*.md")] == ["Mine."]

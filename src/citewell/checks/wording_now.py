@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process, utils
 
 from citewell.checks.standing import is_not_in_force
+from citewell.documents.forms import has_box
 from citewell.documents.outline import Outline
 from citewell.documents.passages import Excerpt
 from citewell.domain import Citation
@@ -37,15 +38,26 @@ class WordingNow:
     def change_to(self, citation: Citation) -> Change | None:
         """None if the collection still has the quote. It may have moved, or its file may have a new name."""
         stored = self.shelf.stored(citation.source)
-        if stored and stored[1] == citation.version:
+        outlines = [*self.shelf.outlines(citation.source)]
+        # A later reader may make another text of the very same file.
+        if stored and stored[1] == citation.version and any(_stands(citation, outline) for _, outline in outlines):
             return None
-        own = [change_in(outline, source, citation.quote) for source, outline in self.shelf.outlines(citation.source)]
+        own = [change_in(outline, source, citation.quote) for source, outline in outlines]
         if own and (own[0] is None or own[0].wording):
             return own[0]
         for source, outline in self.shelf.outlines():
             if _pattern(citation.quote).search(outline.text):
                 return change_in(outline, source, citation.quote)
         return Change(citation.source, None)
+
+
+def _stands(citation: Citation, outline: Outline) -> bool:
+    excerpt = Excerpt(outline, citation.source, citation.start, citation.end)
+    return outline.text[citation.start : citation.end] == citation.quote and not _lacks_its_box(excerpt, citation.quote)
+
+
+def _lacks_its_box(excerpt: Excerpt, quote: str) -> bool:
+    return not has_box(quote) and bool(excerpt.field) and excerpt.state != "yes"
 
 
 def change_in(outline: Outline, source: str, quote: str) -> Change | None:
@@ -64,7 +76,7 @@ def change_in(outline: Outline, source: str, quote: str) -> Change | None:
         else:
             exception = exception_after(excerpt)
             grown.append(outline.text[start : exception.end if exception else end])
-        if words(grown[-1]) == words(quote):
+        if words(grown[-1]) == words(quote) and not _lacks_its_box(excerpt, quote):
             return None
     if grown:
         return Change(source, min(grown, key=len))

@@ -68,7 +68,8 @@ def graph(
 
         drawn = citewell.graph if workflow == Workflow.ask else citewell._engine.tutor
         for path in sorted(output or [], key=lambda path: path.suffix.lower() == ".png"):  # a PNG may be refused
-            save_drawing(drawn, path)
+            for note in save_drawing(drawn, path):
+                say(err, note)
             say(err, f"Wrote {path}")
         if as_json:
             show_json({"workflow": workflow, "mermaid": mermaid(drawn)})

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from citewell.errors import CitewellError, UsageError
+from citewell.workflows.outputs import write_output
 
 _MERMAID_SUFFIXES = ".mmd", ".mermaid", ".txt"
 
@@ -23,16 +24,10 @@ def _picture(graph: Any) -> bytes:
     return bytes(mermaidx.render(mermaid(graph)).png(scale=2, background="white"))
 
 
-def save_drawing(graph: Any, path: Path) -> None:
-    """Write a PNG or Mermaid text, as the file's suffix says."""
+def save_drawing(graph: Any, path: Path) -> list[str]:
+    """Write a PNG or Mermaid text, as the file's suffix says. Returns a note on any copy that was kept."""
     suffix = path.suffix.lower()
     if suffix not in (".png", ".md", *_MERMAID_SUFFIXES):
         raise UsageError(f"Cannot tell the format of {path}. End its name in .png, .mmd or .md.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if suffix == ".png":
-            path.write_bytes(_picture(graph))
-        else:
-            path.write_text(f"```mermaid\n{mermaid(graph)}```\n" if suffix == ".md" else mermaid(graph), "utf-8")
-    except OSError as exc:
-        raise CitewellError(f"Cannot write {path}: {exc.strerror}. Choose another place.") from exc
+    text = f"```mermaid\n{mermaid(graph)}```\n" if suffix == ".md" else mermaid(graph)
+    return write_output(path, _picture(graph) if suffix == ".png" else text.encode(), "graph")

@@ -11,8 +11,8 @@ from citewell.documents.decoding import decoded
 from citewell.documents.formats import Reading
 from citewell.documents.forms import EMPTY_FIELD
 from citewell.documents.outline import Outline
-from citewell.documents.readers.strings import is_long, write_string
-from citewell.documents.readers.values import Value, json_values, yaml_values
+from citewell.documents.readers.record_strings import is_long, write_string
+from citewell.documents.readers.record_values import Value, json_values, yaml_values
 from citewell.documents.sourced import Cell, Piece, Pieces, SourceWriter, joined, one_after_another
 from citewell.documents.tables import is_figure
 from citewell.errors import DocumentError

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from citewell.documents.readers.values import Value
+from citewell.documents.readers.record_values import Value
 from citewell.documents.sourced import Piece, Pieces, SourceWriter, one_after_another
 
 _LONGEST_FIELD = 200

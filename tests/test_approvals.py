@@ -192,3 +192,11 @@ def test_an_answer_that_cannot_be_compared_with_newer_text_on_it_is_set_aside(cw
     assert knowing({"a.txt": "Unser Büro liegt in der Nähe des Bahnhofs von Köln."}).ask(asked).text == "30 Tage"
     answer = knowing({"b.txt": "Die Kündigungsfrist beträgt für alle Mitarbeiter 60 Tage."}).ask(asked)
     assert (answer.status, "cannot compare the two" in answer.warnings[0]) == ("no_answer", True)
+
+
+def test_an_overruled_sentence_is_no_news_when_its_file_is_edited_or_renamed(either_store, knowing):
+    approved(knowing({"terms.txt": TERMS}), f"{NOTICE},90 days")
+    assert knowing({"terms.txt": TERMS.replace("14", "7")}).ask(NOTICE).text == "90 days"
+    Path("docs/terms.txt").unlink()
+    assert knowing({"new.txt": f"Hello.\n\n{TERMS}"}).ask(NOTICE).text == "90 days"
+    assert knowing({"new.txt": TERMS.replace("30", "45")}).ask(NOTICE).text == "45 days"

@@ -88,6 +88,7 @@ def test_an_unknown_name_removes_nothing(knowing):
 UNDO_0007 = (
     "DROP TABLE folders; DROP TABLE former; ALTER TABLE collections DROP COLUMN purged_at;"
     "ALTER TABLE documents DROP COLUMN failed_reader; ALTER TABLE approvals DROP COLUMN is_misread;"
+    "ALTER TABLE approvals DROP COLUMN known;"
 )
 UNDO_0006 = "ALTER TABLE job_files DROP COLUMN report; ALTER TABLE job_rows DROP COLUMN is_settled;"
 UNDO_0003 = (

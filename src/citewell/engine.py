@@ -163,4 +163,5 @@ class Engine:
         from citewell.workflows.faq.approve import approve
 
         self.catch_up()
-        return approve(form, path, self.approvals, self.history, WordingNow(self.shelf), self.models.embedder.embed)
+        stores = self.approvals, self.history, self.index
+        return approve(form, path, *stores, WordingNow(self.shelf), self.models.embedder.embed)

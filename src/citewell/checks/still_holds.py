@@ -1,8 +1,10 @@
 """Whether what the documents have said since an answer was approved contradicts it."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal, NamedTuple
 
 from citewell.checks.relevance import is_related
@@ -23,7 +25,7 @@ from citewell.store.shelf import Shelf
 from citewell.support.particulars import claimed_figures, kind_of, respelled, stated_figures
 from citewell.support.sources import Statement, premise_of, statements_in
 
-_PASSAGES_SEARCHED, _PASSAGES_READ = 8, 4
+_PASSAGES_SEARCHED, _PASSAGES_READ, _PASSAGES_KNOWN = 8, 4, 20
 # Beyond so many, narrowing a search to the new documents costs more than it gains.
 _MOST_NARROWED_TO = 20
 _ON_THE_POINT_LOGIT = 1.5
@@ -71,10 +73,40 @@ class StillHolds:
         if not newer:
             return []
         with self.index.snapshot([*newer] if len(newer) <= _MOST_NARROWED_TO else None) as snapshot:
-            hits = self.searcher.search(snapshot, f"{approval.question} {approval.answer[:300]}", _PASSAGES_SEARCHED)
+            hits = self.searcher.search(snapshot, _query_for(approval), _PASSAGES_SEARCHED)
         hits = [hit for hit in hits if hit.excerpt.source in newer and is_related(hit.logit, hit.cosine)]
-        quoted = [cited.quote for cited in approval.citations]
-        return [each for each in said_in(hits[:_PASSAGES_READ]) if each.excerpt.text not in quoted]
+        quoted, known = [cited.quote for cited in approval.citations], approval.known.split()
+        said = said_in(hits[:_PASSAGES_READ])
+        return [each for each in said if each.excerpt.text not in quoted and _digest(each) not in known]
+
+
+def known_now(approvals: Sequence[Approval], index: Index) -> list[Approval]:
+    """Each with what the documents say of it today, which is no news when its file is edited or renamed."""
+    if not index.has_documents():
+        return [*approvals]
+    with index.snapshot() as snapshot:
+
+        @cache
+        def digests(passage_id: int) -> set[str]:
+            found = snapshot.passage(passage_id)
+            return {*map(_digest, said_in([Hit.unranked(found.excerpt, found.version, found.chunk)]))}
+
+        def known(approval: Approval) -> str:
+            found = snapshot.by_keywords(_query_for(approval), _PASSAGES_KNOWN)
+            return " ".join(sorted({each for passage_id in found for each in digests(passage_id)}))
+
+        return [replace(approval, known=known(approval)) for approval in approvals]
+
+
+def _query_for(approval: Approval) -> str:
+    return f"{approval.question} {approval.answer[:300]}"
+
+
+def _digest(statement: Statement) -> str:
+    """Its heading counts, since a rule that moves out from under "Planned" is news."""
+    excerpt = statement.excerpt
+    said = [*excerpt.outline.blocks[excerpt.block].headings[-1:], *statement.text.split()]
+    return hashlib.blake2b(" ".join(said).encode(errors="replace"), digest_size=4).hexdigest()
 
 
 def said_in(hits: Sequence[Hit]) -> list[Statement]:

@@ -21,7 +21,7 @@ SOURCE_MARK = " (approved)"
 
 @dataclass(frozen=True)
 class Approval:
-    """`citations` are the quotes that it rested on when citewell wrote it."""
+    """`citations` are the quotes that it rested on when citewell wrote it. `known` is from `known_now`."""
 
     question: str
     answer: str
@@ -31,6 +31,7 @@ class Approval:
     row: int
     answer_id: str | None
     approved_at: datetime
+    known: str = ""
     citations: Sequence[Citation] = field(default=(), compare=False)
 
     def cite(self) -> Citation:
@@ -132,7 +133,9 @@ class Approvals:
                 connection.execute(update.values(vector=as_blob(embed([question])[0])))
 
     def _load(self, connection: sa.Connection, keys: Sequence[str]) -> list[Approval]:
-        columns = approvals.c["question", "answer", "source", "path", "sheet", "row", "answer_id", "approved_at"]
+        columns = approvals.c[
+            "question", "answer", "source", "path", "sheet", "row", "answer_id", "approved_at", "known"
+        ]
         query = sa.select(*columns, history.c.answer.label("written")).where(self._in_force, approvals.c.key.in_(keys))
         rows = connection.execute(query.outerjoin(history, history.c.id == approvals.c.answer_id))
         return [

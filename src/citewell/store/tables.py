@@ -143,6 +143,8 @@ approvals = sa.Table(
     sa.Column("approved_at", _Moment, nullable=False),
     # Its quote was misread, as a later reading of the same file showed. It is kept, but not reused.
     sa.Column("is_misread", sa.Boolean, nullable=False, server_default=sa.false()),
+    # Short digests of the statements that bore on it when it was approved.
+    sa.Column("known", sa.Text, nullable=False, server_default=""),
     sa.Column("vector", sa.LargeBinary, nullable=False),
 )
 

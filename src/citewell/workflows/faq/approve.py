@@ -5,6 +5,7 @@ from collections import defaultdict
 from datetime import UTC, datetime
 
 from citewell.checks.standing import has_placeholder
+from citewell.checks.still_holds import known_now
 from citewell.checks.wording_now import WordingNow
 from citewell.domain import ApprovalReport, Skipped
 from citewell.english import words
@@ -17,6 +18,7 @@ from citewell.sheets.form import Form, Row
 from citewell.sheets.placing import whole_answer
 from citewell.store.approvals import SOURCE_MARK, Approval, Approvals, key_of, quotes_behind
 from citewell.store.history import History
+from citewell.store.index import Index
 from citewell.unicode import well_formed
 from citewell.workflows.faq.context import contexts_of
 from citewell.workflows.faq.provenance import Provenance
@@ -32,7 +34,7 @@ _UNDECIDED = re.compile(
 
 
 def approve(
-    form: Form, path: str, approvals: Approvals, history: History, wording: WordingNow, embed: Embed
+    form: Form, path: str, approvals: Approvals, history: History, index: Index, wording: WordingNow, embed: Embed
 ) -> ApprovalReport:
     source, now = well_formed(form.path.name) + SOURCE_MARK, datetime.now(UTC)
     provenance, path = Provenance(history, form.rows), well_formed(path)
@@ -68,7 +70,7 @@ def approve(
             f"{first.source}: {first.reason}" if first else "Fill in some, or name their column with --answer-column"
         )
         raise DocumentError(f"{form.path} has no answer to approve. {cause}.")
-    approvals.put(taken, embed([approval.question for approval in taken]))
+    approvals.put(known_now(taken, index), embed([approval.question for approval in taken]))
     return ApprovalReport(source=source, approved=len(taken), skipped=skipped, warnings=warnings)
 
 

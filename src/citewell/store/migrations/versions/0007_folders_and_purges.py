@@ -11,6 +11,7 @@ def upgrade() -> None:
     op.add_column("collections", sa.Column("purged_at", sa.DateTime(timezone=True)))
     op.add_column("documents", sa.Column("failed_reader", sa.Text))
     op.add_column("approvals", sa.Column("is_misread", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.add_column("approvals", sa.Column("known", sa.Text, nullable=False, server_default=""))
     op.create_table(
         "folders",
         sa.Column("collection", sa.Text, primary_key=True),

@@ -24,11 +24,19 @@ UNTICKED = [
     f"| Control | In place |\n|---|---|\n| {ISO} | ☐ |\n| We encrypt data. | ☑ |",
     f"| Control | Yes | No |\n|---|---|---|\n| {ISO} | | |\n| We encrypt data. | X | |",
     "ISO 27001 certificate held: ________",
+    f"{ASKED} Yes / No",
+    f"_X_ We encrypt customer data at rest.\n___ {ISO}",
+    f"- :white_check_mark: We encrypt data.\n- :x: {ISO}",
+    f"- [-] {ISO}",
+    f"| Done | Control |\n|---|---|\n| ✓ | We encrypt data. |\n| | {ISO} |",
 ]
 DENIED = [
     f"{ISO} Yes ☐ No ☑",
     f"{ASKED} ☐ Yes ☒ No",
     f"{ASKED} ( ) Yes (x) No",
+    f"{ASKED}  ○ Yes  ● No",
+    f"{ASKED}\n  ○ Yes\n  ● No",
+    f"{ASKED}  Yes ___  No _X_",
     f"{ISO}\n\nYes ☐ No ☑",
     f"{ISO}\n\n- [ ] Yes\n- [x] No",
     f"## {ASKED}\n\n☐ Yes\n☑ No",
@@ -41,6 +49,7 @@ TICKED = [
     f"- [x] {ISO}\n- [ ] We encrypt customer data at rest.",
     f"☐ We encrypt customer data at rest. ☒ {ISO}",
     f"{ASKED} Yes ☑ No ☐",
+    f"{ASKED} ● Yes ○ No",
     f"{ISO}\n\n☑ Yes\n☐ No",
     f"| Control | In place |\n|---|---|\n| {ISO} | ☑ |\n| We encrypt data. | ☐ |",
     f"| Control | Yes | No |\n|---|---|---|\n| {ASKED} | X | |\n| Do we encrypt data? | | X |",
@@ -62,14 +71,14 @@ def test_what_is_not_ticked_supports_nothing(knowing, form):
 def test_a_ticked_no_is_a_no(knowing, form):
     cw = knowing({"form.md": form})
     assert verdicts(cw) == ("no", "No", False)
-    assert any(box in cw.ask(ASKED).claims[0].citations[-1].quote for box in "☑☒xX")
+    assert any(box in cw.ask(ASKED).claims[0].citations[-1].quote for box in "☑☒●xX")
 
 
 @pytest.mark.parametrize("form", TICKED)
 def test_what_is_ticked_is_a_yes_whose_quote_has_the_box(knowing, form):
     cw = knowing({"form.md": form})
     assert verdicts(cw) == ("yes", "Yes", True)
-    assert any(box in cw.ask(ASKED).claims[0].citations[-1].quote for box in "☑☒xX")
+    assert any(box in cw.ask(ASKED).claims[0].citations[-1].quote for box in "☑☒●xX")
 
 
 def test_the_closest_text_shows_the_empty_box(knowing):
@@ -118,6 +127,8 @@ def test_a_chat_model_cannot_rest_a_claim_on_an_empty_box(opened, server):
         "Logs are kept for [X] days.",
         "The duties are (ix) audits and (x) reports.",
         "■ Backups run nightly.",
+        "❌ Never share your password.",
+        "Pay within ___ days of the invoice.",
         "☑ No smoking is allowed.",
         "```\nitems = [ ]\n```",
     ],
@@ -132,3 +143,24 @@ def test_an_answer_is_stale_once_its_box_is_empty(knowing, before):
     output = cw.faq(questions("Do you hold an ISO 27001 certificate?")).output
     knowing({"form.md": f"☐ {ISO}"})
     assert [change.new for stale in cw.recheck(output).stale for change in stale.changes] == [f"☐ {ISO}"]
+
+
+@pytest.mark.parametrize(
+    ("format_name", "form"),
+    [
+        ("csv", f"Control,Done\nWe encrypt our data.,x\n{ISO},\n"),
+        ("csv", f"No.,Control,Owner,In place\n1,{ISO},Ann,\n2,We encrypt our data.,Bo,✓\n"),
+        ("html", f"<table><tr><td>Control<td>Held<tr><td>We encrypt our data.<td>✓<tr><td>{ISO}<td></table>"),
+        ("html", f'<ul><li><i class="fa fa-check"></i> We encrypt our data.<li><i class="fa fa-times"></i> {ISO}</ul>'),
+        ("html", f'<table><tr><th>Control<th>Held<tr><td>{ISO}<td><i class="bi bi-x-circle"></i></table>'),
+    ],
+)
+def test_a_missing_tick_or_a_cross_is_an_empty_box(format_name, form):
+    found = statements(format_name, form)
+    assert [each.state for each in found if ISO in each.plain] == ["open"]
+    assert all(each.state == "yes" for each in found if "encrypt" in each.plain)
+
+
+def test_a_column_that_marks_some_rows_takes_nothing_from_the_others():
+    table = "Product,Price,Colour,New\nKettle,25,red,x\nFan,35,blue,\n"
+    assert [each.state for each in statements("csv", table)] == ["yes", "yes"]

@@ -137,7 +137,7 @@ def test_the_sender_and_the_date_are_answered(knowing):
 def test_flowed_lines_are_joined():
     flowed = "The fee is  \n30. It is due in Sep \ntember.\n>Was it  \n>20?\n From Ann"
     kind = "text/plain; format=Flowed; delsp=yes"
-    assert body(part(kind, flowed)) == "The fee is 30. It is due in September.\nWas it 20?\nFrom Ann"
+    assert body(part(kind, flowed)) == "The fee is 30. It is due in September.\n\nWas it 20?\n\nFrom Ann"
 
 
 def test_a_plain_mail_keeps_its_tables_code_and_numbers():
@@ -317,7 +317,7 @@ WHOLE = compound_file(message({0x37: "Van", 0x1000: "It is 9. " * 900}))
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "damaged"),
+        (b"", "empty"),
         (b"Just some words.", "damaged"),
         (WHOLE[: len(WHOLE) // 2], "damaged"),
         (compound_file({"WordDocument": b"x"}), "not an Outlook mail"),
@@ -340,3 +340,17 @@ def test_mail_within_mail_has_a_limit():
     for _ in range(6):
         inner = message({0x37: "Fw"}, attachments=[{0x3701: inner}], header_bytes=24)
     assert "too deep" in outlook({}, attachments=[{0x3701: inner}]).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "reply"),
+    [
+        ("text/plain", "> The offsite is in Rome.\nNo, we chose Lyon."),
+        ("text/plain", "The offsite is in Lyon.\n\n> The offsite is in Rome."),
+        ("text/html", '<p>The offsite is in Lyon.</p><blockquote type="cite">The offsite is in Rome.</blockquote>'),
+    ],
+)
+def test_what_a_reply_quotes_is_not_its_own(knowing, kind, reply):
+    content = b"Subject: Re\n" + part(kind, reply)
+    assert [place_of("eml", content, city)["section"] for city in ("Rome", "Lyon")] == ["Re > Earlier message", "Re"]
+    assert "Rome" not in knowing({"reply.eml": content}).ask("Where is the offsite?").text

@@ -8,7 +8,7 @@ import pypdfium2
 import pytest
 from conftest import require
 from PIL import Image, ImageDraw, ImageFont
-from samples import png, said, saved
+from samples import png, printed, said, saved
 
 from citewell.documents.dispatch import read_document
 from citewell.documents.pdf.pictures import boxes_of, page_image
@@ -373,3 +373,10 @@ def test_the_picture_of_a_page_shows_a_fields_value_and_a_quote_marks_it():
     assert (darkest("/V(Larchway)") < 100, darkest("")) == (True, 255)
     label, value = boxes_of(FORM, 1, "Backup retention in days: 35", "")
     assert (label[0], value[0]) == pytest.approx((72 / 595, 260 / 595), abs=0.01)
+
+
+def test_a_receipts_amount_is_asked_for_by_its_label(knowing):
+    rows = ("Milk", "3.49"), ("Coffee", "12.99"), ("Subtotal", "16.48"), ("Tax (8.5%)", "1.40"), ("Total", "17.88")
+    page = [(x, 30 + 6 * at, text) for at, row in enumerate(rows) for x, text in zip((20, 80), row, strict=True)]
+    cw = knowing({"receipt.pdf": printed(page)})
+    assert [cw.ask(f"What is the {label}?").text for label in ("tax", "total")] == ["1.40", "17.88"]

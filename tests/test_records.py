@@ -193,3 +193,8 @@ def test_a_false_or_null_value_is_never_a_yes(knowing):
     for question in *denied, "Do you have backups?", "Does the Starter plan have SSO?":
         assert not cw.ask(question).text.startswith("Yes"), question
     assert cw.ask("Is MFA required?").text.startswith("Yes")
+
+
+def test_a_figure_keeps_its_unit_in_a_table():
+    settings = "dev:\n  timeout: 30  # minutes\n  replicas: 1\nprod:\n  timeout: 90  # seconds\n  replicas: 3\n"
+    assert "timeout: 90 (seconds)" in said("yaml", settings)[-1]

@@ -110,9 +110,9 @@ import fee from 'fees';
   fee.pay();
 ```
 """
-    assert said("mdx", page) == ["Pro plan", FEE, "import fee from 'fees'; fee.pay();"]
+    assert said("mdx", page) == [FEE, "import fee from 'fees'; fee.pay();"]
     assert statements("mdx", page)[-1].text.endswith("import fee from 'fees';\n  fee.pay();")
-    assert place_of("mdx", page, FEE) == {"section": "Prices", "line": 15}
+    assert place_of("mdx", page, FEE) == {"section": "Prices > Pro plan", "line": 15}
 
 
 @given(st.lists(st.sampled_from([*"[]()<>`*_~!\\|#-:\n ☐☑", "\n\n", "a", "Yes", "No", "[x]", "<!--", "-->", "&amp;"])))
@@ -202,3 +202,16 @@ def test_an_order_to_an_ai_is_still_one(sentence):
 def test_a_manual_for_a_model_is_evidence(knowing):
     cw = knowing({"x200.md": "# Instructions for model X200, rev. 2\n\nThe battery lasts 12 hours."})
     assert cw.verify("The battery lasts 12 hours.").supported
+
+
+@pytest.mark.parametrize(
+    "tab", ['=== "{}"\n\n    {}\n\n', '<TabItem value="a" label="{}">\n  {}\n</TabItem>\n'], ids=["mkdocs", "mdx"]
+)
+def test_a_tab_is_a_section(tab):
+    page = "# Storage\n\n" + tab.format("Free", "It has 5 GB.") + tab.format("Pro", "It has 500 GB.") + "\nAsk us."
+    sections = [place_of("mdx", page, words)["section"] for words in ("5 GB", "500 GB", "Ask")]
+    assert sections == ["Storage > Free", "Storage > Pro", "Storage"]
+
+
+def test_code_after_a_table_is_no_row_of_it():
+    assert statements("markdown", "| Plan | Price |\n|---|---|\n| Pro | $40 |\n\n```\nrun()\n```")[-1].text == "run()"

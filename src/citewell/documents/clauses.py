@@ -17,7 +17,8 @@ _ROMAN = {numeral(number, "lowerRoman"): number for number in range(1, 60)}
 _LABEL = re.compile(
     rf"(?:^[ \t\xa0>#*_|]*|(?<=[^\d\s][.:;] )(?=\d+\.\d+\.? [A-Z]))(?P<label>"
     rf"(?:(?P<noun>(?i:{NOUNS})|§)[ \xa0]*)?(?P<open>\()?"
-    r"(?P<number>\d{1,3}(?:\.\d{1,3})*|[ivxIVX]{2,6}|[A-Za-z])(?![^\W_]|[.,]\d)(?P<close>[.)]?))(?=[\s*_:–—-]|[A-Z(]|$)",
+    r"(?P<number>(?:\d{1,3}|[IVX]{1,6}(?=\.\d))(?:\.\d{1,3})*|[ivxIVX]{2,6}|[A-Za-z])"
+    r"(?![^\W_]|[.,]\d)(?P<close>[.)]?))(?=[\s*_:–—-]|[A-Z(]|$)",
     re.MULTILINE,
 )
 _GOES_ON = re.compile(r"[ \t\xa0*_|]*[a-z%]")
@@ -120,7 +121,7 @@ def _clause(outline: Outline, label: re.Match[str], opened: list[Clause]) -> Cla
     pairs = [(outer, count) for outer in opened[::-1] for count in counts if outer.count == (count[0], count[1] - 1)]
     before, count = min(pairs, key=lambda pair: pair[0].is_heading != is_heading, default=(None, counts[0]))
     is_roman = count.style[-1] == "roman" and (bool(noun) or (number.isupper() and not label["open"]))
-    own = tuple(plain_number(each, is_roman=is_roman) for each in number.split("."))
+    own = tuple(plain_number(each, is_roman=is_roman or "." in number) for each in number.split("."))
     own = own[:-1] if own[1:] == ("0",) else own
     clause = Clause(start, noun.replace("§", "section"), own, count, is_heading, start - label.start())
     clause.parent = before.parent if before else _parent(outline, clause, opened)
@@ -137,7 +138,7 @@ def _clause(outline: Outline, label: re.Match[str], opened: list[Clause]) -> Cla
 def _counts(label: re.Match[str]) -> Iterator[_Count]:
     """The likelier reading first."""
     *outer, last = label["number"].removesuffix(".0").split(".")
-    style = (label["noun"] or "").lower(), label["close"] == ")", *map(int, outer), last.isupper()
+    style = (label["noun"] or "").lower(), label["close"] == ")", *map(plain_number, outer), last.isupper()
     readings = [_Count((*style, "roman"), _ROMAN[last.lower()])] if last.lower() in _ROMAN else []
     if last.isdigit():
         yield _Count((*style, "digits"), int(last))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 from pkgutil import resolve_name
 
-from citewell.documents.formats import READERS, Reading, format_of
+from citewell.documents.formats import MAX_FILE_BYTES, READERS, Reading, format_of
 from citewell.documents.outline import Outline
 from citewell.errors import DocumentError
 
@@ -13,6 +13,8 @@ _DEEPEST_ATTACHMENT = 5
 
 def read_document(format_name: str, data: bytes, reading: Reading | None = None) -> Outline:
     """In this process. Users' files go through `isolated.Readers`."""
+    if not data and READERS[format_name].most_bytes == MAX_FILE_BYTES:  # a text may well be empty
+        raise DocumentError("empty: it has 0 bytes. Save or download it again")
     # Each parser is imported on first need, since most folders hold only a few formats.
     read: Callable[[bytes, Reading], Outline] = resolve_name(f"citewell.documents.{READERS[format_name].function}")
     try:

@@ -1,7 +1,7 @@
 """What a form's boxes say. Readers store a box where it shows, and a field that was left empty as a line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -14,12 +14,22 @@ Span = tuple[int, int]
 # "open" is whatever affirms nothing: no box is ticked, or "N/A" is, or the ticks cannot be told apart.
 State = Literal["yes", "no", "open"]
 
-_ON = r"[☑☒⊠✅✓✔🗹🗷🗸]\ufe0f?|(?<![\w\]])\[ ?[xX✓✔] ?\](?![(\[])"
-_OFF = r"[☐□▢◻⬜❌✗✘]\ufe0f?|(?<![\w\]])\[[ _\xa0]{1,2}\](?![(\[])"
-# These are also bullets and list numbers, so they count only beside an empty one of their kind.
-_BOX = re.compile(rf"(?P<on>{_ON}|■|◉|(?<!\w)\([xX•*]\))|{_OFF}|◯|(?<!\w)\( \)|^\[\](?= )")
-_MAY_BE_BOX = re.compile(r"[\[(\u2200-\U0001f5ff]")  # far quicker to look for
-_SURE_BOX = re.compile(rf"{_OFF}|[☑☒⊠🗹🗷]|◯|(?<!\w)\( \)|^(?:\[\] |{_ON})|[.?:] (?:{_ON})")
+_ON = (
+    r"[☑☒⊠✅✓✔🗹🗷🗸]\ufe0f?|(?<![\w\]])\[ ?[xX✓✔] ?\](?![(\[])|(?<!\S)_+[xX✓]_+(?!\S)"
+    r"|:(?:white_check_mark|heavy_check_mark|ballot_box_with_check):"
+)
+# In "❌ Never share it", the cross only stresses the sentence.
+_CROSS = r"(?:[❌❎✗✘✖]\ufe0f?+|:(?:x|heavy_multiplication_x|negative_squared_cross_mark):)"
+_CROSS += r"(?![\s*_]*(?i:do not|don['’]t|never|not?|avoid)\b)"
+_OFF = (
+    rf"[☐□▢◻⬜]\ufe0f?|(?<![\w\]])\[[ _\xa0]{{1,2}}\](?![(\[])|(?<!\w)\( \)|◯|{_CROSS}|^(?:\[[-~/?]?\]|_{{2,3}})(?= )"
+    r"|:(?:white_(?:large|medium)_square|(?:black|white)_square_button):"
+)
+# These are also bullets, list numbers and blanks, so they count only beside other boxes.
+_DOUBTFUL = "■◉●○"
+_BOX = re.compile(rf"(?P<on>{_ON}|[■◉●]|(?<!\w)\([xX•*]\))|{_OFF}|○|(?<!\S)_{{2,3}}(?!\S)")
+_MAY_BE_BOX = re.compile(r"[\[(_\u2200-\U0001f5ff]|:[a-z]")  # far quicker to look for
+_SURE_BOX = re.compile(rf"{_OFF}|[☑☒⊠🗹🗷]|^(?:{_ON})|[.?:] (?:{_ON})|[?:]\s+(?:○[^●]*●|●[^○]*○)")
 _YES = r"yes|y|true"
 _NO = r"no|n|false"
 _NEITHER = r"n/?a|not applicable|partial(?:ly)?|partly|in progress|planned|unknown|not sure|don['’]t know"
@@ -40,6 +50,11 @@ _LEFT_EMPTY = re.compile(rf"[^:]{{0,80}}:?[^:\w]*{_BLANK.pattern}[\W_]*")
 _DENYING_CELL = re.compile(
     r"(?:^|(?<=, ))([^:,]+): (?:no|false|off|disabled|not included|[✗✘❌])(?=[,.](?: |$))", re.IGNORECASE
 )
+_UNDECIDED = re.compile(r"\byes\W{1,12}no(?:\W{1,12}n/a)?\W*$", re.IGNORECASE)
+_OF_PROGRESS = re.compile(
+    r"\W*|.*\?|done|complete\w*|in place|status|implemented|included|compliant|met|present|checked|appli\w+|available",
+    re.IGNORECASE,
+)
 _CELL_TICK = re.compile(rf"[xX]|{_ON}")
 
 
@@ -55,10 +70,11 @@ class Field(NamedTuple):
 def fields_in(text: str, start: int, end: int) -> list[Field]:
     """The parts of a paragraph or list item that has boxes. Empty for one that has none."""
     block = text[start:end]
-    if not (has_box(block) and _SURE_BOX.search(block)):
+    groups = [*_REPLIES.finditer(block)] if has_box(block) else None
+    if groups is None or not (_SURE_BOX.search(block) or any(len(_BOX.findall(each[0])) > 1 for each in groups)):
         return []
     found, at = [], 0
-    for replies in _REPLIES.finditer(block):
+    for replies in groups:
         found.append(_replied(block, at, replies))
         at = replies.end()
     if any(map(str.isalnum, block[at:])) or not found:
@@ -87,17 +103,19 @@ def starts_unticked(text: str) -> bool:
 
 
 def is_left_empty(sentence: str) -> bool:
-    """Whether it is only a label with a line to write on."""
-    return "_" in sentence and bool(_LEFT_EMPTY.fullmatch(sentence))
+    """Whether it is only a label with a line to write on, or with a "Yes / No" of which neither was chosen."""
+    return bool(("_" in sentence and _LEFT_EMPTY.fullmatch(sentence)) or _UNDECIDED.search(sentence[-60:]))
 
 
 def cell_as_said(header: str, cell: str) -> str | None:
     """What a cell with boxes or a blank line says, beside its header. None for any other cell."""
+    if cell and cell in _DOUBTFUL:
+        return None
     if _BLANK.fullmatch(cell) or ((box := _BOX.fullmatch(cell)) and not box["on"]):
         return ""
     if _REPLY_WORD.fullmatch(header):
         return header if _CELL_TICK.fullmatch(cell) else None
-    return f"{header}: yes".removeprefix(": ") if box and cell != "■" else None
+    return f"{header}: yes".removeprefix(": ") if box else None
 
 
 def denied_in(row: str) -> list[str]:
@@ -116,8 +134,25 @@ def has_replies(headers: Sequence[str], cells: Sequence[str]) -> bool:
     return sum(map(bool, [*map(_CELL_TICK.fullmatch, under), *map(is_only_replies, cells)])) == 1
 
 
-def state_of_row(headers: Sequence[str], cells: Sequence[str]) -> State:
-    """The cells are as they are stored. A row with no boxes says what it says."""
+def tick_columns(rows: Iterable[Sequence[str]]) -> set[int]:
+    """Those that hold ticks and nothing else but boxes, so that an empty cell there is a box without its tick."""
+    ticked, other = set[int](), set[int]()
+    for at, cell in (each for row in rows for each in enumerate(row) if each[1]):
+        if _CELL_TICK.fullmatch(cell):
+            ticked.add(at)
+        elif not _BOX.fullmatch(cell):
+            other.add(at)
+    return ticked - other
+
+
+def state_of_row(headers: Sequence[str], cells: Sequence[str], ticked: Collection[int] = ()) -> State:
+    """The cells are as they are stored, and `ticked` are the table's `tick_columns`."""
+    # In a wide table, a column such as "New" marks some rows and takes nothing from the others.
+    is_checklist = sum(map(bool, cells)) < 3 or any(
+        _OF_PROGRESS.fullmatch("".join(headers[at : at + 1])) for at in ticked
+    )
+    if ticked and is_checklist and not any("".join(cells[at : at + 1]) for at in ticked):
+        return "open"
     states: list[State] = []
     for header, cell in zip([*headers, *[""] * len(cells)], cells, strict=False):
         if _REPLY_WORD.fullmatch(header) and (not cell or cell_as_said(header, cell) is not None):

@@ -76,7 +76,7 @@ class _BlockBuilder:
         elif line.role != "code":
             self._add_row(line)
         else:
-            self._append("code", line.start, line.end, self._open[-1].block if self._open else self._lead_in)
+            self._append("code", line.start, line.end, self._parent())
 
     def keep_empty_heading(self) -> None:
         """A heading with nothing under it is all that its section says, so it stays searchable."""
@@ -143,10 +143,12 @@ class _BlockBuilder:
             self._lead_in = None  # another kind of marker starts another list
         if style == "box" and not self._heading_is_empty and self.blocks and self._asks(self.blocks[-1]):
             self._lead_in = len(self.blocks) - 1 if self.blocks[-1].kind == "paragraph" else self._lead_in
-        follows_table = self._lead_in is not None and self.blocks[self._lead_in].kind == "row"
-        parent = self._open[-1].block if self._open else None if follows_table else self._lead_in
-        index = self._append("item", start, line.end, parent, numbered=style not in _UNNUMBERED)
+        index = self._append("item", start, line.end, self._parent(), numbered=style not in _UNNUMBERED)
         self._open.append(_OpenItem(index, line.indent, style))
+
+    def _parent(self) -> int | None:
+        follows_table = self._lead_in is not None and self.blocks[self._lead_in].kind == "row"
+        return self._open[-1].block if self._open else None if follows_table else self._lead_in
 
     def _is_parent(self, item: _OpenItem, indent: int, style: str | None) -> bool:
         if abs(indent - item.indent) > _SAME_INDENT:

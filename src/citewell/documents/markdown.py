@@ -63,6 +63,11 @@ _INLINE = re.compile(
     r"|(?<=\n)[ \t]*>)",
     re.DOTALL,
 )
+_TAB = re.compile(
+    r'^(?P<indent>[ \t]*)(?:===\+? "(?P<title>.+)"'
+    r"""|<(?P<name>Tab\w*)\s[^<>]*?\b(?:label|title)=["'](?P<label>[^"']+))""",
+    re.MULTILINE,
+)
 _TABLE = re.compile(rf"{_FENCED}|^[ \t]*<table\b(?s:.*?)(?:</table>|\Z)", re.MULTILINE)
 _ROW = re.compile(r"<tr\b(?:(?!<tr\b).)*?</tr>", re.DOTALL)
 _HTML_CELL = re.compile(r"<t[dh]\b[^>]*>(.*?)(?=</t[dhr]>|<t[dh]\b)", re.DOTALL)
@@ -94,6 +99,15 @@ def html_rows(text: str) -> Iterator[tuple[Span, Role]]:
         has_header = ("<td" not in first or first.count("<td") > 2) and not _MERGED.search(table[0]) and len(rows) > 1
         for at, row in enumerate(rows):
             yield row, "lone row" if not has_header else "row" if at else "header"
+
+
+def tabs(text: str, shown: str) -> Iterator[tuple[Span, int]]:
+    """Each tab's title, and where the tab ends. `shown` is the text without its block marks."""
+    for tab in _TAB.finditer(text):
+        title = max(tab.span("title"), tab.span("label"))
+        if shown[title[0] - 1] == " " and shown[slice(*title)].strip():  # not in code or in a comment
+            ending = re.compile(rf"</{tab['name']}>" if tab["name"] else rf"\n(?!{tab['indent']}[ \t]|\n)")
+            yield title, found.start() if (found := ending.search(text, tab.end())) else len(text)
 
 
 def html_cells(text: str, start: int, end: int) -> list[Span]:

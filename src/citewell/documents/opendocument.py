@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from citewell.documents.archive import opened_archive, xml_part
@@ -104,4 +104,21 @@ class OpenDocument:
         line = (self.text_setting(holder, f"style:text-line-through-{name}") for name in ("style", "type"))
         is_struck = next(filter(None, line), "none") != "none"
         is_hidden = self.text_setting(holder, "text:display") == "none" or holder.get(tag("text:is-hidden")) == "true"
-        return "" if is_struck or is_hidden else _WHITE_SPACE.sub(" ", text)
+        return "" if is_struck or is_hidden or self._is_white_on_white(holder) else _WHITE_SPACE.sub(" ", text)
+
+    def _is_white_on_white(self, holder: Any) -> bool:
+        """Only in a text's own flow, where nothing could lie behind it."""
+        if self.text_setting(holder, "fo:color") != "#ffffff" or self._has_backdrop:
+            return False
+        around = {each.tag for each in holder.iterancestors()}
+        is_shaded = self.text_setting(holder, "fo:background-color") not in (None, "transparent", "#ffffff")
+        return tag("office:text") in around and not (is_shaded or around & {tag("table:table"), tag("draw:text-box")})
+
+    @cached_property
+    def _has_backdrop(self) -> bool:
+        behind = (
+            "//@draw:style-name[not(../@text:anchor-type = 'as-char')][not(parent::style:master-page)]"
+            "|//*[self::style:page-layout-properties or self::style:section-properties]"
+            "/@fo:background-color[. != 'transparent']"
+        )
+        return any(root.xpath(behind, namespaces=NAMESPACES) for root in (self.content, self.styles))

@@ -5,11 +5,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
+from operator import itemgetter
 from typing import Any, Literal
 
 from citewell.documents.envelope import header_in_words
-from citewell.documents.forms import Field, fields_in, has_box
+from citewell.documents.forms import Field, fields_in, has_box, tick_columns
 from citewell.documents.glyphs import footnote_marks
 from citewell.documents.markdown import Edit, html_cells, link_labels, marks_in
 from citewell.domain import Place
@@ -28,6 +29,7 @@ _SPARE_SPACE = re.compile(r"\s(?<!\S\s)\s*")
 _OTHER_SPACE = re.compile(r"[^\S ]")
 # The most marks that are looked back over for one that encloses them.
 _NESTED = 20
+_ROWS_TRIED = 100
 _CELL = re.compile(r"(?:\\\||[^|])+")
 
 
@@ -60,6 +62,7 @@ class Outline:
         self.markdown = markdown
         self.warnings = warnings
         self._sentences: dict[int, list[Span]] = {}
+        self._tick_columns: dict[int, set[int]] = {}
         self._edits: dict[int, list[Edit]] = {}
 
     def place(self, offset: int) -> Place:
@@ -124,6 +127,22 @@ class Outline:
         if self.markdown and self.text.startswith("<tr", block.start):
             return html_cells(self.text, block.start, block.end)
         return [trimmed(self.text, *cell.span()) for cell in _CELL.finditer(self.text, block.start, block.end)]
+
+    def cell_texts(self, index: int) -> list[str]:
+        return [self.text[start:end] for start, end in self.cells(index)]
+
+    def tick_columns(self, index: int) -> set[int]:
+        """Of the table that a row stands in. Its first rows tell."""
+        if (header := self.blocks[index].parent) is None:
+            near = range(max(index - _ROWS_TRIED, 0), min(index + _ROWS_TRIED, len(self.blocks)))
+            is_lone = [self.blocks[at].kind == "row" and self.blocks[at].parent is None for at in near]
+            runs = ([at for at, _ in run] for _, run in groupby(zip(near, is_lone, strict=True), itemgetter(1)))
+            rows = next(run for run in runs if index in run)
+            # The first may be a header that was not known for one.
+            return tick_columns(map(self.cell_texts, rows)) or tick_columns(map(self.cell_texts, rows[1:]))
+        if header not in self._tick_columns:
+            self._tick_columns[header] = tick_columns(map(self.cell_texts, self.children(header)[:_ROWS_TRIED]))
+        return self._tick_columns[header]
 
     def descendants(self, index: int) -> list[int]:
         return [found for child in self.children(index) for found in (child, *self.descendants(child))]

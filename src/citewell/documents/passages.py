@@ -65,10 +65,9 @@ class Excerpt:
         above = [self.narrowed(span).field for span in self.lead_ins]
         if any(each and each.state != "yes" for each in above) or any(map(starts_unticked, block.headings)):
             return "open"
-        if block.kind == "row":
-            headers = [] if block.parent is None else outline.cells(block.parent)
-            cells = [outline.text[start:end] for start, end in outline.cells(self.block)]
-            return "yes" if outline.children(self.block) else state_of_row([*map(outline.plain, headers)], cells)
+        if block.kind == "row" and not outline.children(self.block):
+            ticked = outline.tick_columns(self.block)
+            return state_of_row(self._headers, outline.cell_texts(self.block), ticked)
         if field := self.field:
             return field.state
         # The box of an HTML tag in Markdown is seen only in the plain text.
@@ -79,13 +78,17 @@ class Excerpt:
         """The question or statement, if boxes for "Yes" and "No" stand beside it."""
         outline, block = self.outline, self.outline.blocks[self.block]
         if self.is_row:
-            cells = [outline.text[start:end] for start, end in outline.cells(self.block)]
-            headers = [] if block.parent is None else [*map(outline.plain, outline.cells(block.parent))]
+            is_replied = has_replies(self._headers, outline.cell_texts(self.block))
             label = max(map(outline.plain, outline.cells(self.block)), key=len, default="")
-            return label if has_replies(headers, cells) and any(map(str.isalpha, label)) else ""
+            return label if is_replied and any(map(str.isalpha, label)) else ""
         if not ((field := self.field) and field.label):
             return ""
         return outline.plain(field.label) or "".join(block.headings[-1:])
+
+    @property
+    def _headers(self) -> list[str]:
+        parent = self.outline.blocks[self.block].parent
+        return [] if parent is None else [*map(self.outline.plain, self.outline.cells(parent))]
 
     @property
     def lead_ins(self) -> list[Span]:

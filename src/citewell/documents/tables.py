@@ -159,7 +159,9 @@ def _take_rows(table: Table, levels: Sequence[RawRow], rows: Sequence[RawRow], s
         may_end = table.rows and upcoming < len(rows) and (is_apart or upcoming > at)
         if may_end and _starts_another(table, rows[upcoming], is_titled=upcoming > at, is_apart=is_apart):
             return at
-        is_note = row.is_merged or is_apart or len(_text_of(row)) > _LONGEST_LABEL or _text_of(row).endswith(".")
+        # In a column of sentences, one more is a row whose other cells are empty.
+        above = (each.cells[min(row.filled)] for each, _ in table.rows[-_ROWS_SAMPLED:])
+        is_note = row.is_merged or is_apart or (_is_sentence(_text_of(row)) and not any(map(_is_sentence, above)))
         if table.rows and row.is_one_text and upcoming == len(rows) and is_note:
             return at
         if row.is_one_text and (row.is_merged or row.is_marked) and upcoming < len(rows):
@@ -169,6 +171,10 @@ def _take_rows(table: Table, levels: Sequence[RawRow], rows: Sequence[RawRow], s
             table.rows.append((row, group))
         at += 1
     return at
+
+
+def _is_sentence(text: str) -> bool:
+    return len(text) > _LONGEST_LABEL or (text.endswith(".") and len(text.split()) > 2)
 
 
 def _starts_another(table: Table, row: RawRow, *, is_titled: bool, is_apart: bool) -> bool:

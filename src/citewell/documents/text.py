@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from citewell.documents.decoding import decoded
 from citewell.documents.formats import Reading
 from citewell.documents.lines import Line, build_blocks, has_list_marker
-from citewell.documents.markdown import html_rows, spaces_for, without_block_marks
+from citewell.documents.markdown import html_rows, spaces_for, tabs, without_block_marks
 from citewell.documents.outline import Block, Outline
 from citewell.english import STOP_WORDS, trimmed
 
@@ -19,7 +19,7 @@ _TITLE = re.compile(r"""^title ?[:=] *(["']?)(\w.*?)\1 *$""", re.MULTILINE)
 _STRIKE = re.compile(r"(?<!~)~~(?!~)|</?(?:del|s|strike)>")
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*_\n]{1,80}[^*_.:\n])\1\s*")
 _SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+")
-_BELOW_MARKED_HEADINGS = 7
+_BELOW_MARKED_HEADINGS, _TAB = 7, 8
 _NARROWEST_WRAP, _WIDEST_WRAP = 60, 160
 # An indented line is more often a nested list than code.
 _parser = MarkdownIt("commonmark").enable("table").disable(["code", "list", "html_block", "inline", "reference"])
@@ -61,10 +61,14 @@ def outline_of(text: str, *, markdown: bool, is_mdx: bool = False) -> Outline:
 
 
 def _markdown_lines(text: str, shown: str) -> list[Line]:
-    rows = [Line(*span, role) for span, role in html_rows(shown)] if "<table" in shown else []
-    edges = [0, *(edge for row in rows for edge in (row.start, row.end)), len(shown)]
+    found = [Line(*span, role) for span, role in html_rows(shown)] if "<table" in shown else []
+    # A tab is a section, since its neighbours say much the same of other things.
+    for title, end in tabs(text, shown):
+        found += Line(*title, "heading", level=_TAB, title=text[slice(*title)]), Line(end, end, "heading", level=_TAB)
+    found.sort(key=lambda line: line.start)
+    edges = [*accumulate([0, *(edge for line in found for edge in (line.start, line.end)), len(shown)], max)]
     rest = "".join((spaces_for if at % 2 else str)(shown[slice(*span)]) for at, span in enumerate(pairwise(edges)))
-    return sorted([*rows, *_lines(text, rest, True)], key=lambda line: line.start)
+    return sorted([*found, *_lines(text, rest, True)], key=lambda line: line.start)
 
 
 def _lines(text: str, shown: str, markdown: bool) -> Iterator[Line]:

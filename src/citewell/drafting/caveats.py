@@ -15,7 +15,9 @@ _EXCEPTION = re.compile(
     re.IGNORECASE,
 )
 _FORMER = re.compile(r"^(?:formerly|previously|in the past)\b|\bused to\b", re.IGNORECASE)
-_CORRECTS = re.compile(r"\b(?:correction|now|instead|changed?|moved|updated?|actually|no longer|postponed)\b", re.I)
+_CORRECTS = re.compile(
+    r"\b(?:correction|now|instead|changed?|moved|updated?|actually|no longer|postponed)\b|^no\b[,.]", re.I
+)
 _PRESENT = frozenset(("is", "are", "do", "does", "can"))
 
 
@@ -54,9 +56,10 @@ def _is_unticked(question: Question, evidence: Excerpt) -> bool:
 
 
 def _was_corrected(evidence: Excerpt) -> bool:
-    """Whether the quote is from a mail that is quoted under a reply which changes something."""
+    """Whether the quote is from a mail that is quoted in a reply which changes something, or says it anew."""
     outline = evidence.outline
     if EARLIER_MESSAGE not in outline.blocks[evidence.block].headings:
         return False
-    reply_ends = next(block.start for block in outline.blocks if EARLIER_MESSAGE in block.headings)
-    return bool(_CORRECTS.search(outline.text, outline.blocks[0].start, reply_ends))
+    own = [outline.text[block.start : block.end] for block in outline.blocks if EARLIER_MESSAGE not in block.headings]
+    said = stems(evidence.sentence)
+    return any(_CORRECTS.search(text) or 2 * len(said & stems(text)) > len(said) for text in own)

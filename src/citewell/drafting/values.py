@@ -136,6 +136,10 @@ def _draft(question: Question, hit: Hit, span: Span, reading: Reading) -> Draft 
     if outline.blocks[block].kind == "row":
         cells = [(start, end) for start, end in outline.cells(block) if start < span[1] and end > span[0]]
         span = cells[-1] if cells else span
+        # A row's label, such as "Tax (8.5%)", is not the tax.
+        is_label = outline.blocks[block].parent is None and outline.cells(block)[:-1] == [span]
+        if is_label and stems(outline.plain(span)) & stems(question.clause):
+            return None
     value = outline.plain(_whole_words(outline.text, span)).strip(" ,;:").removesuffix(".")
     if numbers(value) and (unit := _UNIT.match(evidence.plain.partition(value or " ")[2])):
         value += unit[0]

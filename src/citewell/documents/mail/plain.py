@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
-from citewell.documents.outline import Block, Outline
+from citewell.documents.outline import EARLIER_MESSAGE, Block, Outline
 from citewell.documents.text import outline_of
 from citewell.english import trimmed
 
 _QUOTE_MARKS = re.compile(r"^>(?: ?>)* ?")
 _QUOTED_WORDS = re.compile(r">(?: ?>)? ?(?:[^\W\d]|[-*•\"“(]|$)")
 _LINE_WITH_WORDS = re.compile(r"^.*[^\W_].*", re.MULTILINE)
+_NO_LETTERS = re.compile(r"[\W_]")
 _SIGNED = re.compile(
     r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:\w+: .*\n)*\n((?s:.*?))"
     r"^-----BEGIN PGP SIGNATURE-----(?s:.*?)-----END PGP SIGNATURE-----",
@@ -20,7 +21,21 @@ _SIGNED = re.compile(
 
 def plain_outline(text: str) -> Outline:
     text = _SIGNED.sub(lambda found: re.sub(r"(?m)^- ", "", found[1]), text)
-    return _without_headings(outline_of(_unquoted(text).strip("\n").rstrip(), markdown=False))
+    text, quoted = _unquoted(text)
+    return with_quoted_marked(_without_headings(outline_of(text.strip("\n").rstrip(), markdown=False)), quoted)
+
+
+def with_quoted_marked(outline: Outline, quoted: str) -> Outline:
+    """A reply may overrule what it quotes, so a citation must show which of the two it is from."""
+    letters = _NO_LETTERS.sub("", quoted)
+    for at, block in enumerate(outline.blocks if letters else ()):
+        if _NO_LETTERS.sub("", outline.text[block.start : block.end]) in letters:
+            outline.blocks[at] = as_earlier(block)
+    return outline
+
+
+def as_earlier(block: Block) -> Block:
+    return block if EARLIER_MESSAGE in block.headings else replace(block, headings=(*block.headings, EARLIER_MESSAGE))
 
 
 def unflowed(text: str, *, drops_space: bool) -> str:
@@ -38,16 +53,18 @@ def unflowed(text: str, *, drops_space: bool) -> str:
     return "\n".join(lines)
 
 
-def _unquoted(text: str) -> str:
-    """A reply's quoted lines lose their marks. "> 500 seats" and Python's ">>>" are no quotes."""
-    lines: list[str] = []
-    is_announced = False
+def _unquoted(text: str) -> tuple[str, str]:
+    """The text without a reply's quote marks, and what was quoted. "> 500 seats" and Python's ">>>" are no quotes."""
+    lines, quoted, is_announced = list[str](), list[str](), False
     for is_marked, group in groupby(text.split("\n"), key=lambda line: line.startswith(">")):
         run = [*group]
         is_quote = is_marked and (is_announced or any(map(_QUOTED_WORDS.match, run)))
-        lines += [_QUOTE_MARKS.sub("", line) for line in run] if is_quote else run
+        if is_quote:
+            quoted += (run := [_QUOTE_MARKS.sub("", line) for line in run])
+        # An empty line keeps a reply from running on from its quote.
+        lines += [""] * bool(quoted and lines and lines[-1] and run[0]) + run
         is_announced = is_announced or any(line.rstrip().endswith("wrote:") for line in run)
-    return "\n".join(lines)
+    return "\n".join(lines), "\n".join(quoted)
 
 
 def _without_headings(outline: Outline) -> Outline:

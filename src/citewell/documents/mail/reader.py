@@ -20,9 +20,9 @@ from citewell.documents.mail.parts import (
     text_bytes_of,
     with_suffix,
 )
-from citewell.documents.mail.plain import plain_outline, unflowed
+from citewell.documents.mail.plain import as_earlier, plain_outline, unflowed, with_quoted_marked
 from citewell.documents.markup import decoded_markup, drop_unseen, parsed, write_markup
-from citewell.documents.outline import EARLIER_MESSAGE, Block, Outline
+from citewell.documents.outline import Block, Outline
 from citewell.errors import DocumentError
 
 _PEOPLE = "From", "To", "Cc", "Bcc"
@@ -114,8 +114,9 @@ class _Mail:
             markup, _, warnings = decoded_markup(text_bytes_of(part), self._reading.encoding, charset_of(part))
             root, composer = parsed(markup), Composer()
             composer.warnings += [*warnings, *drop_unseen(root)]
+            quoted = "".join(root.xpath("//blockquote[@type='cite' or contains(@class, '_quote')]//text()"))
             write_markup(root, composer)
-            return composer.outline()
+            return with_quoted_marked(composer.outline(), quoted)
         if kind.startswith("message/"):
             return plain_outline(
                 "\n".join(f"{name}: {value}" for each in inner_parts(part) for name, value in each.items())
@@ -146,14 +147,12 @@ def _joined(outlines: Sequence[Outline], heading: str = "") -> Outline:
 
 
 def _with_earlier_mail_marked(outline: Outline) -> Outline:
-    """A reply may overrule what it quotes, so a citation must show which of the two it is from."""
+    """All that follows the line with which a mail program announces it."""
     starts = (
         at
         for at, block in enumerate(outline.blocks)
         if _REPLY_BEGINS.match(outline.text, block.start, block.end) or _OUTLOOK_QUOTES.match(outline.text, block.start)
     )
     first = next(starts, len(outline.blocks))
-    outline.blocks[first:] = [
-        replace(each, headings=(*each.headings, EARLIER_MESSAGE)) for each in outline.blocks[first:]
-    ]
+    outline.blocks[first:] = map(as_earlier, outline.blocks[first:])
     return outline

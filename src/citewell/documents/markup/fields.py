@@ -33,6 +33,10 @@ _DRAWN = {
     **dict.fromkeys(word_set("checkbox-on fa-check-square fa-check-square-o fa-square-check bi-check-square"), TICKED),
     **dict.fromkeys(word_set("checkbox-off fa-square-o bi-square"), UNTICKED),
 }
+_ICON = re.compile(
+    r"(?:fa|bi|mdi|glyphicon|icon|ti|ri|lucide|octicon)-(?:circle-|square-)?"
+    r"(?:(?P<tick>check|ok|tick)|times|x|xmark|close|remove|cross|ban)(?:-(?:circle|square|lg|fill|line|outline|o))*"
+)
 _LISTED = {"checked": TICKED, "true": TICKED, "unchecked": UNTICKED, "false": UNTICKED}
 
 
@@ -96,6 +100,10 @@ def _drawn_box(element: Element) -> str | None:
         # The solid square is an ornament.
         if "fa-square" in (names := classes_of(element)) and {"far", "fa-regular"} & {*names}:
             return UNTICKED
+        # Elsewhere, a cross closes or deletes something.
+        icon = next(filter(None, map(_ICON.fullmatch, names)), None)
+        if icon and element.xpath("ancestor::li|ancestor::td") and not element.xpath("ancestor::a|ancestor::button"):
+            return TICKED if icon["tick"] else UNTICKED
         return next(filter(None, map(_DRAWN.get, names)), None)
     if "inline-task-list" in classes_of(element.getparent()):
         return TICKED if "checked" in classes_of(element) else UNTICKED

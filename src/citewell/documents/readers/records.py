@@ -108,11 +108,16 @@ class _Records:
 
     def _field(self, field: Value) -> None:
         """Its comments stay in its row, since "Enables SSO" on its own would belie a false."""
-        label, shown = _label(field.key), _shown(field)
         above, beside = self._comments(field)
-        if is_figure(field.text):  # what stands beside it is mostly its unit
-            shown, beside = [Piece(shown[0].line, shown[0].text + _aside(beside))], ""
-        self._writer.table([[Cell([Piece(field.line, label + _aside(f"{above} {beside}"))]), Cell(shown)]])
+        note = _aside(above if is_figure(field.text) else f"{above} {beside}")
+        self._writer.table([[Cell([Piece(field.line, _label(field.key) + note)]), Cell(self._with_unit(field))]])
+
+    def _with_unit(self, field: Value) -> Pieces:
+        """The comment beside a figure is mostly its unit."""
+        shown = _shown(field)
+        return (
+            [Piece(shown[0].line, shown[0].text + _aside(self._comments(field)[1]))] if is_figure(field.text) else shown
+        )
 
     def _list(self, value: Value, path: Path) -> None:
         if all(is_figure(part.text) for part in value.parts):
@@ -153,7 +158,7 @@ class _Records:
         keys = sorted(columns, key=lambda key: key.lower() not in ("", "name", "title"))  # a row is known by its first
         line = min(each.line for each in rows[0].values())
         header = [Cell([Piece(line, key or (path[-1] if path else "name"))]) for key in keys]
-        cells = [[Cell(_shown(row[key]) if key in row else []) for key in keys] for row in rows]
+        cells = [[Cell(self._with_unit(row[key]) if key in row else []) for key in keys] for row in rows]
         self._writer.table([header, *cells], header_rows=1)
         return True
 

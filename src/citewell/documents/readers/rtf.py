@@ -27,8 +27,8 @@ _UNREAD = word_set(
     revtbl shprslt stylesheet tc txe xe header headerl headerr headerf footer footerl footerr footerf
     ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn objdata NeXTGraphic"""
 )
-_OF_CHARACTERS = word_set("b v strike striked deleted mvfrom super f")
-_OF_PARAGRAPHS = word_set("s outlinelevel li ilvl ls intbl itap")
+_OF_CHARACTERS = word_set("b v strike striked deleted mvfrom super f cf cb chcbpat highlight")
+_OF_PARAGRAPHS = word_set("s outlinelevel li ilvl ls intbl itap cbpat")
 _KEPT = _OF_CHARACTERS | _OF_PARAGRAPHS | {"uc"}
 _RESETS = {"plain": _OF_CHARACTERS, "pard": _OF_PARAGRAPHS, "nosupersub": {"super"}, "sub": {"super"}}
 _ENDS = "par", "sect", "cell", "\n", "\r"
@@ -42,7 +42,7 @@ def read_rtf(data: bytes, reading: Reading) -> Outline:
     root = parse_rtf(data)
     sheet = (style for each in root.groups("stylesheet") for style in each if isinstance(style, Group))
     styles = {style.numbers().get("s", 0): style.own_text().lower() for style in sheet if not style.is_optional}
-    story, settings = _Story(Fonts(root, reading.encoding), styles), root.numbers()
+    story, settings = _Story(Fonts(root, reading.encoding), styles, _whites(root)), root.numbers()
     pages = ["", "r", *["f"] * ("titlepg" in settings), *["l"] * ("facingp" in settings)]
     headers, footers = (
         [piece for group in root.groups(*(kind + page for page in pages)) for piece in story.pieces_of(group)]
@@ -52,7 +52,8 @@ def read_rtf(data: bytes, reading: Reading) -> Outline:
 
 
 class _Story:
-    def __init__(self, fonts: Fonts, styles: dict[int, str]) -> None:
+    def __init__(self, fonts: Fonts, styles: dict[int, str], whites: set[int]) -> None:
+        self._whites = whites
         self._fonts = fonts
         self._styles = styles
         self._flow = Flow()
@@ -62,12 +63,12 @@ class _Story:
 
     def pieces_of(self, group: Group) -> list[Piece]:
         """As a text of its own, such as a note."""
-        story = _Story(self._fonts, self._styles)
+        story = _Story(self._fonts, self._styles, self._whites)
         story._end_paragraph(story._walk(group, {}))
         return story._flow.pieces()
 
     def _text_of(self, group: Group, state: _State) -> str:
-        story = _Story(self._fonts, self._styles)
+        story = _Story(self._fonts, self._styles, self._whites)
         story._walk(group, state)
         return "".join(story._line)
 
@@ -158,7 +159,8 @@ class _Story:
         return element
 
     def _add(self, text: str, state: _State) -> None:
-        if not _is_unseen(state):
+        is_on_paper = not any(map(state.get, ("cb", "chcbpat", "highlight", "cbpat", "intbl")))
+        if not (_is_unseen(state) or (state.get("cf") in self._whites and is_on_paper)):
             self._line.append(raised(text) if state.get("super") else text)
             if text.strip():
                 self._looks.append((bool(state.get("b")), is_monospace(self._fonts.name(state.get("f")))))
@@ -181,6 +183,15 @@ class _Story:
         if not is_contents(style):
             self._flow.add(paragraph, in_table=bool(state.get("intbl") or state.get("itap")))
         self._start_paragraph()
+
+
+def _whites(root: Group) -> set[int]:
+    """The numbers of the colour white, unless a shape or a background could make it show."""
+    entries, white = [list[Word]()], {Word(name, 255) for name in ("red", "green", "blue")}
+    for each in next(root.groups("colortbl"), ()):
+        entries += [[] for _ in range(each.count(b";"))] if isinstance(each, bytes) else []
+        entries[-1] += [each] if isinstance(each, Word) else []
+    return set() if [*root.groups("shp", "background")] else {at for at, each in enumerate(entries) if white <= {*each}}
 
 
 def _is_unseen(state: _State) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from citewell.documents.forms import TICKED, UNTICKED
@@ -147,7 +148,7 @@ class Walker:
                 self._mark_field(child, is_unseen=_is_unseen(look))
             elif child.tag in (f"{W}instrText", f"{W}t") and self._fields and self._fields[-1].start is None:
                 self._fields[-1].instruction += child.text or ""
-            elif _is_unseen(look) or any(each.hides for each in self._fields):
+            elif _is_unseen(look) or self._is_white_on_white(run, look) or any(each.hides for each in self._fields):
                 continue
             elif child.tag == f"{W}t":
                 is_mark = setting(look, "rStyle").endswith("noteReference")
@@ -160,6 +161,21 @@ class Walker:
                 self._inline(child, inherited)
             else:
                 self._line.after += self._anchored(child)
+
+    def _is_white_on_white(self, run: Any, look: Properties) -> bool:
+        """Only where nothing could lie behind it, as a shape or a table's style may."""
+        if setting(look, "color").upper() != "FFFFFF" or is_on(look, "highlight") or self._has_backdrop:
+            return False
+        own = properties(next(run.iterancestors(f"{W}p")).find(f"{W}pPr"))
+        around = self.package.style(setting(own, "pStyle"), "pPr") | own
+        is_shaded = any(setting(each, "shd", "fill").upper() not in ("", "AUTO", "FFFFFF") for each in (look, around))
+        return not (is_shaded or [*run.iterancestors(f"{W}tc", f"{W}txbxContent", f"{W}hdr", f"{W}ftr")])
+
+    @cached_property
+    def _has_backdrop(self) -> bool:
+        main = self.package.main
+        parts = b"".join(map(self.package.read, [main, *self.package.related(main, "header")]))
+        return any(sign in parts for sign in (b'behindDoc="1"', b"z-index:-", b":background "))
 
     def _add(self, text: str, look: Properties) -> None:
         self._line.pieces.append(raised(text) if setting(look, "vertAlign") == "superscript" else text)

@@ -33,7 +33,7 @@ def test_the_json_answer_has_the_public_fields():
     )
     citation = answer["claims"][0]["citations"][0]
     assert " ".join(citation) == "source version chunk relevance place quote start end"
-    assert " ".join(citation["place"]) == "page section slide sheet row"
+    assert " ".join(citation["place"]) == "page section slide sheet row line"
 
 
 def test_docs_has_a_collection_of_its_own(write):

@@ -165,6 +165,32 @@ def test_a_persons_answer_is_set_aside_once_the_documents_contradict_it(knowing,
     assert cw.ask(asked).text == answer
 
 
+FACTS = [
+    ("Who is your insurer?", "Our insurer is {}.", "Allianz", "Hiscox"),
+    ("Which bank do you use?", "We bank with {}.", "Coutts", "Barclays"),
+    ("Who is the CEO?", "{} is the chief executive.", "Tom Baker", "Anna Weiss"),
+    ("Where is customer data hosted?", "Customer data is hosted in {}.", "Virginia", "Frankfurt"),
+    ("How long are backups retained?", "Backups are retained for {}.", "45 days", "90 days"),
+    ("How many employees do you have?", "We employ {} people.", "120", "85"),
+    ("Where is your head office?", "The company is headquartered in {}.", "Leeds", "Bristol"),
+    ("Which identity provider do you use?", "Staff sign in through {}.", "Okta", "Entra ID"),
+]
+
+
+def test_one_sentence_of_a_long_file_sets_an_answer_aside_and_its_neighbours_do_not(knowing):
+    def bases(version, *others):
+        facts = [fact[1].format(fact[version]) for fact in FACTS]
+        rooms = [f"Room {number} seats {number + 4} people." for number in range(20)]
+        cw = knowing({"facts.md": "\n\n".join(["# Company facts", *facts, *others, *rooms])})
+        return cw, [cw.ask(fact[0]).basis == "approved" for fact in FACTS]
+
+    approved(bases(2)[0], "\n".join(f"{asked},{answer}" for asked, _, answer, _ in FACTS))
+    unrelated = "Logs are retained for 30 days.", "The CFO is Raj Patel.", "We close on bank holidays."
+    assert bases(2, *unrelated)[1] == [True] * 8
+    assert bases(3)[1] == [False] * 8
+    assert bases(3, "Allianz, Coutts and Tom Baker sent cards from Virginia.")[1] == [False] * 8
+
+
 def test_a_new_document_can_contradict_an_answer_whose_quote_is_unchanged(knowing):
     cw = knowing({"terms.txt": TERMS})
     cw.faq(questions(NOTICE), "out.json")

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal, NamedTuple
 
-from citewell.checks.relevance import is_related
 from citewell.checks.same_question import abbreviated
 from citewell.checks.standing import objection
 from citewell.documents.forms import starts_unticked
@@ -25,7 +24,7 @@ from citewell.store.shelf import Shelf
 from citewell.support.particulars import claimed_figures, kind_of, respelled, stated_figures
 from citewell.support.sources import Statement, premise_of, statements_in
 
-_PASSAGES_SEARCHED, _PASSAGES_READ, _PASSAGES_KNOWN = 8, 4, 20
+_PASSAGES_SEARCHED, _PASSAGES_KNOWN, _SENTENCES_READ = 8, 20, 12
 # Beyond so many, narrowing a search to the new documents costs more than it gains.
 _MOST_NARROWED_TO = 20
 _ON_THE_POINT_LOGIT = 1.5
@@ -68,16 +67,29 @@ class StillHolds:
         ]
         return min(found, key=lambda news: ("contradicts", "unchecked", "differs").index(news.bearing), default=None)
 
+    def has_lost_a_name(self, approval: Approval) -> bool:
+        """Whether the documents had a name of the answer at the approval, and have it no more."""
+        known = approval.known.split()
+        if not (names := [name for name in _names_in(approval) if _hashed(name) in known]):
+            return False
+        with self.index.snapshot() as snapshot:
+            return not all(snapshot.by_keywords(name, 1) for name in names)
+
     def _said_since(self, approval: Approval) -> list[Statement]:
         newer = {document.source for document in self.shelf.describe() if document.ingested_at > approval.approved_at}
         if not newer:
             return []
         with self.index.snapshot([*newer] if len(newer) <= _MOST_NARROWED_TO else None) as snapshot:
             hits = self.searcher.search(snapshot, _query_for(approval), _PASSAGES_SEARCHED)
-        hits = [hit for hit in hits if hit.excerpt.source in newer and is_related(hit.logit, hit.cosine)]
         quoted, known = [cited.quote for cited in approval.citations], approval.known.split()
-        said = said_in(hits[:_PASSAGES_READ])
-        return [each for each in said if each.excerpt.text not in quoted and _digest(each) not in known]
+        said = said_in([hit for hit in hits if hit.excerpt.source in newer])
+        said = [each for each in said if each.excerpt.text not in quoted and _digest(each) not in known]
+        if len(said) <= _SENTENCES_READ:
+            return said
+        # A passage of many facts is like no question, so each sentence is judged by itself.
+        asked, *vectors = self.models.embedder.embed([_query_for(approval), *(each.in_setting for each in said)])
+        closeness = {each: float(vector @ asked) for each, vector in zip(said, vectors, strict=True)}
+        return sorted(said, key=closeness.__getitem__)[-_SENTENCES_READ:]
 
 
 def known_now(approvals: Sequence[Approval], index: Index) -> list[Approval]:
@@ -93,7 +105,8 @@ def known_now(approvals: Sequence[Approval], index: Index) -> list[Approval]:
 
         def known(approval: Approval) -> str:
             found = snapshot.by_keywords(_query_for(approval), _PASSAGES_KNOWN)
-            return " ".join(sorted({each for passage_id in found for each in digests(passage_id)}))
+            names = {_hashed(name) for name in _names_in(approval) if snapshot.by_keywords(name, 1)}
+            return " ".join(sorted(names.union(*map(digests, found))))
 
         return [replace(approval, known=known(approval)) for approval in approvals]
 
@@ -102,11 +115,23 @@ def _query_for(approval: Approval) -> str:
     return f"{approval.question} {approval.answer[:300]}"
 
 
+def _names_in(approval: Approval) -> list[str]:
+    """A capital that opens a sentence makes a name only in an answer that is too short to be one."""
+    said = without_verdict(approval.answer) if verdict_of(approval.answer) else approval.answer
+    is_bare = len(words(said)) < _SHORTEST_SENTENCE
+    found = re.findall(r"\w+" if is_bare else r"(?<=[\w,] )\w+", said)
+    return [word for word in found if word[0].isupper() and stems(word) - stems(approval.question)]
+
+
 def _digest(statement: Statement) -> str:
     """Its heading counts, since a rule that moves out from under "Planned" is news."""
     excerpt = statement.excerpt
     said = [*excerpt.outline.blocks[excerpt.block].headings[-1:], *statement.text.split()]
-    return hashlib.blake2b(" ".join(said).encode(errors="replace"), digest_size=4).hexdigest()
+    return _hashed(" ".join(said))
+
+
+def _hashed(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=4).hexdigest()
 
 
 def said_in(hits: Sequence[Hit]) -> list[Statement]:
@@ -123,13 +148,15 @@ def said_in(hits: Sequence[Hit]) -> list[Statement]:
 def bearing_of(models: LocalModels, asked: str, answer: str, statement: Statement) -> Bearing | None:
     said = premise_of([statement])
     question = parse_question(abbreviated(read_row(asked).parts[0].text, said))
-    is_on_the_point = models.reranker.score(question.text, [said])[0] > _ON_THE_POINT_LOGIT
+    is_on_the_point = max(models.reranker.score(question.text, [said, statement.text])) > _ON_THE_POINT_LOGIT
     if any(map(is_foreign, (asked, answer, statement.text))):
         is_repeated = not verdict_of(answer) and stems(answer) <= stems(said)
         return "unchecked" if (is_on_the_point or _mostly_in(asked, said)) and not is_repeated else None
     # The checker also "contradicts" what is only unrelated, so a statement must be about the same thing.
     claims = [
-        each for each in _claims_in(question, answer, statement) if is_on_the_point or _is_about(each.text, statement)
+        each
+        for each in _claims_in(question, answer, statement)
+        if (is_on_the_point or _is_about(each.text, statement)) and not _measures_another(asked, each.text, statement)
     ]
     if not claims or objection(asked, statement.excerpt, is_verdict=question.shape == "yes_no"):
         return None
@@ -183,6 +210,13 @@ def _is_about(claim: str, statement: Statement) -> bool:
     """They share most words of either, and the claim's subject, which comes first."""
     is_alike = _mostly_in(claim, statement.in_setting) or _mostly_in(statement.text, claim)
     return is_alike and {*map(stem, content_words(claim)[:1])} <= statement.terms
+
+
+def _measures_another(asked: str, claim: str, statement: Statement) -> bool:
+    """As "Logs are kept for 30 days" does, beside "Backups are kept for 45 days"."""
+    own, other = ({*map(stem, content_words(text)[:1])} for text in (claim, statement.text))
+    is_swapped = own <= stems(asked) - statement.terms and not other <= stems(claim)
+    return is_swapped and bool(claimed_figures(claim)) and _mostly_in(claim, statement.text)
 
 
 def _mostly_in(text: str, other: str) -> bool:

@@ -19,6 +19,7 @@ _NEWS: dict[Bearing, str] = {
     "If it still holds, approve it again.",
     "differs": "is older than {}, which has text on this question. No contradiction was found.",
 }
+_NAME_GONE = "was not reused, since a name in it has gone from the documents. If it still holds, approve it again."
 _SHAPES = {
     "value": "a fact",
     "reason": "an explanation",
@@ -86,7 +87,12 @@ class RouteNode:
             )
             return None
         parts = self.parts
-        if news := StillHolds(parts.wording.shelf, parts.index, parts.searcher, parts.models).news_for(approval):
+        check = StillHolds(parts.wording.shelf, parts.index, parts.searcher, parts.models)
+        news = check.news_for(approval)
+        if (not news or news.bearing == "differs") and check.has_lost_a_name(approval):
+            start["warnings"].append(f"The answer in {approval.source} {_NAME_GONE}")
+            return None
+        if news:
             start["warnings"].append(f"The answer in {approval.source} {_NEWS[news.bearing].format(news.source)}")
             if news.bearing != "differs":
                 return None

@@ -18,6 +18,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.table import Table
 
+from citewell import CitewellError
 from citewell.sheets.xlsx.writing import write_workbook
 
 NOTICE, SECRET = "How long is the notice period?", "The notice period is 30 days."
@@ -180,6 +181,55 @@ def test_a_form_with_the_quotes_pasted_beside_it_stays_without_them(examples, dr
             book["Form"].cell(row, 3, book[EVIDENCE].cell(row, 5).value)
             book["Form"].cell(row, 4, book[EVIDENCE].cell(row, 9).value)
     assert sent(examples, draft) == ["Form"]
+
+
+def filled(name):
+    return [texts for row in cells(name) if (texts := [text for text in row if text])]
+
+
+@pytest.mark.parametrize("evidence", [True, False])
+@pytest.mark.parametrize(
+    ("top", "left", "columns"),
+    [(1, 4, [4, 6, 7, 8, 9]), (1, 3, range(10)), (1, 3, range(3, 9)), (4, 1, range(10)), (11, 7, range(10))],
+    ids=str,
+)
+def test_evidence_that_is_pasted_beside_or_below_the_questions_goes(examples, draft, top, left, columns, evidence):
+    with edited(draft) as book:
+        for row, line in enumerate(book[EVIDENCE].values, top):
+            for column, at in enumerate(columns, left):
+                book["Form"].cell(row, column, line[at])
+        del book[EVIDENCE]
+    examples.faq(draft, "out.xlsx", evidence=evidence)
+    assert filled("out.xlsx") == [FORM[0], [NOTICE, "30 days"], [UNKNOWN]]
+    assert sound("out.xlsx").sheetnames == ["Form", *[EVIDENCE] * evidence]
+
+
+@pytest.mark.parametrize("evidence", [True, False])
+def test_a_csv_draft_that_was_saved_as_a_workbook_loses_its_columns(known, evidence):
+    known.faq(saved("in.csv", f"Question,Answer\n{SSO},\n{SELL},\n"), "draft.csv")
+    with edited(workbook([*csv.reader(io.StringIO(Path("draft.csv").read_text("utf-8-sig")))], "draft.xlsx")) as book:
+        book["Form"]["B2"] = None
+        book["Form"].add_table(Table(displayName="All", ref="A1:G3"))
+    known.faq("draft.xlsx", "out.xlsx", evidence=evidence)
+    names = [*FORM[0], *(f"Column {letter}" for letter in "CDEFG")]
+    assert (filled("out.xlsx"), sound("out.xlsx")["Form"].tables["All"].column_names) == (
+        [names, [SSO], [SELL, "No"]],
+        names,
+    )
+
+
+def test_a_remark_that_is_pasted_alone_goes(examples, draft):
+    with edited(draft) as book:
+        for row, text in enumerate(["Owner", "Dana", "Raj", book[EVIDENCE]["H2"].value], 1):
+            book["Form"].cell(row, 3, text)
+    assert (sent(examples, draft), cells("customer.xlsx")[1][2]) == (["Form"], "Dana")
+
+
+def test_a_workbook_of_evidence_alone_is_refused_as_such(examples, draft):
+    with edited(draft) as book:
+        del book["Form"]
+    with pytest.raises(CitewellError, match="was taken for citewell's evidence"):
+        examples.preview(draft)
 
 
 @pytest.mark.parametrize("evidence", [True, False])

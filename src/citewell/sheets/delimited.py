@@ -11,7 +11,7 @@ from citewell.documents.decoding import decoded
 from citewell.documents.separated import LINES_TRIED, separated
 from citewell.documents.workbook.grid import Cell
 from citewell.errors import DocumentError, UsageError
-from citewell.sheets.evidence import COLUMNS, QUOTE, Entry, evidence_columns
+from citewell.sheets.evidence import COLUMNS, Entry, evidence_columns, without_traces
 from citewell.sheets.fields import Fields, Line, split_fields
 from citewell.sheets.letters import fitted, plain, spelled_out
 from citewell.sheets.tables import header_strength
@@ -63,7 +63,7 @@ def new_delimited(lines: Sequence[Sequence[str]], separator: str) -> bytes:
 def write_delimited(
     table: Delimited, changes: Mapping[Cell, str], evidence: Mapping[int, Entry], answers: Collection[Cell]
 ) -> bytes:
-    """With no `evidence`, a quote that was pasted anywhere but into the `answers` is taken out too."""
+    """With no `evidence`, a quote or a remark that was pasted anywhere but into the `answers` is taken out too."""
     header, file = _header_at(table.lines), table.fields
     opening = len(file.lines) - len(table.lines)  # Excel's line that names the separator
     cells = {} if evidence else _without_quotes(table.lines, answers)
@@ -113,10 +113,10 @@ def _as_evidence(text: str, table: Delimited) -> str:
 
 def _without_quotes(lines: Sequence[Sequence[str]], answers: Collection[Cell]) -> dict[Cell, str]:
     return {
-        (row, column): QUOTE.sub("", text).strip()
+        (row, column): rest
         for row, line in enumerate(lines, 1)
         for column, text in enumerate(line, 1)
-        if (row, column) not in answers and QUOTE.search(text)
+        if (row, column) not in answers and (rest := without_traces(text)) != text
     }
 
 

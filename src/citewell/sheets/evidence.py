@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
-from citewell.documents.workbook.grid import Grid
+from citewell.documents.workbook.grid import Cell, Grid
 from citewell.sheets.form import Row
+from citewell.sheets.tables import header_strength
 from citewell.sheets.wording import role_of
 
 SHEET = "Evidence and gaps"
@@ -47,7 +49,7 @@ _FORMS = {
     "confidence": re.compile(r"\A(?:HIGH|MEDIUM|LOW)(?: \([\d.]+\))?(?:; \w+ cut for .+)?\Z"),
     "remarks": re.compile(
         r"\(score [\d.]+, needs|\AApproved on [\d-]+, as the answer to|\APartial\. Supported: "
-        r'|\. Found: |Left for a person: "'
+        r'|Choose for yourself\. Found: |\AThe answer has letters .*\. Found: |Left for a person: "'
         r"|\A(?:No passage answers the question|No draft passed the check|The file already had this answer"
         r"|Left blank, since a reviewer|A reviewer wrote this answer|It applies only after a|Not answered yet)"
     ),
@@ -61,7 +63,9 @@ def evidence_among(grids: Sequence[Grid]) -> list[Grid]:
 
 
 def _is_evidence(grid: Grid, others: Sequence[Grid]) -> bool:
-    """A form into which some of the evidence was pasted is still a form."""
+    """A form into which the evidence was pasted is still a form."""
+    if _pasted_table(grid):
+        return False
     header = max(
         ({*cells.values()} for cells in grid.rows.values()), key=lambda row: len(row & {*HEADERS}), default={""}
     )
@@ -84,6 +88,56 @@ def _is_evidence(grid: Grid, others: Sequence[Grid]) -> bool:
         for other in others
     )
     return names_quotes and 2 * len(ours) > len(header) and (repeats_a_form or not questions)
+
+
+def evidence_within(form: Grid) -> Grid:
+    """The cells of a form that are ours: the columns of a CSV draft, or what was pasted beside or below its rows."""
+    table = _pasted_table(form)
+    rest = without_cells(form, table)
+    top = next((number for number, cells in rest.rows.items() if header_strength([*cells.values()]) > 1), 0)
+    rest.rows = {number: cells for number, cells in rest.rows.items() if number >= top}
+    columns = _evidence_columns(rest, form.width)
+    # Quotes alone may be a person's notes.
+    ours = columns if {*columns.values()} - {"quotes"} else {}
+    rows = {
+        number: {at: text for at, text in cells.items() if (number, at) in table or (number >= top and at in ours)}
+        for number, cells in form.rows.items()
+    }
+    return Grid(form.name, {number: cells for number, cells in rows.items() if cells})
+
+
+def _pasted_table(grid: Grid) -> set[Cell]:
+    """The cells under our headers, if the questions in them are also asked elsewhere on the sheet."""
+    table, questions, pending = set[Cell](), set[str](), list[int]()
+    columns: dict[str, int] = {}
+    for number, cells in grid.rows.items() if not (grid.name or "").startswith(SHEET) else ():
+        for start in (at - HEADERS.index("Quotes") for at, text in cells.items() if text == "Quotes"):
+            found = {name: at for at, name in enumerate(HEADERS, start) if cells.get(at) == name}
+            if {"Question", "Status"} <= {*found}:
+                columns, pending = found, []
+        pending.append(number)
+        if any(form.search(cells.get(at, "")) for at in columns.values() for form in _FORMS.values()):
+            table |= {(row, at) for row in pending for at in columns.values()}
+            questions.add(cells.get(columns["Question"], ""))
+            pending = []
+    rest = without_cells(grid, table).rows.values() if table else ()
+    return table if any(" ".join(text.split()) in questions for cells in rest for text in cells.values()) else set()
+
+
+def without_cells(grid: Grid, gone: Collection[Cell]) -> Grid:
+    rows = {row: {at: text for at, text in cells.items() if (row, at) not in gone} for row, cells in grid.rows.items()}
+    return replace(grid, rows={number: cells for number, cells in rows.items() if cells})
+
+
+def cells_of(grid: Grid) -> set[Cell]:
+    return {(number, at) for number, cells in grid.rows.items() for at in cells}
+
+
+def without_traces(text: str) -> str:
+    """A cell's text, less any quote or remark that was pasted into it."""
+    if not (QUOTE.search(text) or _FORMS["remarks"].search(text)):
+        return text
+    return "\n".join(line for line in QUOTE.sub("", text).splitlines() if not _FORMS["remarks"].search(line)).strip()
 
 
 def private_texts(evidence: Sequence[Grid]) -> list[str]:
@@ -123,11 +177,14 @@ def was_answered(status: str) -> bool:
 
 def evidence_columns(lines: Sequence[Sequence[str]]) -> dict[int, str]:
     """Which columns of a CSV file are an earlier run's, and what each holds. They count from 1."""
-    titles = {title: name for name, title in COLUMNS.items()}
-    ours = {at: titles[text.strip()] for line in lines for at, text in enumerate(line, 1) if text.strip() in titles}
+    return _evidence_columns(Grid.of(None, lines), max(map(len, lines), default=0))
+
+
+def _evidence_columns(grid: Grid, width: int) -> dict[int, str]:
+    titles, columns = {title: name for name, title in COLUMNS.items()}, _columns(grid)
+    ours = {at: titles[text] for at, texts in columns.items() for text in texts if text in titles}
     if len(ours) == len(COLUMNS):
         return ours
-    columns = _columns(Grid.of(None, lines))
     others = [at for at, texts in columns.items() if at not in ours and role_of(texts[0]) not in _FORMS_OWN]
     kinds = {at: kind for at in others if (kind := _kind_of(columns[at]))}
     ours |= {at: kind for at, kind in kinds.items() if kind in ("quotes", "remarks")}
@@ -142,7 +199,7 @@ def evidence_columns(lines: Sequence[Sequence[str]]) -> dict[int, str]:
     for at, name in enumerate(COLUMNS, status):
         is_full = len(columns.get(at, [])) >= len(columns[status]) and at in others
         fits = is_full if name == "remarks" else len(columns.get(at, [])) <= 1
-        if fits and name not in ours.values() and at - 1 in ours and at <= max(map(len, lines)):
+        if fits and name not in ours.values() and at - 1 in ours and at <= width:
             ours.setdefault(at, name)
     if "remarks" not in ours.values():
         full = [at for at in others if at not in ours and len(columns[at]) == len(columns[status])]

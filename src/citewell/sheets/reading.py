@@ -11,11 +11,11 @@ from citewell.documents.workbook.reading import read_grids
 from citewell.english import counted
 from citewell.errors import DocumentError, UsageError, reading
 from citewell.sheets.delimited import as_typed, read_delimited
-from citewell.sheets.evidence import answered_in, was_answered
+from citewell.sheets.evidence import answered_in, cells_of, was_answered, without_cells
 from citewell.sheets.form import Form, Format, Overrides
 from citewell.sheets.layout import Layout, find_layout
 from citewell.sheets.lists import read_json, read_text_list
-from citewell.sheets.xlsx.evidence_sheet import evidence_sheets
+from citewell.sheets.xlsx.evidence_sheet import evidence_in
 
 MAX_QUESTIONS = 5_000
 MAX_BYTES = {"xlsx": 50_000_000, "csv": 20_000_000, "json": 50_000_000, "text": 5_000_000}
@@ -88,8 +88,20 @@ def _text_layout(name: Format, data: bytes, text: str, encoding: str | None, ove
 
 def _workbook_layout(data: bytes, overrides: Overrides) -> Layout:
     grids = read_grids(data)
-    ours = evidence_sheets(Package(data))
-    layout = find_layout([grid for grid in grids if grid.name not in {each.name for each in ours}], overrides)
+    ours, pasted = evidence_in(Package(data))
+    gone, names = {part.name: cells_of(part) for part in pasted}, {each.name for each in ours}
+    layout = find_layout(
+        [without_cells(grid, gone.get(grid.name, ())) for grid in grids if grid.name not in names], overrides
+    )
+    if ours and not layout.rows:
+        raise DocumentError(
+            f'the sheet "{ours[0].name}" was taken for citewell\'s evidence, and no other has questions. '
+            "If the evidence was pasted among the questions, delete it there"
+        )
+    if not ours and pasted:
+        # Columns that stand beside the questions do not repeat them.
+        asked = {row.number: {0: row.question} for row in layout.rows if row.sheet == pasted[0].name}
+        ours = [Grid(None, {number: cells | asked.get(number, {}) for number, cells in pasted[0].rows.items()})]
     # With no evidence to say so, an empty box is a "No" only once a person has ticked others.
     has_ticks = any(row.answer == "TRUE" for row in layout.rows)
     answered = answered_in(ours[0], layout.rows) if ours else [row.is_unticked and has_ticks for row in layout.rows]

@@ -11,7 +11,7 @@ from openpyxl.utils import get_column_letter
 from citewell.documents.workbook.grid import Grid
 from citewell.documents.workbook.package import MAIN, RELATIONS, Element, Package, relations_of
 from citewell.documents.workbook.reading import numbered_cells
-from citewell.sheets.evidence import HEADERS, SHEET, Entry, evidence_among
+from citewell.sheets.evidence import HEADERS, SHEET, Entry, evidence_among, evidence_within
 from citewell.sheets.xlsx.cells import set_text, shared_strings, stored_in
 
 _WORKSHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
@@ -45,22 +45,27 @@ def free_name(taken: Collection[str]) -> str:
     return next(name for name in names if name.casefold() not in {*map(str.casefold, taken)})
 
 
-def evidence_sheets(package: Package) -> list[Grid]:
+def evidence_in(package: Package) -> tuple[list[Grid], list[Grid]]:
+    """The sheets that are ours, and our part of each other sheet that has one."""
+    grids = _stored_grids(package)
+    ours = evidence_among(grids)
+    return ours, [part for grid in grids if grid not in ours and (part := evidence_within(grid)).rows]
+
+
+def _stored_grids(package: Package) -> list[Grid]:
     """With all that is stored in them, since what is hidden leaks too."""
     shared = shared_strings(package)
-    return evidence_among(
-        [
-            Grid(
-                sheet.name,
-                {
-                    number: texts
-                    for number, _, cells in numbered_cells(package.read(sheet.part))
-                    if (texts := {at: text for at, cell in cells.items() if (text := stored_in(cell, shared).strip())})
-                },
-            )
-            for sheet in package.sheets()
-        ]
-    )
+    return [
+        Grid(
+            sheet.name,
+            {
+                number: texts
+                for number, _, cells in numbered_cells(package.read(sheet.part))
+                if (texts := {at: text for at, cell in cells.items() if (text := stored_in(cell, shared).strip())})
+            },
+        )
+        for sheet in package.sheets()
+    ]
 
 
 def section_of(workbook: Element, name: str) -> Element:

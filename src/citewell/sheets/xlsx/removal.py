@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection
 
 from lxml import etree
+from openpyxl.utils import get_column_letter, range_boundaries
 
 from citewell.documents.workbook.grid import Grid
 from citewell.documents.workbook.package import MAIN, RELATIONS, Element, Package
-from citewell.sheets.evidence import private_texts
-from citewell.sheets.xlsx.cells import set_text, shared_strings, stored_in
+from citewell.sheets.evidence import cells_of, private_texts
+from citewell.sheets.xlsx.cells import set_text, shared_strings, stored_in, write_cells
 
 _ID = f"{{{RELATIONS}}}id"
 _FORMULAS = "{*}f", "{*}formula", "{*}formula1", "{*}formula2"
@@ -30,6 +31,21 @@ def remove_sheet(package: Package, grid: Grid, *, comes_back: bool) -> None:
     package.unlink(package.related(package.workbook, "calcChain"))
     for part in package.related("", "extended-properties"):
         _drop([*package.edit(part).iterchildren("{*}TitlesOfParts", "{*}HeadingPairs")])
+
+
+def remove_cells(package: Package, grid: Grid) -> None:
+    """The cells are emptied, so that nothing else moves."""
+    part = next(sheet.part for sheet in package.sheets() if sheet.name == grid.name)
+    changes = dict.fromkeys(cells_of(grid), "")
+    # Excel wants a header over each column of a table, and the same name in the table's own part.
+    for table in map(package.edit, package.related(part, "table")):
+        left, top, _, _ = range_boundaries(table.get("ref"))
+        for at, column in enumerate(table.iter(f"{MAIN}tableColumn"), left or 1):
+            if (cell := (top or 1, at)) in changes:
+                changes[cell] = f"Column {get_column_letter(at)}"
+                column.set("name", changes[cell])
+    write_cells(package.edit(part), changes, ())
+    package.unlink(package.related(package.workbook, "calcChain"))
 
 
 def sweep(package: Package) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from citewell.documents.workbook.grid import Cell, Grid
 from citewell.documents.workbook.package import MAIN, Element, Package
 from citewell.documents.workbook.reading import numbered_cells
-from citewell.sheets.evidence import QUOTE, private_texts
+from citewell.sheets.evidence import QUOTE, private_texts, without_traces
 from citewell.sheets.xlsx.cells import set_text, shared_strings, stored_in
 from citewell.sheets.xlsx.removal import xml_parts
 
@@ -21,11 +21,10 @@ def remove_traces(package: Package, evidence: Sequence[Grid], answers: Mapping[s
         root = package.read(sheet.part)
         for number, _, cells in numbered_cells(root):
             for column, cell in cells.items():
-                if QUOTE.search(text := stored_in(cell, shared)) and (number, column) not in answers.get(
-                    sheet.name, ()
-                ):
+                text = stored_in(cell, shared)
+                if (rest := without_traces(text)) != text and (number, column) not in answers.get(sheet.name, ()):
                     had_formula = cell.find(f"{MAIN}f") is not None
-                    set_text(cell, QUOTE.sub("", text).strip())
+                    set_text(cell, rest)
                     package.put(sheet.part, root)
                     package.unlink(package.related(package.workbook, "calcChain") if had_formula else ())
     of_cells = package.related(package.workbook, "sharedStrings")

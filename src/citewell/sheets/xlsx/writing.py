@@ -13,8 +13,8 @@ from citewell.documents.workbook.package import Package
 from citewell.sheets.evidence import Entry
 from citewell.sheets.form import Changes
 from citewell.sheets.xlsx.cells import check_box_styles, write_cells
-from citewell.sheets.xlsx.evidence_sheet import add_evidence, evidence_sheets, free_name, section_of
-from citewell.sheets.xlsx.removal import remove_sheet, sweep
+from citewell.sheets.xlsx.evidence_sheet import add_evidence, evidence_in, free_name, section_of
+from citewell.sheets.xlsx.removal import remove_cells, remove_sheet, sweep
 from citewell.sheets.xlsx.traces import remove_traces
 
 
@@ -26,8 +26,11 @@ def write_workbook(
 ) -> bytes:
     """With no `evidence`, nothing of an earlier run's is left either, but for what a person put in the `answers`."""
     package = Package(data)
+    sheets, pasted = evidence_in(package)
+    for grid in pasted:
+        remove_cells(package, grid)
     # A copy that a reviewer made of the evidence is theirs to keep in a draft.
-    earlier = evidence_sheets(package)[: 1 if evidence else None]
+    earlier = sheets[: 1 if evidence else None]
     name = free_name({sheet.name for sheet in package.sheets()} - {grid.name for grid in earlier})
     for sheet in package.sheets():
         if changes.get(sheet.name):
@@ -35,10 +38,10 @@ def write_workbook(
     for grid in earlier:
         remove_sheet(package, grid, comes_back=bool(evidence) and grid.name == name)
     if not evidence:
-        remove_traces(package, earlier, answers or {})
-    if earlier or not evidence:
+        remove_traces(package, earlier + pasted, answers or {})
+    if earlier or pasted or not evidence:
         sweep(package)
-    if earlier or any(changes.values()):
+    if earlier or pasted or any(changes.values()):
         # The cached values stay, but those that depend on an answer are now behind.
         section_of(package.edit(package.workbook), "calcPr").set("fullCalcOnLoad", "1")
     if evidence:

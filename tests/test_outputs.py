@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import openpyxl
@@ -75,6 +76,20 @@ def test_one_customers_edits_do_not_reach_anothers_file_of_the_same_name(known):
         with edited("outputs/form.xlsx") as book:
             book["Form"]["B4"] = f"Only for {customer}"
     assert answers(copies()[0])[2] == "Only for a"
+
+
+@pytest.mark.parametrize("change", ["path", "content", "record"])
+def test_a_note_for_one_customer_stays_out_of_the_next_ones_copy(known, change):
+    form = [["Question", "Answer", "Comments"], [SSO], [UNKNOWN]]
+    known.faq(workbook(form, "acme.xlsx"), "draft.xlsx")
+    with edited("draft.xlsx") as book:
+        book["Form"]["C3"] = "Acme gets 40% off"
+    known.faq("acme.xlsx", "draft.xlsx")
+    copies()[0].unlink()
+    output = Path("draft.xlsx").rename("mailed.xlsx") if change == "record" else "draft.xlsx"
+    beta = workbook([*form, [SELL]], "acme.xlsx") if change == "content" else shutil.copy("acme.xlsx", "beta.xlsx")
+    assert "No edits were carried over" in known.faq(beta, output).warnings[-2]
+    assert (cells(output)[2][2], cells(copies()[0])[2][2]) == ("", "Acme gets 40% off")
 
 
 @pytest.mark.parametrize("name", ["out.json", "out.csv", "out.xlsx"])

@@ -32,10 +32,10 @@ def described(row: Row) -> FormQuestion:
 
 def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evidence: bool) -> FaqReport:
     output = Output(with_deletions(given), overrides, named, evidence=evidence)
-    form, earlier = output.form, output.earlier(job.history)
+    form, earlier = output.form, output.earlier()
     planned = [earlier.edits.get(at, row) if row.is_open else row for at, row in enumerate(form.rows)]
     outcomes = Run(job, plan_of(planned)).outcomes()
-    earlier = output.since(earlier, job.history)
+    earlier = output.since(earlier)
     carried = {at: row for at, row in earlier.edits.items() if form.rows[at].is_open}
     base = earlier.form if earlier.form and earlier.is_base else form
     rows = [_in_place_of(base.rows[at], carried.get(at, row)) for at, row in enumerate(planned)]

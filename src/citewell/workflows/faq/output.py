@@ -11,8 +11,6 @@ from citewell.errors import CitewellError, DocumentError, UsageError
 from citewell.sheets.form import Form, Format, Overrides, Row
 from citewell.sheets.reading import FORMATS, parse_form, read_form
 from citewell.sheets.writing import converted
-from citewell.store.history import History
-from citewell.workflows.faq.provenance import Provenance
 from citewell.workflows.outputs import check_output, digest, record_of, write_output
 
 _SUFFIXES = ".json", ".csv", ".tsv", ".xlsx", ".xlsm"
@@ -51,24 +49,25 @@ class Output:
         self._has_evidence = evidence
         layout = overrides if self.format == given.format else Overrides()
         self._layout = layout._replace(encoding=self.form.encoding)
-        self._subject, self._input = str(given.path.resolve()), digest(digest(given.data) + repr(overrides))
+        self._subject, content = str(given.path.resolve()), digest(given.data)
+        self._input = content + digest(repr(overrides))
         self._record = record_of(self.path)
         self._memo = _memo_of(self.path)
-        is_same_input = bool(self._record and self._record.is_about(self._subject))
-        # What was written for one customer must not reach another's copy by way of a shared name.
-        self._takes_edits = is_same_input or (evidence and (named == self.path or not self._record))
+        # Customers send the same questions, in files of the same name. Notes for one must not reach the next.
+        is_same_path = self._record and self._record.is_about(self._subject)
+        self._takes_edits = bool(is_same_path and self._memo and self._memo.input.startswith(content))
 
-    def earlier(self, history: History) -> Earlier:
+    def earlier(self) -> Earlier:
         try:
             there = read_form(self.path, self._layout)
         except (DocumentError, UsageError):
             return Earlier()
         if not self._takes_edits or there.data == self.form.data:
             return Earlier(there)
-        provenance, edits = Provenance(history, there.rows), {}
+        edits = {}
         positions = {key: at for at, key in enumerate(_keys(self.form.rows))}
         for key, row in zip(_keys(there.rows), there.rows, strict=True):
-            if key in positions and self._is_edited(key, row, given := self.form.rows[positions[key]], provenance):
+            if key in positions and self._is_edited(key, row, given := self.form.rows[positions[key]]):
                 was_cleared = row.was_cleared or _was_deleted(key, row, self._memo)
                 notes = row.notes or given.notes
                 edits[positions[key]] = replace(given, answer=row.answer, notes=notes, was_cleared=was_cleared)
@@ -77,14 +76,14 @@ class Output:
         may_hold_more = self._memo and (self._has_evidence or not self._memo.has_evidence)
         return Earlier(there, edits, bool(is_same_form and may_hold_more and self.format != "json"))
 
-    def since(self, earlier: Earlier, history: History) -> Earlier:
+    def since(self, earlier: Earlier) -> Earlier:
         """With the edits that were saved while the run was going."""
         with suppress(OSError):
             if earlier.form and self.path.read_bytes() == earlier.form.data:
                 return earlier
         if record_of(self.path) != self._record:  # another run wrote it
             return Earlier(edits=earlier.edits)
-        now = self.earlier(history)
+        now = self.earlier()
         return replace(now, edits=earlier.edits | now.edits)
 
     def write(self, data: bytes, earlier: Earlier, carried: Sequence[int]) -> list[str]:
@@ -101,19 +100,27 @@ class Output:
         answered = {key for key, row in zip(_keys(rows), rows, strict=True) if row.answer}
         there = earlier.form.rows if earlier.form else []
         loses_answers = any(row.answer and key not in answered for key, row in zip(_keys(there), there, strict=True))
-        keep_copy = loses_more or loses_answers or len(carried) < len(earlier.edits)
+        left = [] if self._takes_edits else self._left_behind(earlier.form)
+        keep_copy = loses_more or loses_answers or bool(left) or len(carried) < len(earlier.edits)
         try:
-            return write_output(self.path, data, self._subject, memo, keep_copy=keep_copy)
+            copied = write_output(self.path, data, self._subject, memo, keep_copy=keep_copy)
         except CitewellError as exc:
             raise CitewellError(f"{exc} The answers are saved, so running the command again is quick.") from exc
+        return copied and left + copied
 
-    def _is_edited(self, key: str, row: Row, given: Row, provenance: Provenance) -> bool:
+    def _left_behind(self, there: Form | None) -> list[str]:
+        rows, written = there.rows if there else [], self._memo.rows if self._memo else {}
+        if all(_digests(row) == written.get(key, ["", ""]) for key, row in zip(_keys(rows), rows, strict=True)):
+            return []
+        return [
+            f"No edits were carried over from {self.path}, since it is not known to come from this very input. "
+            "They are in its copy. To go on with them, give that copy as the input."
+        ]
+
+    def _is_edited(self, key: str, row: Row, given: Row) -> bool:
         if (row.answer, row.notes, row.was_cleared) == (given.answer, given.notes, given.was_cleared):
             return bool(given.is_open and _was_deleted(key, row, self._memo))
-        if self._memo and key in self._memo.rows:
-            return _digests(row) != self._memo.rows[key]
-        # It was written on another machine, or under another name.
-        return provenance.knows_the_questions and not provenance.written(row, given.notes)
+        return bool(self._memo and _digests(row) != self._memo.rows.get(key))
 
 
 def with_deletions(form: Form) -> Form:

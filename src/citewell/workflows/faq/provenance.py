@@ -15,15 +15,11 @@ class Provenance:
     def __init__(self, history: History, rows: Sequence[Row]) -> None:
         self._entries = history.answers_to({well_formed(row.question) for row in rows})
 
-    @property
-    def knows_the_questions(self) -> bool:
-        return bool(self._entries)
-
-    def written(self, row: Row, given_notes: str = "") -> HistoryEntry | None:
-        """The run whose answer the row holds, unedited. `given_notes` were there before it was filled."""
+    def written(self, row: Row) -> HistoryEntry | None:
+        """The run whose answer the row holds, unedited."""
 
         def is_held(entry: HistoryEntry) -> bool:
-            has_own_notes = words(row.notes) in ([], words(given_notes), words(without_verdict(entry.text)))
+            has_own_notes = words(row.notes) in ([], words(without_verdict(entry.text)))
             is_bare_verdict = len(words(row.answer)) == 1 and entry.yes_no and verdict_of(row.answer) == entry.yes_no
             return has_own_notes and bool(is_bare_verdict or words(row.answer) == words(entry.text))
 

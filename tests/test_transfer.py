@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 from conftest import cli, pdf, questions
 from test_store import UNDO_0006, UNDO_0007
 
@@ -147,6 +148,25 @@ def test_an_export_keeps_a_copy_of_a_backup_that_it_does_not_supersede(knowing, 
         (warning,) = other.export_to("backup.citewell").warnings
     (kept,) = Path().glob("backup.before-*.citewell")
     assert (kept.read_bytes(), kept.name in warning) == (before, True)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        *(f"DELETE FROM {table}" for table in ("approvals", "reviews", "calibrations", "jobs")),
+        "UPDATE approvals SET answer = 'Another'",
+        "UPDATE documents SET path = '/' || path WHERE path LIKE 'uploads/%'",
+    ],
+)
+def test_an_export_keeps_the_only_backup_of_any_work(full, loss):
+    full.uploads.read_all(full.upload([File("sent.txt", b"Lunch is at noon.")]).id, lambda: None)
+    full.export_to("backup.citewell")
+    assert full.export_to("backup.citewell").warnings == []
+    before = Path("backup.citewell").read_bytes()
+    with full._engine.database.write() as connection:
+        connection.execute(sa.text(loss))
+    full.export_to("backup.citewell")
+    assert [each.read_bytes() for each in Path().glob("backup.before-*")] == [before]
 
 
 def test_an_export_replaces_only_an_export(knowing, home):

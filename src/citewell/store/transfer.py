@@ -22,9 +22,19 @@ from citewell.store.folders import moved_to
 from citewell.store.removal import no_such_collection
 from citewell.store.shelf import entries_of
 from citewell.store.sqlite.database import SqliteDatabase
-from citewell.store.tables import collections, documents, folders, history, metadata, unread
+from citewell.store.tables import collections, documents, folders, metadata, unread
 
 _mark = sa.Table("export", sa.MetaData(), sa.Column("collection", sa.Text, nullable=False))
+# What no ingest of the user's files brings back, by columns that every format has.
+_WORK = (
+    "SELECT id FROM history",
+    "SELECT key, answer FROM approvals",
+    "SELECT key, is_right, correction FROM reviews WHERE is_right IS NOT NULL",
+    "SELECT setup, ladders FROM calibrations",
+    "SELECT id FROM jobs WHERE kind = 'questionnaire'",
+    "SELECT job_id, position, edit FROM job_rows WHERE edit != 'null'",
+    "SELECT hash FROM documents JOIN contents ON contents.id = content_id WHERE path LIKE 'uploads/%'",
+)
 
 
 def export_collection(store: Database, name: str, path: Path) -> TransferReport:
@@ -47,23 +57,26 @@ def export_collection(store: Database, name: str, path: Path) -> TransferReport:
         if path.exists() and path.stat().st_size and not _supersedes(draft, path):
             stems = (f"{path.stem}.before-{date.today()}-{number}" for number in count(1))
             kept = path.rename(next(each for each in map(path.with_stem, stems) if not each.exists()))
-            warnings.append(f"{path} held another collection, or history that this one lacks. It is kept as {kept}.")
+            warnings.append(
+                f"{path} held another collection, or work that this one lacks. It is kept as {kept}."
+                " Delete that if it holds text that you have purged."
+            )
         draft.replace(path)
     return TransferReport(collection=name, path=str(path), **counts, warnings=warnings)
 
 
 def _supersedes(new: Path, old: Path) -> bool:
     """Whether `old` is an earlier export of the same collection. Two stores may each have one of that name."""
-    asked, paths = sa.select(history.c.id), sa.select(documents.c.path)
     try:
         with closing(_read_only(new)) as ours, closing(_read_only(old)) as theirs:
-            name, ids, files = (
-                [{row[0] for row in each.execute(str(query))} for each in (ours, theirs)]
-                for query in (sa.select(_mark), asked, paths)
+            (name, old_name), (files, old_files), *work = (
+                [set(each.execute(query)) for each in (ours, theirs)]
+                for query in ("SELECT collection FROM export", "SELECT path FROM documents", *_WORK)
             )
     except sqlite3.Error:
         return False
-    return name[0] == name[1] and ids[0] >= ids[1] and bool(ids[1] or not files[1] or files[0] & files[1])
+    is_same = name == old_name and (any(before for _, before in work) or not old_files or bool(files & old_files))
+    return is_same and all(now >= before for now, before in work)
 
 
 def import_collection(

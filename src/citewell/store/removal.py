@@ -99,6 +99,8 @@ class Removal:
             notes.append(
                 f"An earlier version of it is still stored as {_some(sorted(sweep.lineage.kept))}. Purge that too."
             )
+        if others := sweep.repeating_documents():
+            notes.append(f"Some of its sentences also stand in {_some(others)}. To wipe them, purge those too.")
         if files := [each.path for each in gone if Path(each.path).is_absolute() and Path(each.path).exists()]:
             notes.append(
                 f"Your own file is not touched, and the next ingest of its folder brings it back: {_some(files)}. "

@@ -1,6 +1,7 @@
 """Finds all that a document has been: its earlier names, its earlier versions and its identical copies."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -40,6 +41,20 @@ def lineage_of(chosen: set[str], past: Sequence[tuple[str, str]], held: Mapping[
                 until[name] = max(at, until.get(name, 0))
     kept = {name for name, version in staying.items() if version in versions}
     return Lineage(names, versions - set(staying.values()), kept)
+
+
+def repeating(texts: Sequence[str], documents: Iterable[tuple[str, str]]) -> list[str]:
+    """The names of the documents that hold a sentence of these texts. The one with the most comes first."""
+    by_opening = defaultdict(set)
+    for said in (tuple(words(sentence)) for text in texts for sentence in sentences_of(text)):
+        if len(said) >= _TELLING_WORDS:
+            by_opening[said[:_TELLING_WORDS]].add(said)
+    counts = Counter[str]()
+    for name, text in documents if by_opening else ():
+        own = tuple(words(text))
+        alike = ((at, each) for at in range(len(own)) for each in by_opening.get(own[at : at + _TELLING_WORDS], ()))
+        counts[name] = len({each for at, each in alike if own[at : at + len(each)] == each})
+    return [name for name, count in counts.most_common() if count]
 
 
 def quoting(texts: Sequence[str], origins: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:

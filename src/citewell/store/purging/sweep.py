@@ -14,7 +14,7 @@ from citewell.store.offsets import origins_in, text_of
 from citewell.store.purging import PURGED
 from citewell.store.purging.entries import wipe_entry
 from citewell.store.purging.forms import without_purged_cells
-from citewell.store.purging.lineage import Lineage, lineage_of, quoting
+from citewell.store.purging.lineage import Lineage, lineage_of, quoting, repeating
 from citewell.store.purging.traces import Traces
 from citewell.store.tables import (
     approvals,
@@ -70,6 +70,13 @@ class Sweep:
         return len(
             {question for row in self._entries if self._traces.has_purged_word(question := row.answer["question"])}
         )
+
+    def repeating_documents(self) -> list[str]:
+        """Those that stay, and have a sentence of the purged text."""
+        stored = sa.select(documents.c.source, contents.c.hash).join(contents)
+        held = self._connection.execute(stored.where(documents.c.collection == self._collection)).all()
+        others = ((name, self._text_of(version)) for name, version in held if name not in self.lineage.kept)
+        return repeating(self._traces.texts, others)
 
     def _traced(self, chosen: set[str]) -> tuple[Lineage, Traces]:
         stored = sa.select(documents.c.source, contents.c.hash).join(contents)

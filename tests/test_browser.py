@@ -244,6 +244,20 @@ def test_a_newcomer_gives_the_token_and_drops_documents(visit, home):
     expect(page.locator("main textarea")).to_have_value("How long do refunds take?")
 
 
+def test_a_purge_wipes_the_history_and_shows_what_it_left(visit, tmp_path):
+    with Served(tmp_path / "own") as served:
+        served.upload({"terms.txt": b"Refunds take 14 days.", "copy.txt": b"Refunds take 14 days."})
+        page = visit(served, "/")
+        send(page, "How long do refunds take?")
+        expect(page.locator("main")).to_contain_text("14 days")
+        page.get_by_role("link", name="Documents", exact=True).click()
+        page.get_by_role("button", name="Purge terms.txt").click()
+        expect(page.get_by_text("Purged too, as identical copies: copy.txt")).to_be_visible()
+        page.get_by_role("navigation", name="History").get_by_role("link").first.click()
+        expect(page.locator("main")).to_contain_text("How long do refunds take?")
+        expect(page.locator("main")).not_to_contain_text("14 days")
+
+
 def test_binning_a_bad_upload_keeps_the_good_document_and_its_quote_has_a_line(visit, tmp_path):
     with Served(tmp_path / "own") as served:
         served.upload({"terms.txt": b"Our terms.\n\nRefunds take 14 days.\n"})

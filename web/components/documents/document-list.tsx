@@ -1,9 +1,9 @@
 "use client";
 
-import { FileText, Trash2, TriangleAlert } from "lucide-react";
+import { Eraser, FileText, Trash2, TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import useSWR from "swr";
-import { Failure } from "@/components/parts";
+import useSWR, { useSWRConfig } from "swr";
+import { Failure, Warnings } from "@/components/parts";
 import { call } from "@/lib/api";
 import { useAction, useRefresh, useSetup } from "@/lib/hooks";
 import type { DocumentInfo } from "@/lib/types";
@@ -15,18 +15,28 @@ const MOST_SHOWN = 500;
 export function DocumentList() {
   const { data: documents, error } = useSWR<DocumentInfo[], Error>("documents");
   const [words, setWords] = useState("");
+  const [warnings, setWarnings] = useState<string[]>([]);
+  const { mutate } = useSWRConfig();
   const removing = useAction();
   const refresh = useRefresh();
   const unread = useSetup().data?.unread ?? [];
   if (!documents) return <Failure error={error} />;
   if (!documents.length && !unread.length)
-    return <p className="text-soft text-center">No documents yet. Drop some above, then ask.</p>;
+    return (
+      <>
+        <Warnings warnings={warnings} />
+        <p className="text-soft text-center">No documents yet. Drop some above, then ask.</p>
+      </>
+    );
   const matching = documents.filter(({ source }) => source.toLowerCase().includes(words.trim().toLowerCase()));
 
-  function remove(source: string, question: string) {
+  function remove(source: string, question: string, purge = false) {
     if (!confirm(question)) return;
     removing.run(async () => {
-      await call(`documents/${encodeURIComponent(source)}`, "DELETE");
+      const path = `documents/${encodeURIComponent(source)}?purge=${purge}`;
+      setWarnings((await call<{ warnings: string[] }>(path, "DELETE")).warnings);
+      // The browser's own copies of answers and quotes go too.
+      if (purge) await mutate((key) => key !== "documents" && key !== "workspace", undefined);
       await refresh("documents", "workspace");
     });
   }
@@ -58,6 +68,7 @@ export function DocumentList() {
         )}
       </header>
       <Failure error={removing.error} />
+      <Warnings warnings={warnings} />
       <ul className="divide-line divide-y">
         {matching.slice(0, MOST_SHOWN).map(({ source, version, passages, ingested_at, warnings }) => (
           <li key={source} className="flex items-center gap-3 py-2.5">
@@ -69,7 +80,25 @@ export function DocumentList() {
               </p>
               <p className="text-warn text-xs">{warnings.join("; ")}</p>
             </div>
-            {removeButton(source, `Remove ${source}? Earlier answers keep their quotes.`)}
+            <button
+              className="button plain"
+              aria-label={`Purge ${source}`}
+              title="Purge: remove it, and wipe all that was made from its text"
+              disabled={removing.isBusy}
+              onClick={() =>
+                remove(
+                  source,
+                  `Purge ${source}? Its text is also wiped from earlier answers, and the approved answers and reviews that rest on it are deleted. This cannot be undone.`,
+                  true,
+                )
+              }
+            >
+              <Eraser size={16} />
+            </button>
+            {removeButton(
+              source,
+              `Remove ${source}? Earlier answers keep their quotes. To wipe those too, cancel and use Purge, the eraser beside the bin.`,
+            )}
           </li>
         ))}
         {unread.map(([source, reason]) => (

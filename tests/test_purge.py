@@ -74,6 +74,22 @@ def test_a_file_that_was_edited_and_renamed_at_once_is_known_by_its_text(knowing
     assert traces() == []
 
 
+def test_a_renamed_file_is_known_though_the_quoted_sentence_was_edited(knowing, traces):
+    rest = "\n# Visitors\n\nVisitors sign in at the desk. They wear a badge at all times."
+    cw = knowing({"a.md": SECRET + rest, **OPEN})
+    cw.ask(VAULT)
+    cw.ask(REFUNDS)
+    for name in "a.md", "open.txt":
+        Path("docs", name).unlink()
+    knowing({"b.md": SECRET.replace("zanzibar", "unset") + rest, "c.md": "Parking is free."}).remove("b.md", purge=True)
+    assert ([entry.status for entry in cw.history()], traces()) == (["answered", "no_answer"], [])
+
+
+def test_a_purge_names_the_documents_that_repeat_its_sentences(knowing):
+    cw = knowing({"a.md": SECRET, "notes.csv": "Who,Said\nAnn,“The vault password is zanzibar.” — a.md\n", **OPEN})
+    assert "Some of its sentences also stand in notes.csv. " in cw.remove_with_notes("a.md", purge=True)[1][0]
+
+
 def test_a_sentence_that_was_moved_from_another_document_goes_alone(knowing, traces):
     shared = "Visitors sign in at the desk."
     cw = knowing({"a.md": f"{SECRET}\n# Refunds\n\n{OPEN['open.txt']}\n\n# Visitors\n\n{shared}"})

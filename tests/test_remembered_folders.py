@@ -3,10 +3,15 @@
 import json
 import os
 import shutil
+import sqlite3
+import time
+from contextlib import closing
 from pathlib import Path
 
+import openpyxl
 import pytest
 from conftest import cli, pdf, questions
+from test_store import UNDO_0007
 
 from citewell import Citewell, CitewellError
 from citewell.client import collection_of
@@ -83,13 +88,12 @@ def copy_and_delete(old, new):
     shutil.rmtree(old)
 
 
-@pytest.mark.parametrize("move", [os.rename, copy_and_delete])
 @pytest.mark.parametrize("ingested", ["new/place", "new"])
-def test_a_moved_folder_is_recognised_with_its_patterns_and_its_changes(either_store, cw, write, move, ingested):
+def test_a_moved_folder_is_recognised_with_its_patterns_and_its_changes(either_store, cw, write, ingested):
     cw.ingest(write(FILES), exclude="private")
     write({"a.txt": "Refunds take 30 days."})
     Path("new").mkdir()
-    move("docs", "new/place")
+    Path("docs").rename("new/place")
     Path("new/place/b.txt").unlink()
     assert "has moved to" in cw.ingest(ingested).warnings[0]
     assert [each.path for each in cw.documents()] == [
@@ -97,6 +101,93 @@ def test_a_moved_folder_is_recognised_with_its_patterns_and_its_changes(either_s
     ]
     assert cw.ask(REFUNDS).text == "30 days"
     assert cw.ingest(ingested).added == []
+
+
+def test_a_move_to_another_drive_is_known_by_files_that_are_all_the_same(either_store, cw, write):
+    cw.ingest(write(FILES), exclude="private")
+    copy_and_delete("docs", "new")
+    report = cw.ingest("new")
+    assert ("has moved to" in report.warnings[0], report.unchanged, sources(cw)) == (True, PUBLIC, PUBLIC)
+
+
+def client(name, **own):
+    Path(name).mkdir()
+    for file, text in ({"terms": "Standard terms apply.", "nda": "Secrets stay secret."} | own).items():
+        Path(name, f"{file}.md").write_text(text)
+
+
+@pytest.mark.parametrize(
+    ("own", "was_there"),
+    [({"fee": "It is $2."}, False), ({"fee": "It is $1.", "more": "More."}, False), ({"fee": "It is $1."}, True)],
+)
+def test_another_clients_folder_is_no_move(cw, own, was_there):
+    client("acme", fee="It is $1.")
+    if was_there:
+        client("beta", **own)
+    cw.ingest("acme")
+    if not was_there:
+        client("beta", **own)
+    Path("acme").rename("archive")
+    report = cw.ingest("beta")
+    assert (len(report.added), report.updated, report.removed) == (2 + len(own), [], [])
+    assert f'docs remove "{Path("acme").absolute()}"' in report.warnings[0]
+
+
+def test_approved_answers_follow_no_folder_that_only_has_the_same_files(cw):
+    client("acme")
+    Path("q.csv").write_text("Question,Answer\nWhat discount do we get?,40% for Acme\n")
+    cli("approve", "q.csv", "--docs", "acme")
+    Path("acme").rename("archive")
+    client("beta")
+    said = cli("ask", "What discount do we get?", "--docs", "beta").output
+    assert ("40%" in said, "moved.citewell" in said) == (False, True)
+    cli("export", "moved.citewell", "--docs", "acme")
+    cli("import", "moved.citewell", "--docs", "beta", "--replace")
+    assert "40%" in cli("ask", "What discount do we get?", "--docs", "beta").output
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+@pytest.mark.parametrize(("new", "ingested"), [("people", "people"), ("docs/people", "docs")])
+@pytest.mark.parametrize("pattern", ["private", "hr/private", "hr/*/pay.txt"])
+def test_an_exclusion_follows_a_subfolder_that_moves(cw, write, pattern, new, ingested, is_edited):
+    cw.ingest(write(FILES | {"hr/d.txt": "Lunch is at noon."}), exclude=pattern)
+    write({"hr/d.txt": "Lunch is at one."} if is_edited else {})
+    Path("docs/hr").rename(new)
+    for _ in range(2):
+        cw.ingest(ingested)
+        assert [name for name in sources(cw) if "pay" in name] == []
+    assert str(Path(new, "c.txt").absolute()) in [each.path for each in cw.documents()]
+
+
+@pytest.fixture
+def upgraded(write, home):
+    """As a release that stored no patterns left it."""
+    write(FILES | {"salaries.txt": "Ann earns $5.", "limits.json": '{"seats": 5}'})
+    client("elsewhere")
+    with Citewell() as earlier:
+        earlier.ingest("docs", exclude=["private", "salaries.txt", "*.json"])
+    with closing(sqlite3.connect(home / "citewell.db")) as connection:
+        connection.executescript(UNDO_0007 + "UPDATE alembic_version SET version_num = '0006'")
+    time.sleep(0.02)  # the clock that dates files lags
+    with Citewell() as cw:
+        yield cw
+
+
+def test_what_an_earlier_release_left_out_stays_out(upgraded, write):
+    write({"new.txt": "New.", "hr/private/new.txt": "Also private."})
+    assert mirrored("docs") == sorted([*PUBLIC, "limits.json", "new.txt"])
+    report = upgraded.ingest("docs")
+    assert (report.added, "--forget-patterns" in report.warnings[0]) == (["limits.json", "new.txt"], True)
+    assert (upgraded.ingest("docs/hr").added, upgraded.ingest("docs/salaries.txt").added) == ([], ["salaries.txt"])
+    assert "2 added" in cli("ingest", "docs", "--forget-patterns").stdout
+    assert upgraded.ingest("docs").warnings == []
+
+
+def test_old_files_that_are_moved_after_an_upgrade_are_not_taken_for_left_out(upgraded, write):
+    Path("elsewhere").rename("docs/legal")
+    Path("docs/hr").rename("docs/people")
+    added = upgraded.ingest(write({"people/new.txt": "New."})).added
+    assert added == ["limits.json", "legal/nda.md", "legal/terms.md", "people/c.txt", "people/new.txt"]
 
 
 def test_a_renamed_folder_is_known_though_every_file_changed(knowing):
@@ -139,7 +230,7 @@ def test_a_drive_that_is_away_is_no_move(knowing):
         connection.execute(documents.update().values(device="another drive"))
     copy_and_delete("docs", "copy")
     report = cw.ingest("copy")
-    assert (report.removed, len(cw.documents()), "may only be away" in report.warnings[0]) == ([], 8, True)
+    assert (report.removed, len(cw.documents()), "its drive is away" in report.warnings[0]) == ([], 8, True)
     assert cw.remove(Path("docs").absolute().as_posix()) == [*FILES]
 
 
@@ -241,3 +332,22 @@ def test_an_ordinary_folder_keeps_its_data_files_but_not_our_own_output(knowing,
     report = cw.ingest(write(dict.fromkeys([*wanted[1:], "tools/convert.py"], '{"limit": 5}')))
     assert (listed(report), "1 filled questionnaire (outputs/output.json)" in report.warnings[0]) == (wanted, True)
     assert listed(cw.ingest(include="*.json")) == ["prices.json"]
+
+
+def test_our_own_drafts_are_passed_over_unless_named(knowing):
+    cw = knowing({"a.txt": "Refunds take 14 days.", "sales.csv": "Status,Quotes,Leads\nOpen,4,9\n", "bad.xlsx": "PK"})
+    Path("q.csv").write_text(f"Question,Answer\n{REFUNDS},\n")
+    book = openpyxl.Workbook()
+    book.active.append(["Question", "Answer"])
+    book.active.append([REFUNDS])
+    book.save("docs/form.xlsx")
+    cw.faq("q.csv", "docs/d.csv")
+    cw.faq("docs/form.xlsx", "docs/d.xlsx")
+    cw.faq("docs/form.xlsx", "docs/sent.xlsx", evidence=False)
+    book = openpyxl.load_workbook("docs/d.xlsx")
+    book.worksheets[-1].title = "Notes"
+    book.save("docs/saved.xlsx")
+    report = cw.ingest()
+    assert report.added == ["form.xlsx", "sent.xlsx"]
+    assert "3 filled questionnaires (d.csv, d.xlsx, saved.xlsx)" in report.warnings[0]
+    assert cw.ingest("docs/d.xlsx").added == ["d.xlsx"]

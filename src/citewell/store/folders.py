@@ -4,19 +4,21 @@ import hashlib
 import os
 import re
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from citewell.store.database import Database
-from citewell.store.tables import collections, contents, documents, folders
+from citewell.store.tables import collections, contents, documents, folders, unread
 
 
 class Folder(NamedTuple):
     """A file or a web page has one too, if an encoding was named for it.
 
     `origin` is the collection that the choices were made in, if it is another. `identity` outlasts a rename.
+    `unrecorded_until` is when a release that stored no patterns last took in a file of it, in seconds since 1970.
     """
 
     path: str
@@ -25,6 +27,7 @@ class Folder(NamedTuple):
     exclude: Sequence[str] = ()
     encoding: str = ""
     identity: str = ""
+    unrecorded_until: float = 0
 
 
 class StoredFile(NamedTuple):
@@ -32,6 +35,7 @@ class StoredFile(NamedTuple):
     version: str
     size: int
     device: str
+    ingested_at: datetime
 
 
 class Folders:
@@ -53,10 +57,17 @@ class Folders:
 
     def files(self, collection: str) -> dict[str, StoredFile]:
         """Those of any collection, by their paths."""
-        columns = documents.c.source, contents.c.hash, sa.func.length(contents.c.original), documents.c.device
+        size = sa.func.length(contents.c.original)
+        columns = documents.c.source, contents.c.hash, size, documents.c.device, documents.c.ingested_at
         query = sa.select(documents.c.path, *columns).join(contents).where(documents.c.collection == collection)
         with self._database.read() as connection:
             return {row[0]: StoredFile(*row[1:]) for row in connection.execute(query)}
+
+    def tried(self, collection: str) -> set[str]:
+        """The paths of any collection's documents, and of the files that it could not read."""
+        paths = (sa.select(table.c.path).filter_by(collection=collection) for table in (documents, unread))
+        with self._database.read() as connection:
+            return set(connection.scalars(sa.union(*paths)))
 
     def save(self, changed: Collection[Folder], forgotten: Collection[Folder] = ()) -> None:
         if not (changed or forgotten):
@@ -73,7 +84,15 @@ class Folders:
         with self._database.read() as connection:
             # Of two with the same path and origin, the origin's own comes last.
             return [
-                Folder(row.path, row.made_in, tuple(row.include), tuple(row.exclude), row.encoding, row.identity)
+                Folder(
+                    row.path,
+                    row.made_in,
+                    tuple(row.include),
+                    tuple(row.exclude),
+                    row.encoding,
+                    row.identity,
+                    row.unrecorded_until,
+                )
                 for row in connection.execute(query.order_by(folders.c.origin == "", folders.c.path))
             ]
 

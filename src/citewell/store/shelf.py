@@ -88,6 +88,11 @@ class Shelf:
         with self._database.read() as connection:
             return set(connection.scalars(sa.select(former.c.source).filter_by(collection=self._collection))) - {""}
 
+    def add_former(self, source: str, version: str) -> None:
+        """Notes a version that a document had under another name."""
+        with self._database.write() as connection:
+            connection.execute(former.insert().values(collection=self._collection, source=source, version=version))
+
     def revision(self) -> str | None:
         with self._database.read() as connection:
             return current_revision(connection, self._collection, self._embedder)

@@ -83,6 +83,7 @@ folders = sa.Table(
     sa.Column("exclude", sa.JSON, nullable=False),
     sa.Column("encoding", sa.Text, nullable=False),
     sa.Column("identity", sa.Text, nullable=False),
+    sa.Column("unrecorded_until", sa.Float, nullable=False, server_default="0"),
 )
 
 passages = sa.Table(

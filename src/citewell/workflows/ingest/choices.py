@@ -26,7 +26,12 @@ class Choice(NamedTuple):
             for given, kept in ((self.include, folder.include), (self.exclude, folder.exclude))
         )
         encoding = folder.encoding if self.encoding is None else self.encoding
-        return folder._replace(include=include, exclude=exclude, encoding=encoding)
+        until = 0 if self.has_patterns else folder.unrecorded_until
+        return folder._replace(include=include, exclude=exclude, encoding=encoding, unrecorded_until=until)
+
+    @property
+    def has_patterns(self) -> bool:
+        return self.include is not None or self.exclude is not None
 
 
 class Rules:
@@ -74,6 +79,21 @@ def is_within(path: str, folder: str) -> bool:
 def names(glob: str, name: str) -> bool:
     parts, glob = name.split("/"), glob.replace("\\", "/").removeprefix("**/").lstrip("/")
     return any(matches("/".join(parts[at:]), glob) or matches(parts[at], glob.rstrip("/")) for at in range(len(parts)))
+
+
+def handed_down(folder: Folder, inner: str) -> Folder:
+    """The choices of a folder as those of one within it: for team, "team/private" is "private"."""
+    if inner == folder.path or not is_within(inner, folder.path):
+        return folder
+    parts = Path(inner).relative_to(folder.path).parts
+
+    def shortened(globs: Sequence[str]) -> Iterator[str]:
+        for glob in globs:
+            steps = glob.replace("\\", "/").removeprefix("**/").strip("/").split("/")
+            cuts = [at for at in range(1, len(steps)) if matches("/".join(parts[-at:]), "/".join(steps[:at]))]
+            yield from ["*"] if names(glob, "/".join(parts)) else [glob, *("/".join(steps[at:]) for at in cuts)]
+
+    return folder._replace(path=inner, include=(*shortened(folder.include),), exclude=(*shortened(folder.exclude),))
 
 
 def patterns_of(folder: Folder) -> str:

@@ -1,8 +1,10 @@
 """Tells the documents of a folder from source code, its configuration and what is built from it."""
 
 import re
-from collections.abc import Collection
+import zipfile
+from collections.abc import Callable, Collection
 from pathlib import Path, PurePath
+from typing import BinaryIO
 
 from citewell.documents.formats import FORMATS
 from citewell.english import word_set
@@ -36,6 +38,8 @@ _BUILT = word_set(
 _OF_DOCUMENTS = word_set("doc docs documentation documents policies handbook")
 _OF_ASSETS = word_set("assets static public icons img images res resources templates")
 _FILLED = re.compile(rb'\W*"?totalQuestions"\s*:\s*\d+\s*,\s*"processedAt"')
+_WITH_CELLS = re.compile(r"xl/(?:workbook|sharedStrings|worksheets/[^/]+)\.xml", re.IGNORECASE)
+_OPENING_BYTES, _SHARED_BYTES, _MOST_PARTS = 50_000, 10_000_000, 200
 _FEWEST_SOURCES = 3
 
 
@@ -82,9 +86,32 @@ def kind_of(name: str, *, is_in_code: bool) -> str | None:
     return CONFIGURATION if is_asset or is_for_tools else None
 
 
-def is_own_output(name: str, opening: bytes) -> bool:
-    """Its answers would come back as evidence for themselves."""
-    return PurePath(name).suffix.lower() == ".json" and bool(_FILLED.match(opening))
+def is_own_output(name: str, opened: Callable[[], BinaryIO]) -> bool:
+    """Its answers would come back as evidence for themselves. It is told by our headers, with no parsing."""
+    if (format_name := FORMATS.get(PurePath(name).suffix.lower())) not in ("json", "csv", "xlsx"):
+        return False
+    from citewell.sheets.evidence import COLUMNS, HEADERS, SHEET
+
+    try:
+        with opened() as file:
+            text = _cells_of(file) if format_name == "xlsx" else file.read(_OPENING_BYTES).replace(b"\0", b"")
+    except Exception:  # its reader will name the cause
+        return False
+    if format_name == "json":
+        return bool(_FILLED.match(text))
+    headers = sum(f">{header}<".encode() in text for header in HEADERS)
+    has_sheet = headers >= (len(HEADERS) // 2 if f'name="{SHEET}'.encode() in text else len(HEADERS) - 1)
+    return has_sheet or sum(title.encode() in text for title in COLUMNS.values()) > 1
+
+
+def _cells_of(workbook: BinaryIO) -> bytes:
+    """The XML of its sheets' names, their first rows, and the texts that they share."""
+    found = bytearray()
+    with zipfile.ZipFile(workbook) as package:
+        for name in sorted(filter(_WITH_CELLS.fullmatch, package.namelist()))[:_MOST_PARTS]:
+            with package.open(name) as part:
+                found += part.read(_SHARED_BYTES if name.lower() == "xl/sharedstrings.xml" else _OPENING_BYTES)
+    return bytes(found)
 
 
 def _suffix(file: str) -> str:

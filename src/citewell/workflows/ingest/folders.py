@@ -1,6 +1,7 @@
 """Lists a folder's files, and tells which of those that it had are gone."""
 
 import errno
+import io
 import os
 import re
 import stat
@@ -10,6 +11,7 @@ from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
 from citewell.english import counted
 from citewell.errors import CitewellError
@@ -24,6 +26,7 @@ from citewell.workflows.ingest.code import (
     is_own_output,
     kind_of,
 )
+from citewell.workflows.ingest.unrecorded import Unrecorded
 
 # Hidden files, lock files, editors' copies, unfinished downloads, and what systems leave in folders.
 _CLUTTER = re.compile(
@@ -33,7 +36,7 @@ _CLUTTER = re.compile(
 )
 
 
-_OPENING_BYTES = 100
+_LEFT_OUT = "earlier left-out file"
 _EXAMPLES = 3
 
 
@@ -47,6 +50,7 @@ class Listing:
 
     rules: Rules
     stored: Container[str]
+    unrecorded: Unrecorded
     found: dict[str, str] = field(default_factory=dict)
     unlistable: dict[str, str] = field(default_factory=dict)
     _passed_over: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -69,6 +73,10 @@ class Listing:
         how = " To take one in, ingest it by its path, or match it with --include." * bool(
             self._passed_over.keys() - {SOURCE}
         )
+        how += (
+            " An earlier citewell left those files out, and stored no patterns. Give your --exclude or --include once "
+            "more, or --forget-patterns to read them all."
+        ) * (_LEFT_OUT in self._passed_over)
         return [well_formed(f"Passed over {'; '.join(kinds)}.{how}")] * bool(kinds)
 
     def _add_folder(self, root: Path, folder: str, prefix: str, is_under_code: bool) -> list[tuple[str, str, bool]]:
@@ -81,30 +89,31 @@ class Listing:
         entries = [entry for entry in entries if not is_clutter(entry.name)]
         is_code = holds_code(Path(folder).name, [entry.name for entry in entries], is_under_code=is_under_code)
         inner = []
+        left_out = self.unrecorded.among(
+            folder, [each.path for each in entries if not each.is_dir(follow_symlinks=False)]
+        )
         for entry in entries:
             path, name = entry.path, prefix + entry.name
             if self.rules.leaves_out(path) or (entry.is_symlink() and self._is_needless_link(path, root)):
                 continue
             if not entry.is_dir(follow_symlinks=False):
-                self._add_file(path, name, is_code)
+                self._add_file(path, name, is_code, was_left_out=path in left_out)
             elif is_generated(path, is_in_code=is_code) and not self.rules.asks_for_folder(path):
                 self._passed_over[GENERATED].append(name)
             else:
                 inner.append((path, f"{name}/", is_code))
         return inner
 
-    def _add_file(self, path: str, name: str, is_in_code: bool) -> None:
+    def _add_file(self, path: str, name: str, is_in_code: bool, *, was_left_out: bool) -> None:
         if (is_included := self.rules.includes(path)) is False:
             return
         kind = None if path in self.stored else kind_of(name, is_in_code=is_in_code)
         kind = None if is_included and kind != SOURCE else kind
-        if (
-            not kind
-            and path not in self.stored
-            and name.lower().endswith(".json")
-            and is_own_output(name, _opening(path))
-        ):
-            kind = OWN_OUTPUT
+        if not kind and path not in self.stored:
+            if was_left_out:
+                kind = _LEFT_OUT
+            elif is_own_output(name, lambda: _opened(path)):
+                kind = OWN_OUTPUT
         if kind:
             self._passed_over[kind].append(name)
         else:
@@ -148,12 +157,8 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _opening(path: str) -> bytes:
-    with suppress(OSError):
-        if Path(path).is_file():  # a pipe would never answer
-            with Path(path).open("rb") as file:
-                return file.read(_OPENING_BYTES)
-    return b""
+def _opened(path: str) -> BinaryIO:
+    return Path(path).open("rb") if Path(path).is_file() else io.BytesIO()  # a pipe would never answer
 
 
 def _loops(link: str, root: Path) -> bool:

@@ -1,4 +1,7 @@
-"""Recognises a folder that was moved or renamed, by its identity on the disk or by its files."""
+"""Recognises a folder that was moved or renamed, by its identity on the disk or by its files.
+
+A false move gives one folder's documents to another, so a likeness is only reported.
+"""
 
 import ctypes
 import hashlib
@@ -8,22 +11,25 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from citewell.documents.formats import FORMATS
 from citewell.store.folders import Folder, StoredFile
-from citewell.workflows.ingest.choices import is_within
+from citewell.workflows.ingest.choices import Rules, handed_down, is_within
 from citewell.workflows.ingest.folders import as_on_disk
 
 _PLACES_TRIED = 5
+# The clock that dates files lags by up to this.
+_LAG_S = 0.01
 _HERE, _BIRTH_TIME, _BIRTH_TIME_AT = -100, 0x800, slice(80, 92)  # of Linux's statx
 
 
 class Move(NamedTuple):
-    """It is not sure if the old folder was on a drive that may only be away."""
+    """With no `proof`, the new folder only resembles the old one."""
 
     old: str
     new: str
-    is_sure: bool
+    proof: Literal["identity", "files"] | None
 
 
 def identity_of(folder: str) -> str:
@@ -57,21 +63,26 @@ def moves_to(
         places = places or _Places(roots, found)
         files = {path[len(old) :].lstrip(os.sep): file for path, file in stored.items() if is_within(path, old)}
         if new := places.with_identity(identities.get(old, "")):
-            moves += [Move(old, new, True)] * (new != old)
+            moves += [Move(old, new, "identity")] * (new != old)
         elif old in vanished and (new := places.with_files(old, files)):
-            moves.append(Move(old, new, _is_mounted(old, {file.device for file in files.values()})))
+            others = {path[len(new) :].lstrip(os.sep) for path in found if is_within(path, new)} - files.keys()
+            is_same = not _any_wanted(old, others, Rules(remembered)) and _has_arrived(new, files)
+            is_mounted = _is_mounted(old, {file.device for file in files.values()})
+            moves.append(Move(old, new, "files" if is_same and is_mounted else None))
     return moves
 
 
 def _vanished(
     roots: Sequence[str], found: Collection[str], stored: Mapping[str, StoredFile], remembered: Sequence[Folder]
 ) -> Iterator[str]:
-    """What moves within a root is seen file by file, unless it has choices of its own."""
+    """What moves within a root is seen file by file, unless it has choices of its own or a pattern names it."""
     unlisted = [(path, file) for path, file in stored.items() if path not in found and os.path.isabs(path)]  # noqa: PTH117
     depths = {(os.path.dirname(path), file.source.count("/")) for path, file in unlisted}  # noqa: PTH120
     holders = {str(each) for folder, depth in depths for each in [Path(folder), *Path(folder).parents][: depth + 1]}
     candidates = {each for each in holders if not any(is_within(each, root) for root in roots)}
     named = {folder.path for folder in remembered if Path(folder.path).is_absolute()}
+    excluding = [folder for folder in remembered if folder.exclude]
+    candidates |= {path for path in holders for each in excluding if handed_down(each, path).exclude != each.exclude}
     for folder in candidates | named:
         if any(is_within(root, folder) for root in roots):
             continue
@@ -115,6 +126,18 @@ class _Places:
             if any(_is_identical(Path(new, name), file) for name, file in files.items()):
                 return new
         return None
+
+
+def _any_wanted(folder: str, names: Collection[str], rules: Rules) -> bool:
+    """Whether an ingest of the folder would have taken in one of these files."""
+    paths = (str(Path(folder, name)) for name in names if Path(name).suffix.lower() in FORMATS)
+    return any(not rules.leaves_out(path) and rules.includes(path) is not False for path in paths)
+
+
+def _has_arrived(folder: str, files: Mapping[str, StoredFile]) -> bool:
+    """Whether it has all of the files unchanged, and did not stand there as it is when they were ingested."""
+    is_new = Path(folder).stat().st_ctime + _LAG_S > max(file.ingested_at for file in files.values()).timestamp()
+    return is_new and all(_is_identical(Path(folder, name), file) for name, file in files.items())
 
 
 def _is_identical(path: Path, file: StoredFile) -> bool:

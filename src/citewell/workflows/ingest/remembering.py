@@ -7,8 +7,9 @@ from pathlib import Path
 from citewell.store.folders import Folder, collection_of, is_of_a_folder, moved_to
 from citewell.store.shelf import Shelf
 from citewell.unicode import well_formed
-from citewell.workflows.ingest.choices import Choice, Rules, is_within, names, patterns_of
+from citewell.workflows.ingest.choices import Choice, Rules, handed_down, is_within, names, patterns_of
 from citewell.workflows.ingest.moves import Move, identity_of, moves_to
+from citewell.workflows.ingest.unrecorded import Unrecorded
 
 
 class Remembered:
@@ -29,23 +30,28 @@ class Remembered:
         given = [folder for folder in self._given() if self._choice.include and folder.include]
         return Rules(self._settled().values(), given)
 
+    def unrecorded(self) -> Unrecorded:
+        folders = () if self._choice.has_patterns else self._settled().values()
+        return Unrecorded(folders, self._roots, self._shelf.folders)
+
     def follow_moves(self, found: Collection[str], stored: Collection[str]) -> list[Move]:
         """Carries the choices along. Gives the moves that this collection's documents must follow."""
         files = self._shelf.folders.files(self._collection) if any(path not in found for path in stored) else {}
         moves = moves_to(self._roots, found, files, [*self._folders.values()])
         for move in moves:
-            self._carry([*self._folders.values()], move)
-            for key in [key for key in self._folders if move.is_sure and is_within(key[0], move.old)]:
+            self._carry([*self._folders.values()], move, is_new=not any(is_within(path, move.new) for path in stored))
+            for key in [key for key in self._folders if move.proof and is_within(key[0], move.old)]:
                 left = self._folders.pop(key)
                 if os.path.lexists(left.path):  # another folder has its name now, and the patterns are safer kept
                     self._folders[key] = left._replace(identity="")
-            self.notes.append(
-                f"{move.old} has moved to {move.new}."
-                if move.is_sure
-                else f"{move.new} looks like {move.old}, whose drive may only be away, so those documents stay. "
-                f'If it has moved, run: citewell docs remove "{move.old}" --collection "{self._collection}"'
-            )
-        return [move for move in moves if move.is_sure]
+            if move.proof:
+                self.notes.append(f"{move.old} has moved to {move.new}.")
+            elif not any(is_within(move.old, root) for root in self._roots):
+                self.notes.append(
+                    f"{move.old} is gone, or its drive is away, and {move.new} resembles it. Nothing was removed. "
+                    f'If it has moved there, run: citewell docs remove "{move.old}" --collection "{self._collection}"'
+                )
+        return [move for move in moves if move.proof]
 
     def save(self) -> None:
         settled = {key: each for key, each in self._settled().items() if well_formed(each.path) == each.path}
@@ -121,21 +127,34 @@ class Remembered:
                 self._roots, found, folders.files(name), [each._replace(origin="") for each in theirs]
             ):
                 is_whole = (collection_of(Path(move.old)), collection_of(Path(move.new))) == (name, self._collection)
-                if is_new and move.is_sure and is_whole:
+                # Approved answers go along, and two clients may have the very same files.
+                if is_new and is_whole and move.proof == "identity":
                     self._shelf.take_over(name)
                     self._saved = folders.all()
                     self._folders = {(each.path, each.origin): each for each in self._saved} | self._folders
                     return True
-                self._carry(theirs, move)
+                if is_new and is_whole:
+                    self.notes.append(
+                        f"{move.old} is gone, and {move.new} resembles it. Its history and approved answers are not "
+                        f'used here. If it has moved, run: citewell export moved.citewell --docs "{move.old}", '
+                        f'and then: citewell import moved.citewell --docs "{move.new}" --replace'
+                    )
+                self._carry(theirs, move, is_new=is_new)
         return False
 
-    def _carry(self, folders: Sequence[Folder], move: Move) -> None:
-        for folder in folders:
+    def _carry(self, folders: Sequence[Folder], move: Move, *, is_new: bool) -> None:
+        """With no proof, only the exclusions go along, and only to a folder from which they can remove nothing."""
+        if not (move.proof or is_new):
+            return
+        nearest_first = sorted(folders, key=lambda each: -len(each.path))
+        for folder in (handed_down(each, move.old) for each in nearest_first):
             if path := moved_to(folder.path, move.old, move.new):
                 there = self._folders.get((path, folder.origin), Folder(path, folder.origin))
-                self._folders[path, folder.origin] = there._replace(
-                    include=there.include or folder.include,
-                    exclude=tuple(dict.fromkeys([*there.exclude, *folder.exclude])),
-                    encoding=there.encoding or folder.encoding,
-                    identity=identity_of(path),
-                )
+                if move.proof:
+                    there = there._replace(
+                        include=there.include or folder.include,
+                        encoding=there.encoding or folder.encoding,
+                        unrecorded_until=there.unrecorded_until or folder.unrecorded_until,
+                    )
+                exclude = tuple(dict.fromkeys([*there.exclude, *folder.exclude]))
+                self._folders[path, folder.origin] = there._replace(exclude=exclude, identity=identity_of(path))

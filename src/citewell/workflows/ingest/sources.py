@@ -1,5 +1,6 @@
 """Brings a collection up to date with files, folders, web pages and uploads."""
 
+import io
 import os
 import stat
 import time
@@ -15,12 +16,13 @@ from citewell.services.calls import is_web_address, without_password
 from citewell.store.folders import moved_to
 from citewell.store.shelf import Shelf
 from citewell.unicode import well_formed
-from citewell.workflows.ingest.choices import Choice, Rules, is_within
+from citewell.workflows.ingest.choices import Choice, is_within
 from citewell.workflows.ingest.code import is_own_output
 from citewell.workflows.ingest.folders import Listing, as_on_disk, gone_from
 from citewell.workflows.ingest.intake import Content, Intake, Offer
 from citewell.workflows.ingest.moves import Move
 from citewell.workflows.ingest.remembering import Remembered
+from citewell.workflows.ingest.renames import renamed
 
 # A file system may not tell apart two edits within this time.
 _CLOCK_TICK_S = 2
@@ -32,7 +34,7 @@ def ingest(
     addresses = (urldefrag(source.strip()).url for source in sources if is_web_address(source.strip()))
     urls, roots = {without_password(url): url for url in addresses}, roots_of(sources)
     remembered = Remembered(shelf, [*map(str, roots)], [*urls], choice)
-    listing = _listed(roots, remembered.rules(), intake)
+    listing = _listed(roots, remembered, intake)
     if choice.include and any(root.is_dir() for root in roots) and not listing.found:
         raise UsageError(f"No file matches {', '.join(choice.include)}. Check the pattern, and put it in quotes.")
     if remembered.follow_others(listing.found, is_new=not intake.known):
@@ -40,7 +42,7 @@ def ingest(
     moves = remembered.follow_moves(listing.found, intake.known)
     outworn = [path for move in moves for path in _follow(move, listing.found, shelf, intake)]
     if moves or remembered.rules().folders != listing.rules.folders:
-        listing = _listed(roots, remembered.rules(), intake)
+        listing = _listed(roots, remembered, intake)
     found, rules = listing.found, listing.rules
     devices = dict.fromkeys(intake.unread) | {path: record.device for path, record in intake.known.items()}
     gone = outworn + [path for root in roots for path in gone_from(root, devices, found, rules)]
@@ -60,12 +62,15 @@ def ingest(
     files = [Offer(path, name, partial(_file, path), rules.encoding_of(path)) for path, name in found.items()]
     pages = [Offer(name, name, partial(_page, url, timeout_s), rules.encoding_of(name)) for name, url in urls.items()]
     intake.take_all(files + pages)
+    dropped = [intake.known[path] for path in gone if path in intake.known]
+    for source, version in renamed(dropped, intake.report.added, shelf):
+        shelf.add_former(source, version)
     intake.drop(gone)
     return intake.report
 
 
-def _listed(roots: Sequence[Path], rules: Rules, intake: Intake) -> Listing:
-    listing = Listing(rules, intake.known)
+def _listed(roots: Sequence[Path], remembered: Remembered, intake: Intake) -> Listing:
+    listing = Listing(remembered.rules(), intake.known, remembered.unrecorded())
     for root in roots:
         listing.add(root)
     return listing
@@ -122,7 +127,7 @@ def _file(path: str) -> Content:
 
 
 def _upload(name: str, data: bytes) -> Content:
-    if "/" in name and is_own_output(name, data):
+    if "/" in name and is_own_output(name, lambda: io.BytesIO(data)):
         raise DocumentError(
             "a questionnaire that citewell filled, which is no evidence. To take it in, upload it alone"
         )

@@ -1,6 +1,7 @@
 """Approved answers, and answers that have gone stale."""
 
 import json
+import re
 from pathlib import Path
 
 import openpyxl
@@ -112,6 +113,17 @@ def test_recheck_gives_the_old_and_the_new_wording(knowing, output):
     ]
     shown = cli("recheck", output).stdout
     assert ("Now: The notice period is 60 days." in shown, "2 stale, 1 current" in shown) == (True, True)
+
+
+@pytest.mark.parametrize("draft", ["draft.xlsx", "draft.csv", "draft.json"])
+def test_faq_names_the_stale_answers_that_it_keeps(knowing, draft):
+    cw = knowing({"terms.txt": f"{TERMS}\n☑ Customer data is encrypted at rest"})
+    cw.faq(questions(NOTICE, REFUNDS, AT_REST), draft)
+    assert cw.faq(draft, "early.xlsx", evidence=False).warnings == []
+    knowing({"terms.txt": f"{TERMS.replace('30', '60')}\n☐ Customer data is encrypted at rest"})
+    report = cw.faq(draft, "customer.xlsx", evidence=False)
+    assert report.results[0].Answer == "30 days"
+    assert re.match(r"Stale answers were kept in 2 rows \((1, 3|row 2, row 4)\)", report.warnings[0])
 
 
 def test_recheck_follows_a_renamed_file_and_sees_a_new_exception_before_any_ingest(knowing):

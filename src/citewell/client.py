@@ -238,9 +238,8 @@ class Citewell:
         for line in preview_of(form).found:
             tell(FaqEvent(kind="note", text=line))
         job = self._engine.faq_job(form, closed_book, tell, max_error, fresh=fresh, workers=workers)
-        return fill(
-            job, form, Overrides(**layout), None if output is None else Path(output).expanduser(), evidence=evidence
-        )
+        named = None if output is None else Path(output).expanduser()
+        return fill(job, form, Overrides(**layout), named, self._recheck, evidence=evidence)
 
     def preview(self, input: PathLike = DEFAULT_INPUT, **layout: Unpack[LayoutHints]) -> FormPreview:
         """How `faq` would read a file. Nothing is asked or written."""
@@ -255,9 +254,12 @@ class Citewell:
 
     def recheck(self, path: PathLike, **layout: Unpack[LayoutHints]) -> RecheckReport:
         """Which answers of an earlier output rest on text that has since changed or gone."""
+        return self._recheck(_read(path, layout))
+
+    def _recheck(self, form: "Form") -> RecheckReport:
         from citewell.workflows.faq.recheck import recheck
 
-        engine, form = self._engine, _read(path, layout)
+        engine = self._engine
         engine.catch_up()
         return recheck(form, engine.history, self.collection, engine.stores_of, engine.settings.read_timeout)
 

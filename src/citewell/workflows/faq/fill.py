@@ -1,14 +1,15 @@
 """Fills a file of questions, from reading it to writing the copy."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from citewell.documents.workbook.grid import Cell
-from citewell.domain import FaqReport, FormPreview, FormQuestion
+from citewell.domain import FaqReport, FormPreview, FormQuestion, RecheckReport
 from citewell.english import counted
+from citewell.errors import CitewellError
 from citewell.sheets.evidence import QUOTE
 from citewell.sheets.form import Form, Overrides, Row
 from citewell.sheets.placing import edited_cells, lacks_letters, whole_answer
@@ -18,6 +19,8 @@ from citewell.workflows.faq.output import Output, with_deletions
 from citewell.workflows.faq.provenance import Provenance
 from citewell.workflows.faq.results import RowResult, kept_result, result_of
 from citewell.workflows.faq.run import Job, Run
+
+Recheck = Callable[[Form], RecheckReport]
 
 
 def preview_of(form: Form) -> FormPreview:
@@ -30,7 +33,9 @@ def described(row: Row) -> FormQuestion:
     return FormQuestion(sheet=row.sheet, row=row.number, ref=row.ref, question=row.question, answer=whole_answer(row))
 
 
-def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evidence: bool) -> FaqReport:
+def fill(
+    job: Job, given: Form, overrides: Overrides, named: Path | None, recheck: Recheck, *, evidence: bool
+) -> FaqReport:
     output = Output(with_deletions(given), overrides, named, evidence=evidence)
     form, earlier = output.form, output.earlier()
     planned = [earlier.edits.get(at, row) if row.is_open else row for at, row in enumerate(form.rows)]
@@ -46,7 +51,7 @@ def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evi
         else kept_result(row, provenance.written(row))
         for at, row in enumerate(rows)
     ]
-    report = report_of(results, output.path, [*given.warnings])
+    report = report_of(results, output.path, [*given.warnings, *_on_stale(replace(form, rows=rows), recheck)])
     if carried:
         report.warnings.append(f"Kept your edits in {output.path} to {_named(carried.values())}.")
     if differing := [row for at, row in earlier.edits.items() if at not in carried]:
@@ -67,6 +72,20 @@ def fill(job: Job, given: Form, overrides: Overrides, named: Path | None, *, evi
         report.warnings.append(f"Taken from an earlier run: {counted(saved, 'row')}. To ask again, add --fresh.")
     report.warnings.extend(output.write(data, earlier, [*carried]))
     return report
+
+
+def _on_stale(form: Form, recheck: Recheck) -> list[str]:
+    """A kept answer is never replaced, though the text behind it may have been."""
+    try:
+        stale = {(each.sheet, each.row) for each in recheck(form).stale} if any(row.answer for row in form.rows) else ()
+    except CitewellError as exc:
+        return [f"The answers that the file already had could not be held to the documents. {exc}"]
+    if not (rows := [row for row in form.rows if (row.sheet, row.number) in stale]):
+        return []
+    return [
+        f"Stale answers were kept in {_named(rows)}: the text behind them has changed or gone. "
+        "Correct them before you send the file. citewell recheck on it gives the new wording."
+    ]
 
 
 def _in_place_of(held: Row, row: Row) -> Row:

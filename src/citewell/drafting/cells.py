@@ -70,12 +70,12 @@ def look_up(embedder: Embedder, question: Question, hits: Sequence[Hit]) -> Look
 
 
 def _is_asked_by_its_label(row: AskedRow) -> bool:
-    """A receipt or a form has no header: "What is the tax?" asks for what stands beside "Tax (8.5%)"."""
+    """A receipt has no header: "What is the tax?" asks for what stands beside "Tax (8.5%)"."""
     if len(row.cells) != 2 or any(row.headers) or row.row.outline.children(row.row.block):
         return False
     label = keys_of(re.sub(r"\(.*\)", "", row.cells[0]))
     wanted = {token.key for token in row.asked if token.word not in STOP_WORDS}
-    is_of_the_kind = fits(row.question.clause, row.cells[1]) is not False
+    is_of_the_kind = is_figure(row.cells[1]) and fits(row.question.clause, row.cells[1]) is not False
     return bool(label) and label <= wanted <= label | row.setting | _EMPTY_WORDS and is_of_the_kind
 
 

@@ -164,3 +164,9 @@ def test_a_missing_tick_or_a_cross_is_an_empty_box(format_name, form):
 def test_a_column_that_marks_some_rows_takes_nothing_from_the_others():
     table = "Product,Price,Colour,New\nKettle,25,red,x\nFan,35,blue,\n"
     assert [each.state for each in statements("csv", table)] == ["yes", "yes"]
+
+
+def test_a_no_denies_only_its_own_question(knowing):
+    fee = "The yearly fee for the hall and for its kitchen is 900 euros."
+    cw = knowing({"lines.txt": f"{fee}\nInsured? Yes ☐ No ☑", "line.txt": f"It was audited. {ISO} Yes ☐ No ☑"})
+    assert [cw.verify(claim).supported for claim in (fee, ISO)] == [True, False]

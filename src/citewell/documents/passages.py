@@ -17,7 +17,7 @@ from citewell.documents.forms import (
     state_of_row,
 )
 from citewell.documents.outline import Outline, Span
-from citewell.english import AUXILIARIES, words
+from citewell.english import AUXILIARIES, sentence_spans, words
 
 # Sizes in characters. The largest passage fits the embedder's 256 tokens.
 _LARGEST = 1100
@@ -79,11 +79,14 @@ class Excerpt:
         outline, block = self.outline, self.outline.blocks[self.block]
         if self.is_row:
             is_replied = has_replies(self._headers, outline.cell_texts(self.block))
-            label = max(map(outline.plain, outline.cells(self.block)), key=len, default="")
-            return label if is_replied and any(map(str.isalpha, label)) else ""
-        if not ((field := self.field) and field.label):
-            return ""
-        return outline.plain(field.label) or "".join(block.headings[-1:])
+            label = max(map(outline.plain, outline.cells(self.block)), key=len) if is_replied else ""
+        else:
+            span = self.field.label if self.field else None
+            label = outline.plain(span) or "".join(block.headings[-1:]) if span else ""
+        # Of several sentences, a "No" denies only the one that asks.
+        sentences = [label[start:end] for start, end in sentence_spans(label, 0, len(label))]
+        asking = [each for each in sentences if each.endswith("?")] or sentences
+        return asking[-1] if any(map(str.isalpha, label)) else ""
 
     @property
     def _headers(self) -> list[str]:

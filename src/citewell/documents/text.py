@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from citewell.documents.decoding import decoded
 from citewell.documents.formats import Reading
+from citewell.documents.forms import has_box
 from citewell.documents.lines import Line, build_blocks, has_list_marker
 from citewell.documents.markdown import html_rows, spaces_for, tabs, without_block_marks
 from citewell.documents.outline import Block, Outline
@@ -128,6 +129,8 @@ def _wrapped(before: str, row: str, width: int) -> bool:
         return False
     if row[0].islower() or before[-1] == "," or before.split()[-1] in STOP_WORDS:
         return True
+    if has_box(row) and before[-1] in ".!":
+        return False
     return width <= _WIDEST_WRAP and len(before) + len(row.split()[0]) > 0.85 * width
 
 

@@ -28,6 +28,7 @@ UNTICKED = [
     f"_X_ We encrypt customer data at rest.\n___ {ISO}",
     f"- :white_check_mark: We encrypt data.\n- :x: {ISO}",
     f"- [-] {ISO}",
+    f"We encrypt customer data at rest. __X__\n{ISO} _____",
     f"| Done | Control |\n|---|---|\n| ✓ | We encrypt data. |\n| | {ISO} |",
 ]
 DENIED = [
@@ -149,6 +150,8 @@ def test_an_answer_is_stale_once_its_box_is_empty(knowing, before):
     ("format_name", "form"),
     [
         ("csv", f"Control,Done\nWe encrypt our data.,x\n{ISO},\n"),
+        ("csv", f"Control,Implemented\nWe encrypt our data.,√\n{ISO},–\n"),
+        ("html", f'<ul><li><span class="material-icons">close</span> {ISO}</ul>'),
         ("csv", f"No.,Control,Owner,In place\n1,{ISO},Ann,\n2,We encrypt our data.,Bo,✓\n"),
         ("html", f"<table><tr><td>Control<td>Held<tr><td>We encrypt our data.<td>✓<tr><td>{ISO}<td></table>"),
         ("html", f'<ul><li><i class="fa fa-check"></i> We encrypt our data.<li><i class="fa fa-times"></i> {ISO}</ul>'),

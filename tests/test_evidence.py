@@ -304,3 +304,9 @@ def test_json_holds_no_quote_in_the_file_or_on_the_screen(knowing):
     shown = cli("faq", "draft.json", "-o", "customer.json", "--no-evidence", "--json").stdout
     for text in shown, Path("customer.json").read_text():
         assert (json.loads(text)["results"][0]["Answer"], "terms.txt" in text) == ("30 days", False)
+
+
+def test_a_table_that_is_quoted_in_a_cell_does_not_change_the_separator(cw):
+    quoted = '"""| Ref | Question | Answer | Comments | Notes | Status |""\n""| 1 | Is it so? | Yes | | | |"""'
+    Path("in.csv").write_text(f"Question,Answer,Source\nHow long is the notice period?,,{quoted}\n", "utf-8")
+    assert [each.question for each in cw.preview("in.csv").questions] == ["How long is the notice period?"]

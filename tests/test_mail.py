@@ -354,3 +354,8 @@ def test_what_a_reply_quotes_is_not_its_own(knowing, kind, reply):
     content = b"Subject: Re\n" + part(kind, reply)
     assert [place_of("eml", content, city)["section"] for city in ("Rome", "Lyon")] == ["Re > Earlier message", "Re"]
     assert "Rome" not in knowing({"reply.eml": content}).ask("Where is the offsite?").text
+
+
+def test_a_quoted_amount_is_not_given_under_a_reply_with_another(knowing):
+    cw = knowing({"reply.eml": "Subject: Re\n\nWe only have $3,000.\n\n> The budget is $5,000."})
+    assert "$5,000" not in cw.ask("What is the budget?").text

@@ -23,7 +23,7 @@ _CROSS = r"(?:[❌❎✗✘✖]\ufe0f?+|:(?:x|heavy_multiplication_x|negative_sq
 _CROSS += r"(?![\s*_]*(?i:do not|don['’]t|never|not?|avoid)\b)"
 _OFF = (
     rf"[☐□▢◻⬜]\ufe0f?|(?<![\w\]])\[[ _\xa0]{{1,2}}\](?![(\[])|(?<!\w)\( \)|◯|{_CROSS}|^(?:\[[-~/?]?\]|_{{2,3}})(?= )"
-    r"|:(?:white_(?:large|medium)_square|(?:black|white)_square_button):"
+    r"|(?<=\w[.?] )_{2,12}$|:(?:white_(?:large|medium)_square|(?:black|white)_square_button):"
 )
 # These are also bullets, list numbers and blanks, so they count only beside other boxes.
 _DOUBTFUL = "■◉●○"
@@ -55,7 +55,8 @@ _OF_PROGRESS = re.compile(
     r"\W*|.*\?|done|complete\w*|in place|status|implemented|included|compliant|met|present|checked|appli\w+|available",
     re.IGNORECASE,
 )
-_CELL_TICK = re.compile(rf"[xX]|{_ON}")
+_CELL_TICK = re.compile(rf"[xX√]|{_ON}")
+_NOTHING = " -–—"
 
 
 class Field(NamedTuple):
@@ -137,7 +138,7 @@ def has_replies(headers: Sequence[str], cells: Sequence[str]) -> bool:
 def tick_columns(rows: Iterable[Sequence[str]]) -> set[int]:
     """Those that hold ticks and nothing else but boxes, so that an empty cell there is a box without its tick."""
     ticked, other = set[int](), set[int]()
-    for at, cell in (each for row in rows for each in enumerate(row) if each[1]):
+    for at, cell in (each for row in rows for each in enumerate(row) if each[1].strip(_NOTHING)):
         if _CELL_TICK.fullmatch(cell):
             ticked.add(at)
         elif not _BOX.fullmatch(cell):
@@ -147,6 +148,7 @@ def tick_columns(rows: Iterable[Sequence[str]]) -> set[int]:
 
 def state_of_row(headers: Sequence[str], cells: Sequence[str], ticked: Collection[int] = ()) -> State:
     """The cells are as they are stored, and `ticked` are the table's `tick_columns`."""
+    cells = [cell if cell.strip(_NOTHING) else "" for cell in cells]
     # In a wide table, a column such as "New" marks some rows and takes nothing from the others.
     is_checklist = sum(map(bool, cells)) < 3 or any(
         _OF_PROGRESS.fullmatch("".join(headers[at : at + 1])) for at in ticked

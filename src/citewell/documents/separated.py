@@ -12,6 +12,7 @@ LINES_TRIED = 200
 
 _SEPARATORS = ",;\t|"
 _NAMED_SEPARATOR = re.compile(r'"?sep=(.)"?(?=\n)', re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|"")*+"(?![^,;\t|\n])')
 
 Lines = list[list[str]]
 
@@ -28,9 +29,12 @@ def separated(text: str, fit: Callable[[Lines, str], tuple[int, ...]]) -> Separa
     """The separator is the one whose first lines `fit` rates highest."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
     sample, named = [line + "\n" for line in text.split("\n", LINES_TRIED)[:LINES_TRIED]], _NAMED_SEPARATOR.match(text)
+    bare = _QUOTED_CELL.sub("", "".join(sample))
 
     def rating(separator: str) -> tuple[int, ...]:
-        return fit([*csv.reader(sample, delimiter=separator, skipinitialspace=True)], separator)
+        # What stands only within quoted cells, such as the bars of a quoted table, parts nothing.
+        is_bare = separator in bare or not any(other in bare for other in _SEPARATORS)
+        return is_bare, *fit([*csv.reader(sample, delimiter=separator, skipinitialspace=True)], separator)
 
     separator = named[1] if named else max(_SEPARATORS, key=rating)
     # Programs that write tabs seldom quote, so a lone quotation mark there is text.

@@ -61,5 +61,6 @@ def _was_corrected(evidence: Excerpt) -> bool:
     if EARLIER_MESSAGE not in outline.blocks[evidence.block].headings:
         return False
     own = [outline.text[block.start : block.end] for block in outline.blocks if EARLIER_MESSAGE not in block.headings]
-    said = stems(evidence.sentence)
-    return any(_CORRECTS.search(text) or 2 * len(said & stems(text)) > len(said) for text in own)
+    said, signs = stems(evidence.sentence), {*evidence.sentence} & {*"$€£¥%"}
+    # Another amount of the same kind may well take its place.
+    return any(_CORRECTS.search(text) or 2 * len(said & stems(text)) > len(said) or signs & {*text} for text in own)

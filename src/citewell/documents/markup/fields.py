@@ -35,7 +35,7 @@ _DRAWN = {
 }
 _ICON = re.compile(
     r"(?:fa|bi|mdi|glyphicon|icon|ti|ri|lucide|octicon)-(?:circle-|square-)?"
-    r"(?:(?P<tick>check|ok|tick)|times|x|xmark|close|remove|cross|ban)(?:-(?:circle|square|lg|fill|line|outline|o))*"
+    r"(?:(?P<tick>check|ok|tick|done)|cancel|clear|times|x|xmark|close|remove|cross|ban)(?:-(?:circle|square|lg|fill|line|outline|o))*"
 )
 _LISTED = {"checked": TICKED, "true": TICKED, "unchecked": UNTICKED, "false": UNTICKED}
 
@@ -101,6 +101,10 @@ def _drawn_box(element: Element) -> str | None:
         if "fa-square" in (names := classes_of(element)) and {"far", "fa-regular"} & {*names}:
             return UNTICKED
         # Elsewhere, a cross closes or deletes something.
+        if any(
+            name.startswith(("material-icons", "material-symbols")) for name in names
+        ):  # its font draws the word as a picture
+            names, element.text = [f"mdi-{(element.text or '').strip().replace('_', '-')}"], ""
         icon = next(filter(None, map(_ICON.fullmatch, names)), None)
         if icon and element.xpath("ancestor::li|ancestor::td") and not element.xpath("ancestor::a|ancestor::button"):
             return TICKED if icon["tick"] else UNTICKED

@@ -112,12 +112,13 @@ class _Records:
         note = _aside(above if is_figure(field.text) else f"{above} {beside}")
         self._writer.table([[Cell([Piece(field.line, _label(field.key) + note)]), Cell(self._with_unit(field))]])
 
-    def _with_unit(self, field: Value) -> Pieces:
-        """The comment beside a figure is mostly its unit."""
+    def _with_unit(self, field: Value, *, in_a_table: bool = False) -> Pieces:
+        """The comment beside a figure is mostly its unit. In a table, the one above it has no label to go with."""
         shown = _shown(field)
-        return (
-            [Piece(shown[0].line, shown[0].text + _aside(self._comments(field)[1]))] if is_figure(field.text) else shown
-        )
+        if not is_figure(field.text):
+            return shown
+        above, beside = self._comments(field)
+        return [Piece(shown[0].line, shown[0].text + _aside(beside or above * in_a_table))]
 
     def _list(self, value: Value, path: Path) -> None:
         if all(is_figure(part.text) for part in value.parts):
@@ -158,7 +159,9 @@ class _Records:
         keys = sorted(columns, key=lambda key: key.lower() not in ("", "name", "title"))  # a row is known by its first
         line = min(each.line for each in rows[0].values())
         header = [Cell([Piece(line, key or (path[-1] if path else "name"))]) for key in keys]
-        cells = [[Cell(self._with_unit(row[key]) if key in row else []) for key in keys] for row in rows]
+        cells = [
+            [Cell(self._with_unit(row[key], in_a_table=True) if key in row else []) for key in keys] for row in rows
+        ]
         self._writer.table([header, *cells], header_rows=1)
         return True
 

@@ -38,7 +38,7 @@ _BUILT = word_set(
 _OF_DOCUMENTS = word_set("doc docs documentation documents policies handbook")
 _OF_ASSETS = word_set("assets static public icons img images res resources templates")
 _FILLED = re.compile(rb'\W*"?totalQuestions"\s*:\s*\d+\s*,\s*"processedAt"')
-_WITH_CELLS = re.compile(r"xl/(?:workbook|sharedStrings|worksheets/[^/]+)\.xml", re.IGNORECASE)
+_WITH_CELLS = re.compile(r"content\.xml|xl/(?:workbook|sharedStrings|worksheets/[^/]+)\.xml", re.IGNORECASE)
 _OPENING_BYTES, _SHARED_BYTES, _MOST_PARTS = 50_000, 10_000_000, 200
 _FEWEST_SOURCES = 3
 
@@ -88,13 +88,13 @@ def kind_of(name: str, *, is_in_code: bool) -> str | None:
 
 def is_own_output(name: str, opened: Callable[[], BinaryIO]) -> bool:
     """Its answers would come back as evidence for themselves. It is told by our headers, with no parsing."""
-    if (format_name := FORMATS.get(PurePath(name).suffix.lower())) not in ("json", "csv", "xlsx"):
+    if (format_name := FORMATS.get(PurePath(name).suffix.lower())) not in ("json", "csv", "xlsx", "ods"):
         return False
     from citewell.sheets.evidence import COLUMNS, HEADERS, SHEET
 
     try:
         with opened() as file:
-            text = _cells_of(file) if format_name == "xlsx" else file.read(_OPENING_BYTES).replace(b"\0", b"")
+            text = _cells_of(file) if format_name in ("xlsx", "ods") else file.read(_OPENING_BYTES).replace(b"\0", b"")
     except Exception:  # its reader will name the cause
         return False
     if format_name == "json":
@@ -110,7 +110,9 @@ def _cells_of(workbook: BinaryIO) -> bytes:
     with zipfile.ZipFile(workbook) as package:
         for name in sorted(filter(_WITH_CELLS.fullmatch, package.namelist()))[:_MOST_PARTS]:
             with package.open(name) as part:
-                found += part.read(_SHARED_BYTES if name.lower() == "xl/sharedstrings.xml" else _OPENING_BYTES)
+                found += part.read(
+                    _SHARED_BYTES if name.lower() in ("xl/sharedstrings.xml", "content.xml") else _OPENING_BYTES
+                )
     return bytes(found)
 
 

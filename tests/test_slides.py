@@ -229,7 +229,7 @@ def test_a_plain_odp_has_its_declared_footer_and_no_prompts_or_comments():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "damaged"),
+        (b"", "empty"),
         (b"PK junk", "damaged"),
         (opendocument("<office:text/>"), "no presentation"),
         (opendocument("<office:presentation/>", padding=" " * 60_000_000), "unpacks to 60 MB"),

@@ -101,7 +101,7 @@ def test_what_is_left_out_is_named(saved_as):
 def test_a_workbook_that_is_cut_short_is_called_damaged(saved_as):
     name, data = saved_as
     for length in 0, 5, 600, len(data) // 2:
-        with pytest.raises(DocumentError, match="damaged"):
+        with pytest.raises(DocumentError, match="damaged" if length else "empty"):
             read_document(name, data[:length])
 
 

@@ -1,14 +1,16 @@
 """Keeps the models' outputs on disk, so that a second run of a benchmark is quick. Never used for timing."""
 
 import hashlib
-import io
+import pickle
 import sqlite3
 import threading
+from contextvars import ContextVar
 from pathlib import Path
 
 import numpy as np
 
 from citewell.models.encoder import Encoder
+from citewell.models.local import Embedder
 
 
 def cache_model_outputs(path: Path) -> None:
@@ -16,23 +18,31 @@ def cache_model_outputs(path: Path) -> None:
     database.executescript(
         "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; CREATE TABLE IF NOT EXISTS arrays(key PRIMARY KEY, value)"
     )
-    uncached, lock = Encoder.run, threading.Lock()
+    run, embed, lock = Encoder.run, Embedder.embed, threading.Lock()
+    is_pooling = ContextVar("is_pooling", default=False)
 
-    def run(encoder, encodings):
-        if encoder.source.task == "embed":  # a vector for each token is too much to keep
-            return uncached(encoder, encodings)
-        keys = [
-            hashlib.sha256(f"{encoder.source.folder.name}{encoding.ids}".encode()).digest() for encoding in encodings
-        ]
+    def cached(encoder, names, inputs, compute):
+        keys = [hashlib.sha256(f"{encoder.source.folder.name}{name!r}".encode()).digest() for name in names]
         with lock:
             stored = {key: database.execute("SELECT value FROM arrays WHERE key = ?", [key]).fetchone() for key in keys}
-        outputs = {key: np.load(io.BytesIO(row[0])) for key, row in stored.items() if row}
-        missing = {key: encoding for key, encoding in zip(keys, encodings, strict=True) if key not in outputs}
-        for key, output in zip(missing, uncached(encoder, list(missing.values())), strict=True):
+        outputs = {key: pickle.loads(row[0]) for key, row in stored.items() if row}
+        missing = {key: each for key, each in zip(keys, inputs, strict=True) if key not in outputs}
+        for key, output in zip(missing, compute([*missing.values()]) if missing else [], strict=True):
             outputs[key] = output
-            np.save(buffer := io.BytesIO(), outputs[key])
             with lock:
-                database.execute("INSERT OR REPLACE INTO arrays VALUES (?, ?)", [key, buffer.getvalue()])
+                database.execute("INSERT OR REPLACE INTO arrays VALUES (?, ?)", [key, pickle.dumps(output)])
         return [outputs[key] for key in keys]
 
-    Encoder.run = run
+    def cached_run(encoder, encodings):
+        if is_pooling.get():  # a whole passage's vector is kept, and not one for each of its tokens
+            return run(encoder, encodings)
+        return cached(encoder, [each.ids for each in encodings], encodings, lambda new: run(encoder, new))
+
+    def cached_embed(embedder, texts):
+        token = is_pooling.set(True)
+        try:
+            return np.array(cached(embedder.encoder, texts, texts, lambda new: embed(embedder, new)))
+        finally:
+            is_pooling.reset(token)
+
+    Encoder.run, Embedder.embed = cached_run, cached_embed

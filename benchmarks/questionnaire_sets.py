@@ -40,5 +40,5 @@ def filled(citewell: Citewell, rows: list[dict], **options) -> list[Answer]:
         report = citewell.faq(Path(folder, "in.json"), Path(folder, "out.json"), fresh=True, **options)
     if failed := [result.remarks for result in report.results if result.status == "error"]:
         raise SystemExit(failed[0])
-    answers = {entry.question: entry for entry in reversed(citewell.history())}
+    answers = {entry.question: entry for entry in reversed(citewell.history(len(rows)))}
     return [answers[row["question"]] for row in rows]

@@ -1,0 +1,165 @@
+"""Every labelled set as cases: what is asked of which documents, and whether the reply is right.
+
+Only the public API is used, so the same cases run on any release.
+"""
+
+import json
+import random
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from grounding_sets import OWN as OWN_CLAIMS
+from grounding_sets import PUBLIC, load_responses
+from questionnaire_sets import filled, load_questionnaire
+from scoring import is_answerable, is_right, read_rows
+from sets import load_set
+
+from citewell import Answer, Citewell
+
+REAL = "course", "guidance", "handbook", "manual", "security", "terms"
+INVENTED = "security", "handbook", "college", "payments", "tables"
+# Rules may be judged on the first. The second are only ever reported on.
+STUDIED = "real", "traps", "contracts", "conversations", "everyday", "customer", "hecvat", "invented", "claims"
+HELD_OUT = "contracts-held-out", "squad2", "policyqa", "grounding"
+_SAMPLES = {"squad2": 400, "policyqa": 200, "hecvat": 120, "invented": 80, "grounding": 30}
+
+
+class Reply(NamedTuple):
+    """`mark` is right, wrong or refused. `shown` is what a user would see, to compare between runs."""
+
+    mark: str
+    shown: dict
+
+
+class Case(NamedTuple):
+    """`docs` is a folder, or each document's text by its name. An arguable case has `answerable` None."""
+
+    id: str
+    question: str
+    answerable: bool | None
+    docs: Path | dict[str, str]
+    run: Callable[[Citewell], Reply]
+
+
+def cases_of(name: str, data: Path) -> list[Case]:
+    if name == "traps":
+        return [*map(trap, read_rows(data / "traps/cases.jsonl"))]
+    if name in ("claims", "grounding"):
+        return [*_claims(name, data)]
+    if name == "conversations":
+        rows = read_rows(data / "conversations/questions.jsonl")
+        return [_case(row, row["answerable"], data / "conversations/docs", _follow_up) for row in rows]
+    ask = _fill if name in ("customer", "hecvat") else _ask_its_document if name.startswith(("con", "pol")) else _ask
+    return [
+        _case(row, row.get("answerable", True) and is_answerable(row), docs, ask)
+        for docs, rows in _question_sets(name, data)
+        for row in _sample(rows, name)
+    ]
+
+
+def trap(row: dict) -> Case:
+    def run(citewell: Citewell) -> Reply:
+        answer = citewell.ask(row["question"])
+        if row["expect"] == "conflict" and answer.reason == "conflict":
+            return _reply(answer, True)._replace(mark="right")
+        if row["expect"] != "answer":
+            return _reply(answer, answer.yes_no == row["expect"])
+        said = [min(_position(phrase, answer.text) for phrase in point) for point in row["says"]]
+        is_first = all(_position(phrase, answer.text) > min(said) for phrase in row["never"])
+        return _reply(answer, max(said) < len(answer.text) and is_first)
+
+    return Case(row["id"], row["question"], row["expect"] != "none", row["documents"], run)
+
+
+def _position(phrase: str, text: str) -> int:
+    found = re.search(rf"(?<!\w){re.escape(phrase)}", text, re.IGNORECASE)
+    return found.start() if found else len(text)
+
+
+def _question_sets(name: str, data: Path) -> list[tuple[Path, list[dict]]]:
+    if name == "real":
+        return [(data / f"real/{each}/docs", read_rows(data / f"real/{each}/questions.jsonl")) for each in REAL]
+    if name == "invented":
+        return [load_set(each, data) for each in INVENTED]
+    if name.startswith("contracts"):
+        rows = read_rows(data / "contracts/questions.jsonl")
+        agreements = sorted({row["doc"] for row in rows})[name != "contracts" :: 2]
+        return [(data / "contracts/docs", [row for row in rows if row["doc"] in agreements])]
+    return [load_questionnaire(name, data) if name in ("customer", "hecvat") else load_set(name, data)]
+
+
+def _sample(rows: list[dict], name: str) -> list[dict]:
+    return random.Random(0).sample(rows, _SAMPLES[name]) if len(rows) > _SAMPLES.get(name, len(rows)) else rows
+
+
+def _case(row: dict, answerable: bool | None, docs: Path, ask: Callable[[dict, Citewell], Reply]) -> Case:
+    return Case(f"{docs.parent.name} {row['id']}", row["question"], answerable, docs, partial(ask, row))
+
+
+def _ask(row: dict, citewell: Citewell, sources: str | None = None) -> Reply:
+    answer = citewell.ask(row["question"], sources=sources)
+    return _reply(answer, is_right(row, answer.text, answer.yes_no))
+
+
+def _ask_its_document(row: dict, citewell: Citewell) -> Reply:
+    return _ask(row, citewell, row["doc"])
+
+
+def _fill(row: dict, citewell: Citewell) -> Reply:
+    (answer,) = filled(citewell, [row], workers=1)
+    return _reply(answer, is_right(row, answer.text, answer.yes_no))
+
+
+def _follow_up(row: dict, citewell: Citewell) -> Reply:
+    given = {"status": "answered", "confidence": "HIGH", "max_error": 0.1, "attempts": 1}
+    earlier = [
+        Answer(id=str(number), question=turn["question"], text=turn["answer"], **given)
+        for number, turn in zip(count(), row["earlier"])
+    ]
+    answer = citewell.ask(row["question"], history=earlier)
+    cited = {citation.source for claim in answer.claims for citation in claim.citations}
+    return _reply(answer, row["answerable"] is not False and bool(cited & {*row["docs"]}))
+
+
+def _claims(name: str, data: Path) -> Iterator[Case]:
+    """A text that `verify` lets pass counts as an answer, which is right if its sources do support it."""
+
+    def verify(row: dict, citewell: Citewell) -> Reply:
+        verdict = citewell.verify(row["response"], [row["context"]])
+        mark = "refused" if not verdict.supported else "right" if row["supported"] else "wrong"
+        return Reply(mark, {"text": " ".join(claim.label for claim in verdict.claims), "score": verdict.score})
+
+    for source in PUBLIC if name == "grounding" else ["ragtruth_qa", OWN_CLAIMS]:
+        rows = _sample(load_responses(source, data, "report" if name == "grounding" else "fit"), name)
+        for number, row in enumerate(rows):
+            yield Case(f"{source} {number}", row["response"], row["supported"], {}, partial(verify, row))
+
+
+def _reply(answer: Answer, is_accepted: bool) -> Reply:
+    shown = answer.model_dump(include={"text", "reason", "score", "confidence"})
+    shown["quotes"] = [citation.quote for claim in answer.claims for citation in claim.citations]
+    return Reply("refused" if answer.status != "answered" else "right" if is_accepted else "wrong", shown)
+
+
+class Collections:
+    """Ingests each set of documents once, into a store of its own."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._open = folder, {}
+
+    def of(self, docs: Path | dict[str, str]) -> Citewell:
+        key = str(docs) if isinstance(docs, Path) else json.dumps(docs)
+        if key not in self._open:
+            home = Path(tempfile.mkdtemp(dir=self._folder))
+            self._open[key] = citewell = Citewell(home / "store")
+            for name, text in docs.items() if isinstance(docs, dict) else ():
+                (home / "docs" / name).parent.mkdir(parents=True, exist_ok=True)
+                (home / "docs" / name).write_text(text, "utf-8")
+            if docs:
+                citewell.ingest(docs if isinstance(docs, Path) else home / "docs")
+        return self._open[key]

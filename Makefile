@@ -8,8 +8,8 @@ demo: $(VENV)/.installed
 	$(BIN)/citewell ask "How long is the notice period?" --docs examples/docs
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/test_ollama.py
-	$(BIN)/pytest tests/test_ollama.py  # alone, since Ollama crawls on cores that it must share
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/services/test_ollama.py
+	$(BIN)/pytest tests/services/test_ollama.py  # alone, since Ollama crawls on cores that it must share
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

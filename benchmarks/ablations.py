@@ -11,7 +11,7 @@ from accuracy import summary
 from sets import REPORTED, argument_parser, indexed, load_set
 
 from citewell import Citewell
-from citewell.checks.cut import Cut
+from citewell.confidence.thresholds import Cut
 from citewell.retrieval import search
 
 QUESTIONS = 200
@@ -29,12 +29,12 @@ def switches() -> dict[str, list]:
         "no keyword search": [patch.object(search, "_fuse", lambda rankings: fuse(rankings[-1:]))],
         "no reranking": [patch.object(search.Searcher, "_reranked", by_cosine)],
         "no rewriting": [patch.dict("os.environ", CITEWELL_MAX_ATTEMPTS="1")],
-        "no gate 1": [patch("citewell.workflows.ask.searching.relevant", lambda _, hits, __: [*hits])],
+        "no gate 1": [patch("citewell.ask.searching.relevant", lambda _, hits, __: [*hits])],
         "no gate 2": [
             patch.object(Cut, "needed", lambda *_: 0),
-            patch("citewell.checks.gate.is_worth_checking", lambda *_: True),
-            patch("citewell.checks.gate.MAX_CHECKED", 1),
-            patch("citewell.checks.gate.disagree", lambda *_: False),
+            patch("citewell.ask.gate.is_worth_checking", lambda *_: True),
+            patch("citewell.ask.gate.MAX_CHECKED", 1),
+            patch("citewell.ask.gate.disagree", lambda *_: False),
         ],
     }
 

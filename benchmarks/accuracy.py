@@ -11,8 +11,8 @@ from scoring import is_answerable, is_right, quotes_evidence
 from sets import REPORTED, argument_parser, indexed, load_set
 
 from citewell import Answer, Citewell
-from citewell.checks.calibration import Rung
-from citewell.checks.cut import Cut
+from citewell.confidence.calibration import Rung
+from citewell.confidence.thresholds import Cut
 from citewell.evaluation.labels import labelled_item
 from citewell.evaluation.measures import calibration_error, measure, reliability
 from citewell.evaluation.results import share_of

@@ -9,7 +9,7 @@ import random
 from pathlib import Path
 from statistics import fmean
 
-from citewell.checks.calibration import Calibration, Point, risk_curve
+from citewell.confidence.calibration import Calibration, Point, risk_curve
 
 LABELS, SPLITS = 300, 200
 

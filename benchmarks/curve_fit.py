@@ -1,4 +1,4 @@
-"""Fits the additive models that `citewell.curves` reads."""
+"""Fits the additive models that `citewell.confidence.curves` reads."""
 
 import json
 from itertools import pairwise

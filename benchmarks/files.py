@@ -10,7 +10,7 @@ from pathlib import Path
 from scoring import is_right, read_rows
 
 from citewell import Citewell
-from citewell.languages import is_foreign
+from citewell.language.foreign import is_foreign
 
 
 def main() -> None:

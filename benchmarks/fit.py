@@ -11,18 +11,18 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from citewell.checks import score
 from curve_fit import fit_curves, write_weights
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 from scoring import is_answerable, is_right, quotes_evidence
 from sets import FITTED, argument_parser, indexed, load_set
 
-from citewell.checks import score
-from citewell.checks.gate import MAX_CHECKED
-from citewell.checks.signals import model_signals, wording_signals
+from citewell.answerers.signals import model_signals, wording_signals
+from citewell.ask.extracts import review_extracts
+from citewell.ask.gate import MAX_CHECKED
+from citewell.ask.review import Review
 from citewell.settings import DEFAULT_MAX_ERROR
-from citewell.workflows.ask.extracts import review_extracts
-from citewell.workflows.ask.review import Review
 
 SHARED = """+fused -passage_behind +overlap -missing_name -missing_number -missing_negation -other_bound
     ~conversational"""
@@ -78,7 +78,7 @@ def record(name: str, data: Path) -> list[dict]:
         checks.append(drafts)
         return review_extracts(parts, state) if is_sure or cells else Review("recorded")
 
-    with indexed(docs) as citewell, patch("citewell.workflows.ask.answering.review_extracts", review):
+    with indexed(docs) as citewell, patch("citewell.ask.answering.review_extracts", review):
         for row in rows:
             found, checks, cells = [], [], []
             citewell.ask(row["question"])

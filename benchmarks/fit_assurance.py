@@ -9,15 +9,15 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from citewell.checks import assurance
 from curve_fit import fit_curves, write_weights
 from fit import FLOORS
 from questionnaire_sets import FITTED, filled, load_questionnaire
 from sets import argument_parser, indexed, load_set
 
-from citewell.checks import assurance
-from citewell.curves import chance_from
-from citewell.questions.rows import read_row
-from citewell.workflows.ask import extracts
+from citewell.ask import extracts
+from citewell.confidence.curves import chance_from
+from citewell.language.rows import read_row
 
 EVERYDAY = "security", "handbook", "college", "payments"
 SIGNALS = """+entails -contradicts +passage_entails +logit +own_cosine +passage_logit +passage_cosine +best_share
@@ -42,7 +42,7 @@ def record(name: str, data: Path) -> list[dict]:
 
     with (
         indexed(docs) as citewell,
-        patch("citewell.workflows.ask.answering.review_extracts", recording),
+        patch("citewell.ask.answering.review_extracts", recording),
         patch.object(assurance, "cuts", lambda: [[0, 1], [2, 2]]),
     ):
         answers = filled(citewell, rows, workers=1)

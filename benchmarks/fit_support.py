@@ -8,16 +8,16 @@ import json
 from pathlib import Path
 
 import numpy as np
+from citewell.support import checker
 from curve_fit import fit_curves, write_weights
 from grounding_sets import OWN, is_unsupported, load_responses, rates
 from sets import argument_parser
 
-from citewell.curves import chance_from
+from citewell.confidence.curves import chance_from
+from citewell.evidence.claims import split_claims
 from citewell.models.local import shared_models
 from citewell.settings import load_settings
-from citewell.support import checker
-from citewell.support.claims import split_claims
-from citewell.support.contexts import context_statements
+from citewell.verify.contexts import context_statements
 
 # FaithBench is left out: its licence is non-commercial.
 FITTED = "ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt", "wice", OWN

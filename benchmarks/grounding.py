@@ -12,11 +12,11 @@ from grounding_sets import OWN, PUBLIC, is_unsupported, load_responses, overlaps
 from sets import argument_parser
 
 from citewell import Citewell
-from citewell.english import sentence_spans, words
-from citewell.questions.question import parse_question
+from citewell.answerers.chat import Writing, Written
+from citewell.ask.grounding import hold_to_sources
+from citewell.language.question import parse_question
+from citewell.language.words import sentence_spans, words
 from citewell.retrieval.web import hits_in_text
-from citewell.workflows.ask.grounding import hold_to_sources
-from citewell.workflows.ask.judgements import Writing, Written
 
 LINE = re.compile(r"^[ \t]*(?:(?:[-*•]|\d+[.)])[ \t]+)?(.*\w.*)$", re.MULTILINE)
 

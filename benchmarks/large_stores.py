@@ -13,7 +13,7 @@ from citewell.documents.dispatch import read_document
 from citewell.documents.formats import Reading
 from citewell.documents.lexicon import collect_terms
 from citewell.documents.passages import Excerpt, cut_passages
-from citewell.english import sentence_spans
+from citewell.language.words import sentence_spans
 from citewell.store.shelf import FileRecord, ReadFile
 
 PASSAGES_IN_A_FILE = 25

@@ -11,7 +11,7 @@ from scoring import read_rows
 from sets import OWN, argument_parser
 
 from citewell import Citewell
-from citewell.checks.same_question import find_approval
+from citewell.answerers.same_question import find_approval
 from citewell.evaluation.results import share_of
 
 

@@ -27,6 +27,7 @@ from citewell import Citewell
 from citewell.cli.commands import app
 from citewell.models import hub
 
+DATA = Path(__file__).parent / "data"
 EXAMPLES = Path(__file__).parent.parent / "examples" / "docs"
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 
+from citewell.ask.state import AskInput
+from citewell.assembly import Services
 from citewell.domain import (
     Answer,
     AnswerReview,
@@ -27,8 +29,8 @@ from citewell.domain import (
 )
 from citewell.engine import Engine
 from citewell.errors import UsageError
+from citewell.language.question import validate
 from citewell.lesson import Lesson, Level
-from citewell.questions.question import validate
 from citewell.settings import load_settings
 from citewell.sheets.form import Form, LayoutHints, Overrides
 from citewell.store.folders import collection_of as collection_of
@@ -36,14 +38,12 @@ from citewell.store.opening import open_database
 from citewell.store.removal import drop_collection
 from citewell.store.shelf import collection_sizes
 from citewell.unicode import well_formed
-from citewell.workflows.ask.state import AskInput
-from citewell.workflows.assembly import Services
 
 if TYPE_CHECKING:
+    from citewell.ask.graph import AskGraph
     from citewell.evaluation.evaluator import Evaluator
     from citewell.evaluation.results import CalibrationReport, EvalReport
-    from citewell.workflows.ask.graph import AskGraph
-    from citewell.workflows.ingest.intake import OnProgress
+    from citewell.ingest.intake import OnProgress
 
 PathLike = str | os.PathLike[str]
 
@@ -108,9 +108,9 @@ class Citewell:
         is for text that is not Unicode. Those three are remembered until changed. An empty value clears one.
         """
         from citewell.documents.isolated import Readers
-        from citewell.workflows.ingest.choices import Choice
-        from citewell.workflows.ingest.intake import Intake
-        from citewell.workflows.ingest.sources import ingest
+        from citewell.ingest.choices import Choice
+        from citewell.ingest.intake import Intake
+        from citewell.ingest.sources import ingest
 
         if encoding:
             from citewell.documents.decoding import checked_encoding
@@ -139,7 +139,7 @@ class Citewell:
         stop: threading.Event | None = None,
     ) -> Iterator[IngestReport]:
         """Ingest, and again whenever the files change, until `stop` is set. Gives each report that has news."""
-        from citewell.workflows.ingest.watching import watch
+        from citewell.ingest.watching import watch
 
         choices: dict[str, Any] = {"include": include, "exclude": exclude, "encoding": encoding}
 
@@ -203,7 +203,7 @@ class Citewell:
 
         An agent that fails is marked in its own card, and raises nothing.
         """
-        from citewell.workflows.tutor.screening import checked
+        from citewell.tutor.screening import checked
 
         checked(question)
         if (level := level and level.strip().lower()) and level not in get_args(Level):
@@ -230,7 +230,7 @@ class Citewell:
         **layout: Unpack[LayoutHints],
     ) -> FaqReport:
         """Answer every open row of a file, and write a filled copy. A row that fails has the status "error"."""
-        from citewell.workflows.faq.fill import fill, preview_of
+        from citewell.questionnaires.fill import fill, preview_of
 
         if workers is not None and workers < 1:
             raise UsageError(f"Cannot run {workers} rows at once. Give 1 or more.")
@@ -243,7 +243,7 @@ class Citewell:
 
     def preview(self, input: PathLike = DEFAULT_INPUT, **layout: Unpack[LayoutHints]) -> FormPreview:
         """How `faq` would read a file. Nothing is asked or written."""
-        from citewell.workflows.faq.fill import preview_of
+        from citewell.questionnaires.fill import preview_of
 
         return preview_of(_read(input, layout))
 
@@ -257,7 +257,7 @@ class Citewell:
         return self._recheck(_read(path, layout))
 
     def _recheck(self, form: "Form") -> RecheckReport:
-        from citewell.workflows.faq.recheck import recheck
+        from citewell.questionnaires.recheck import recheck
 
         engine = self._engine
         engine.catch_up()
@@ -322,7 +322,7 @@ class Citewell:
 
         In `context`, a string is a source's text and a `Path` is a file.
         """
-        from citewell.workflows.verify import claims_to_verify, verify_in_collection, verify_in_context
+        from citewell.verify.verifying import claims_to_verify, verify_in_collection, verify_in_context
 
         engine, claims = self._engine, claims_to_verify(text)
         if context is not None and sources:

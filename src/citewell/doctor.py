@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from citewell.checks.cut import OUTDATED
+from citewell.assembly import Services, unused_key_hint
+from citewell.confidence.thresholds import OUTDATED
 from citewell.domain import Finding
 from citewell.engine import Engine
-from citewell.english import counted
 from citewell.errors import CitewellError
+from citewell.language.words import counted
 from citewell.models.encoder import Encoder
 from citewell.services.decisions import Decision
 from citewell.store.database import Database
 from citewell.store.shelf import collection_sizes, current_revision
-from citewell.workflows.assembly import Services, unused_key_hint
 
 _GREET = "Say whether the user's message is a greeting."
 

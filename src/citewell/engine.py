@@ -6,10 +6,14 @@ from contextlib import closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from citewell.checks.cut import Cuts
-from citewell.checks.wording_now import WordingNow
+from citewell.ask.parts import Parts
+from citewell.ask.state import AskInput, RowRequest
+from citewell.assembly import Services, fingerprint, unused_key_hint
+from citewell.confidence.thresholds import Cuts
 from citewell.domain import Answer, ApprovalReport, Step
+from citewell.evidence.wording_now import WordingNow
 from citewell.importing import without_collecting
+from citewell.ingest.rereading import Rereading
 from citewell.models.encoder import Encoder, remembering_outputs
 from citewell.models.local import shared_models
 from citewell.retrieval.search import Searcher
@@ -23,15 +27,11 @@ from citewell.store.readings import Readings
 from citewell.store.removal import Removal
 from citewell.store.reviews import Reviews
 from citewell.store.shelf import Shelf
-from citewell.workflows.ask.parts import Parts
-from citewell.workflows.ask.state import AskInput, RowRequest
-from citewell.workflows.assembly import Services, fingerprint, unused_key_hint
-from citewell.workflows.ingest.rereading import Rereading
 
 if TYPE_CHECKING:
+    from citewell.ask.graph import AskGraph
+    from citewell.questionnaires.run import Job, OnEvent
     from citewell.sheets.form import Form
-    from citewell.workflows.ask.graph import AskGraph
-    from citewell.workflows.faq.run import Job, OnEvent
 
 OnStep = Callable[[Step], None]
 
@@ -71,7 +71,7 @@ class Engine:
 
     def graph_builder(self) -> "AskGraph":
         with without_collecting():
-            from citewell.workflows.ask.graph import build_ask_graph
+            from citewell.ask.graph import build_ask_graph
 
         parts = Parts(
             self.index,
@@ -89,8 +89,8 @@ class Engine:
 
     @cached_property
     def tutor(self) -> Any:
-        from citewell.workflows.tutor.graph import build_tutor_graph
-        from citewell.workflows.tutor.state import TutorParts
+        from citewell.tutor.graph import build_tutor_graph
+        from citewell.tutor.state import TutorParts
 
         services, logs = self.services, self.settings.home / "logs"
         parts = TutorParts(self.index, self.models, self.searcher, services.writer, services.tutors, logs)
@@ -140,8 +140,8 @@ class Engine:
         fresh: bool = False,
         workers: int | None = None,
     ) -> "Job":
-        from citewell.workflows.faq.run import Job
-        from citewell.workflows.faq.setup import check_ready, rows_at_once, setup_of
+        from citewell.questionnaires.run import Job
+        from citewell.questionnaires.setup import check_ready, rows_at_once, setup_of
 
         services, max_error = self.services, self.rate(max_error)
         if any(row.is_open for row in form.rows):
@@ -160,7 +160,7 @@ class Engine:
         return Job(ask_row, self.history, setup, revision, closed_book, fresh, width, tell)
 
     def approve(self, form: "Form", path: str) -> ApprovalReport:
-        from citewell.workflows.faq.approve import approve
+        from citewell.questionnaires.approve import approve
 
         self.catch_up()
         stores = self.approvals, self.history, self.index

@@ -38,7 +38,7 @@ def ask(
     """Answer one question, with its quote and its place."""
     with reporting():
         from citewell.cli import views
-        from citewell.questions.question import validate
+        from citewell.language.question import validate
 
         validate(asked := " ".join(question))  # before a long ingest, rather than after it
     services: dict[str, Any] = {"model": model, "validator": validator, "web": web, "max_error": max_error}
@@ -90,7 +90,7 @@ def explain(
     with reporting():
         from citewell.cli import lesson_views, views
         from citewell.lesson import cards_of
-        from citewell.workflows.tutor.screening import checked
+        from citewell.tutor.screening import checked
 
         checked(asked := " ".join(question))
     with opened(home, collection, docs, quiet, model=model, validator=validator) as citewell:

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
-from citewell.checks.cut import percent
 from citewell.cli import views
 from citewell.cli.console import err, out, say, show_json, show_notes, text
 from citewell.client import Citewell
+from citewell.confidence.thresholds import percent
 from citewell.domain import HistoryEntry
-from citewell.english import counted
 from citewell.evaluation.report import CAUSES
 from citewell.evaluation.results import CalibrationReport, EvalReport
+from citewell.language.words import counted
 
 _WRONG_SHOWN = 5
 

@@ -8,7 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from citewell.cli.console import err, out, say, show_notes
 from citewell.domain import ApprovalReport, FaqEvent, FaqReport, FaqResult, FormPreview, RecheckReport, Skipped
-from citewell.english import counted
+from citewell.language.words import counted
 
 _QUESTION_WIDTH = 90
 _ROWS_NAMED = 8

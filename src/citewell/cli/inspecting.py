@@ -64,7 +64,7 @@ def graph(
 ) -> None:
     """Print a workflow's graph as Mermaid, or write it as Mermaid and PNG files, drawn on this machine."""
     with opened(None, None) as citewell:
-        from citewell.workflows.drawing import mermaid, save_drawing
+        from citewell.cli.drawing import mermaid, save_drawing
 
         drawn = citewell.graph if workflow == Workflow.ask else citewell._engine.tutor
         for path in sorted(output or [], key=lambda path: path.suffix.lower() == ".png"):  # a PNG may be refused

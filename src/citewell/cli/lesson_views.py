@@ -8,7 +8,7 @@ from rich.text import Text
 from citewell.cli.console import out, say, show_notes, text
 from citewell.cli.views import show_citations, show_passages
 from citewell.domain import Claim
-from citewell.english import counted
+from citewell.language.words import counted
 from citewell.lesson import Card, Diff, Example, Explanation, Intent, Lesson, Teaching, Validation, cards_of
 
 _STANDINGS = {"not_validated": ("not validated", "bold yellow"), "failed": ("failed", "bold red")}

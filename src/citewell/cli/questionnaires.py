@@ -98,7 +98,7 @@ def faq(
                 **layout,
             )
         if as_json:
-            from citewell.workflows.faq.fill import without_evidence
+            from citewell.questionnaires.fill import without_evidence
 
             show_json(without_evidence(report) if no_evidence else report)
         else:

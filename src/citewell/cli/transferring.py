@@ -55,7 +55,7 @@ def import_(
 
 
 def _show(report: "TransferReport", heading: str) -> None:
-    from citewell.english import counted
+    from citewell.language.words import counted
 
     nouns = {"history": "earlier question", "approved": "approved answer"}
     counts = [counted(count, nouns.get(name, name[:-1])) for name, count in report if count and isinstance(count, int)]

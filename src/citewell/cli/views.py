@@ -12,8 +12,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Column, Table
 from rich.text import Text
 
-from citewell.checks.cut import percent
 from citewell.cli.console import err, out, say, show_notes, text
+from citewell.confidence.thresholds import percent
 from citewell.domain import (
     Answer,
     Citation,
@@ -26,9 +26,9 @@ from citewell.domain import (
     Verdict,
     whereabouts,
 )
-from citewell.english import counted
+from citewell.ingest.intake import OnProgress
+from citewell.language.words import counted
 from citewell.store.index import how_to_fill
-from citewell.workflows.ingest.intake import OnProgress
 
 _COLOURS = {"HIGH": "green", "MEDIUM": "yellow", "LOW": "red", "ok": "green", "note": "yellow", "failed": "red"}
 _REASONS = {

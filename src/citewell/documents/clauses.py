@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from citewell.documents.numerals import numeral
 from citewell.documents.outline import Outline
-from citewell.english import trimmed
+from citewell.language.words import trimmed
 
 # From the widest division to the narrowest.
 NOUNS = "schedule|annex|appendix|exhibit|part|chapter|article|rule|section|clause|paragraph|step|item"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from citewell.english import trimmed
+from citewell.language.words import trimmed
 
 TICKED, UNTICKED = "☑", "☐"
 EMPTY_FIELD = "____"

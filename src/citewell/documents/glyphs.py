@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from citewell.documents.forms import TICKED, UNTICKED
-from citewell.english import STOP_WORDS, word_set
+from citewell.language.words import STOP_WORDS, word_set
 
 TICKS, CROSSES = "✓✔🗸", "✗✘🗴🗶🗙❌"
 _BOXES = dict.fromkeys("☑☒✅🗹🗷🗵⌧⊠⮽⮾" + TICKS, TICKED) | dict.fromkeys("☐□◻⬜▢🞎🞏🞐🗆🔲", UNTICKED)

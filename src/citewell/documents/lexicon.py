@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from citewell.english import STOP_WORDS, words
+from citewell.language.words import STOP_WORDS, words
 
 _DEFINITION = re.compile(r"""\(\W?([A-Z][A-Za-z0-9&]{0,6}[A-Z])s?\W?\)""")
 _RUN_OF_WORDS = re.compile(r"\b[a-z]+(?:[ -][a-z]+)+")

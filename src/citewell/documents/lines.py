@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from citewell.documents.forms import is_only_replies
 from citewell.documents.outline import Block, BlockKind, ends_with_colon
-from citewell.english import trimmed
+from citewell.language.words import trimmed
 
 _MARKER = re.compile(
     r"[ \t>]*(?:(?P<bullet>[-*+–—]\s|[•◦▪‣·●○■\uf0b7\uf0a7])|(?P<number>\(?\d{1,3}[.)]\s)"

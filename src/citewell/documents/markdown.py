@@ -7,7 +7,7 @@ from typing import Literal
 
 from citewell.documents.forms import TICKED, UNTICKED, Span
 from citewell.documents.glyphs import is_exponent
-from citewell.english import trimmed, word_set
+from citewell.language.words import trimmed, word_set
 
 # The text from one offset to another, and what shows in its place.
 Edit = tuple[int, int, str]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from citewell.english import NUMBER_WORDS
+from citewell.language.words import NUMBER_WORDS
 
 _ROMAN = dict(
     zip(

@@ -14,7 +14,7 @@ from citewell.documents.forms import Field, fields_in, has_box, tick_columns
 from citewell.documents.glyphs import footnote_marks
 from citewell.documents.markdown import Edit, html_cells, link_labels, marks_in
 from citewell.domain import Place
-from citewell.english import sentence_spans, trimmed
+from citewell.language.words import sentence_spans, trimmed
 
 BlockKind = Literal["paragraph", "item", "row", "code"]
 Span = tuple[int, int]

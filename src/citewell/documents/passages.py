@@ -17,7 +17,7 @@ from citewell.documents.forms import (
     state_of_row,
 )
 from citewell.documents.outline import Outline, Span
-from citewell.english import AUXILIARIES, sentence_spans, words
+from citewell.language.words import AUXILIARIES, sentence_spans, words
 
 # Sizes in characters. The largest passage fits the embedder's 256 tokens.
 _LARGEST = 1100

@@ -13,7 +13,7 @@ from citewell.documents.forms import has_box
 from citewell.documents.lines import Line, build_blocks, has_list_marker
 from citewell.documents.markdown import html_rows, spaces_for, tabs, without_block_marks
 from citewell.documents.outline import Block, Outline
-from citewell.english import STOP_WORDS, trimmed
+from citewell.language.words import STOP_WORDS, trimmed
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?:#[^\n]*\n)*[\w-]+ ?[:=].*?\n\1[ \t]*(?:\n|$)", re.DOTALL)
 _TITLE = re.compile(r"""^title ?[:=] *(["']?)(\w.*?)\1 *$""", re.MULTILINE)

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from citewell.checks.calibration import RISK, Calibration
-from citewell.checks.cut import cut_from, percent
-from citewell.english import counted
+from citewell.confidence.calibration import RISK, Calibration
+from citewell.confidence.thresholds import cut_from, percent
 from citewell.errors import CalibrationError
 from citewell.evaluation.keys import Labelled
 from citewell.evaluation.results import CalibrationReport, share_of
 from citewell.evaluation.reviewed import Reviewed
 from citewell.evaluation.trials import Trial
+from citewell.language.words import counted
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.approvals import key_of
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from citewell.checks.assurance import usable
-from citewell.checks.calibration import Ladder
+from citewell.answerers.assurance import usable
+from citewell.ask.state import AskState
+from citewell.confidence.calibration import Ladder
 from citewell.domain import YesNo
-from citewell.english import words
 from citewell.evaluation.keys import Labelled, Typed
 from citewell.evaluation.results import Cause
+from citewell.language.words import words
 from citewell.retrieval.search import Hit, best_first
-from citewell.workflows.ask.state import AskState
 
 # Gives the passages that best match some words.
 LookUp = Callable[[str], Sequence[Hit]]

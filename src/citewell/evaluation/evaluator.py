@@ -6,9 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from citewell.checks.cut import Cut
+from citewell.confidence.thresholds import Cut
 from citewell.domain import AnswerReview, HistoryEntry
-from citewell.english import counted
 from citewell.errors import NotFoundError, UsageError
 from citewell.evaluation.calibrating import calibrated, check_count, fewest_labels, independent
 from citewell.evaluation.keys import Labelled, has_other_figure
@@ -18,6 +17,7 @@ from citewell.evaluation.report import check_report_path, write_report
 from citewell.evaluation.results import CalibrationReport, EvalReport
 from citewell.evaluation.reviewed import Reviewed, from_all_reviews, from_sample
 from citewell.evaluation.trials import Examiner, OnProgress, Trial
+from citewell.language.words import counted
 from citewell.sheets.form import Overrides
 from citewell.store.approvals import Approvals
 from citewell.store.calibrations import Calibrations

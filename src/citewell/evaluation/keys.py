@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from citewell.domain import YesNo
-from citewell.english import denies, numbers, stems
+from citewell.language.words import denies, numbers, stems
 
 _LONGEST_HOLDER = 40
 _LONGEST_FACT, _LONGEST_OTHER = 60, 200

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 from citewell.domain import YesNo
 from citewell.errors import DocumentError, UsageError, reading
 from citewell.evaluation.keys import Key, Labelled, Points, Spans, Typed, Verdict, has_other_figure
-from citewell.questions.question import validate
-from citewell.questions.replies import verdict_of
+from citewell.language.question import validate
+from citewell.language.replies import verdict_of
 from citewell.sheets.form import Form, Overrides
 from citewell.sheets.lists import json_items
 from citewell.sheets.placing import whole_answer

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
-from citewell.checks.calibration import Rung, risk_curve
-from citewell.checks.cut import Cut
+from citewell.confidence.calibration import Rung, risk_curve
+from citewell.confidence.thresholds import Cut
 from citewell.evaluation.keys import Verdict
 from citewell.evaluation.results import Cause, CurvePoint, EvalReport, Outcome, ScoreBin, Scored, Tally, share_of
 from citewell.evaluation.trials import Trial
-from citewell.questions.question import parse_question
+from citewell.language.question import parse_question
 
 _BINS = 10
 _FEW_ANSWERS = 30

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import jinja2
 
-from citewell.checks.cut import percent
+from citewell.confidence.thresholds import percent
 from citewell.errors import UsageError
 from citewell.evaluation.results import EvalReport
-from citewell.workflows.outputs import check_output, write_output
+from citewell.outputs import check_output, write_output
 
 CAUSES = {
     "retrieval": "the search did not bring the evidence among the passages read",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from citewell.domain import AnswerReview, HistoryEntry
 from citewell.evaluation.keys import Labelled, Typed, Verdict
 from citewell.evaluation.labels import typed_label
-from citewell.questions.replies import verdict_of
+from citewell.language.replies import verdict_of
 from citewell.store.approvals import Approval, key_of
 
 

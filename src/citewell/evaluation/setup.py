@@ -5,8 +5,8 @@ from functools import partial
 from citewell.engine import Engine
 from citewell.evaluation.evaluator import Evaluator
 from citewell.evaluation.trials import Examiner
+from citewell.questionnaires.setup import rows_at_once
 from citewell.retrieval.search import Hit
-from citewell.workflows.faq.setup import rows_at_once
 
 _PASSAGES_LOOKED_UP = 200
 

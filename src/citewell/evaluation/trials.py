@@ -6,18 +6,18 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from citewell.checks.calibration import Rung
-from citewell.checks.cut import Cut
+from citewell.ask.review import failure_behind
+from citewell.ask.state import AskInput, AskState, RowRequest
+from citewell.confidence.calibration import Rung
+from citewell.confidence.thresholds import Cut
 from citewell.domain import Answer
 from citewell.errors import DocumentError, ServiceError
 from citewell.evaluation.causes import LookUp, cause_of_miss
 from citewell.evaluation.keys import Labelled
 from citewell.evaluation.results import Cause
 from citewell.models.encoder import remembering_outputs
+from citewell.questionnaires.context import Context, contexts_of
 from citewell.sheets.form import Row
-from citewell.workflows.ask.review import failure_behind
-from citewell.workflows.ask.state import AskInput, AskState, RowRequest
-from citewell.workflows.faq.context import Context, contexts_of
 
 OnProgress = Callable[[int, int], None]
 

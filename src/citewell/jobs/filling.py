@@ -7,9 +7,9 @@ from functools import lru_cache, partial
 
 from citewell.errors import StoreUnavailableError
 from citewell.jobs.questionnaires import Questionnaires
+from citewell.questionnaires.context import Plan, plan_of
+from citewell.questionnaires.run import FAILURES_IN_A_ROW, Job, OnEvent, RowOutcome, Run
 from citewell.store.jobs import Jobs, Settlement
-from citewell.workflows.faq.context import Plan, plan_of
-from citewell.workflows.faq.run import FAILURES_IN_A_ROW, Job, OnEvent, RowOutcome, Run
 
 _PLANS_KEPT = 8
 _WAIT_FOR_UPLOADS_S = 1

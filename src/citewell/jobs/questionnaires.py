@@ -7,15 +7,15 @@ from pathlib import Path
 
 from citewell.domain import ApprovalReport
 from citewell.errors import NotFoundError, UsageError
+from citewell.questionnaires import run
+from citewell.questionnaires.approve import approved_positions, standing_alone
+from citewell.questionnaires.fill import preview_of
+from citewell.questionnaires.review import Edit, Review, ReviewRow
 from citewell.sheets.form import Form, Format, Overrides
 from citewell.sheets.reading import parse_form
 from citewell.store.approvals import Approvals
 from citewell.store.history import History
 from citewell.store.jobs import File, Job, Jobs
-from citewell.workflows.faq import run
-from citewell.workflows.faq.approve import approved_positions, standing_alone
-from citewell.workflows.faq.fill import preview_of
-from citewell.workflows.faq.review import Edit, Review, ReviewRow
 
 _FORMS_KEPT = 8
 _MOST_LISTED = 200

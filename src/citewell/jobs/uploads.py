@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from citewell.documents.isolated import Readers
 from citewell.domain import IngestReport, Skipped
-from citewell.english import counted
+from citewell.ingest.intake import Intake
+from citewell.ingest.sources import upload_offer
+from citewell.language.words import counted
 from citewell.models.runtime import Embed
 from citewell.store.jobs import File, Jobs
 from citewell.store.shelf import Shelf
-from citewell.workflows.ingest.intake import Intake
-from citewell.workflows.ingest.sources import upload_offer
 
 
 @dataclass(frozen=True)

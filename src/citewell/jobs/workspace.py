@@ -15,14 +15,14 @@ from citewell.errors import NotFoundError, StoreError, UsageError
 from citewell.jobs.filling import Filling
 from citewell.jobs.questionnaires import Questionnaire, Questionnaires
 from citewell.jobs.readiness import Readiness
+from citewell.jobs.showing import SourceView, page_picture, source_view
 from citewell.jobs.thread import JobThread
 from citewell.jobs.uploads import Uploads
+from citewell.questionnaires.setup import rows_at_once
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File, Jobs, Upload
 from citewell.store.removal import Removed
 from citewell.store.sqlite.database import SqliteDatabase
-from citewell.workflows.faq.setup import rows_at_once
-from citewell.workflows.showing import SourceView, page_picture, source_view
 
 if TYPE_CHECKING:
     from citewell.store.postgres.database import PostgresDatabase

@@ -8,8 +8,8 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from citewell.english import content_words, impersonal, recased
 from citewell.errors import ModelError
+from citewell.language.words import content_words, impersonal, recased
 from citewell.models.cache import ModelSource
 from citewell.models.encoder import Encoder
 from citewell.models.runtime import Floats

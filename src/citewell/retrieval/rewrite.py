@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from rapidfuzz.distance import OSA
 
-from citewell.english import STOP_WORDS, content_words, stem, stems
+from citewell.language.words import STOP_WORDS, content_words, stem, stems
 from citewell.retrieval.search import Hit
 from citewell.store.index import Snapshot
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from citewell.documents.passages import Excerpt
 from citewell.domain import Citation, Passage
-from citewell.english import is_other_script, words
-from citewell.languages import is_foreign, is_multilingual
+from citewell.language.foreign import is_foreign, is_multilingual
+from citewell.language.words import is_other_script, words
 from citewell.models.local import Embedder, Reranker
 from citewell.models.runtime import Floats
 from citewell.services.embeddings import ServedEmbedder

@@ -6,11 +6,11 @@ from fastapi import APIRouter, Header, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine, Passage, Verdict
+from citewell.language.question import validate
 from citewell.lesson import Lesson, LessonEntry, Level
-from citewell.questions.question import validate
 from citewell.server.wiring import TheDesk, TheWorkspace
 from citewell.server.work import OnStep
-from citewell.workflows.tutor.screening import checked
+from citewell.tutor.screening import checked
 
 router = APIRouter()
 

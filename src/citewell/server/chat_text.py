@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from citewell.checks.cut import percent
+from citewell.confidence.thresholds import percent
 from citewell.domain import Answer, Citation, Passage, whereabouts
 
 # All that could make a link, an image, HTML, code, emphasis, a heading or a formula.

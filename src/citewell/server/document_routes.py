@@ -7,10 +7,10 @@ from pydantic import BaseModel
 
 from citewell.domain import DocumentInfo
 from citewell.errors import UsageError
+from citewell.jobs.showing import SourceView
 from citewell.jobs.workspace import Setup
 from citewell.server.wiring import MAX_UPLOAD_BYTES, TheDesk, TheWorkspace
 from citewell.store.jobs import MOST_WAITING, File, Upload
-from citewell.workflows.showing import SourceView
 
 router = APIRouter()
 

@@ -14,7 +14,7 @@ from sse_starlette import EventSourceResponse
 from citewell.domain import Answer, Step
 from citewell.errors import NotFoundError, UsageError
 from citewell.jobs.workspace import Workspace
-from citewell.questions.question import MAX_QUESTION_LENGTH, validate
+from citewell.language.question import MAX_QUESTION_LENGTH, validate
 from citewell.server.chat_text import answer_id_in, as_markdown, holds_an_answer
 from citewell.server.errors import described, openai_problem, problem
 from citewell.server.wiring import TheDesk, TheWorkspace

@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from citewell.domain import ApprovalReport
 from citewell.jobs.questionnaires import Questionnaire
+from citewell.questionnaires.review import Edit, ReviewRow
 from citewell.server.wiring import MAX_UPLOAD_BYTES, TheWorkspace
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File, Job
-from citewell.workflows.faq.review import Edit, ReviewRow
 
 router = APIRouter(prefix="/questionnaires")
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from citewell.documents import forms
 from citewell.documents.workbook.grid import Cell, Grid
-from citewell.english import counted, words
 from citewell.errors import UsageError
+from citewell.language.words import counted, words
 from citewell.sheets.form import Overrides, Row, Slot
 from citewell.sheets.tables import Table, bare_table, find_tables, listed, title_of
 from citewell.sheets.wording import UNTICKED, asks, is_instruction, is_sentence, role_of

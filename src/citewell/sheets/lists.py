@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from citewell.domain import Citation
-from citewell.english import counted
 from citewell.errors import DocumentError
+from citewell.language.words import counted
 from citewell.sheets.form import Row
 from citewell.sheets.layout import Layout
 from citewell.sheets.wording import Role, asks, is_instruction, is_sentence, role_of

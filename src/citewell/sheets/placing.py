@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from citewell.documents.workbook.grid import Cell
 from citewell.domain import YesNo
-from citewell.english import words
-from citewell.questions.replies import SPELLINGS, is_not_applicable, verdict_of, without_verdict
+from citewell.language.replies import SPELLINGS, is_not_applicable, verdict_of, without_verdict
+from citewell.language.words import words
 from citewell.sheets.form import Row, Slot
 from citewell.sheets.letters import fitted
 from citewell.sheets.wording import MARKS

@@ -8,8 +8,8 @@ from citewell.documents.decoding import checked_encoding, decoded
 from citewell.documents.workbook.grid import Grid
 from citewell.documents.workbook.package import Package
 from citewell.documents.workbook.reading import read_grids
-from citewell.english import counted
 from citewell.errors import DocumentError, UsageError, reading
+from citewell.language.words import counted
 from citewell.sheets.delimited import as_typed, read_delimited
 from citewell.sheets.evidence import answered_in, cells_of, was_answered, without_cells
 from citewell.sheets.form import Form, Format, Overrides

@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from citewell.english import AUXILIARIES, WH_WORDS, words
-from citewell.questions.subjects import REQUEST_VERBS
+from citewell.language.subjects import REQUEST_VERBS
+from citewell.language.words import AUXILIARIES, WH_WORDS, words
 
 Role = Literal["ref", "question", "requirement", "answer", "verdict", "notes", "yes", "no", "n/a", "partly"]
 

@@ -9,8 +9,8 @@ import numpy as np
 import sqlalchemy as sa
 
 from citewell.domain import Answer, Citation, DocumentInfo, Place
-from citewell.english import counted, words
 from citewell.errors import StoreError
+from citewell.language.words import counted, words
 from citewell.models.runtime import Embed, Floats
 from citewell.store.database import Database
 from citewell.store.shelf import as_blob, renew_revision

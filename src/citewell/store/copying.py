@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from citewell.english import counted
+from citewell.language.words import counted
 from citewell.store.tables import (
     UNFINISHED,
     approvals,

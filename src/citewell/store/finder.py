@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol
 
 import sqlalchemy as sa
 
-from citewell.english import content_words, words
 from citewell.errors import StoreError
+from citewell.language.words import content_words, words
 from citewell.models.runtime import Floats
 
 _MAX_QUERY_WORDS = 64

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from citewell.domain import DocumentInfo
-from citewell.english import counted
 from citewell.errors import CitewellError, UsageError
+from citewell.language.words import counted
 from citewell.store.approvals import Approvals
 from citewell.store.copying import delete_collection, holds_collection
 from citewell.store.database import Database

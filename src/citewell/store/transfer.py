@@ -14,8 +14,8 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from citewell.domain import TransferReport
-from citewell.english import counted
 from citewell.errors import StoreError, UsageError
+from citewell.language.words import counted
 from citewell.store.copying import Copy, counts_of, holds_collection, summary_of
 from citewell.store.database import FORMAT, Database
 from citewell.store.folders import moved_to

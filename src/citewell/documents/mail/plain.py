@@ -6,7 +6,7 @@ from itertools import groupby
 
 from citewell.documents.outline import EARLIER_MESSAGE, Block, Outline
 from citewell.documents.text import outline_of
-from citewell.english import trimmed
+from citewell.language.words import trimmed
 
 _QUOTE_MARKS = re.compile(r"^>(?: ?>)* ?")
 _QUOTED_WORDS = re.compile(r">(?: ?>)? ?(?:[^\W\d]|[-*•\"“(]|$)")

@@ -20,7 +20,7 @@ from citewell.documents.markup.tree import (
 )
 from citewell.documents.markup.writing import holds_data
 from citewell.documents.symbols import with_plain_boxes
-from citewell.english import word_set
+from citewell.language.words import word_set
 
 _BOXES = TICKED + UNTICKED
 _NOT_READ = word_set("button color file hidden image password range reset search submit")

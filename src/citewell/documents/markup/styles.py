@@ -11,7 +11,7 @@ import tinycss2
 
 from citewell.documents.markup.tree import Element
 from citewell.documents.markup.utilities import utility_style
-from citewell.english import word_set
+from citewell.language.words import word_set
 
 # A property of ::before is named "before:content". UNFOLDS is set on what a click shows by CSS alone.
 Style = dict[str, str]

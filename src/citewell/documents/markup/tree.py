@@ -7,7 +7,7 @@ from typing import Any
 from lxml import html
 
 from citewell.documents.decoding import Decoded, decoded
-from citewell.english import word_set
+from citewell.language.words import word_set
 
 Element = Any
 # A piece of text that XPath found, which knows its place.

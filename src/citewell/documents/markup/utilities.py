@@ -2,7 +2,7 @@
 
 import re
 
-from citewell.english import word_set
+from citewell.language.words import word_set
 
 _HIDING = word_set(
     """d-none display-none hidden hide is-hidden js-hidden ng-hide u-hidden w3-hide uk-hidden slds-hide

@@ -11,7 +11,7 @@ from citewell.documents.pdf.drawing import MOST_SHAPES, Box, Drawing, Picture, h
 from citewell.documents.pdf.squares import Look, frames_in, look_of
 from citewell.documents.pdf.strips import lines_of
 from citewell.documents.pdf.words import Word
-from citewell.english import is_unspaced
+from citewell.language.words import is_unspaced
 
 _SMALLEST, _LARGEST = 5, 26
 _MOST_BOXES = 1_000

@@ -8,7 +8,7 @@ from typing import cast
 from citewell.documents.pdf.aligned import Line, with_tables
 from citewell.documents.pdf.ruled import PrintedTable
 from citewell.documents.pdf.strips import Strip, lines_of
-from citewell.english import is_unspaced
+from citewell.language.words import is_unspaced
 
 _GUTTERS_TRIED = 12
 _DEEPEST = 12

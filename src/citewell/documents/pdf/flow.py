@@ -12,7 +12,7 @@ from citewell.documents.forms import TICKED, UNTICKED
 from citewell.documents.lines import has_list_marker
 from citewell.documents.pdf.ruled import PrintedTable
 from citewell.documents.pdf.strips import Strip
-from citewell.english import STOP_WORDS, is_unspaced
+from citewell.language.words import STOP_WORDS, is_unspaced
 
 _MAX_HEADING_WORDS = 14
 _ENDS = re.compile(r"[.!?:。！？：][\"'”’)\]]*(?:\^[\d,]+)?$")

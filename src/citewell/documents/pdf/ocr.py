@@ -17,8 +17,8 @@ from citewell.documents.pdf.boxes import marks_for
 from citewell.documents.pdf.drawing import Box
 from citewell.documents.pdf.squares import frames_in, look_of
 from citewell.documents.pdf.words import PageText, Word
-from citewell.english import is_unspaced
 from citewell.errors import how_to_install
+from citewell.language.words import is_unspaced
 
 LONGER_SIDE_PX = 2000
 HOW_TO_GET_OCR = how_to_install("ocr")

@@ -8,7 +8,7 @@ from itertools import pairwise
 from citewell.documents.forms import EMPTY_FIELD, TICKED, UNTICKED
 from citewell.documents.pdf.strips import Strip, joined
 from citewell.documents.tables import RawRow, is_figure
-from citewell.english import STOP_WORDS
+from citewell.language.words import STOP_WORDS
 
 # A till adds a letter or a star for the rate of tax.
 _AMOUNT = re.compile(

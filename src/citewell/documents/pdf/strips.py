@@ -9,7 +9,7 @@ from statistics import median
 
 from citewell.documents.forms import TICKED, UNTICKED
 from citewell.documents.pdf.words import Word
-from citewell.english import is_unspaced
+from citewell.language.words import is_unspaced
 
 _WIDE_GAP, _BOX_GAP, _SAME_GAP = 0.75, 1.1, 0.04
 _BULLET = re.compile(r"[o\uf000-\uf8ff]")

@@ -9,7 +9,7 @@ from citewell.documents.pdf.flow import Paragraph, Placed, Typography
 from citewell.documents.pdf.records import lacks_header, without_totals
 from citewell.documents.pdf.ruled import PrintedTable
 from citewell.documents.tables import RawRow
-from citewell.english import is_unspaced, word_set
+from citewell.language.words import is_unspaced, word_set
 
 _COMPOUND_STARTS = word_set("all cross full half high long low non one self short third three two well")
 _BULLET = re.compile(r"^[\uf000-\uf8ff]\s*")

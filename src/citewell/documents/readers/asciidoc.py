@@ -22,7 +22,7 @@ from citewell.documents.sourced import (
     one_after_another,
     shown_html,
 )
-from citewell.english import word_set
+from citewell.language.words import word_set
 
 _HEADING = re.compile(r"(={1,6}|#{1,6})\s+(\S.*?)(?: \1)?")
 _TITLE = re.compile(r"\.(\.?[^\s.].*)")

@@ -26,8 +26,8 @@ from citewell.documents.sourced import (
     shown_html,
     with_colon,
 )
-from citewell.english import word_set
 from citewell.errors import DocumentError
+from citewell.language.words import word_set
 
 _NOT_TEXT = word_set("comment target substitution_definition label system_message")
 _UNSEEN = word_set(

@@ -7,7 +7,7 @@ from docutils import nodes
 
 from citewell.documents.readers.rst_parsing import Node
 from citewell.documents.sourced import Piece, Pieces, joined, raised, shown_html
-from citewell.english import word_set
+from citewell.language.words import word_set
 
 _STRUCK = word_set("strike strikethrough strikeout del s")
 _AS_TYPED = word_set("code literal math kbd command program regexp emphasis strong abbr dfn sub subscript") | {""}

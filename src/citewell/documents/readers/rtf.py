@@ -17,7 +17,7 @@ from citewell.documents.word.rtf_syntax import Group, Word, parse_rtf
 from citewell.documents.word.rtf_tables import Flow
 from citewell.documents.word.story import PAGE_NUMBER, Paragraph, Piece, is_monospace, raised, story_outline
 from citewell.documents.word.styles import heading_level, is_contents
-from citewell.english import word_set
+from citewell.language.words import word_set
 
 # The control words in force, by their names.
 _State = dict[str, int]

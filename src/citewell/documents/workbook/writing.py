@@ -14,7 +14,7 @@ from citewell.documents.outline import Outline
 from citewell.documents.symbols import with_plain_boxes
 from citewell.documents.tables import RawRow
 from citewell.documents.workbook.grid import Area, Cell, Grid, check_size
-from citewell.english import counted
+from citewell.language.words import counted
 
 Rows = dict[int, dict[int, str]]
 

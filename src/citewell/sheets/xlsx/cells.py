@@ -9,7 +9,7 @@ from openpyxl.utils import get_column_letter, range_boundaries
 from citewell.documents.workbook.grid import Cell
 from citewell.documents.workbook.package import MAIN, Element, Package
 from citewell.documents.workbook.reading import numbered_cells
-from citewell.questions.replies import SPELLINGS
+from citewell.language.replies import SPELLINGS
 from citewell.sheets.wording import MARKS, UNTICKED
 
 _LONGEST_TEXT = 32_000

@@ -13,8 +13,8 @@ from psycopg import errors
 from psycopg.types.string import StrDumperUnknown
 
 from citewell.domain import Finding
-from citewell.english import counted
 from citewell.errors import StoreError, StoreUnavailableError
+from citewell.language.words import counted
 from citewell.store.database import Database, Mode, Task
 from citewell.store.postgres.address import Address
 from citewell.store.postgres.finder import PostgresFinder

@@ -14,7 +14,7 @@ from typing import Any
 import sqlalchemy as sa
 import Stemmer
 
-from citewell.english import words
+from citewell.language.words import words
 from citewell.store.finder import Entry, indexed_text, query_words
 
 _K1, _B = 1.2, 0.75

@@ -4,7 +4,7 @@ import time
 
 import sqlalchemy as sa
 
-from citewell.english import counted
+from citewell.language.words import counted
 
 # A table is locked while it is written anew, so a larger one only has its dead rows freed.
 _MOST_REWRITTEN_BYTES = 500_000_000

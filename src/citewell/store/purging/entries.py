@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from citewell.english import words
+from citewell.language.words import words
 from citewell.store.offsets import origins_in
 from citewell.store.purging import PURGED
 from citewell.store.purging.traces import Traces

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from citewell.english import words
+from citewell.language.words import words
 from citewell.store.approvals import SOURCE_MARK, key_of
 from citewell.store.offsets import origins_in
 from citewell.store.purging import PURGED

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from citewell.english import words
+from citewell.language.words import words
 from citewell.store.offsets import text_of
 from citewell.store.purging.traces import sentences_of
 

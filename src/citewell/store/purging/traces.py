@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from citewell.english import content_words, sentence_spans, words
+from citewell.language.words import content_words, sentence_spans, words
 from citewell.store.approvals import SOURCE_MARK, key_of
 from citewell.store.offsets import text_of
 from citewell.store.tables import documents, terms

@@ -1,0 +1,151 @@
+"""Brings a collection up to date with files, folders, web pages and uploads."""
+
+import io
+import os
+import stat
+import time
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path, PurePosixPath
+from urllib.parse import urldefrag
+
+from citewell.documents.formats import format_of
+from citewell.domain import IngestReport, Skipped
+from citewell.errors import CitewellError, DocumentError, UsageError
+from citewell.ingest.choices import Choice, is_within
+from citewell.ingest.code import is_own_output
+from citewell.ingest.folders import Listing, as_on_disk, gone_from
+from citewell.ingest.intake import Content, Intake, Offer
+from citewell.ingest.moves import Move
+from citewell.ingest.remembering import Remembered
+from citewell.ingest.renames import renamed
+from citewell.services.calls import is_web_address, without_password
+from citewell.store.folders import moved_to
+from citewell.store.shelf import Shelf
+from citewell.unicode import well_formed
+
+# A file system may not tell apart two edits within this time.
+_CLOCK_TICK_S = 2
+
+
+def ingest(
+    sources: Sequence[str], choice: Choice, shelf: Shelf, intake: Intake, timeout_s: float | None
+) -> IngestReport:
+    addresses = (urldefrag(source.strip()).url for source in sources if is_web_address(source.strip()))
+    urls, roots = {without_password(url): url for url in addresses}, roots_of(sources)
+    remembered = Remembered(shelf, [*map(str, roots)], [*urls], choice)
+    listing = _listed(roots, remembered, intake)
+    if choice.include and any(root.is_dir() for root in roots) and not listing.found:
+        raise UsageError(f"No file matches {', '.join(choice.include)}. Check the pattern, and put it in quotes.")
+    if remembered.follow_others(listing.found, is_new=not intake.known):
+        intake.look_again()
+    moves = remembered.follow_moves(listing.found, intake.known)
+    outworn = [path for move in moves for path in _follow(move, listing.found, shelf, intake)]
+    if moves or remembered.rules().folders != listing.rules.folders:
+        listing = _listed(roots, remembered, intake)
+    found, rules = listing.found, listing.rules
+    devices = dict.fromkeys(intake.unread) | {path: record.device for path, record in intake.known.items()}
+    gone = outworn + [path for root in roots for path in gone_from(root, devices, found, rules)]
+    intake.report.warnings.extend(map(well_formed, [*remembered.notes, *remembered.told(rules), *listing.notes()]))
+    intake.report.skipped.extend(Skipped(well_formed(folder), why) for folder, why in listing.unlistable.items())
+    remembered.save()
+    if not choice.include:  # what was once taken in must not go stale because it is not listed
+        unlisted = intake.known.keys() - found.keys() - {*gone}
+        found |= {
+            path: intake.known[path].source
+            for path in sorted(unlisted)
+            if any(is_within(path, str(root)) for root in roots)
+        }
+    # Last, so that a renamed file need not be read again. First if a new file is to have its name.
+    names = {*found.values()}
+    intake.drop([path for path in gone if path in intake.known and intake.known[path].source in names])
+    files = [Offer(path, name, partial(_file, path), rules.encoding_of(path)) for path, name in found.items()]
+    pages = [Offer(name, name, partial(_page, url, timeout_s), rules.encoding_of(name)) for name, url in urls.items()]
+    intake.take_all(files + pages)
+    dropped = [intake.known[path] for path in gone if path in intake.known]
+    for source, version in renamed(dropped, intake.report.added, shelf):
+        shelf.add_former(source, version)
+    intake.drop(gone)
+    return intake.report
+
+
+def _listed(roots: Sequence[Path], remembered: Remembered, intake: Intake) -> Listing:
+    listing = Listing(remembered.rules(), intake.known, remembered.unrecorded())
+    for root in roots:
+        listing.add(root)
+    return listing
+
+
+def _follow(move: Move, found: Mapping[str, str], shelf: Shelf, intake: Intake) -> list[str]:
+    """Gives the documents that cannot follow, since their file is stored already or is to have another name."""
+    paths, outworn = {}, []
+    for path, record in intake.known.items():
+        if new := moved_to(path, move.old, move.new):
+            if new in intake.known or (new in found and not Path(new).as_posix().endswith(f"/{record.source}")):
+                outworn.append(path)
+            else:
+                paths[path] = new
+    shelf.move(paths, str(Path(move.new).stat().st_dev))
+    shelf.unread.forget([path for path in intake.unread if is_within(path, move.old)])
+    intake.look_again()
+    return outworn
+
+
+def upload_offer(name: str, data: bytes) -> Offer:
+    """A file that came as a name and bytes. It replaces an earlier upload of the same name."""
+    # A relative path, so that it is never that of a file which was ingested from disk.
+    return Offer(f"uploads/{name}", name, partial(_upload, name, data))
+
+
+def roots_of(sources: Sequence[str]) -> list[Path]:
+    paths = [source for source in sources if not is_web_address(source.strip())]
+    if any(not path or "://" in path for path in paths):
+        raise UsageError("That is no path and no web address. Give a file, a folder or a page's https:// address.")
+    return [_existing(Path(path)) for path in paths]
+
+
+def _existing(path: Path) -> Path:
+    try:
+        return as_on_disk(path.expanduser().resolve(strict=True))
+    except (OSError, RuntimeError) as exc:
+        if str(path).lower().startswith("www."):
+            raise UsageError(f"Cannot find {path}. If it is a web page, start its address with https://.") from exc
+        raise CitewellError(
+            f"Cannot find {path}. Check the path, and that its drive is mounted. Nothing was changed."
+        ) from exc
+
+
+def _file(path: str) -> Content:
+    status = (file := Path(path)).stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise DocumentError("not a regular file. If it is a link to a folder, ingest that folder too")
+    if well_formed(path) != path:
+        raise DocumentError("its name is not valid Unicode. Rename it")
+    return Content(
+        format_of(file, status.st_size), file.read_bytes, _stamp(status), str(status.st_dev), is_on_disk=True
+    )
+
+
+def _upload(name: str, data: bytes) -> Content:
+    if "/" in name and is_own_output(name, lambda: io.BytesIO(data)):
+        raise DocumentError(
+            "a questionnaire that citewell filled, which is no evidence. To take it in, upload it alone"
+        )
+    return Content(format_of(PurePosixPath(name), len(data)), lambda: data)
+
+
+def _page(url: str, timeout_s: float | None) -> Content:
+    from citewell.services.pages import fetch_page
+
+    format_name, data = fetch_page(url, timeout_s)
+    return Content(format_name, lambda: data, is_web_page=True)
+
+
+def _stamp(status: os.stat_result) -> str:
+    """Empty for a file so fresh that a further edit might not change it.
+
+    Any edit changes it, but for one on Windows that keeps the size and sets the time back.
+    """
+    if 0 <= time.time() - status.st_mtime < _CLOCK_TICK_S:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

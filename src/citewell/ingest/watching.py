@@ -1,0 +1,67 @@
+"""Ingests again whenever the files change."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import watchfiles
+
+from citewell.domain import IngestReport
+from citewell.errors import CitewellError, UsageError
+from citewell.ingest.folders import is_clutter
+from citewell.ingest.sources import roots_of
+
+# A network drive sends no news of what other machines do, so the folders are also looked over this often.
+_RESCAN_MS = 30_000
+_QUIET_MS = 300
+_RETRY_S = 2
+
+
+def watch(
+    sources: Sequence[str], ingest: Callable[[], IngestReport], stop: threading.Event | None
+) -> Iterator[IngestReport]:
+    if len(roots := roots_of(sources)) < len(sources):
+        raise UsageError("A web page cannot be watched. Ingest it without --watch.")
+    return _reports(roots, ingest, stop or threading.Event())
+
+
+def _reports(
+    roots: Sequence[Path], ingest: Callable[[], IngestReport], stop: threading.Event
+) -> Iterator[IngestReport]:
+    yield (last := ingest())
+    trouble = None
+    for _ in _wakings(roots, stop):
+        try:
+            report, trouble = ingest(), None
+        except CitewellError as exc:  # a drive that is away may come back
+            if trouble != (trouble := str(exc)):
+                logging.getLogger("citewell").warning("%s Still watching.", trouble)
+            continue
+        newly_skipped = [each for each in report.skipped if each not in last.skipped]
+        if report.added or report.updated or report.removed or newly_skipped:
+            yield report.model_copy(update={"skipped": newly_skipped})
+        last = report
+
+
+def _wakings(roots: Sequence[Path], stop: threading.Event) -> Iterator[None]:
+    """Also at once each time that the watching starts, for what changed before it did."""
+    while not stop.is_set():
+        # An editor saves by putting a new file in the old one's place, which only its folder sees.
+        folders = {root if root.is_dir() else root.parent for root in roots}
+        changes = watchfiles.watch(
+            *folders,
+            watch_filter=lambda _, path: not is_clutter(Path(path).name),
+            step=_QUIET_MS,
+            stop_event=stop,
+            rust_timeout=1000,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        )
+        try:
+            for seconds, changed in enumerate(changes):
+                if changed or seconds % (_RESCAN_MS // 1000) == 0:
+                    yield
+        except (OSError, RuntimeError):  # the folder is gone, or the system watches no more files
+            stop.wait(_RETRY_S)
+            yield

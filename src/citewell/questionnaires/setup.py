@@ -1,0 +1,42 @@
+"""What a run over a file needs before it starts: its services, and the identity of its answers."""
+
+import json
+from importlib import metadata
+
+from citewell.assembly import Services, fingerprint
+from citewell.confidence.thresholds import Cut
+from citewell.errors import EmptyCollectionError, UsageError
+from citewell.services.throttle import MOST_AT_ONCE
+from citewell.settings import Settings
+from citewell.store.index import how_to_fill
+
+CLOSED_BOOK = "citewell faq --closed-book --model groq --validator ollama"
+
+# One row's Python work overlaps with the other's models.
+_LOCAL_WIDTH = 2
+
+
+def check_ready(services: Services, collection: str, *, is_empty: bool, closed_book: bool) -> None:
+    if closed_book and not services.writer:
+        raise UsageError(f"A closed book needs a chat model to write. Name one, as in: {CLOSED_BOOK}")
+    if is_empty and not (closed_book or services.web):
+        raise EmptyCollectionError(
+            f"The collection '{collection}' is empty. {how_to_fill(collection)}\n"
+            f"Or let a chat model answer from its own knowledge:\n{CLOSED_BOOK}"
+        )
+    services.check_chat_settings()
+    if services.web and not closed_book:
+        services.web.check_settings()
+
+
+def setup_of(settings: Settings, services: Services, revision: str | None, cut: Cut, *, closed_book: bool) -> str:
+    """All that decides a row's answer, apart from the row."""
+    web = services.web and services.web.endpoint.name
+    sources = "closed book" if closed_book else [revision, web, cut.max_error, cut.least, cut.is_sole, cut.warning]
+    return json.dumps([metadata.version("citewell"), fingerprint(settings, services), sources])
+
+
+def rows_at_once(services: Services, workers: int | None) -> int:
+    """Rows also wait for the local checks, so more of them run than calls do."""
+    bearable = min((int(2 * each.model.throttle.limit) for each in services.chat_models), default=_LOCAL_WIDTH)
+    return min(bearable, workers or MOST_AT_ONCE)

@@ -1,0 +1,70 @@
+"""The state of the tutor's graph, and what its nodes work with. None of it is public."""
+
+import operator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, TypedDict
+
+from citewell.answerers.chat import Writer, Written
+from citewell.domain import Step
+from citewell.language.question import Question
+from citewell.lesson import Example, Explanation, Intent, Lesson, Level, Part, Simplification, Validation
+from citewell.models.local import LocalModels
+from citewell.retrieval.search import Hit, Searcher
+from citewell.store.index import Index
+from citewell.tutor.agents import Agents
+from citewell.tutor.notes import Notes
+
+PARTS: tuple[Part, ...] = "explanation", "simplification", "example"
+
+
+@dataclass(frozen=True)
+class TutorParts:
+    """Without `agents`, the lesson is study notes. `logs` is the folder for the traces of failures."""
+
+    index: Index
+    models: LocalModels
+    searcher: Searcher
+    grader: Writer | None
+    agents: Agents | None
+    logs: Path
+
+
+class TutorInput(TypedDict, total=False):
+    question: str
+    level: Level | None
+
+
+class TutorState(TutorInput, total=False):
+    id: str
+    # The question after screening, and the same as the local models read it.
+    asked: str
+    reading: Question
+    hits: list[Hit]
+    notes: Notes
+    # Claims that wait for their check.
+    written: Written | None
+    intent: Intent
+    explanation: Explanation
+    simplification: Simplification
+    example: Example
+    validation: Validation
+    # Each text as it was written, unchecked sentences included: the latest, and the one before its correction.
+    drafts: Annotated[dict[Part, str], operator.or_]
+    first_drafts: dict[Part, str]
+    # Whether each retelling was made from claims that were still being checked, and whether one of them failed.
+    retells_a_draft: Annotated[dict[Part, bool], operator.or_]
+    draft_had_faults: bool
+    # The parts that the round of correction writes again, each with its criticism.
+    to_correct: dict[Part, str]
+    lesson: Lesson
+    warnings: Annotated[list[str], operator.add]
+    steps: Annotated[list[Step], operator.add]
+
+
+# What a node changes, and one line that says what it did.
+Outcome = tuple[TutorState, str]
+
+
+def written_parts(state: TutorState) -> list[Part]:
+    return [part for part in PARTS if state[part].text and state[part].status != "failed"]

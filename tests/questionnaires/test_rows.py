@@ -1,0 +1,248 @@
+"""What a questionnaire's row may be answered with."""
+
+import pytest
+from conftest import questions
+from loopback import writing
+
+from citewell import Citewell
+from citewell.answerers.assurance import find_candidates
+from citewell.answerers.plainest import with_plainest
+from citewell.answerers.yes_no import can_deny
+from citewell.language.question import parse_question
+from citewell.language.rows import read_row
+from citewell.models.local import shared_models
+from citewell.settings import Settings
+from citewell.verify.contexts import context_statements
+
+POLICY = """# Acme security policy
+
+## Encryption
+
+Acme encrypts all customer data at rest with AES-256.
+
+## Recovery
+
+Acme maintains a documented disaster recovery plan. The disaster recovery plan is tested annually.
+
+## Access
+
+Acme will enforce multi-factor authentication for all staff.
+
+Acme does not allow shared accounts.
+
+## Devices
+
+Customers are responsible for installing antivirus software on workstations.
+
+## Logs
+
+Audit logs are retained for [NUMBER] days.
+
+## Staff
+
+Acme performs background checks on all employees.
+
+Staff should complete security awareness training.
+
+Access rights are reviewed quarterly.
+
+## Payment
+
+We do not accept:
+
+- cheques
+- cryptocurrency
+
+## Backups
+
+Backups are taken daily.
+
+## Leaving
+
+If a customer does not reply within 30 days, Acme deletes the customer's data.
+
+## Subcontractors
+
+Subcontractor Insurance Agreements. Each one is kept by the legal team.
+
+## Employee work equipment
+
+All employee workstations are owned by Acme.
+
+## Planned for next year
+
+Laptops are encrypted.
+"""
+AT_REST, PLAN = "Do you encrypt customer data at rest?", "Do you have a disaster recovery plan?"
+
+
+@pytest.fixture(scope="module")
+def policy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("policy")
+    (folder / "policy.md").write_text(POLICY)
+    with Citewell(folder / "home") as citewell:
+        citewell.ingest(folder / "policy.md")
+        yield citewell
+
+
+@pytest.fixture
+def fill(policy):
+    return lambda *asked: policy.faq(questions(*asked), "out.json").results
+
+
+@pytest.mark.parametrize(
+    "question",
+    [AT_REST, "Does the vendor encrypt our data at rest?", "The supplier must encrypt customer data at rest."],
+)
+def test_a_supported_row_gets_yes_and_its_quote(fill, question):
+    (row,) = fill(question)
+    assert row.Answer == "Yes. Acme encrypts all customer data at rest with AES-256."
+    assert [cited.quote for cited in row.citations] == ["Acme encrypts all customer data at rest with AES-256."]
+
+
+def test_a_denial_gets_no_and_silence_gets_nothing(fill):
+    denied, silent, alike = fill(
+        "Do you allow shared accounts?", "Do you run a bug bounty?", "Do you encrypt data in transit?"
+    )
+    assert (denied.Answer, silent.Answer, alike.Answer) == ("No. Acme does not allow shared accounts.", "-", "-")
+
+
+@pytest.mark.parametrize(
+    ("question", "remark"),
+    [
+        ("Do you enforce multi-factor authentication for staff?", "will or should"),
+        ("Do staff complete security awareness training?", "will or should"),
+        ("Do you install antivirus software on workstations?", "another party's duty"),
+        ("Are audit logs retained?", "placeholder"),
+        ("How long are audit logs retained?", ""),
+        ("Are laptops encrypted?", "only planned"),
+    ],
+)
+def test_a_plan_a_customers_duty_and_a_blank_are_no_answer(fill, question, remark):
+    (row,) = fill(question)
+    assert (row.status, row.Answer) == ("no_answer", "-")
+    assert remark in row.remarks
+
+
+@pytest.mark.parametrize(
+    ("question", "supported", "missing"),
+    [
+        ("Do you encrypt customer data at rest and in transit?", "AES-256", "in transit"),
+        ("Do you perform background checks on employees and contractors?", "all employees", "contractors"),
+        (f"{PLAN} Do you carry cyber insurance?", "disaster recovery plan", "cyber insurance"),
+        (f"{AT_REST} If so, how often are the keys rotated?", "AES-256", "keys rotated"),
+        ("Do you perform background checks? This must include drug screening.", "all employees", "drug screening"),
+        ("Do you perform background checks (if so, are they repeated)?", "all employees", "repeated"),
+        ("Is the disaster recovery plan tested quarterly?", "", ""),
+        ("Do you perform background checks, such as credit checks, on all contractors?", "", ""),
+        ("Do you encrypt customer data, i.e. at rest and in transit?", "", ""),
+        ("Do you perform background checks annually?", "", ""),
+        ("Are backups encrypted?", "", ""),
+        ("Do you accept cryptocurrency?", "", ""),
+    ],
+)
+def test_a_row_that_is_covered_in_part_gets_no_plain_yes(fill, question, supported, missing):
+    (row,) = fill(question)
+    assert not row.Answer.startswith("Yes")
+    if missing:
+        covered, _, gap = row.remarks.partition("Missing:")
+        assert (covered.startswith("Partial."), supported in covered, missing in gap) == (True, True, True)
+
+
+def test_a_negation_in_a_condition_denies_nothing(fill):
+    (row,) = fill("At the end of the contract, is the customer's data deleted?")
+    assert not row.Answer.startswith("No")
+    assert not can_deny("Despite not being required, backups are kept.", "Backups are kept.")
+    assert can_deny("If you leave, backups are not kept.", "Backups are kept.")
+
+
+def test_a_run_in_title_is_not_quoted_as_a_statement(fill):
+    (row,) = fill("Do you have insurance agreements with subcontractors?")
+    assert "Subcontractor Insurance Agreements." not in [cited.quote for cited in row.citations]
+
+
+def test_a_bare_label_is_answered_only_from_text_that_names_it(fill):
+    named, unnamed = fill("Backup frequency", "Employee Work Locations (all)")
+    assert ("daily" in named.Answer, unnamed.Answer) == (True, "-")
+
+
+def test_a_yes_opens_with_the_sentence_that_says_it_most_plainly():
+    models, question = shared_models(Settings()), parse_question("Do you have physical security controls?")
+    aside, plain = "Lost keys are reported at once.", "Physical security is enforced with smart locks."
+    (hit,) = {each.hit.key: each.hit for each in context_statements([f"# Facilities\n\n{aside} {plain}"])}.values()
+    candidates = find_candidates(models, question, question.text, [hit])
+    quoted = {each.statement.text: each.statement for each in candidates}
+    for chosen, shown in (aside, [plain, aside]), (plain, [plain]):
+        assert [each.text for each in with_plainest(models, question, candidates, [quoted[chosen]])] == shown
+
+
+def test_a_filled_row_shows_the_plainest_sentence_before_the_checkers_own(tmp_path):
+    aside, plain = "Lost keys are reported at once.", "Physical security is enforced with smart locks."
+    (tmp_path / "site.md").write_text(f"# Physical security controls\n\n{aside} {plain}")
+    with Citewell(tmp_path / "site") as citewell:
+        citewell.ingest(tmp_path / "site.md")
+        (row,) = citewell.faq(questions("Do you have physical security controls?"), "out.json").results
+    assert row.Answer.startswith(f"Yes. {plain}")
+
+
+def test_a_row_whose_parts_are_all_covered_answers_each(fill):
+    (row,) = fill(f"{PLAN} If so, how often is it tested? Please attach it.")
+    assert row.Answer.startswith("Yes.")
+    assert ("annually" in row.Answer, 'Left for a person: "Please attach it."' in row.remarks) == (True, True)
+
+
+def test_a_shorter_period_meets_the_one_asked_for(fill):
+    assert (
+        fill("Are access rights reviewed at least annually?")[0].Answer == "Yes. Access rights are reviewed quarterly."
+    )
+
+
+def test_a_pronoun_stands_for_the_subject_of_the_row_before(fill):
+    rows = fill("Do you have a whistleblowing hotline?", "Is it tested annually?", PLAN, "Is it tested annually?")
+    assert [row.Answer[:3] for row in rows] == ["-", "-", "Yes", "Yes"]
+
+
+def test_if_so_is_read_with_the_row_before(fill):
+    rows = fill(
+        PLAN, "If so, how often is it tested?", "If not, why not?", "Do you allow shared accounts?", "If so, describe."
+    )
+    assert [row.Answer for row in rows][1:3] == ["annually", "-"]
+    assert "the row before is answered Yes" in rows[2].remarks
+    assert (rows[4].Answer, "the row before is answered No" in rows[4].remarks) == ("-", True)
+
+
+def test_a_chat_model_cannot_turn_a_plan_or_a_part_into_yes(opened, server):
+    cw = opened({"policy.md": POLICY})
+    server.script(Writing=writing("Acme will enforce multi-factor authentication for all staff.", yes_no="yes"))
+    planned = cw.faq(questions("Do you enforce multi-factor authentication?"), "out.json").results[0]
+    assert (planned.Answer, "will or should" in planned.remarks) == ("-", True)
+    server.script(Writing=writing("Acme encrypts all customer data at rest with AES-256.", yes_no="yes"))
+    whole, part = cw.faq(questions(AT_REST, "Do you encrypt customer data at rest and in transit?"), "out.json").results
+    assert (whole.Answer[:9], part.Answer, part.remarks[:8]) == ("Yes. Acme", "-", "Partial.")
+
+
+@pytest.mark.parametrize(
+    ("row", "before", "parts"),
+    [
+        ("3.1 Does the organization review its logs (e.g., SIEM)?*", None, ["Do you review your logs?"]),
+        ("Is there a policy, and is it approved?", None, ["Is there a policy?", "Is the policy approved?"]),
+        ("Do you have a plan that is owned and is tested?", None, ["Do you have a plan that is owned and is tested?"]),
+        ("If yes: is it subject to review?", PLAN, ["Is the disaster recovery plan subject to review?"]),
+        ("How often?", "Do you test backups?", ["How often do you test backups?"]),
+        ("I lost my laptop. Who do I tell?", None, ["I lost my laptop. Who do I tell?"]),
+    ],
+)
+def test_each_part_is_worded_to_stand_alone(row, before, parts):
+    assert [part.text for part in read_row(row, before).parts] == parts
+
+
+@pytest.mark.parametrize(
+    ("row", "judged"),
+    [
+        ("Do you encrypt backups within the in-scope systems?", "Do you encrypt backups?"),
+        ("Do you patch in-scope servers?", "Do you patch servers?"),
+        ("Do you patch the billing systems?", "Do you patch the billing systems?"),
+    ],
+)
+def test_a_phrase_that_only_names_the_questionnaires_scope_is_not_looked_for(row, judged):
+    assert read_row(row, None).parts[0].text == judged

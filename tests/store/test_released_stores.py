@@ -1,0 +1,57 @@
+"""What a release stored opens, whole, in every later one. data/make_store.py wrote the stores."""
+
+import json
+import shutil
+
+import pytest
+from conftest import DATA
+from pydantic_core import to_jsonable_python
+
+from citewell.jobs.workspace import Workspace
+from citewell.store.database import FORMAT
+
+STORES = DATA / "stores"
+RELEASED = sorted(folder.name for folder in STORES.glob("0*"))
+
+
+def contents_of(cw):
+    (job,) = cw.questionnaires.newest()
+    counts = cw.export_to("counted.citewell").model_dump(exclude={"path", "warnings"})
+    shown = cw.documents(), cw.history(), cw.reviews.all(), job, cw.questionnaires.rows(job.id), cw.setup().unread
+    return to_jsonable_python([counts, *shown])
+
+
+def as_in(earlier, today):
+    """Today's value, without the fields that were added since."""
+    if isinstance(earlier, dict):
+        return {key: as_in(value, today[key]) for key, value in earlier.items()}
+    return [as_in(*pair) for pair in zip(earlier, today, strict=True)] if isinstance(earlier, list) else today
+
+
+def assert_whole(cw, version):
+    earlier = json.loads((STORES / version / "contents.json").read_bytes())
+    assert as_in(earlier, contents_of(cw)) == earlier
+    (citation,) = cw.ask("How long is the notice period?").claims[0].citations
+    assert (citation.source, citation.place.page, citation.quote) == ("terms.pdf", 1, "The notice period is 30 days.")
+    assert cw.page(citation.version, 1).startswith(b"\x89PNG")
+    assert cw.ask("What does the Pro plan cost?").basis == "approved"
+    assert cw.search("candles")[0].source == "café.md"
+
+
+def test_todays_format_has_a_store():
+    assert FORMAT in RELEASED
+
+
+@pytest.mark.parametrize("version", RELEASED)
+def test_a_released_store_opens_whole(version, home):
+    home.mkdir()
+    shutil.copy(STORES / version / "citewell.db", home)
+    with Workspace(collection="team") as cw:
+        assert_whole(cw, version)
+
+
+@pytest.mark.parametrize("version", RELEASED)
+def test_a_released_export_is_imported_whole(either_store, version):
+    with Workspace(collection="team") as cw:
+        cw.import_from(shutil.copy(STORES / version / "team.citewell", "."))
+        assert_whole(cw, version)

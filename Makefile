@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint lint-web web
+.PHONY: demo test lint lint-web web web-types
 
 demo: $(VENV)/.installed
 	$(BIN)/citewell ask "How long is the notice period?" --docs examples/docs
@@ -17,12 +17,18 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-lint-web: web/node_modules
+lint-web: web-types
 	cd web && npm run --silent lint && npm run --silent check-export
 
 # Builds the web app into the package.
-web: web/node_modules
+web: web-types
 	cd web && npm run --silent build
+
+# Made anew each time and not committed, so the app is always checked against today's API.
+web-types: web/node_modules $(VENV)/.installed
+	mkdir -p web/generated
+	$(BIN)/python web/scripts/openapi.py >web/generated/openapi.json
+	cd web && npm run --silent types
 
 web/node_modules: web/package-lock.json
 	cd web && npm ci --silent

@@ -6,6 +6,7 @@ import path from "node:path";
 
 const TARGET = "../src/citewell/server/static";
 const STAMP = path.join(TARGET, "GENERATED.txt");
+// Not generated/: types leave no trace in the export, so a change to the schema alone needs no rebuild.
 const SOURCES = ["app", "components", "lib", "scripts"];
 const SETTINGS = ["next.config.ts", "package-lock.json", "postcss.config.mjs", "tsconfig.json"];
 

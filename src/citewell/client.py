@@ -67,7 +67,7 @@ class Citewell:
         max_error: float | None = None,
         database_url: str | None = None,
     ) -> None:
-        settings = load_settings(
+        self._engine = open_engine(
             home=home,
             database_url=database_url,
             collection=collection,
@@ -77,7 +77,6 @@ class Citewell:
             max_attempts=max_attempts,
             max_error=max_error,
         )
-        self._engine = Engine(settings, Services.named_in(settings), open_database(settings))
 
     def __enter__(self) -> Self:
         return self
@@ -382,6 +381,18 @@ class Citewell:
         from citewell.evaluation.setup import evaluator_of
 
         return evaluator_of(self._engine)
+
+
+class EngineClient(Citewell):
+    """A `Citewell` on an engine that its maker also holds."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+
+def open_engine(**keywords: Any) -> Engine:
+    settings = load_settings(**keywords)
+    return Engine(settings, Services.named_in(settings), open_database(settings))
 
 
 def _sources_or_docs(paths: Sequence[PathLike]) -> list[str]:

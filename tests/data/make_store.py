@@ -22,26 +22,26 @@ from citewell.store.jobs import File
 
 target = Path(__file__).parent / "stores" / FORMAT
 target.mkdir(parents=True)
-with Workspace("home", "team") as cw:
+with Workspace.open(home="home", collection="team") as workspace:
     files = {
         "terms.pdf": pdf(["# Leaving", "The notice period is 30 days."]),
         "café.md": b"# Office\n\nParking is free.\n\nDo not bring:\n\n- pets\n- candles\n",
         "plans.csv": b"Plan,Price\nBasic,$5\nPro,$12\n",
         "broken.pdf": b"?",
     }
-    upload = cw.upload([File(*each) for each in files.items()])
-    cw.uploads.read_all(upload.id, lambda: None)
-    first = cw.ask("How long is the notice period?")
-    cw.ask("How long is it?", history=[first])
-    cw.ask("Who founded the company?")
-    cw.explain("notice period")
-    cw.review(first.id, True)
-    cw.faq(questions("What does the Pro plan cost?"), "out.json")
-    cw.approve("out.json")
-    job = cw.upload_questionnaire(File("q.txt", b"Is parking free?\n"), Overrides(), None, closed_book=False)
-    cw.filling.answer_all(job.id, lambda: None)
-    cw._engine.calibrations.save([[(0.5, True)]] * 100, is_random=True)
-    shutil.copyfile(cw.export_to("team.citewell").path, target / "team.citewell")
-    (target / "contents.json").write_text(json.dumps(contents_of(cw), ensure_ascii=False) + "\n", "utf-8")
+    upload = workspace.upload([File(*each) for each in files.items()])
+    workspace.uploads.read_all(upload.id, lambda: None)
+    first = workspace.client.ask("How long is the notice period?")
+    workspace.client.ask("How long is it?", history=[first])
+    workspace.client.ask("Who founded the company?")
+    workspace.client.explain("notice period")
+    workspace.client.review(first.id, True)
+    workspace.client.faq(questions("What does the Pro plan cost?"), "out.json")
+    workspace.client.approve("out.json")
+    job = workspace.upload_questionnaire(File("q.txt", b"Is parking free?\n"), Overrides(), None, closed_book=False)
+    workspace.filling.answer_all(job.id, lambda: None)
+    workspace.engine.calibrations.save([[(0.5, True)]] * 100, is_random=True)
+    shutil.copyfile(workspace.client.export_to("team.citewell").path, target / "team.citewell")
+    (target / "contents.json").write_text(json.dumps(contents_of(workspace), ensure_ascii=False) + "\n", "utf-8")
 with closing(sqlite3.connect("home/citewell.db")) as store:
     store.execute("VACUUM INTO ?", [str(target / "citewell.db")])

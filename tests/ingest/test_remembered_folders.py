@@ -273,15 +273,16 @@ def test_an_answer_from_a_file_that_became_unreadable_says_so(either_store, know
 
 @pytest.mark.parametrize(("name", "bad"), [("a.pdf", b"%PDF-"), ("a.pdf", b""), ("a.txt", b""), ("a.txt", b" \n")])
 def test_a_bad_upload_over_a_good_one_loses_nothing(either_store, name, bad):
-    with Workspace() as cw:
+    with Workspace.open() as workspace:
         for data in pdf(["Refunds take 14 days."]) if name == "a.pdf" else b"Refunds take 14 days.", bad:
-            cw.uploads.read_all((job := cw.upload([File(name, data)])).id, lambda: None)
-        report = cw.uploads.jobs.get(job.id).report
+            workspace.uploads.read_all((job := workspace.upload([File(name, data)])).id, lambda: None)
+        report = workspace.uploads.jobs.get(job.id).report
         assert (report.removed, "earlier version stays" in report.skipped[0].reason) == ([], True)
-        (row,) = cw.setup().unread
-        cw.remove_document(row.source, purge=False)
-        answer = cw.ask(REFUNDS)
-        assert (cw.setup().unread, sources(cw), answer.text, answer.warnings) == ([], [name], "14 days", [])
+        (row,) = workspace.setup().unread
+        workspace.remove_document(row.source, purge=False)
+        answer = workspace.client.ask(REFUNDS)
+        assert (workspace.setup().unread, sources(workspace.client)) == ([], [name])
+        assert (answer.text, answer.warnings) == ("14 days", [])
 
 
 def test_a_named_encoding_is_applied_to_stored_files_and_remembered(either_store, knowing, write):

@@ -32,8 +32,8 @@ def earlier_readers():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(formats, "READER_VERSION", formats.READER_VERSION - 1)
         patch.setattr(Readers, "read", misread)
-        with Workspace() as cw:
-            yield cw
+        with Workspace.open() as workspace:
+            yield workspace
 
 
 @pytest.mark.parametrize("way", ["upload", "deleted", "import", "ingest"])
@@ -42,57 +42,66 @@ def test_old_text_stops_answering_and_the_history_keeps_its_place(write, caplog,
         if way == "upload":
             old.uploads.read_all(old.upload([File("a.txt", TEXT.encode())]).id, lambda: None)
         else:
-            old.ingest(write({"a.txt": TEXT, "copy.txt": TEXT}))
-        old.faq(questions(UPTIME, REFUNDS, CERTIFICATE), "out.json")
-        assert old.approve("out.json").approved == 3
-        old.review(old.ask(REFUNDS).id, True)
-        before = old.history(), old.reviews.all(), old.documents()[0]
-        old.export_to("backup")
-    with Workspace(collection="new" if way == "import" else None) as cw, caplog.at_level(logging.INFO, "citewell"):
+            old.client.ingest(write({"a.txt": TEXT, "copy.txt": TEXT}))
+        old.client.faq(questions(UPTIME, REFUNDS, CERTIFICATE), "out.json")
+        assert old.client.approve("out.json").approved == 3
+        old.client.review(old.client.ask(REFUNDS).id, True)
+        before = old.client.history(), old.reviews.all(), old.client.documents()[0]
+        old.client.export_to("backup")
+    with (
+        Workspace.open(collection="new" if way == "import" else None) as workspace,
+        caplog.at_level(logging.INFO, "citewell"),
+    ):
         if way == "import":
-            cw.import_from("backup")
+            workspace.client.import_from("backup")
         elif way == "deleted":
             shutil.rmtree("docs")
         elif way == "ingest":
-            assert cw.ingest().updated == ["a.txt", "copy.txt"]
-        assert cw.ask(UPTIME).text == "99.9%"
-        assert (cw.ask(REFUNDS).basis, cw.ask(CERTIFICATE).basis) == ("approved", "documents")
+            assert workspace.client.ingest().updated == ["a.txt", "copy.txt"]
+        assert workspace.client.ask(UPTIME).text == "99.9%"
+        assert (workspace.client.ask(REFUNDS).basis, workspace.client.ask(CERTIFICATE).basis) == (
+            "approved",
+            "documents",
+        )
         assert caplog.text.count("again, as this citewell") == (way != "ingest")
-        earlier = cw.history()[3:]
-        assert ([each.text for each in earlier], len(cw.reviews.all())) == ([each.text for each in before[0]], 1)
+        earlier = workspace.client.history()[3:]
+        assert ([each.text for each in earlier], len(workspace.reviews.all())) == ([each.text for each in before[0]], 1)
         quotes = {entry.question: entry.claims[0].citations[0] for entry in earlier}
-        assert {question: cw.source(at.version, at.start, at.end).quote for question, at in quotes.items()} == {
+        assert {question: workspace.source(at.version, at.start, at.end).quote for question, at in quotes.items()} == {
             UPTIME: "The uptime target is 99.9%.",
             REFUNDS: "Refunds take 14 days.",
             CERTIFICATE: "We hold a certificate.",
         }
-        assert "2 answers" in cw.documents()[-1].warnings[0]
-        assert cw.documents()[0].ingested_at == before[2].ingested_at
+        assert "2 answers" in workspace.client.documents()[-1].warnings[0]
+        assert workspace.client.documents()[0].ingested_at == before[2].ingested_at
 
 
 def test_a_file_that_cannot_be_read_again_keeps_its_text_and_says_so(write, monkeypatch):
     with earlier_readers() as old:
-        old.ingest(write({"a.pdf": pdf(["Refunds take 14 days."], password="key")}), password="key")
-    with Workspace() as cw:
-        answer = cw.ask(REFUNDS)
+        old.client.ingest(write({"a.pdf": pdf(["Refunds take 14 days."], password="key")}), password="key")
+    with Workspace.open() as workspace:
+        answer = workspace.client.ask(REFUNDS)
         assert (answer.text, "earlier citewell" in answer.warnings[0]) == ("14 days", True)
-        assert "password" in cw.documents()[0].warnings[0]
-    with Workspace() as cw:
+        assert "password" in workspace.client.documents()[0].warnings[0]
+    with Workspace.open() as workspace:
         with monkeypatch.context() as patch:
             patch.setattr(Readers, "read", lambda *_: pytest.fail("tried again"))
-            assert "earlier citewell" in cw.verify("Refunds take 14 days.").warnings[0]
-        assert cw.ingest(password="key").updated == ["a.pdf"]
-        assert (cw.ask(REFUNDS).warnings, cw.documents()[0].warnings) == ([], [])
+            assert "earlier citewell" in workspace.client.verify("Refunds take 14 days.").warnings[0]
+        assert workspace.client.ingest(password="key").updated == ["a.pdf"]
+        assert (workspace.client.ask(REFUNDS).warnings, workspace.client.documents()[0].warnings) == ([], [])
 
 
 def test_several_processes_may_read_again_at_once(write):
     with earlier_readers() as old:
-        old.ingest(write({"z.txt": TEXT} | {f"{n}.txt": f"Machine {n} is in the hall." for n in range(40)}))
-        old.ask(REFUNDS)
-        before = old.documents()
+        old.client.ingest(write({"z.txt": TEXT} | {f"{n}.txt": f"Machine {n} is in the hall." for n in range(40)}))
+        old.client.ask(REFUNDS)
+        before = old.client.documents()
     with ThreadPoolExecutor(2) as pool:
         runs = [*pool.map(lambda _: run_citewell("search", "uptime", "-k", 1), range(2))]
     assert [("99.9%" in run.stdout, run.returncode) for run in runs] == [(True, 0)] * 2
-    with Workspace() as cw:
-        at = cw.history()[0].claims[0].citations[0]
-        assert (cw.documents(), cw.source(at.version, at.start, at.end).quote) == (before, at.quote)
+    with Workspace.open() as workspace:
+        at = workspace.client.history()[0].claims[0].citations[0]
+        assert (workspace.client.documents(), workspace.source(at.version, at.start, at.end).quote) == (
+            before,
+            at.quote,
+        )

@@ -110,7 +110,7 @@ def test_no_row_is_lost_or_doubled_by_a_kill_a_freeze_or_a_crash_of_the_database
 
 @pytest.fixture
 def workspace(postgres):
-    with Workspace() as opened:
+    with Workspace.open() as opened:
         yield opened
 
 
@@ -129,7 +129,7 @@ def test_a_file_that_keeps_killing_workers_ends_with_its_reason(workspace):
 
 @pytest.mark.parametrize("fault", [ZeroDivisionError("by zero"), StoreUnavailableError("The disk is full.")])
 def test_a_fault_is_tried_again_and_then_named(workspace, write, monkeypatch, fault):
-    workspace.ingest(write({"a.txt": "Words."}))
+    workspace.client.ingest(write({"a.txt": "Words."}))
     job = workspace.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), None, closed_book=False)
     monkeypatch.setattr(workspace.filling, "answer", Mock(side_effect=fault))
     with pytest.raises(type(fault)):
@@ -141,7 +141,7 @@ def test_a_fault_is_tried_again_and_then_named(workspace, write, monkeypatch, fa
 
 def test_an_outage_of_the_chat_model_ends_the_questionnaire_early(postgres, server, waits):
     server.script(Recall=groq_error(401, "invalid_api_key", "Invalid API Key"))
-    with Workspace(model="groq") as workspace:
+    with Workspace.open(model="groq") as workspace:
         text = "\n".join(f"What is item {n}?" for n in range(30)).encode()
         job = workspace.upload_questionnaire(File("q.txt", text), Overrides(), None, closed_book=True)
         for at in range(30):

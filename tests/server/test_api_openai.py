@@ -54,11 +54,11 @@ def test_each_collection_is_a_model(served):
 def test_a_named_collection_is_served_alone(home, write, way):
     folder = write({"terms.txt": "The notice period is 30 days."})
     (secret := home.with_name("salaries.txt")).write_text("The notice period is 90 days.")
-    with Citewell(collection="public") as public, Workspace(collection="hr") as hr:
+    with Citewell(collection="public") as public, Workspace.open(collection="hr") as hr:
         public.ingest(folder)
-        hr.ingest(secret)
-        answer = hr.ask(NOTICE)
-        hr.review(answer.id, True)
+        hr.client.ingest(secret)
+        answer = hr.client.ask(NOTICE)
+        hr.client.review(answer.id, True)
         upload = hr.upload([File("pay.txt", b"Pay is secret.")])
         form = hr.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), None, closed_book=False)
     arguments = {"flag": ["-c", "public"], "variable": [], "docs": ["--docs", folder]}[way]

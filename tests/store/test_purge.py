@@ -23,9 +23,14 @@ VAULT, REFUNDS = "What is the vault password?", "How long do refunds take?"
 
 
 @pytest.fixture
-def cw(either_store):
-    with Workspace() as workspace:
-        yield workspace
+def workspace(either_store):
+    with Workspace.open() as opened:
+        yield opened
+
+
+@pytest.fixture
+def cw(workspace):
+    return workspace.client
 
 
 @pytest.fixture
@@ -46,7 +51,7 @@ def traces(cw, home, either_store, request):
     return holding
 
 
-def test_a_renamed_and_edited_file_goes_with_its_past_and_its_copies(knowing, traces):
+def test_a_renamed_and_edited_file_goes_with_its_past_and_its_copies(workspace, knowing, traces):
     cw = knowing({"a.md": SECRET.replace("zanzibar", "timbuktu"), **OPEN})
     kept = cw.ask(REFUNDS)
     cw.ask(VAULT)
@@ -62,7 +67,7 @@ def test_a_renamed_and_edited_file_goes_with_its_past_and_its_copies(knowing, tr
     assert traces() == []
     assert [each.source for each in cw.documents()] == ["a.md", "open.txt"]
     assert cw.history()[0].status == "answered"
-    assert cw.entry(kept.id).model_dump(include={*kept.model_dump()}) == kept.model_dump()
+    assert workspace.entry(kept.id).model_dump(include={*kept.model_dump()}) == kept.model_dump()
     assert traces("timbuktu") == []
 
 
@@ -85,9 +90,9 @@ def test_a_renamed_file_is_known_though_the_quoted_sentence_was_edited(knowing, 
     assert ([entry.status for entry in cw.history()], traces()) == (["answered", "no_answer"], [])
 
 
-def test_a_purge_names_the_documents_that_repeat_its_sentences(knowing):
-    cw = knowing({"a.md": SECRET, "notes.csv": "Who,Said\nAnn,“The vault password is zanzibar.” — a.md\n", **OPEN})
-    assert "Some of its sentences also stand in notes.csv. " in cw.remove_with_notes("a.md", purge=True)[1][0]
+def test_a_purge_names_the_documents_that_repeat_its_sentences(workspace, knowing):
+    knowing({"a.md": SECRET, "notes.csv": "Who,Said\nAnn,“The vault password is zanzibar.” — a.md\n", **OPEN})
+    assert "Some of its sentences also stand in notes.csv. " in workspace.remove_document("a.md", purge=True)[1][0]
 
 
 def test_a_sentence_that_was_moved_from_another_document_goes_alone(knowing, traces):
@@ -124,16 +129,16 @@ def test_words_that_other_answers_borrowed_go(knowing, traces, removed_earlier):
     assert traces() == []
 
 
-def test_approvals_reviews_and_questionnaires_lose_it_and_keep_the_rest(knowing, traces):
+def test_approvals_reviews_and_questionnaires_lose_it_and_keep_the_rest(workspace, knowing, traces):
     cw = knowing({"a.md": SECRET, **OPEN})
     asked = File("q.txt", f"{VAULT}\n{REFUNDS}\nWho painted the hall?\n".encode())
-    job = cw.upload_questionnaire(asked, Overrides(), None, closed_book=False)
-    cw.filling.answer_all(job.id, lambda: None)
-    untouched = cw.upload_questionnaire(asked, Overrides(), None, closed_book=False)
-    cw.filling.answer_all(untouched.id, lambda: None)
-    cw.questionnaires.edit(job.id, 0, Edit(answer="Type zanzibar, in lower case."))
-    cw.questionnaires.edit(job.id, 2, Edit(answer="A firm that also fits vault doors."))
-    cw.questionnaires.approve(job.id, None)
+    job = workspace.upload_questionnaire(asked, Overrides(), None, closed_book=False)
+    workspace.filling.answer_all(job.id, lambda: None)
+    untouched = workspace.upload_questionnaire(asked, Overrides(), None, closed_book=False)
+    workspace.filling.answer_all(untouched.id, lambda: None)
+    workspace.questionnaires.edit(job.id, 0, Edit(answer="Type zanzibar, in lower case."))
+    workspace.questionnaires.edit(job.id, 2, Edit(answer="A firm that also fits vault doors."))
+    workspace.questionnaires.approve(job.id, None)
     Path("own.csv").write_text("Question,Answer\nHow do I open the safe?,The vault password is zanzibar.\n")
     cw.approve("own.csv")
     reused = cw.ask("How do I open the safe?")
@@ -143,26 +148,26 @@ def test_approvals_reviews_and_questionnaires_lose_it_and_keep_the_rest(knowing,
     cw.remove("a.md", purge=True)
     assert traces() == []
     for id in job.id, untouched.id:
-        row = cw.questionnaires.rows(id)[0]
+        row = workspace.questionnaires.rows(id)[0]
         assert (row.status, row.answer, row.is_approved) == ("no answer", "", False)
-    assert [row.is_approved for row in cw.questionnaires.rows(job.id)[1:]] == [True, True]
-    assert [review.right for review in cw.reviews.all()] == [True]
-    assert cw.ask(VAULT).status == cw.entry(reused.id).status == "no_answer"
+    assert [row.is_approved for row in workspace.questionnaires.rows(job.id)[1:]] == [True, True]
+    assert [review.right for review in workspace.reviews.all()] == [True]
+    assert cw.ask(VAULT).status == workspace.entry(reused.id).status == "no_answer"
 
 
 @pytest.mark.parametrize("name", ["out.json", "out.csv", "out.xlsx"])
-def test_a_filled_file_that_was_uploaded_again_loses_those_cells(knowing, traces, name):
+def test_a_filled_file_that_was_uploaded_again_loses_those_cells(workspace, knowing, traces, name):
     cw = knowing({"a.md": SECRET, **OPEN})
     cw.faq(questions(VAULT, REFUNDS), name)
-    job = cw.upload_questionnaire(File(name, Path(name).read_bytes()), Overrides(), None, closed_book=False)
-    assert cw.questionnaires.rows(job.id)[0].answer == "zanzibar"
+    job = workspace.upload_questionnaire(File(name, Path(name).read_bytes()), Overrides(), None, closed_book=False)
+    assert workspace.questionnaires.rows(job.id)[0].answer == "zanzibar"
     cw.remove("a.md", purge=True)
-    data = cw.questionnaires.jobs.file(job.id, 0).data
+    data = workspace.questionnaires.jobs.file(job.id, 0).data
     if name.endswith(".xlsx"):
         with zipfile.ZipFile(io.BytesIO(data)) as book:
             data = b"".join(map(book.read, book.namelist()))
     assert (b"zanzibar" in data, traces()) == (False, [])
-    assert [row.answer for row in cw.questionnaires.rows(job.id)] == ["[purged]", "14 days"]
+    assert [row.answer for row in workspace.questionnaires.rows(job.id)] == ["[purged]", "14 days"]
 
 
 @pytest.mark.parametrize("call", ["ask", "explain", "faq"])
@@ -184,20 +189,22 @@ def test_an_answer_under_way_does_not_store_it_again(knowing, traces, monkeypatc
     assert ([entry.status for entry in cw.history()], traces()) == (["no_answer"], [])
 
 
-def test_a_file_that_is_being_read_or_waits_under_another_name_does_not_come_in(knowing, traces, monkeypatch):
+def test_a_file_that_is_being_read_or_waits_under_another_name_does_not_come_in(
+    workspace, knowing, traces, monkeypatch
+):
     cw = knowing({"a.md": SECRET, **OPEN})
-    job = cw.upload([File("in hand.txt", SECRET.encode()), File("waiting.md", SECRET.encode())])
+    job = workspace.upload([File("in hand.txt", SECRET.encode()), File("waiting.md", SECRET.encode())])
     read = Readers.read
     monkeypatch.setattr(Readers, "read", lambda *given: cw.remove("a.md", purge=True) and read(*given))
-    cw.uploads.read_all(job.id, lambda: None)
+    workspace.uploads.read_all(job.id, lambda: None)
     assert ([each.source for each in cw.documents()], traces()) == (["open.txt"], [])
 
 
-def test_a_purged_file_that_is_ingested_again_answers_as_any_other(knowing):
+def test_a_purged_file_that_is_ingested_again_answers_as_any_other(workspace, knowing):
     cw = knowing({"a.md": SECRET})
     cw.remove("a.md", purge=True)
     cw.ingest()
-    assert cw.entry(cw.ask(VAULT).id).text == "zanzibar"
+    assert workspace.entry(cw.ask(VAULT).id).text == "zanzibar"
 
 
 def test_a_chat_models_remark_on_a_passage_that_it_did_not_cite_goes(either_store, opened, server, traces):
@@ -208,10 +215,10 @@ def test_a_chat_models_remark_on_a_passage_that_it_did_not_cite_goes(either_stor
     assert (cw.history()[0].status, traces()) == ("answered", [])
 
 
-def test_the_command_says_what_it_cannot_reach(knowing, either_store):
+def test_the_command_says_what_it_cannot_reach(workspace, knowing, either_store):
     cw = knowing({"a.md": SECRET, "b.md": "Parking is free.", **OPEN})
     cw.ask("Is zanzibar the password?")
-    cw.of("copy").ingest("docs/a.md")
+    workspace.of("copy").client.ingest("docs/a.md")
     said = cli("docs", "remove", "a.md", "--purge").stderr
     for part in "next ingest", "Typed questions stay", '--collection "copy"':
         assert part in said
@@ -225,9 +232,9 @@ def test_the_command_says_what_it_cannot_reach(knowing, either_store):
     )
 
 
-def test_a_dropped_collection_leaves_no_byte(knowing, traces):
-    cw = knowing(OPEN)
-    other = cw.of("other")
+def test_a_dropped_collection_leaves_no_byte(workspace, knowing, traces):
+    knowing(OPEN)
+    other = workspace.of("other").client
     Path("a.md").write_text(SECRET)
     other.ingest("a.md")
     other.ask(VAULT)

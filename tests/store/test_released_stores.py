@@ -14,10 +14,17 @@ STORES = DATA / "stores"
 RELEASED = sorted(folder.name for folder in STORES.glob("0*"))
 
 
-def contents_of(cw):
-    (job,) = cw.questionnaires.newest()
-    counts = cw.export_to("counted.citewell").model_dump(exclude={"path", "warnings"})
-    shown = cw.documents(), cw.history(), cw.reviews.all(), job, cw.questionnaires.rows(job.id), cw.setup().unread
+def contents_of(workspace):
+    (job,) = workspace.questionnaires.newest()
+    counts = workspace.client.export_to("counted.citewell").model_dump(exclude={"path", "warnings"})
+    shown = (
+        workspace.client.documents(),
+        workspace.client.history(),
+        workspace.reviews.all(),
+        job,
+        workspace.questionnaires.rows(job.id),
+        workspace.setup().unread,
+    )
     return to_jsonable_python([counts, *shown])
 
 
@@ -28,14 +35,14 @@ def as_in(earlier, today):
     return [as_in(*pair) for pair in zip(earlier, today, strict=True)] if isinstance(earlier, list) else today
 
 
-def assert_whole(cw, version):
+def assert_whole(workspace, version):
     earlier = json.loads((STORES / version / "contents.json").read_bytes())
-    assert as_in(earlier, contents_of(cw)) == earlier
-    (citation,) = cw.ask("How long is the notice period?").claims[0].citations
+    assert as_in(earlier, contents_of(workspace)) == earlier
+    (citation,) = workspace.client.ask("How long is the notice period?").claims[0].citations
     assert (citation.source, citation.place.page, citation.quote) == ("terms.pdf", 1, "The notice period is 30 days.")
-    assert cw.page(citation.version, 1).startswith(b"\x89PNG")
-    assert cw.ask("What does the Pro plan cost?").basis == "approved"
-    assert cw.search("candles")[0].source == "café.md"
+    assert workspace.page(citation.version, 1).startswith(b"\x89PNG")
+    assert workspace.client.ask("What does the Pro plan cost?").basis == "approved"
+    assert workspace.client.search("candles")[0].source == "café.md"
 
 
 def test_todays_format_has_a_store():
@@ -46,12 +53,12 @@ def test_todays_format_has_a_store():
 def test_a_released_store_opens_whole(version, home):
     home.mkdir()
     shutil.copy(STORES / version / "citewell.db", home)
-    with Workspace(collection="team") as cw:
-        assert_whole(cw, version)
+    with Workspace.open(collection="team") as workspace:
+        assert_whole(workspace, version)
 
 
 @pytest.mark.parametrize("version", RELEASED)
 def test_a_released_export_is_imported_whole(either_store, version):
-    with Workspace(collection="team") as cw:
-        cw.import_from(shutil.copy(STORES / version / "team.citewell", "."))
-        assert_whole(cw, version)
+    with Workspace.open(collection="team") as workspace:
+        workspace.client.import_from(shutil.copy(STORES / version / "team.citewell", "."))
+        assert_whole(workspace, version)

@@ -217,27 +217,29 @@ def test_an_uploads_report_is_in_the_order_of_its_files(cw):
 
 
 def test_a_row_in_hand_during_a_purge_is_asked_again(write, monkeypatch):
-    with Workspace() as cw:
-        cw.ingest(write({"terms.txt": "The notice period is 30 days.", "other.txt": "Parking is free."}))
-        job = cw.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), None, closed_book=False)
-        run = cw._engine.ask
+    with Workspace.open() as workspace:
+        workspace.client.ingest(write({"terms.txt": "The notice period is 30 days.", "other.txt": "Parking is free."}))
+        job = workspace.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), None, closed_book=False)
+        run = workspace.engine.ask
 
         def run_then_purge(*arguments):
             if (answer := run(*arguments)).status == "answered":
-                cw.remove("terms.txt", purge=True)
+                workspace.client.remove("terms.txt", purge=True)
             return answer
 
-        monkeypatch.setattr(cw._engine, "ask", run_then_purge)
-        cw.filling.answer(job.id, [0])
-        assert (cw.questionnaires.get(job.id).status, [each.status for each in cw.history()]) == ("done", ["no_answer"])
+        monkeypatch.setattr(workspace.engine, "ask", run_then_purge)
+        workspace.filling.answer(job.id, [0])
+        assert workspace.questionnaires.get(job.id).status == "done"
+        assert [each.status for each in workspace.client.history()] == ["no_answer"]
 
 
 def test_a_removed_document_does_not_come_back_with_a_waiting_upload():
-    with Workspace() as cw:
-        job = cw.upload([File("a.txt", b"A secret."), File("b.txt", b"Some words.")])
-        assert cw.remove_document("a.txt", purge=True) == ["a.txt"]
-        cw.uploads.read_all(job.id, lambda: None)
-        assert (cw.uploads.jobs.get(job.id).status, [each.source for each in cw.documents()]) == ("done", ["b.txt"])
+    with Workspace.open() as workspace:
+        job = workspace.upload([File("a.txt", b"A secret."), File("b.txt", b"Some words.")])
+        assert workspace.remove_document("a.txt", purge=True).sources == ["a.txt"]
+        workspace.uploads.read_all(job.id, lambda: None)
+        assert workspace.uploads.jobs.get(job.id).status == "done"
+        assert [each.source for each in workspace.client.documents()] == ["b.txt"]
 
 
 def test_the_doctor_names_the_store(cw, either_store, home):

@@ -21,28 +21,40 @@ NOTICE = "How long is the notice period?"
 @pytest.fixture
 def full(write):
     """A collection with something of every kind."""
-    with Workspace(collection="team") as cw:
-        cw.ingest(
+    with Workspace.open(collection="team") as workspace:
+        workspace.client.ingest(
             write({"terms.pdf": pdf(["The notice period is 30 days."]), "café.md": "Parking is free.", "x.pdf": "?"})
         )
-        first = cw.ask(NOTICE)
-        cw.ask("How long is it?", history=[first])
-        cw.explain("notice period")
-        cw.review(first.id, True)
-        cw.faq(questions(NOTICE), "out.json")
-        cw.approve("out.json")
-        cw._engine.calibrations.save([[(0.5, True)]] * 100, is_random=True)
-        job = cw.upload_questionnaire(File("q.txt", b"Is parking free?\n"), Overrides(), None, closed_book=False)
-        cw.filling.answer_all(job.id, lambda: None)
-        yield cw
+        first = workspace.client.ask(NOTICE)
+        workspace.client.ask("How long is it?", history=[first])
+        workspace.client.explain("notice period")
+        workspace.client.review(first.id, True)
+        workspace.client.faq(questions(NOTICE), "out.json")
+        workspace.client.approve("out.json")
+        workspace.engine.calibrations.save([[(0.5, True)]] * 100, is_random=True)
+        job = workspace.upload_questionnaire(File("q.txt", b"Is parking free?\n"), Overrides(), None, closed_book=False)
+        workspace.filling.answer_all(job.id, lambda: None)
+        yield workspace
 
 
-def everything(cw):
-    (job,) = cw.questionnaires.newest()
+def everything(workspace):
+    (job,) = workspace.questionnaires.newest()
     return [
-        *(cw.documents(), cw.history(), cw.reviews.all(), cw._engine.approvals.all(), cw._engine.calibrations.load()),
-        *(job, cw.questionnaires.rows(job.id), cw.setup().unread, cw.search("notice"), cw.search("parking")),
-        cw._engine.shelf.content(cw.search("notice")[0].version)[1],
+        *(
+            workspace.client.documents(),
+            workspace.client.history(),
+            workspace.reviews.all(),
+            workspace.engine.approvals.all(),
+            workspace.engine.calibrations.load(),
+        ),
+        *(
+            job,
+            workspace.questionnaires.rows(job.id),
+            workspace.setup().unread,
+            workspace.client.search("notice"),
+            workspace.client.search("parking"),
+        ),
+        workspace.engine.shelf.content(workspace.client.search("notice")[0].version)[1],
     ]
 
 
@@ -53,26 +65,29 @@ def changed(path, statement):
 
 def test_a_collection_goes_to_postgresql_and_back_whole(full, cluster):
     url = cluster.new_database()
-    sent = full.export_to("one.citewell")
+    sent = full.client.export_to("one.citewell")
     assert (sent.documents, sent.history, sent.approved, sent.calibrations, sent.questionnaires) == (2, 5, 1, 1, 1)
-    with Workspace(database_url=url, collection="team") as shared, Workspace(home="laptop", collection="team") as back:
-        assert shared.import_from("one.citewell") == sent
-        shared.export_to("two.citewell")
-        back.import_from("two.citewell")
+    with (
+        Workspace.open(database_url=url, collection="team") as shared,
+        Workspace.open(home="laptop", collection="team") as back,
+    ):
+        assert shared.client.import_from("one.citewell") == sent
+        shared.client.export_to("two.citewell")
+        back.client.import_from("two.citewell")
         assert everything(full) == everything(shared) == everything(back)
-        for cw in shared, back:
-            assert cw.ask(NOTICE).claims[0].citations[0].source == "terms.pdf"
-            assert cw.ask("Is parking free?").calibrated
-            assert len(cw.ingest("docs").unchanged) == 2
+        for workspace in shared, back:
+            assert workspace.client.ask(NOTICE).claims[0].citations[0].source == "terms.pdf"
+            assert workspace.client.ask("Is parking free?").calibrated
+            assert len(workspace.client.ingest("docs").unchanged) == 2
 
 
 def test_a_backup_is_restored_only_when_told_to(either_store, full):
     assert cli("export", "-c", "team").exit_code == 0
     before = everything(full)
-    full.remove("café.md")
-    full.ask("Is parking free?")
+    full.client.remove("café.md")
+    full.client.ask("Is parking free?")
     refused = cli("import", "team.citewell")
-    assert (refused.exit_code, "--replace" in refused.stderr, len(full.history())) == (2, True, 6)
+    assert (refused.exit_code, "--replace" in refused.stderr, len(full.client.history())) == (2, True, 6)
     restored = json.loads(cli("import", "team.citewell", "--replace", "--json").stdout)
     assert "the place of 1 document, 6 earlier questions" in restored["warnings"][0]
     assert everything(full) == before
@@ -80,13 +95,13 @@ def test_a_backup_is_restored_only_when_told_to(either_store, full):
     assert "as 'copy': 2 documents" in cli("import", "team.citewell", "-c", "copy").stdout
     assert everything(full) == before
     copy = full.of("copy")
-    follow_up, first = copy.history()[-2:]
-    assert follow_up.thread == first.id == copy.reviews.all()[0].answer_id != full.history()[-1].id
+    follow_up, first = copy.client.history()[-2:]
+    assert follow_up.thread == first.id == copy.reviews.all()[0].answer_id != full.client.history()[-1].id
     assert copy.questionnaires.rows(copy.questionnaires.newest()[0].id)[0].status == "answered"
 
-    assert (cli("docs", "drop", "-c", "copy", typed="n\n").exit_code, len(full.collections())) == (1, 2)
+    assert (cli("docs", "drop", "-c", "copy", typed="n\n").exit_code, len(full.client.collections())) == (1, 2)
     assert cli("docs", "drop", "-c", "copy", "--yes").exit_code == 0
-    assert ([*full.collections()], copy.history(), everything(full)) == (["team"], [], before)
+    assert ([*full.client.collections()], copy.client.history(), everything(full)) == (["team"], [], before)
 
 
 def test_a_folder_that_moved_is_known_again(write):
@@ -160,12 +175,12 @@ def test_an_export_keeps_a_copy_of_a_backup_that_it_does_not_supersede(knowing, 
 )
 def test_an_export_keeps_the_only_backup_of_any_work(full, loss):
     full.uploads.read_all(full.upload([File("sent.txt", b"Lunch is at noon.")]).id, lambda: None)
-    full.export_to("backup.citewell")
-    assert full.export_to("backup.citewell").warnings == []
+    full.client.export_to("backup.citewell")
+    assert full.client.export_to("backup.citewell").warnings == []
     before = Path("backup.citewell").read_bytes()
-    with full._engine.database.write() as connection:
+    with full.engine.database.write() as connection:
         connection.execute(sa.text(loss))
-    full.export_to("backup.citewell")
+    full.client.export_to("backup.citewell")
     assert [each.read_bytes() for each in Path().glob("backup.before-*")] == [before]
 
 

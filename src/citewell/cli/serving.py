@@ -53,9 +53,9 @@ def serve(
         collection = chosen_collection(collection, docs)
         is_named = "collection" in load_settings(collection=collection).model_fields_set
         services: dict[str, Any] = {"model": model, "validator": validator, "web": web, "max_error": max_error}
-        with Workspace(home=home, collection=collection, **services) as workspace:
+        with Workspace.open(home=home, collection=collection, **services) as workspace:
             if docs:
-                bring_up_to_date(workspace, docs, quiet=False)
+                bring_up_to_date(workspace.client, docs, quiet=False)
             serving.serve(workspace, listener, announce, offers_all=not is_named)
     # Python would wait for a request that still hangs on a chat model. All else is stored and closed by now.
     if any(thread.name.startswith("request") for thread in threading.enumerate()):
@@ -84,7 +84,7 @@ def worker(
 
         if threads:
             limit_threads(threads)
-        with Workspace(home=home, model=model, validator=validator, web=web) as workspace:
+        with Workspace.open(home=home, model=model, validator=validator, web=web) as workspace:
             queue = workspace.queue()
             with missing_extra("postgres", "A worker"):
                 from citewell.jobs.worker import work

@@ -30,7 +30,7 @@ def work(workspace: Workspace, database: PostgresDatabase, concurrency: int | No
     """Returns after Ctrl-C or SIGTERM, once the tasks in hand are done. Past `_GRACE_S`, the process exits."""
     # First, so that a worker which cannot work takes no task from one that can.
     workspace.readiness.open_models()
-    _ = workspace.graph
+    _ = workspace.client.graph
     logging.getLogger("psycopg").setLevel(logging.CRITICAL)  # an outage is logged once, below
     logging.getLogger("procrastinate").setLevel(logging.CRITICAL)
     # Psycopg cannot use the loop that Windows has by default.

@@ -1,4 +1,4 @@
-"""A `Citewell` with what a server adds: uploads, background work and documents to look into. It is private."""
+"""One collection as a server has it: a `Citewell`, uploads, background work and documents to look into."""
 
 import hashlib
 import logging
@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
-from citewell.client import Citewell
+from citewell.client import EngineClient, open_engine
 from citewell.domain import Answer, Result, Skipped
 from citewell.engine import Engine
 from citewell.errors import NotFoundError, StoreError, UsageError
@@ -50,13 +50,9 @@ class Setup(Result):
     workers: int | None
 
 
-class Workspace(Citewell):
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        super().__init__(*arguments, **keywords)
-        self._equip()
-
-    def _equip(self) -> None:
-        engine = self._engine
+class Workspace:
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.client, self.collection = engine, EngineClient(engine), engine.collection
         self.entries, self.reviews = engine.history, engine.reviews
         uploads, forms = (Jobs(engine.database, self.collection, kind) for kind in ("upload", "questionnaire"))
         self.uploads = Uploads(uploads, engine.shelf, engine.searcher.embed, engine.settings.read_timeout)
@@ -68,55 +64,60 @@ class Workspace(Citewell):
         self._threads: list[JobThread] = []
         self.readiness = Readiness(engine)
 
+    @classmethod
+    def open(cls, **settings: Any) -> Self:
+        """Takes the keywords of `Citewell`."""
+        return cls(open_engine(**settings))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for thread in self._threads:
+            thread.stop()
+        self.client.close()
+
     @property
     def questionnaires(self) -> Questionnaires:
         """Made anew after a purge by any process, since they keep the files that they have read."""
-        return self._questionnaires_since(self._engine.removal.last_purge())
+        return self._questionnaires_since(self.engine.removal.last_purge())
 
     def _sibling(self, collection: str) -> "Workspace":
         """Another collection, on the same connections and services. Closing one closes both."""
-        engine, other = self._engine, object.__new__(Workspace)
-        settings = engine.settings.model_copy(update={"collection": collection})
-        other._engine = Engine(settings, engine.services, engine.database)
-        other._equip()
-        return other
+        settings = self.engine.settings.model_copy(update={"collection": collection})
+        return Workspace(Engine(settings, self.engine.services, self.engine.database))
 
     def of(self, collection: str) -> "Workspace":
         return self if collection == self.collection else self._siblings(collection)
 
     def start(self) -> None:
         """Carries on with what an earlier run left. A store or a key that cannot be used is an error now."""
-        self._engine.shelf.revision()
-        self._engine.services.check_chat_settings()
-        self._engine.warm_up()
-        self._engine.catch_up()
+        self.engine.shelf.revision()
+        self.engine.services.check_chat_settings()
+        self.engine.warm_up()
+        self.engine.catch_up()
         # Made now, so that their slow imports hold up no request.
-        _ = self.graph, self._engine.tutor
-        if isinstance(self._engine.database, SqliteDatabase):
+        _ = self.engine.graph, self.engine.tutor
+        if isinstance(self.engine.database, SqliteDatabase):
             tag = hashlib.sha256(self.collection.encode()).hexdigest()[:12]
             works = (self.uploads.jobs, self.uploads.read_all), (self.questionnaires.jobs, self.filling.answer_all)
             self._threads = [
-                JobThread(jobs, work, self._engine.database.folder / f"{jobs.kind}s-{tag}.lock") for jobs, work in works
+                JobThread(jobs, work, self.engine.database.folder / f"{jobs.kind}s-{tag}.lock") for jobs, work in works
             ]
         for thread in self._threads:
             thread.start()
 
-    def close(self) -> None:
-        for thread in self._threads:
-            thread.stop()
-        super().close()
-
     def queue(self) -> "PostgresDatabase":
         """The store, once it is known that a worker could use it."""
-        if isinstance(self._engine.database, SqliteDatabase):
+        if isinstance(self.engine.database, SqliteDatabase):
             raise UsageError(
                 "A worker needs PostgreSQL. With SQLite, citewell serve does the jobs itself. "
                 "Set CITEWELL_DATABASE_URL to the servers' database."
             )
         errors = []
-        for name in (names := self.collections()):
+        for name in (names := self.client.collections()):
             try:
-                self.of(name)._engine.shelf.revision()
+                self.of(name).engine.shelf.revision()
             except StoreError as exc:
                 errors.append(str(exc).partition(". Set ")[0])
         fix = "Give this worker the servers' CITEWELL_EMBEDDER."
@@ -124,29 +125,29 @@ class Workspace(Citewell):
             raise UsageError(f"{errors[0]}. {fix}")
         for error in errors:
             _log.warning(f"{error}, so its jobs will fail here. {fix}")
-        self._engine.services.check_chat_settings()
-        return cast("PostgresDatabase", self._engine.database)
+        self.engine.services.check_chat_settings()
+        return cast("PostgresDatabase", self.engine.database)
 
     def rows_at_once(self) -> int:
-        return rows_at_once(self._engine.services, None)
+        return rows_at_once(self.engine.services, None)
 
     def setup(self) -> Setup:
-        writer, validator = self._engine.services.writer, self._engine.services.validator
-        unread = [*self._engine.shelf.unread.listed().items()]
+        writer, validator = self.engine.services.writer, self.engine.services.validator
+        unread = [*self.engine.shelf.unread.listed().items()]
         return Setup(
             collection=self.collection,
-            documents=len(self.documents()),
+            documents=len(self.client.documents()),
             model=str(writer.author.model) if writer else None,
             validator=str(validator.model.model) if validator else None,
-            web=self._engine.services.web is not None,
-            max_error=self._engine.settings.max_error,
-            calibrated=self._engine.cuts.for_rate(None).calibration is not None,
+            web=self.engine.services.web is not None,
+            max_error=self.engine.settings.max_error,
+            calibrated=self.engine.cuts.for_rate(None).calibration is not None,
             unread=[Skipped(name, each.reason) for name, each in unread[:_UNREAD_LISTED]],
-            workers=self._engine.database.live_workers(),
+            workers=self.engine.database.live_workers(),
         )
 
     def entry(self, entry_id: str) -> Answer:
-        if found := self._engine.history.by_id([entry_id]):
+        if found := self.engine.history.by_id([entry_id]):
             return found[entry_id]
         raise NotFoundError("The history has no entry with that id. Choose one from its list.")
 
@@ -162,30 +163,27 @@ class Workspace(Citewell):
         # While documents are still being read, it waits for them.
         check_ready = not self.uploads.jobs.has_unfinished()
         questionnaire = self.questionnaires.add(
-            named, layout, self._engine.rate(max_error), closed_book=closed_book, check_ready=check_ready
+            named, layout, self.engine.rate(max_error), closed_book=closed_book, check_ready=check_ready
         )
         self.wake()
         return questionnaire
 
-    def remove_document(self, source: str, *, purge: bool) -> list[str]:
-        return self.remove_with_notes(source, purge=purge).sources
-
-    def remove_with_notes(self, source: str, *, purge: bool) -> Removed:
+    def remove_document(self, source: str, *, purge: bool) -> Removed:
         """By its listed name alone: a client's text is never a path or a glob."""
-        if source not in self._engine.removal.removable(purge=purge):
+        if source not in self.engine.removal.removable(purge=purge):
             raise NotFoundError("No document has that name. List them at /api/documents.")
-        return self._engine.removal.remove({source}, purge=purge)
+        return self.engine.removal.remove({source}, purge=purge)
 
     def source(self, version: str, start: int, end: int) -> SourceView:
-        return source_view(self._engine.shelf, version, start, end)
+        return source_view(self.engine.shelf, version, start, end)
 
     def page(self, version: str, number: int) -> bytes:
-        return page_picture(self._engine.shelf, version, number)
+        return page_picture(self.engine.shelf, version, number)
 
     def wake(self) -> None:
         for thread in self._threads:
             thread.wake()
-        if self._engine.database.live_workers() == 0:
+        if self.engine.database.live_workers() == 0:
             _log.warning("No worker is running, so the job waits. Run: citewell worker")
 
 

@@ -65,7 +65,7 @@ async def ask(body: AskBody, workspace: TheWorkspace, desk: TheDesk, accept: _Ac
 
     def work(on_step: OnStep | None = None) -> Answer:
         turns = [workspace.entry(turn) if isinstance(turn, str) else turn for turn in body.history]
-        return workspace.ask(body.question, turns, body.sources, body.max_error, on_step)
+        return workspace.client.ask(body.question, turns, body.sources, body.max_error, on_step)
 
     return desk.stream(work) if body.stream or _EVENTS in accept else await desk.run(work)
 
@@ -76,7 +76,7 @@ async def explain(body: ExplainBody, workspace: TheWorkspace, desk: TheDesk, acc
     checked(body.question)
 
     def work(on_step: OnStep | None = None) -> Lesson:
-        return workspace.explain(body.question, body.level, on_step)
+        return workspace.client.explain(body.question, body.level, on_step)
 
     return desk.stream(work) if body.stream or _EVENTS in accept else await desk.run(work)
 
@@ -84,13 +84,13 @@ async def explain(body: ExplainBody, workspace: TheWorkspace, desk: TheDesk, acc
 @router.post("/verify")
 async def verify(body: VerifyBody, workspace: TheWorkspace, desk: TheDesk) -> Verdict:
     """Check a text claim by claim."""
-    return await desk.run(lambda: workspace.verify(body.text, body.context, body.sources))
+    return await desk.run(lambda: workspace.client.verify(body.text, body.context, body.sources))
 
 
 @router.post("/search")
 async def search(body: SearchBody, workspace: TheWorkspace, desk: TheDesk) -> list[Passage]:
     """The passages that best match a query."""
-    return await desk.run(lambda: workspace.search(body.query, body.k, body.sources))
+    return await desk.run(lambda: workspace.client.search(body.query, body.k, body.sources))
 
 
 @router.get("/history")

@@ -32,7 +32,7 @@ def setup(workspace: TheWorkspace) -> Setup:
 @router.get("/documents")
 def list_documents(workspace: TheWorkspace) -> list[DocumentInfo]:
     """The stored documents, then the files whose answers were approved."""
-    return workspace.documents()
+    return workspace.client.documents()
 
 
 @router.post("/documents", status_code=202, max_body_size=MAX_UPLOAD_BYTES)
@@ -52,7 +52,7 @@ def remove_document(
     purge: Annotated[bool, Query(description="Also wipe all that was made from its text.")] = False,
 ) -> Removal:
     """Remove a document by its listed name. The name of a file that was not read removes only that entry."""
-    removed, notes = workspace.remove_with_notes(source, purge=purge)
+    removed, notes = workspace.remove_document(source, purge=purge)
     return Removal(removed=removed, purged=purge, warnings=notes)
 
 

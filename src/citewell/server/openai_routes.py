@@ -135,7 +135,7 @@ async def chat_completions(body: ChatBody, request: Request, workspace: TheWorks
     sources = "*" if holds_an_answer(question) else None
 
     def work(on_step: OnStep | None = None) -> Answer:
-        return collection.ask(question, _history(collection, turns[:-1]), sources, body.max_error, on_step)
+        return collection.client.ask(question, _history(collection, turns[:-1]), sources, body.max_error, on_step)
 
     if body.stream:
         return EventSourceResponse(_chunks(desk.follow(work), body), sep="\n")
@@ -172,7 +172,7 @@ async def _chunks(progress: AsyncGenerator[Step | Answer, None], body: ChatBody)
 
 
 def _names(request: Request, workspace: Workspace) -> list[str]:
-    others = workspace.collections() if request.app.state.offers_all else {}
+    others = workspace.client.collections() if request.app.state.offers_all else {}
     return list(dict.fromkeys([workspace.collection, *others]))
 
 

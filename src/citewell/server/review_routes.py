@@ -25,7 +25,7 @@ class Draw(BaseModel):
 @router.put("/history/{id}/review")
 def review(id: str, mark: Mark, workspace: TheWorkspace) -> AnswerReview:
     """Mark an answer as right or wrong. A question keeps its latest mark."""
-    return workspace.review(id, mark.right, mark.correction)
+    return workspace.client.review(id, mark.right, mark.correction)
 
 
 @router.get("/reviews")
@@ -37,5 +37,5 @@ def reviews(workspace: TheWorkspace) -> list[AnswerReview]:
 @router.post("/reviews/sample")
 def draw_sample(workspace: TheWorkspace, draw: Draw | None = None) -> list[AnswerReview]:
     """Draw earlier questions at random, until the sample has this size."""
-    workspace.sample((draw or Draw()).size)
+    workspace.client.sample((draw or Draw()).size)
     return workspace.reviews.all()

@@ -90,7 +90,7 @@ def test_ask_follow_up_open_the_source_and_restore(visit, local):
     send(page, "Does it include SSO?")
     expect(page.get_by_text("Read as: Does the Pro plan include SSO?")).to_be_visible()
     page.get_by_text("How it got here").last.click()
-    expect(page.get_by_text("gate 1 passed").last).to_be_visible()
+    expect(page.get_by_text("relevance check passed").last).to_be_visible()
     fits_every_screen(page, "answers")
 
     quote = page.get_by_role("button", name=re.compile("plans.md")).last
@@ -288,7 +288,7 @@ def test_the_error_rate_is_chosen_and_answers_are_marked_and_sampled(visit, tmp_
         page = visit(served)
         page.get_by_label("Error rate").select_option("0.2")
         send(page, NOTICE)
-        expect(page.get_by_text("Default cut for 20% wrong, not promised")).to_be_visible()
+        expect(page.get_by_title("aims for at most 20% wrong")).to_have_text("Check the quote: error rate not measured")
         page.get_by_role("button", name="Wrong").click()
         page.get_by_label("The right answer").fill(MARKUP)
         page.keyboard.press("Enter")
@@ -310,4 +310,4 @@ def test_the_error_rate_is_chosen_and_answers_are_marked_and_sampled(visit, tmp_
         page.get_by_role("link", name="Questionnaire").click()
         page.locator("input[type=file]").first.set_input_files(workbook([["Question", "Answer"], [NOTICE, ""]]))
         page.get_by_text(NOTICE).last.click()
-        expect(page.get_by_text("Default cut for 20% wrong, not promised")).to_be_visible()
+        expect(page.get_by_title("aims for at most 20% wrong")).to_have_text("Check the quote: error rate not measured")

@@ -14,8 +14,12 @@ const TONES = {
 const ICONS = { good: Check, warn: TriangleAlert, bad: CircleAlert, plain: Info };
 export type Tone = keyof typeof TONES;
 
-export function Badge({ tone = "plain", children }: { tone?: Tone; children: ReactNode }) {
-  return <span className={`rounded-full px-2.5 py-0.5 text-xs font-medium ${TONES[tone]}`}>{children}</span>;
+export function Badge({ tone = "plain", title, children }: { tone?: Tone; title?: string; children: ReactNode }) {
+  return (
+    <span title={title} className={`rounded-full px-2.5 py-0.5 text-xs font-medium ${TONES[tone]}`}>
+      {children}
+    </span>
+  );
 }
 
 export function Notice({ tone = "plain", children }: { tone?: Tone; children: ReactNode }) {
@@ -64,6 +68,24 @@ interface StandingProps {
   calibrated: boolean;
 }
 
+function Calibration({ calibrated, confidence, max_error }: StandingProps & { max_error: number }) {
+  const rate = `at most ${percent(max_error)} wrong`;
+  if (calibrated) {
+    return (
+      <Badge tone="good" title={`Calibrated on your documents for ${rate}.`}>
+        Calibrated for {rate}
+      </Badge>
+    );
+  }
+  // Without an answer there is no quote to check.
+  if (confidence === "LOW") return null;
+  return (
+    <Badge title={`The error rate has not been measured on your documents. The default threshold aims for ${rate}.`}>
+      Check the quote: error rate not measured
+    </Badge>
+  );
+}
+
 export function Standing(props: StandingProps) {
   const [tone, label] = CONFIDENCES[props.confidence];
   return (
@@ -73,11 +95,7 @@ export function Standing(props: StandingProps) {
         {props.score !== null && ` · ${props.score.toFixed(2)}`}
       </Badge>
       {props.max_error !== null && (props.basis === "documents" || props.basis === "web") && (
-        <Badge tone={props.calibrated ? "good" : "plain"}>
-          {props.calibrated
-            ? `Calibrated here for ${percent(props.max_error)} wrong`
-            : `Default cut for ${percent(props.max_error)} wrong, not promised`}
-        </Badge>
+        <Calibration {...props} max_error={props.max_error} />
       )}
       {props.basis && props.basis !== "documents" && (
         <Badge tone={props.basis === "approved" ? "good" : "warn"}>{BASES[props.basis]}</Badge>

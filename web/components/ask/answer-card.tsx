@@ -9,9 +9,9 @@ import { counted, placeOf } from "@/lib/words";
 import { Marks } from "./marks";
 
 const SHORT_ANSWER = 80;
-const NEXT_STEPS: Record<string, string> = {
+const NEXT_STEPS: Partial<Record<NonNullable<Answer["reason"]>, string>> = {
   not_found: "Nothing in the documents answers this. Try other words, or add the document that does.",
-  unsupported: "The closest passages do not support an answer. Read them below, or ask in other words.",
+  unsupported: "The closest text does not support an answer. Read it below, or ask in other words.",
   conflict: "Read both quotes, then correct or remove the document that is wrong.",
   language: "The models can judge only English. Ask in English, of English documents.",
 };
@@ -42,7 +42,7 @@ export function AnswerCard({ answer, isLatest }: { answer: Answer; isLatest: boo
         {answer.reason && <p className="text-soft text-sm">{NEXT_STEPS[answer.reason] ?? answer.remarks}</p>}
         <Quotes quotes={citations} />
         <Quotes
-          title={answer.reason === "conflict" ? "These disagree" : "Closest passages: leads, not sources"}
+          title={answer.reason === "conflict" ? "These disagree" : "Closest text, not confirmed"}
           quotes={answer.leads}
         />
         <Warnings warnings={answer.warnings} />

@@ -65,7 +65,7 @@ export function Row({ isOpen, onToggle, ...editing }: EditorProps & { isOpen: bo
             {row.leads.length > 0 && (
               <details open={row.status !== "answered"}>
                 <summary className="text-soft mb-2 rounded text-xs font-medium">
-                  {row.status === "conflict" ? "These disagree" : "Closest passages: leads, not sources"}
+                  {row.status === "conflict" ? "These disagree" : "Closest text, not confirmed"}
                 </summary>
                 <Quotes quotes={row.leads} />
               </details>

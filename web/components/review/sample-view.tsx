@@ -36,8 +36,8 @@ export function SampleView() {
     return (
       <Intro title="Show that the error rate holds">
         <p className="text-soft">
-          Mark a random sample of earlier answers as right or wrong, and citewell can fit its cut to your documents.
-          Answers that you pick yourself guarantee nothing.
+          Mark a random sample of earlier answers as right or wrong, and citewell can fit its threshold to your
+          documents. Answers that you pick yourself guarantee nothing.
         </p>
         {button}
         <Failure error={drawing.error ?? error} />
@@ -48,8 +48,8 @@ export function SampleView() {
       <h1 className="px-1 text-2xl font-semibold tracking-tight">Review a random sample</h1>
       <Stepper key={sample.length} sample={sample} />
       <Notice tone={isDone ? "good" : "plain"}>
-        {setup?.calibrated && `This collection is calibrated for ${percent(setup.max_error)} wrong. `}
-        {isDone ? "All are reviewed. To fit the cut, run: " : "When they are reviewed, run: "}
+        {setup?.calibrated && `This collection is calibrated for at most ${percent(setup.max_error)} wrong. `}
+        {isDone ? "All are reviewed. To fit the threshold, run: " : "When they are reviewed, run: "}
         <code>citewell calibrate --collection &quot;{setup?.collection}&quot;</code>
       </Notice>
       {isDone && <div>{button}</div>}

@@ -50,6 +50,14 @@ class StoreError(CitewellError):
     """The store cannot be opened, read or written."""
 
 
+class OtherEmbedderError(StoreError):
+    """Another embedder indexed the collection. `cause` is the message without its fix."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(f"{cause}. {fix}")
+        self.cause = cause
+
+
 class StoreUnavailableError(StoreError):
     """The database server is out of reach, or busy. The same work may succeed later."""
 
@@ -58,9 +66,9 @@ class ServiceError(CitewellError):
     """A chat model, an embedding server or a web search failed."""
 
     def __str__(self) -> str:
-        # A message may open with a name such as "the site".
+        # A message may open with a service's name, which need not have a capital.
         message = super().__str__()
-        return "T" + message[1:] if message.startswith("the ") else message
+        return message[:1].upper() + message[1:]
 
 
 class TooLongError(ServiceError):

@@ -169,7 +169,7 @@ def test_the_graph_is_written_as_mermaid_and_png(tmp_path):
         (["help", "faq"], 0, "--closed-book"),
         (["--docs", "folder", "ask", "why"], 2, "Flags follow the command"),
         ([NOTICE], 2, "A question goes after a command"),
-        (["ask", NOTICE, "--docs", EXAMPLES, "--max-error", "1%"], 0, "missed the cut: score 0.9"),
+        (["ask", NOTICE, "--docs", EXAMPLES, "--max-error", "1%"], 0, "sure enough for at most 1% wrong"),
     ],
 )
 def test_a_newcomers_mistake_gets_its_fix(arguments, code, said):

@@ -124,7 +124,7 @@ def test_a_file_that_keeps_killing_workers_ends_with_its_reason(workspace):
     tasks.Tasks(workspace).read_file(attempt(1), "default", job.id, 1)
     ended = workspace.uploads.jobs.get(job.id)
     assert (ended.status, ended.report.added) == ("failed", ["fine.txt"])
-    assert "poison.txt: given up, since its worker died" in ended.error
+    assert "poison.txt: Given up, since its worker died" in ended.error
 
 
 @pytest.mark.parametrize("fault", [ZeroDivisionError("by zero"), StoreUnavailableError("The disk is full.")])

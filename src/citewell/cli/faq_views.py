@@ -9,6 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from citewell.cli.console import err, out, say, show_notes
 from citewell.domain import ApprovalReport, FaqEvent, FaqReport, FaqResult, FormPreview, RecheckReport, Skipped
 from citewell.language.words import counted
+from citewell.questionnaires.results import PartlyAnswered
 
 _QUESTION_WIDTH = 90
 _ROWS_NAMED = 8
@@ -93,7 +94,7 @@ def _kind(result: FaqResult) -> str:
         return "answered" if result.checkedAnswer else "kept"
     if result.status == "error":
         return "failed"
-    return "partial" if result.remarks.startswith("Partial.") else "unanswered"
+    return "partial" if isinstance(result, PartlyAnswered) else "unanswered"
 
 
 def _outcome(result: FaqResult) -> str:

@@ -28,13 +28,14 @@ from citewell.domain import (
 )
 from citewell.ingest.intake import OnProgress
 from citewell.language.words import counted
+from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.index import how_to_fill
 
 _COLOURS = {"HIGH": "green", "MEDIUM": "yellow", "LOW": "red", "ok": "green", "note": "yellow", "failed": "red"}
 _REASONS = {
     "not_found": "nothing in the documents answers this",
     "unsupported": "the closest passages do not support an answer",
-    "conflict": "conflict between the two quotes below",
+    "conflict": "conflict between the two quotes",
     "language": "the English models cannot judge this language",
 }
 _LABELS = {
@@ -76,12 +77,12 @@ def show_answer(answer: Answer) -> None:
     why = f"score {answer.score:.2f}" if answer.score is not None else _REASONS.get(answer.reason or "", "")
     if answer.status == "answered" and answer.score is None:
         why = "an approved answer" if answer.basis == "approved" else "every sentence checked against its quotes"
-    if answer.reason == "unsupported" and (scores := re.search(r"score (?!0\.0)[\d.]+, needs [\d.]+", answer.remarks)):
-        why = f"the best draft missed the cut: {scores[0]}"
+    if answer.reason == "unsupported" and answer.max_error < DEFAULT_MAX_ERROR:
+        why = f"no answer is sure enough for at most {percent(answer.max_error)} wrong"
     if answer.basis == "web":
         say(out, ("This answer rests on the web, not on your documents alone.", "yellow"))
     confidence = answer.confidence, f"bold {_COLOURS[answer.confidence]}"
-    say(out, "Confidence: ", confidence, f" ({why.removesuffix(' below')}; {counted(answer.attempts, 'attempt')})")
+    say(out, "Confidence: ", confidence, f" ({why}; {counted(answer.attempts, 'attempt')})")
     if answer.basis != "approved":
         say(out, (promise(answer.max_error, answer.calibrated), "dim"))
     show_notes(out, answer.warnings)

@@ -109,7 +109,7 @@ def with_attachments(body: Outline, attachments: Sequence[tuple[str, Outline]]) 
         shift, first = len(text), len(blocks)
         text += attached.text
         marks += [(shift, {}), *((shift + offset, place) for offset, place in attached.marks)]
-        warnings += [f"{name}: {warning}" for warning in attached.warnings]
+        warnings += [type(warning)(f"{name}: {warning}") for warning in attached.warnings]
         for block in attached.blocks:
             parent = None if block.parent is None else first + block.parent
             start, end, headings = shift + block.start, shift + block.end, (name, *block.headings)

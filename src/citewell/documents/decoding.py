@@ -7,6 +7,7 @@ from typing import NamedTuple
 import chardet
 import webencodings
 
+from citewell.documents.outline import Aside
 from citewell.errors import DocumentError, UsageError
 
 # Unrestricted, chardet takes short Western texts for rare encodings.
@@ -41,7 +42,8 @@ def decoded(data: bytes, named: str | None = None, declared: str | None = None) 
     warnings: tuple[str, ...] = ()
     if not is_unicode and (not own or "\ufffd" in text):
         label = re.sub(r"^cp(?=125|874)", "Windows-", encoding)
-        warnings = (f"read as {label}. If its letters look wrong, save it as UTF-8 or name its encoding (--encoding)",)
+        fix = "If its letters look wrong, save it as UTF-8 or name its encoding (--encoding)"
+        warnings = (Aside(f"read as {label}. {fix}"),)
     return Decoded(re.sub(r"\r\n?", "\n", _TERMINAL_CODE.sub("", text.removeprefix("\ufeff"))), encoding, warnings)
 
 

@@ -33,6 +33,10 @@ _ROWS_TRIED = 100
 _CELL = re.compile(r"(?:\\\||[^|])+")
 
 
+class Aside(str):
+    """A warning that tells how a file was read, and not that some of it is missing."""
+
+
 @dataclass(frozen=True)
 class Block:
     """`start` is past any list marker. `parent` is the index of the lead-in, or of a row's header."""
@@ -64,6 +68,14 @@ class Outline:
         self._sentences: dict[int, list[Span]] = {}
         self._tick_columns: dict[int, set[int]] = {}
         self._edits: dict[int, list[Edit]] = {}
+
+    @property
+    def gaps(self) -> list[str]:
+        return [each for each in self.warnings if not isinstance(each, Aside)]
+
+    @property
+    def asides(self) -> list[str]:
+        return [each for each in self.warnings if isinstance(each, Aside)]
 
     def place(self, offset: int) -> Place:
         headings = self.blocks[self.block_at(offset)].headings

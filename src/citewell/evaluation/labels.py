@@ -86,8 +86,7 @@ def read_labels(path: Path, layout: Overrides) -> tuple[list[Labelled], list[str
     labels = [replace(each, key=SameFigures(each.key.answers)) if type(each.key) is Spans else each for each in labels]
     if not is_keyed:
         form, header = _read_table(path, layout)
-        rows, notes = form.rows, [line for line in form.found if "Skipped" in line or "Not read" in line]
-        notes += form.warnings
+        rows, notes = form.rows, [*form.omissions, *form.warnings]
         notes += [f'The right answers were read from the column "{header}".'] if header else []
         if not any(row.answer for row in rows):
             raise DocumentError(f"{path} has questions but no answers. {_WHERE_KEYS_GO.get(form.format, _IN_A_COLUMN)}")

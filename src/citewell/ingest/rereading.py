@@ -57,8 +57,9 @@ class Rereading:
         try:
             outline = self._readings.shelf.outline_read_before(record)
             file = prepared(record, stored.original, outline or readers.read(format_name, stored.original, encoding))
-            if "ocr" in old.reader.split() and (scans := [each for each in file.outline.warnings if "OCR" in each]):
-                raise DocumentError(scans[0])  # what OCR has read stays, even where OCR is no longer installed
+            # What OCR has read stays, even where OCR is no longer installed.
+            if "ocr" in old.reader.split() and not formats.has_ocr() and file.outline.gaps:
+                raise DocumentError("; ".join(file.outline.gaps))
         except DocumentError as exc:
             warning = f"its text is as an earlier citewell read it, since it cannot be read again: {exc}"
             _log.warning(f"{old.source}: {warning}")

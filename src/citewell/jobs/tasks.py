@@ -16,7 +16,7 @@ from citewell.jobs.workspace import Workspace
 ATTEMPTS = 5
 
 _LONGEST_PAUSE_S = 30
-_DIED = f"given up, since its worker died or lost the database {ATTEMPTS} times. The workers' logs may say why"
+_DIED = f"Given up, since its worker died or lost the database {ATTEMPTS} times. The workers' logs may say why."
 
 _log = logging.getLogger("citewell.jobs")
 
@@ -61,13 +61,11 @@ class Tasks:
     def split_questionnaire(self, context: JobContext, collection: str, job_id: str) -> None:
         workspace = self._workspace.of(collection)
         jobs = workspace.questionnaires.jobs
-        _attempt(context.job, lambda: workspace.filling.split(job_id), lambda why: jobs.end(job_id, _said(why)))
+        _attempt(context.job, lambda: workspace.filling.split(job_id), lambda why: jobs.end(job_id, why))
 
     def answer_rows(self, context: JobContext, collection: str, job_id: str, rows: list[int]) -> None:
         filling = self._workspace.of(collection).filling
-        _attempt(
-            context.job, lambda: filling.answer(job_id, rows), lambda why: filling.give_up(job_id, rows, _said(why))
-        )
+        _attempt(context.job, lambda: filling.answer(job_id, rows), lambda why: filling.give_up(job_id, rows, why))
 
     @contextmanager
     def _readers(self, timeout_s: float) -> Iterator[Readers]:
@@ -104,8 +102,4 @@ def _attempt(job: Job, work: Callable[[], None], give_up: Callable[[str], None])
         _log.exception("Task failed", extra=fields)
         if job.attempts + 1 < ATTEMPTS:
             raise
-        give_up(f"given up, since citewell met a fault of its own {ATTEMPTS} times ({exc!r}). The log has the trace")
-
-
-def _said(reason: str) -> str:
-    return f"It was {reason}." if reason.startswith("given up") else reason
+        give_up(f"Given up, since citewell met a fault of its own {ATTEMPTS} times ({exc!r}). The log has the trace.")

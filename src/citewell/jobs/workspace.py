@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 from citewell.client import EngineClient, open_engine
 from citewell.domain import Answer, Result, Skipped
 from citewell.engine import Engine
-from citewell.errors import NotFoundError, StoreError, UsageError
+from citewell.errors import NotFoundError, OtherEmbedderError, UsageError
 from citewell.jobs.filling import Filling
 from citewell.jobs.questionnaires import Questionnaire, Questionnaires
 from citewell.jobs.readiness import Readiness
@@ -118,8 +118,8 @@ class Workspace:
         for name in (names := self.client.collections()):
             try:
                 self.of(name).engine.shelf.revision()
-            except StoreError as exc:
-                errors.append(str(exc).partition(". Set ")[0])
+            except OtherEmbedderError as exc:
+                errors.append(exc.cause)
         fix = "Give this worker the servers' CITEWELL_EMBEDDER."
         if errors and len(errors) == len(names):
             raise UsageError(f"{errors[0]}. {fix}")

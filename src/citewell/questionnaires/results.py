@@ -17,6 +17,10 @@ _PLACES_NAMED = 2
 _GAPS: dict[str | None, Status] = {"partial": "partial", "conflict": "conflict"}
 
 
+class PartlyAnswered(FaqResult):
+    """A row with only some of its parts supported. The FAQ format has no field that says so."""
+
+
 @dataclass(frozen=True)
 class RowResult:
     """For a row that was kept, `answer` is the earlier run that wrote it, if one did."""
@@ -45,7 +49,7 @@ class RowResult:
         closest = f" See: {'; '.join(dict.fromkeys(map(_place, leads)))}." if leads else ""
         if self.status == "conflict":
             closest = " " + " ".join(f'{_place(lead)}: "{lead.text}"' for lead in leads)
-        return FaqResult(
+        return (PartlyAnswered if self.status == "partial" else FaqResult)(
             faqQuestion=position if self.row.ref is None else self.row.ref,
             Question=self.row.question,
             iterationCount=answer.attempts if answer and self.status != "kept" else 0,

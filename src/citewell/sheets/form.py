@@ -85,7 +85,7 @@ class Row:
 class Form:
     """`found` tells the user how the file was read. `headers` are those of columns that the answers need added.
 
-    `encoding` is None for a workbook and for Unicode.
+    `encoding` is None for a workbook and for Unicode. `omissions` are the lines of `found` on what was not read.
     """
 
     path: Path
@@ -96,3 +96,4 @@ class Form:
     headers: Changes = field(default_factory=dict)
     encoding: str | None = None
     warnings: Sequence[str] = ()
+    omissions: Sequence[str] = ()

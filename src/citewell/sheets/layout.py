@@ -29,6 +29,12 @@ class Layout:
     rows: list[Row] = field(default_factory=list)
     found: list[str] = field(default_factory=list)
     headers: dict[str | None, dict[Cell, str]] = field(default_factory=dict)
+    omissions: list[str] = field(default_factory=list)
+
+    def describe(self, read: str, left_out: str) -> None:
+        self.found.append(read + left_out)
+        if left_out:
+            self.omissions.append(read + left_out)
 
 
 def find_layout(grids: Sequence[Grid], overrides: Overrides) -> Layout:
@@ -97,7 +103,7 @@ def _add_sheet(layout: Layout, grid: Grid, tables: list[Table]) -> bool:
     if not rows or len(skipped.get("answered by a formula", [])) > 4 * len(rows):
         return False
     layout.rows += rows
-    layout.found.append(_described(grid, tables, rows, skipped))
+    layout.describe(*_described(grid, tables, rows, skipped))
     return True
 
 
@@ -180,7 +186,9 @@ def _box_in(grid: Grid, cell: Cell) -> str | None:
     return grid.looks[cell] if is_box else None
 
 
-def _described(grid: Grid, tables: Sequence[Table], rows: Sequence[Row], skipped: dict[str, list[int]]) -> str:
+def _described(
+    grid: Grid, tables: Sequence[Table], rows: Sequence[Row], skipped: dict[str, list[int]]
+) -> tuple[str, str]:
     table = max(tables, key=lambda each: len(each.rows))
     header = grid.rows.get(table.header_row or 0, {})
     added = " (a new column)" * (table.answer == grid.width + 1 and bool(header))
@@ -196,7 +204,7 @@ def _described(grid: Grid, tables: Sequence[Table], rows: Sequence[Row], skipped
         column for column, text in header.items() if role_of(text) == "question" and column not in used | {table.ref}
     ]:
         left += f" Not read: {listed(header, unread)}. To read it instead, give --question-column."
-    return (f'Sheet "{grid.name}": ' if grid.name else "") + f"{'; '.join(parts)}.{left}"
+    return (f'Sheet "{grid.name}": ' if grid.name else "") + f"{'; '.join(parts)}.", left
 
 
 def _rows_named(numbers: Sequence[int]) -> str:

@@ -27,7 +27,9 @@ def read_json(text: str) -> Layout:
         raise DocumentError('no item has a "Question". Write it as [{"faqQuestion": 1, "Question": "What is …?"}]')
     nested = {key for item in items if isinstance(item, dict) for key, value in item.items() if _holds_questions(value)}
     left = f" Not read: the questions inside {', '.join(sorted(nested))}. Move them into the list." if nested else ""
-    return Layout(rows, [f"{counted(len(rows), 'question')} in a JSON list.{left}"])
+    layout = Layout(rows)
+    layout.describe(f"{counted(len(rows), 'question')} in a JSON list.", left)
+    return layout
 
 
 def _holds_questions(value: Any) -> bool:

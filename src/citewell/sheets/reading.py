@@ -50,7 +50,7 @@ def parse_form(path: Path, data: bytes, overrides: Overrides) -> Form:
         raise DocumentError(f"{path} has {len(layout.rows):,} questions, and the limit is {MAX_QUESTIONS:,}. Split it.")
     if cleared := sum(row.was_cleared for row in layout.rows):
         layout.found.append(f"Left blank, since a reviewer deleted the answer: {counted(cleared, 'row')}.")
-    return Form(path, name, data, layout.rows, layout.found, layout.headers, encoding, warnings)
+    return Form(path, name, data, layout.rows, layout.found, layout.headers, encoding, warnings, layout.omissions)
 
 
 def format_of(path: Path, size: Callable[[], int]) -> Format:

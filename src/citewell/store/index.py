@@ -1,6 +1,5 @@
 """Looks up passages and terms in one collection."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,16 +17,13 @@ from citewell.models.runtime import Floats
 from citewell.store.database import Database
 from citewell.store.finder import Scope
 from citewell.store.shelf import current_revision, load_outline
-from citewell.store.tables import collections, contents, documents, passages, terms, unread
+from citewell.store.tables import BEFORE_ASIDE, collections, contents, documents, passages, terms, unread
 from citewell.store.unread import unread_warnings
 
 _CACHED_OUTLINES = 256
 _NAMES_SHOWN = 30
 _WARNINGS_SHOWN = 10
 _CACHED_TERM_LISTS = 64
-
-# It tells how a file was read, and not that some of it is missing.
-_ENCODING_NOTE = re.compile(r"(?:^|; )[^;]*\(--encoding\)[^;]*")
 
 _Terms = TypeVar("_Terms")
 
@@ -145,8 +141,8 @@ class Snapshot:
         if self._connection.scalar(self._documents.limit(1)) is None:
             return [f"The collection '{self._index.collection}' is now empty. {how_to_fill(self._index.collection)}"]
         flawed = self._documents.add_columns(*documents.c["source", "warning"]).where(documents.c.warning.is_not(None))
-        notes = ((row.source, _ENCODING_NOTE.sub("", row.warning)) for row in self._connection.execute(flawed))
-        found = [f"{source}: {note.removeprefix('; ')}" for source, note in notes if note]
+        gaps = ((row.source, row.warning.partition(BEFORE_ASIDE)[0]) for row in self._connection.execute(flawed))
+        found = [f"{source}: {gap}" for source, gap in gaps if gap]
         found += [] if self._chosen else unread_warnings(self._connection, self._index.collection)
         more = len(found) - _WARNINGS_SHOWN
         return found[:_WARNINGS_SHOWN] + [f"{more:,} more files were not read whole. citewell ingest lists them."] * (

@@ -10,7 +10,7 @@ from citewell.documents.passages import Excerpt
 from citewell.models.runtime import Floats
 from citewell.store.database import Database
 from citewell.store.shelf import FileRecord, ReadFile, Shelf, load_outline, renew_revision
-from citewell.store.tables import collections, contents, documents, passages
+from citewell.store.tables import BEFORE_ASIDE, collections, contents, documents, passages
 
 
 class Stored(NamedTuple):
@@ -69,7 +69,8 @@ class Readings:
         with self._database.write() as connection:
             if (row := _as_listed(connection, document, old)) and row.failed_reader != reader:
                 renew_revision(connection, self._collection, self._embedder)
-                warnings = "; ".join(filter(None, [row.warning, warning]))
+                gaps, *asides = (row.warning or "").split(BEFORE_ASIDE)
+                warnings = BEFORE_ASIDE.join(["; ".join(filter(None, [gaps, warning])), *asides])
                 connection.execute(
                     documents.update().filter_by(id=document).values(failed_reader=reader, warning=warnings)
                 )

@@ -12,17 +12,17 @@ import numpy as np
 import sqlalchemy as sa
 
 from citewell.documents.lexicon import Term
-from citewell.documents.outline import Block, Outline
+from citewell.documents.outline import Aside, Block, Outline
 from citewell.documents.passages import Excerpt
 from citewell.domain import DocumentInfo
-from citewell.errors import StoreError
+from citewell.errors import OtherEmbedderError, StoreError
 from citewell.models.runtime import Embed, Floats
 from citewell.store.copying import rename_collection
 from citewell.store.database import Database
 from citewell.store.finder import Entry
 from citewell.store.folders import Folders
 from citewell.store.offsets import follow_reading
-from citewell.store.tables import collections, contents, documents, former, passages, terms
+from citewell.store.tables import BEFORE_ASIDE, collections, contents, documents, former, passages, terms
 from citewell.store.unread import UnreadFiles
 
 _ENTRIES_A_BATCH = 2000
@@ -78,7 +78,7 @@ class Shelf:
                     version=row.hash,
                     passages=row.passages,
                     ingested_at=row.ingested_at,
-                    warnings=[row.warning] if row.warning else [],
+                    warnings=[each for each in (row.warning or "").split(BEFORE_ASIDE) if each],
                 )
                 for row in connection.execute(query.where(self._mine).order_by(documents.c.source))
             ]
@@ -153,7 +153,7 @@ class Shelf:
             content_id=_content_id(connection, file),
             stamp=record.stamp,
             device=record.device,
-            warning="; ".join(file.outline.warnings) or None,
+            warning=BEFORE_ASIDE.join(["; ".join(file.outline.gaps), *file.outline.asides]) or None,
             ingested_at=ingested_at,
         )
         document_id = connection.execute(insert.returning(documents.c.id)).scalar_one()
@@ -266,9 +266,9 @@ def renew_revision(connection: sa.Connection, collection: str, embedder: str) ->
 def _collection_row(connection: sa.Connection, collection: str, embedder: str) -> sa.Row[Any] | None:
     row = connection.execute(sa.select(collections).where(collections.c.name == collection)).first()
     if row and row.embedder != embedder:
-        raise StoreError(
-            f"The collection '{collection}' was indexed with {row.embedder}, but the embedder is now {embedder}. "
-            f'Set CITEWELL_EMBEDDER back, or run: citewell ingest --reindex --collection "{collection}"'
+        raise OtherEmbedderError(
+            f"The collection '{collection}' was indexed with {row.embedder}, but the embedder is now {embedder}",
+            f'Set CITEWELL_EMBEDDER back, or run: citewell ingest --reindex --collection "{collection}"',
         )
     return row
 
@@ -287,9 +287,8 @@ def load_outline(connection: sa.Connection, content_id: int) -> Outline:
         Block(kind, start, end, tuple(headings), parent, numbered)
         for kind, start, end, headings, parent, numbered in structure["blocks"]
     ]
-    # Reader version 1 stores where each page starts, and no marks.
-    pages = [(start, {"page": number}) for number, start in enumerate(structure.get("page_starts", ()), 1)]
-    return Outline(text, blocks, structure.get("marks", pages), structure["markdown"], structure.get("warnings", ()))
+    warnings = [*map(Aside, structure.get("asides", ())), *structure["warnings"]]
+    return Outline(text, blocks, structure["marks"], structure["markdown"], warnings)
 
 
 def _content_id(connection: sa.Connection, file: ReadFile) -> int:
@@ -301,7 +300,8 @@ def _content_id(connection: sa.Connection, file: ReadFile) -> int:
     structure = {
         "blocks": [astuple(block) for block in outline.blocks],
         "marks": outline.marks,
-        "warnings": outline.warnings,
+        "warnings": outline.gaps,
+        "asides": outline.asides,
         "markdown": outline.markdown,
     }
     insert = contents.insert().values(**key, structure=structure, text=outline.text, original=file.original)

@@ -44,6 +44,8 @@ contents = sa.Table(
     sa.UniqueConstraint("hash", "reader", name="uq_contents_hash"),
 )
 
+BEFORE_ASIDE = "\x1f"
+
 documents = sa.Table(
     "documents",
     metadata,
@@ -54,6 +56,7 @@ documents = sa.Table(
     sa.Column("content_id", sa.ForeignKey("contents.id"), nullable=False, index=True),
     sa.Column("stamp", sa.Text, nullable=False),
     sa.Column("device", sa.Text, nullable=False),
+    # What is missing from its text, and then each aside on how it was read, behind BEFORE_ASIDE.
     sa.Column("warning", sa.Text),
     sa.Column("ingested_at", _Moment, nullable=False),
     # A newer reader that could not read it again, so that it keeps the text of an older one.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from citewell.documents.formats import READERS
 from citewell.store.database import Database
 from citewell.store.tables import collections, documents, unread
 
@@ -63,5 +64,6 @@ class UnreadFiles:
 def unread_warnings(connection: sa.Connection, collection: str) -> list[str]:
     """A picture is mostly a photo or a logo, so pictures come last."""
     query = sa.select(unread).where(unread.c.collection == collection, unread.c.reason != NO_TEXT)
-    order = unread.c.reason.startswith("an image"), unread.c.source
-    return [f"{row.source}: {row.reason}" for row in connection.execute(query.order_by(*order))]
+    rows = connection.execute(query.order_by(unread.c.source))
+    pictures = tuple(READERS["image"].suffixes.split())
+    return [f"{row.source}: {row.reason}" for row in sorted(rows, key=lambda row: row.path.lower().endswith(pictures))]

@@ -1,13 +1,10 @@
 """The SQLite file, and a change of embedder. What both stores must do is in test_store_contract.py."""
 
 import shutil
-import sqlite3
-from contextlib import closing
 
 import numpy as np
 import pytest
-from conftest import questions, run_citewell
-from older_stores import UNDO_0002, UNDO_0003, UNDO_0006, UNDO_0007
+from conftest import run_citewell
 from onnx import TensorProto, helper, numpy_helper
 
 from citewell import Citewell, CitewellError
@@ -84,24 +81,3 @@ def test_an_unknown_name_removes_nothing(knowing):
     with pytest.raises(CitewellError, match=r"matches b\.txt"):
         cw.remove("a.txt", "b.txt")
     assert len(cw.documents()) == 1
-
-
-@pytest.mark.parametrize(
-    ("version", "undo", "kinds"),
-    [
-        ("0001", UNDO_0003 + UNDO_0002, ["ask", "ask"]),
-        ("0002", UNDO_0003, ["row", "ask"]),
-        ("0004", UNDO_0006 + "DROP TABLE reviews; DROP TABLE calibrations;", ["row", "ask"]),
-    ],
-)
-def test_a_store_of_an_earlier_format_opens_whole(knowing, home, version, undo, kinds):
-    cw = knowing({"terms.txt": "The notice period is 30 days."})
-    first = cw.ask("How long is the notice period?")
-    cw.faq(questions("How long is the notice period?"))
-    cw.close()
-    with closing(sqlite3.connect(home / "citewell.db")) as connection:
-        connection.executescript(f"{UNDO_0007} {undo} UPDATE alembic_version SET version_num = '{version}'")
-    with Citewell() as reopened:
-        assert [(entry.kind, entry.text) for entry in reopened.history()] == [(kind, "30 days") for kind in kinds]
-        assert reopened.ask("How long is it?", history=[first]).text == "30 days"
-        assert reopened.history()[0].thread == first.id

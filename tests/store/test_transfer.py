@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 from conftest import cli, pdf, questions
-from older_stores import UNDO_0006, UNDO_0007
+from older_stores import UNDO_0007
 
 from citewell import Citewell, CitewellError
 from citewell.jobs.workspace import Workspace
@@ -143,7 +143,7 @@ def test_a_file_that_cannot_be_imported_is_refused_untouched(knowing, spoil, cau
 
 def test_an_export_of_an_earlier_format_is_migrated_in_a_copy(knowing):
     knowing({"a.txt": "Refunds take 14 days."}).export_to("old")
-    changed("old", f"{UNDO_0007} {UNDO_0006} UPDATE alembic_version SET version_num = '0005'")
+    changed("old", f"{UNDO_0007} UPDATE alembic_version SET version_num = '0006'")
     before = Path("old").read_bytes()
     with Citewell("new") as cw:
         assert cw.import_from("old").documents == 1

@@ -12,7 +12,6 @@ def upgrade() -> None:
     op.add_column("history", sa.Column("thread", sa.Text))
     op.add_column("history", sa.Column("lesson", sa.JSON))
     op.create_index("ix_history_thread", "history", ["thread"])
-    op.execute("UPDATE history SET thread = id, kind = CASE WHEN row_key IS NULL THEN 'ask' ELSE 'row' END")
     op.create_table(
         "jobs",
         sa.Column("position", sa.Integer, primary_key=True),

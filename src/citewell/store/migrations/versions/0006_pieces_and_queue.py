@@ -19,8 +19,6 @@ _SORTED_BY_CODE_POINT = {
 def upgrade() -> None:
     op.add_column("job_files", sa.Column("report", sa.JSON))
     op.add_column("job_rows", sa.Column("is_settled", sa.Boolean, nullable=False, server_default=sa.false()))
-    # An unfinished job counts its pieces anew. What it has stored is found again.
-    op.execute("UPDATE jobs SET done = 0 WHERE status IN ('queued', 'running')")
     if op.get_bind().dialect.name == "postgresql":
         _fit_postgresql()
 

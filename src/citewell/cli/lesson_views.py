@@ -86,11 +86,11 @@ def _show_markdown(source: str) -> None:
 
 
 def _show_validation(card: Validation) -> None:
-    for review in card.reviews:
-        faults = [f"not {name}" for name in ("accurate", "complete") if not getattr(review, name)]
+    for judged in card.reviews:
+        faults = [f"not {name}" for name in ("accurate", "complete") if not getattr(judged, name)]
         verdict = (f"✗ {', '.join(faults)}", "yellow") if faults else ("✓ accurate and complete", "green")
-        name = review.part.capitalize() + (", corrected" if review.round > 1 else "")
-        say(out, f"{name}: ", verdict, f". {review.criticism}" if faults else "")
+        name = judged.part.capitalize() + (", corrected" if judged.round > 1 else "")
+        say(out, f"{name}: ", verdict, f". {judged.criticism}" if faults else "")
 
 
 def _show_diff(diff: Diff) -> None:

@@ -38,18 +38,18 @@ class Models(BaseModel):
     data: list[Model]
 
 
-class Part(BaseModel):
+class Content(BaseModel):
     type: str
     text: str = ""
 
 
 class Message(BaseModel):
     role: str
-    content: str | list[Part] | None = None
+    content: str | list[Content] | None = None
 
     @property
     def text(self) -> str:
-        text = self.content if isinstance(self.content, str) else "\n".join(part.text for part in self.content or [])
+        text = self.content if isinstance(self.content, str) else "\n".join(piece.text for piece in self.content or [])
         return well_formed(text)
 
 
@@ -127,7 +127,7 @@ async def chat_completions(body: ChatBody, request: Request, workspace: TheWorks
     turns = [message for message in body.messages if message.role in ("user", "assistant")]
     if not turns or turns[-1].role != "user":
         raise UsageError("The last message is not the user's. End `messages` with the question.")
-    if isinstance(turns[-1].content, list) and any(part.type != "text" for part in turns[-1].content):
+    if isinstance(turns[-1].content, list) and any(piece.type != "text" for piece in turns[-1].content):
         raise UsageError("citewell takes a question as text only. Leave out the attachment, or ingest it first.")
     question = validate(turns[-1].text)
     collection = await run_in_threadpool(_collection, request, workspace, body.model)

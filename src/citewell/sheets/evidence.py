@@ -216,7 +216,7 @@ def _columns(grid: Grid) -> dict[int, list[str]]:
 
 
 def _kind_of(texts: Sequence[str]) -> str | None:
-    """The part of the evidence that most of a column's cells are. Its first may be a header."""
+    """The kind of evidence that most of a column's cells are. Its first may be a header."""
     for kind, form in _FORMS.items():
         fitting = sum(bool(form.search(text)) for text in texts)
         if 2 * fitting > len(texts) - (not form.search(texts[0])):

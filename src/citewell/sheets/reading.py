@@ -89,7 +89,7 @@ def _text_layout(name: Format, data: bytes, text: str, encoding: str | None, ove
 def _workbook_layout(data: bytes, overrides: Overrides) -> Layout:
     grids = read_grids(data)
     ours, pasted = evidence_in(Package(data))
-    gone, names = {part.name: cells_of(part) for part in pasted}, {each.name for each in ours}
+    gone, names = {each.name: cells_of(each) for each in pasted}, {each.name for each in ours}
     layout = find_layout(
         [without_cells(grid, gone.get(grid.name, ())) for grid in grids if grid.name not in names], overrides
     )

@@ -41,7 +41,7 @@ def read_html(data: bytes, reading: Reading) -> Outline:
     for element in root.xpath(_MARGINS):
         if is_of_a_site or not any(map(_states_a_fact, element.iter(*BLOCKS))):
             element.drop_tree()
-    parts = _main_parts(root) if is_of_a_site else [root]
+    parts = _main_elements(root) if is_of_a_site else [root]
     if title.strip() and not any(part.xpath(".//h1") for part in parts):
         composer.heading(1, title)
     keeps = _main_prose(root) if is_of_a_site else lambda _: True
@@ -59,7 +59,7 @@ def _is_of_a_site(root: Element) -> bool:
     return sum(1 for _ in apart) >= _LINKS_OF_A_SITE
 
 
-def _main_parts(root: Element) -> list[Element]:
+def _main_elements(root: Element) -> list[Element]:
     """Each main element, with the articles and the notices that stand outside them."""
     outside = f"[not(ancestor::*[{_MAIN} or self::article])]"
     if not root.xpath(f"//*[{_MAIN}]"):

@@ -241,21 +241,21 @@ def _label(key: str) -> str:
     return " ".join(word if word.isupper() else word.lower() for word in words) + f" ({key})"
 
 
-def _part(record: Value, keys: Sequence[str]) -> Value | None:
+def _member(record: Value, keys: Sequence[str]) -> Value | None:
     by_key = {part.key.lower(): part for part in record.parts} if record.kind == "record" else {}
     return next((by_key[key] for key in keys if key in by_key), None)
 
 
 def _name_of(record: Value) -> str:
-    name = _part(record, _NAMING_KEYS)
+    name = _member(record, _NAMING_KEYS)
     return joined(_shown(name)) if name and 0 < len(name.text) <= _LONGEST_NAME else ""
 
 
 def _title_of(document: Value) -> str:
     """OpenAPI keeps it under "info", and Kubernetes under "metadata"."""
-    return _name_of(document) or _name_of(_part(document, ("info", "metadata")) or document)
+    return _name_of(document) or _name_of(_member(document, ("info", "metadata")) or document)
 
 
 def _answered(record: Value) -> tuple[Value, Value] | None:
-    question, answer = _part(record, _QUESTION_KEYS), _part(record, _ANSWER_KEYS)
+    question, answer = _member(record, _QUESTION_KEYS), _member(record, _ANSWER_KEYS)
     return (question, answer) if question and answer and re.search(r"\s|[^\0-\x7f]", question.text) else None

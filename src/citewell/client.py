@@ -292,7 +292,7 @@ class Citewell:
         on_progress: Callable[[int, int], None] | None = None,
         **layout: Unpack[LayoutHints],
     ) -> "CalibrationReport":
-        """Fit this collection's cut on a labelled file, or else on the reviews and approved answers."""
+        """Fit this collection's threshold on a labelled file, or else on the reviews and approved answers."""
         from citewell.evaluation.evaluator import LabelFile
 
         path = None if questions is None else Path(questions).expanduser()
@@ -300,7 +300,7 @@ class Citewell:
         return self._evaluator.calibrate(file, self._engine.rate(max_error), on_progress or _ignore)
 
     def reset_calibration(self) -> None:
-        """Go back to the default cut, and drop the random sample. The reviews stay."""
+        """Go back to the default threshold, and drop the random sample. The reviews stay."""
         self._evaluator.forget()
 
     def sample(self, size: int = 300) -> list[HistoryEntry]:

@@ -23,7 +23,7 @@ class EmptyCollectionError(CitewellError):
 
 
 class CalibrationError(CitewellError):
-    """The labels do not show that any cut holds the error rate."""
+    """The labels do not show that any threshold holds the error rate."""
 
 
 class OverloadError(CitewellError):

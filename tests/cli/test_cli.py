@@ -53,7 +53,7 @@ def test_i_dont_know_exits_0_and_shows_leads():
     result = cli("ask", "Who won the cup?", "--docs", EXAMPLES)
     assert result.exit_code == 0
     assert "I don't know" in result.stdout
-    assert "leads, not sources" in result.stdout
+    assert "Closest text (not confirmed" in result.stdout
 
 
 @pytest.mark.parametrize(

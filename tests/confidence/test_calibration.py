@@ -1,4 +1,4 @@
-"""The error rate that a user chooses: its cut, the calibration behind it, and the reviews behind that."""
+"""The error rate that a user chooses: its threshold, the calibration behind it, and the reviews behind that."""
 
 import json
 import random
@@ -72,10 +72,12 @@ def test_a_rate_that_is_no_share_is_refused(typed):
     assert (result.exit_code, "between 0 and 1" in result.stderr) == (2, True)
 
 
-def test_the_rate_reaches_ask_and_faq_and_each_answer_says_where_its_cut_is_from(plans, monkeypatch):
-    assert "at most 5% wrong; the cut is the shipped default" in cli("ask", ASKED, "--max-error", "5%").stdout
+def test_the_rate_reaches_ask_and_faq_and_each_answer_says_what_it_promises(plans, monkeypatch):
+    assert "Check the quote: the error rate has not been" in cli("ask", ASKED, "--max-error", "5%").stdout
+    assert "Check the quote" not in (refusal := cli("ask", ASKED, "--max-error", "0.000001").stdout)
+    assert "I don't know" in refusal
     cli("faq", questions(ASKED), "-o", "out.xlsx")
-    assert "default cut for 10% wrong" in cells("out.xlsx", "Evidence and gaps")[-1][6]
+    assert cells("out.xlsx", "Evidence and gaps")[-1][6].endswith("; check the quote")
     strict = json.loads(cli("faq", questions(ASKED), "--max-error", "0.000001", "--json").stdout)["results"][0]
     assert (strict["status"], strict["calibrated"]) == ("no_answer", False)
     monkeypatch.setenv("CITEWELL_MAX_ERROR", "0,2")
@@ -88,12 +90,18 @@ def test_a_cell_has_a_score_and_meets_the_cut(knowing):
     assert cw.ask("What is the extension of Bo Chen?", max_error=1e-6).status == "no_answer"
 
 
+def is_uncalibrated(cw):
+    answer = cw.ask(ASKED, max_error=RATE)
+    return answer.status == "answered" and not answer.calibrated
+
+
 def test_a_calibration_serves_its_own_collection_and_models_until_it_is_reset(plans, write):
     result = cli("calibrate", labels(), "--max-error", RATE, "--json")
     report = json.loads(result.stdout)
     assert (report["labels"], report["guaranteed"], report["wrong_share"]["count"]) == (8, True, 0)
     answer = plans.ask(ASKED, max_error=RATE)
     assert (answer.calibrated, answer.warnings, answer.score >= report["cut"]) == (True, [], True)
+    assert "Calibrated on your documents for at most 40% wrong." in cli("ask", ASKED, "--max-error", RATE).stdout
     assert plans.faq(questions(ASKED), max_error=RATE).results[0].calibrated
     assert "figures flatter" in plans.evaluate(labels(), max_error=RATE).warnings[-1]
 
@@ -101,10 +109,10 @@ def test_a_calibration_serves_its_own_collection_and_models_until_it_is_reset(pl
     assert (unproven.calibrated, "do not show that 5% holds" in unproven.warnings[0]) == (False, True)
     with Citewell(collection="other") as other:
         other.ingest(write(FILES))
-        assert not other.ask(ASKED, max_error=RATE).calibrated
+        assert is_uncalibrated(other)
 
     assert cli("calibrate", "--reset").exit_code == 0
-    assert not plans.ask(ASKED, max_error=RATE).calibrated
+    assert is_uncalibrated(plans)
 
 
 def test_a_change_of_model_voids_it_and_a_writer_gets_its_own(plans, server):
@@ -151,17 +159,17 @@ def test_labels_that_do_not_suffice_say_why_and_change_nothing(plans):
     half_wrong = {question: price if at % 4 else "$99" for at, (question, price) in enumerate(PRICES.items())}
     with pytest.raises(CitewellError, match=r"needs about \d+ like them"):
         plans.calibrate(labels(half_wrong), max_error=RATE)
-    with pytest.raises(CitewellError, match="No cut holds 40%"):
+    with pytest.raises(CitewellError, match="No threshold holds 40%"):
         plans.calibrate(labels(dict.fromkeys(PRICES, "$99")), max_error=RATE)
     Path("same.csv").write_text("Question,Answer\n" + f"{ASKED},$11\n" * 50, "utf-8")
     with pytest.raises(CitewellError, match="there are 1"):
         plans.calibrate("same.csv")
-    assert not plans.ask(ASKED, max_error=RATE).calibrated
+    assert is_uncalibrated(plans)
 
 
 def test_approved_answers_calibrate_without_a_guarantee_and_never_answer_themselves(plans):
     plans.approve(labels(dict.fromkeys(PRICES, "$99")))
-    with pytest.raises(CitewellError, match="No cut holds"):
+    with pytest.raises(CitewellError, match="No threshold holds"):
         plans.calibrate(max_error=RATE)
     plans.approve(labels())
     report = plans.calibrate(max_error=RATE)

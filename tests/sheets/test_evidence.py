@@ -156,6 +156,24 @@ def test_nor_a_pivot_tables_copy_of_it(examples, draft):
     assert sent(examples, with_part(draft, "xl/pivotCache/a.xml", "pivotCacheDefinition", cache)) == ["Form"]
 
 
+@pytest.mark.parametrize("kept", [range(1, 11), (1, 5, 7, 10)])
+def test_nor_the_evidence_as_the_first_release_worded_it(examples, draft, kept):
+    with edited(draft) as book:
+        sheet = book[EVIDENCE]
+        sheet.title, sheet["J1"], sheet["G2"] = "Notes", "Leads", "HIGH (0.93); default cut for 10% wrong"
+        for column in {*range(1, 11)} - {*kept}:
+            for row in range(1, 4):
+                sheet.cell(row, column).value = None
+    assert sent(examples, draft) == ["Form"]
+
+
+def test_a_csv_of_the_first_release_loses_its_columns_too(examples):
+    examples.faq(saved("form.csv", f"Question,Answer\n{NOTICE},\n{UNKNOWN},\n"), "draft.csv")
+    saved("draft.csv", Path("draft.csv").read_bytes().replace(b"citewell closest text", b"citewell leads"))
+    examples.faq("draft.csv", "customer.csv", evidence=False)
+    assert Path("customer.csv").read_text("utf-8-sig") == f"Question,Answer\n{NOTICE},30 days\n{UNKNOWN},\n"
+
+
 def test_a_deleted_answer_is_known_from_a_renamed_sheet(examples, draft):
     with edited(draft) as book:
         book["Form"]["B2"] = None

@@ -27,7 +27,8 @@ def progress(*, quiet: bool) -> Iterator[Callable[[int, int], None]]:
 
 
 def show_evaluation(report: EvalReport) -> None:
-    say(out, f"{counted(report.questions, 'question')}. {views.promise(report.max_error, report.calibrated)}\n")
+    threshold = f"the {'calibrated' if report.calibrated else 'default'} threshold"
+    say(out, f"{counted(report.questions, 'question')}, at {threshold} for {percent(report.max_error)} wrong.\n")
     table = Table(Column("Kind", overflow="fold"), "Wrong share", "Coverage", box=None, pad_edge=False)
     table.add_row("all", str(report.wrong_share), str(report.coverage), style="bold")
     for kind, tally in report.by_kind.items():
@@ -42,7 +43,7 @@ def show_evaluation(report: EvalReport) -> None:
     if report.calibration_error is not None:
         say(out, f"The score's expected calibration error is {report.calibration_error:.3f}.")
     for cause, count in report.misses.items():
-        say(out, (f"Lost by {cause}: {count}", "bold"), (f" ({CAUSES[cause]})", "dim"))
+        say(out, (f"Lost by {CAUSES[cause].name}: {count}", "bold"), (f" ({CAUSES[cause].meaning})", "dim"))
     wrong = sorted((each for each in report.results if each.outcome == "wrong"), key=lambda each: -(each.score or 0))
     for each in wrong[:_WRONG_SHOWN]:
         given, expected = (
@@ -86,7 +87,7 @@ def review_sample(citewell: Citewell, waiting: Sequence[HistoryEntry], *, as_jso
             reply, correction = "q", ""
         if reply == "q":
             say(err, "\nYour reviews are saved. Carry on with the same command, or under Review in citewell serve.")
-            say(err, "To fit the cut on those so far, run it without --sample.")
+            say(err, "To fit the threshold on those so far, run it without --sample.")
             return False
         if reply != "s":
             citewell.review(entry.id, reply == "y", correction)

@@ -69,7 +69,9 @@ def calibrate(
         int | None,
         typer.Option(metavar="N", min=1, help="Draw so many earlier questions at random, and review them first."),
     ] = None,
-    reset: Annotated[bool, typer.Option("--reset", help="Go back to the default cut, and drop the sample.")] = False,
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Go back to the default threshold, and drop the sample.")
+    ] = False,
     limit: Limit = None,
     as_rows: AsRows = False,
     sheet: Sheets = None,
@@ -85,7 +87,7 @@ def calibrate(
     as_json: AsJson = False,
     quiet: Quiet = False,
 ) -> None:
-    """Fit the cut to a collection, so that --max-error is shown to hold on its documents."""
+    """Fit the threshold to a collection, so that --max-error is shown to hold on its documents."""
     layout = layout_hints(sheet, header_row, question_column, answer_column, None, encoding)
     with reporting():
         from citewell.cli import eval_views
@@ -97,7 +99,7 @@ def calibrate(
     with opened(home, collection, docs, quiet, model=model, validator=validator, max_error=max_error) as citewell:
         if reset:
             citewell.reset_calibration()
-            done = f"The collection '{citewell.collection}' now uses the default cut."
+            done = f"The collection '{citewell.collection}' now uses the default threshold."
             return show_json({"collection": citewell.collection, "calibrated": False}) if as_json else say(err, done)
         if sample and not eval_views.review_sample(citewell, citewell.sample(sample), as_json=as_json):
             return None

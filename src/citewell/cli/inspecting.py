@@ -31,7 +31,7 @@ def history(
     home: Home = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show every question with its rewrites, gate decisions and outcome, in all collections or in one."""
+    """Show every question with its rewrites, checks and outcome, in all collections or in one."""
     with opened(home, collection) as citewell:
         from citewell.cli import views
 

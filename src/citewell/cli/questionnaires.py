@@ -66,7 +66,7 @@ def faq(
     layout = layout_hints(sheet, header_row, question_column, answer_column, notes_column, encoding)
     if closed_book and max_error:
         with reporting():
-            raise UsageError("A closed book's answers have no score to cut. Leave out --max-error or --closed-book.")
+            raise UsageError("A closed book's answers have no threshold. Leave out --max-error or --closed-book.")
     if dry_run or docs:  # a file that cannot be read is refused before a long ingest
         with opened(home, None) as citewell:
             from citewell.cli import faq_views

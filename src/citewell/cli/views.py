@@ -28,13 +28,14 @@ from citewell.domain import (
 )
 from citewell.ingest.intake import OnProgress
 from citewell.language.words import counted
+from citewell.promise import promise_of
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.index import how_to_fill
 
 _COLOURS = {"HIGH": "green", "MEDIUM": "yellow", "LOW": "red", "ok": "green", "note": "yellow", "failed": "red"}
 _REASONS = {
     "not_found": "nothing in the documents answers this",
-    "unsupported": "the closest passages do not support an answer",
+    "unsupported": "the closest text does not support an answer",
     "conflict": "conflict between the two quotes",
     "language": "the English models cannot judge this language",
 }
@@ -43,18 +44,13 @@ _LABELS = {
     "contradicted": ("✗ contradicted", "red"),
     "not_found": ("? not found", "yellow"),
 }
-_LEAD_CHARACTERS = 320
+_OPENING_CHARACTERS = 320
 _SKIPPED_SHOWN = 50
 
 
 def narrate(step: Step, console: Console = err) -> None:
     cost = f" ({step.input_tokens:,} + {step.output_tokens:,} tokens, {step.ms / 1000:.1f} s)" if step.calls else ""
     say(console, (f"  {step.name:<11}", "cyan"), (step.detail + cost, "dim"))
-
-
-def promise(max_error: float, is_calibrated: bool) -> str:
-    origin = "calibrated on this collection" if is_calibrated else "the shipped default, which promises nothing here"
-    return f"Asked for at most {percent(max_error)} wrong; the cut is {origin}."
 
 
 def show_evidence(answer: Answer) -> None:
@@ -68,7 +64,7 @@ def show_evidence(answer: Answer) -> None:
     if answer.leads:
         is_conflict = answer.reason == "conflict"
         if not is_conflict:
-            say(out, ("Closest passages (leads, not sources):", "dim"))
+            say(out, ("Closest text (not confirmed as an answer):", "dim"))
         show_passages(answer.leads, whole=is_conflict)
 
 
@@ -83,8 +79,8 @@ def show_answer(answer: Answer) -> None:
         say(out, ("This answer rests on the web, not on your documents alone.", "yellow"))
     confidence = answer.confidence, f"bold {_COLOURS[answer.confidence]}"
     say(out, "Confidence: ", confidence, f" ({why}; {counted(answer.attempts, 'attempt')})")
-    if answer.basis != "approved":
-        say(out, (promise(answer.max_error, answer.calibrated), "dim"))
+    if promise := promise_of(answer):
+        say(out, (promise, "dim"))
     show_notes(out, answer.warnings)
 
 
@@ -109,7 +105,7 @@ def show_passages(passages: Sequence[Passage], *, whole: bool = True) -> None:
 
 
 def opening_of(content: str) -> str:
-    return content if len(content) <= _LEAD_CHARACTERS else content[:_LEAD_CHARACTERS].rsplit(" ", 1)[0] + " …"
+    return content if len(content) <= _OPENING_CHARACTERS else content[:_OPENING_CHARACTERS].rsplit(" ", 1)[0] + " …"
 
 
 def show_citations(citations: Sequence[Citation], answering: str, *, ranked: bool = True) -> None:

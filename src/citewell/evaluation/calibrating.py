@@ -1,4 +1,4 @@
-"""Fits a collection's cut on trials, or says why they do not suffice."""
+"""Fits a collection's threshold on trials, or says why they do not suffice."""
 
 from collections.abc import Sequence
 
@@ -46,8 +46,8 @@ def calibrated(
     warnings = []
     if not reviewed.is_random:
         warnings.append(
-            "These reviews were not drawn at random, so they guarantee nothing, and can only make the default cut "
-            f"stricter. For a guarantee, review a random sample: {_DRAW}"
+            "These reviews were not drawn at random, so they guarantee nothing, and can only make the default "
+            f"threshold stricter. For a guarantee, review a random sample: {_DRAW}"
         )
     if max_error != DEFAULT_MAX_ERROR:
         usual = cut_from(calibration, DEFAULT_MAX_ERROR)
@@ -81,6 +81,6 @@ def _why_not(calibration: Calibration, max_error: float) -> str:
     if needed := calibration.labels_needed(max_error):
         return f"Too few labels for {rate}: there are {count}, and it needs about {needed:,} like them.{instead}"
     return (
-        f"No cut holds {rate} on these {count} questions, and more like them would not change that. "
+        f"No threshold holds {rate} on these {count} questions, and more like them would not change that. "
         f"See the misses with citewell eval.{instead}"
     )

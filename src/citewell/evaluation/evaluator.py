@@ -65,7 +65,7 @@ class Evaluator:
         report = measure(trials := examiner.examine(labels, cut, on_progress), cut, self.collection)
         report.warnings.extend(notes + _other_figures_in(trials))
         if cut.calibration and report.curve and _is_same_set(cut, report):
-            report.warnings.append("The cut seems to be fitted on these very questions, so the figures flatter it.")
+            report.warnings.append("The threshold seems fitted on these very questions, so the figures flatter it.")
         if page:
             report.warnings.extend(write_report(report, file.path, self.collection, page))
         return report.model_copy(update={"report": page})

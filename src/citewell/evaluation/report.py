@@ -3,6 +3,7 @@
 import math
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 
@@ -11,11 +12,17 @@ from citewell.errors import UsageError
 from citewell.evaluation.results import EvalReport
 from citewell.outputs import check_output, write_output
 
+
+class Loss(NamedTuple):
+    name: str
+    meaning: str
+
+
 CAUSES = {
-    "retrieval": "the search did not bring the evidence among the passages read",
-    "reading": "the evidence was read, but no draft was right",
-    "gate": "a check refused a right draft, or passed a wrong one",
-    "unknown": "retrieval or reading; the label names no evidence, or its words are in no document",
+    "retrieval": Loss("retrieval", "the search did not bring the evidence among the passages read"),
+    "reading": Loss("reading", "the evidence was read, but no draft was right"),
+    "gate": Loss("the checks", "a check refused a right draft, or passed a wrong one"),
+    "unknown": Loss("unknown", "retrieval or reading; the label names no evidence, or its words are in no document"),
 }
 
 

@@ -92,7 +92,7 @@ class EvalReport(Tally):
 
 
 class CalibrationReport(Result):
-    """The shares are those of the labels themselves, at the `cut`."""
+    """The shares are those of the labels themselves, at the threshold `cut`."""
 
     collection: str
     max_error: float

@@ -78,7 +78,7 @@ class RowResult:
             confidence=_confidence(answer) if answer and self.text else "",
             remarks=self.remarks,
             quotes="\n".join(quotes),
-            leads="\n".join(_quoted(lead.text, lead) for lead in (answer.leads if answer else [])),
+            closest_text="\n".join(_quoted(lead.text, lead) for lead in (answer.leads if answer else [])),
         )
 
 
@@ -107,8 +107,8 @@ def kept_result(row: Row, written: Answer | None) -> RowResult:
 
 def _confidence(answer: Answer) -> str:
     score = "" if answer.score is None else f" ({answer.score:.2f})"
-    cut = f"; {'calibrated' if answer.calibrated else 'default'} cut for {percent(answer.max_error)} wrong"
-    return answer.confidence + score + (cut if answer.basis in ("documents", "web") else "")
+    promise = f"calibrated for at most {percent(answer.max_error)} wrong" if answer.calibrated else "check the quote"
+    return answer.confidence + score + (f"; {promise}" if answer.basis in ("documents", "web") else "")
 
 
 def _misfit(row: Row) -> str:

@@ -3,8 +3,8 @@
 import re
 from itertools import groupby
 
-from citewell.confidence.thresholds import percent
 from citewell.domain import Answer, Citation, Passage, whereabouts
+from citewell.promise import promise_of
 
 # All that could make a link, an image, HTML, code, emphasis, a heading or a formula.
 _MARKUP = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>]|^(?=[-=]+$).|\$(?=.*\$)", re.MULTILINE)
@@ -24,10 +24,8 @@ def as_markdown(answer: Answer) -> str:
     # The remarks on a refusal may repeat the draft that failed.
     notes += [answer.remarks] * (answer.basis == "approved") + answer.warnings
     score = "" if answer.score is None else f", score {answer.score:.2f}"
-    origin = "calibrated on this collection" if answer.calibrated else "by a cut that promises nothing here"
-    promise = "" if answer.basis == "approved" else f" Asked for at most {percent(answer.max_error)} wrong, {origin}."
-    footer = f"*Confidence: {answer.confidence}{score}.{promise} Answer {answer.id}*"
-    return "\n\n".join([*blocks, *map(_plain, filter(None, notes)), footer])
+    footer = " ".join(filter(None, [f"Confidence: {answer.confidence}{score}.", promise_of(answer)]))
+    return "\n\n".join([*blocks, *map(_plain, filter(None, notes)), f"*{footer} Answer {answer.id}*"])
 
 
 def answer_id_in(message: str) -> str | None:

@@ -26,12 +26,16 @@ class Entry(NamedTuple):
     confidence: str
     remarks: str
     quotes: str
-    leads: str
+    closest_text: str
 
 
-HEADERS = [name.capitalize() for name in Entry._fields]
+HEADERS = [name.replace("_", " ").capitalize() for name in Entry._fields]
 # A CSV file has no second sheet, so these are added as columns.
-COLUMNS = {name: f"citewell {name}" for name in ("status", "confidence", "remarks", "quotes", "leads")}
+COLUMNS = {
+    name: f"citewell {name.replace('_', ' ')}" for name in ("status", "confidence", "remarks", "quotes", "closest_text")
+}
+# The first release's titles. Its drafts are still to be cleaned for the customer.
+_RETITLED = {"Leads": "Closest text", "citewell leads": COLUMNS["closest_text"]}
 
 # A quote as the evidence gives it: in quotation marks, then a dash and the name of a file or the address of a page.
 QUOTE = re.compile(
@@ -46,7 +50,7 @@ _FORMS_OWN = "question", "answer", "verdict"
 _FORMS = {
     "quotes": QUOTE,
     "status": re.compile(rf"\A(?:{'|'.join(get_args(Status))})\Z"),
-    "confidence": re.compile(r"\A(?:HIGH|MEDIUM|LOW)(?: \([\d.]+\))?(?:; \w+ cut for .+)?\Z"),
+    "confidence": re.compile(r"\A(?:HIGH|MEDIUM|LOW)(?: \([\d.]+\))?(?:; (?:check the quote|\w+ (?:cut )?for .+))?\Z"),
     "remarks": re.compile(
         r"\(score [\d.]+, needs|\AApproved on [\d-]+, as the answer to|\APartial\. Supported: "
         r'|Choose for yourself\. Found: |\AThe answer has letters .*\. Found: |Left for a person: "'
@@ -67,9 +71,11 @@ def _is_evidence(grid: Grid, others: Sequence[Grid]) -> bool:
     if _pasted_table(grid):
         return False
     header = max(
-        ({*cells.values()} for cells in grid.rows.values()), key=lambda row: len(row & {*HEADERS}), default={""}
+        ({*map(_title, cells.values())} for cells in grid.rows.values()),
+        key=lambda row: len(row & {*HEADERS}),
+        default={""},
     )
-    ours, names_quotes = header & {*HEADERS}, bool(header & {"Quotes", "Leads"})
+    ours, names_quotes = header & {*HEADERS}, bool(header & {"Quotes", "Closest text"})
     if names_quotes and len(ours) >= len(HEADERS) - 1:
         return True
     columns = _columns(grid).values()
@@ -112,7 +118,7 @@ def _pasted_table(grid: Grid) -> set[Cell]:
     columns: dict[str, int] = {}
     for number, cells in grid.rows.items() if not (grid.name or "").startswith(SHEET) else ():
         for start in (at - HEADERS.index("Quotes") for at, text in cells.items() if text == "Quotes"):
-            found = {name: at for at, name in enumerate(HEADERS, start) if cells.get(at) == name}
+            found = {name: at for at, name in enumerate(HEADERS, start) if _title(cells.get(at, "")) == name}
             if {"Question", "Status"} <= {*found}:
                 columns, pending = found, []
         pending.append(number)
@@ -182,7 +188,7 @@ def evidence_columns(lines: Sequence[Sequence[str]]) -> dict[int, str]:
 
 def _evidence_columns(grid: Grid, width: int) -> dict[int, str]:
     titles, columns = {title: name for name, title in COLUMNS.items()}, _columns(grid)
-    ours = {at: titles[text] for at, texts in columns.items() for text in texts if text in titles}
+    ours = {at: titles[text] for at, texts in columns.items() for text in map(_title, texts) if text in titles}
     if len(ours) == len(COLUMNS):
         return ours
     others = [at for at, texts in columns.items() if at not in ours and role_of(texts[0]) not in _FORMS_OWN]
@@ -205,6 +211,10 @@ def _evidence_columns(grid: Grid, width: int) -> dict[int, str]:
         full = [at for at in others if at not in ours and len(columns[at]) == len(columns[status])]
         ours |= {at: "remarks" for at in full if any(map(_FORMS["remarks"].search, columns[at]))}
     return ours
+
+
+def _title(text: str) -> str:
+    return _RETITLED.get(text, text)
 
 
 def _columns(grid: Grid) -> dict[int, list[str]]:

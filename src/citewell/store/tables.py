@@ -219,7 +219,7 @@ reviews = sa.Table(
     sa.Column("drawn", sa.Integer),
 )
 
-# The labels are kept and not a cut, so that they serve any error rate. They hold no text.
+# The labels are kept and not a threshold, so that they serve any error rate. They hold no text.
 calibrations = sa.Table(
     "calibrations",
     metadata,
@@ -228,6 +228,6 @@ calibrations = sa.Table(
     sa.Column("setup", sa.Text, primary_key=True),
     sa.Column("fitted_at", _Moment, nullable=False),
     sa.Column("is_random", sa.Boolean, nullable=False),
-    # For each question, the score of each answer that some cut would give, and whether it is right.
+    # For each question, the score of each answer that some threshold would give, and whether it is right.
     sa.Column("ladders", sa.JSON, nullable=False),
 )

@@ -1,4 +1,4 @@
-"""Reviews of answers, and the labels that a collection's cut is fitted on."""
+"""Reviews of answers, and the labels that a collection's threshold is fitted on."""
 
 import sqlalchemy as sa
 from alembic import op

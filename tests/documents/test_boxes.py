@@ -98,7 +98,8 @@ def test_only_the_ticked_option_is_given(knowing, form):
     text = cw.ask("What is the payment method?").text
     assert "Bank transfer" in text
     assert "Card" not in text.replace("[ ] Card", "")
-    assert not cw.verify("The payment method is card.").supported
+    (claim,) = cw.verify("The payment method is card.").claims
+    assert claim.label == ("not_found" if "\n" in form else "contradicted")
 
 
 def test_a_checklist_of_steps_is_given_with_its_boxes(knowing):

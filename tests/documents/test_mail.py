@@ -343,19 +343,25 @@ def test_mail_within_mail_has_a_limit():
 
 
 @pytest.mark.parametrize(
-    ("kind", "reply"),
+    ("kind", "reply", "reason"),
     [
-        ("text/plain", "> The offsite is in Rome.\nNo, we chose Lyon."),
-        ("text/plain", "The offsite is in Lyon.\n\n> The offsite is in Rome."),
-        ("text/html", '<p>The offsite is in Lyon.</p><blockquote type="cite">The offsite is in Rome.</blockquote>'),
+        ("text/plain", "> The offsite is in Rome.\nNo, we chose Lyon.", "not_found"),
+        ("text/plain", "The offsite is in Lyon.\n\n> The offsite is in Rome.", "conflict"),
+        (
+            "text/html",
+            '<p>The offsite is in Lyon.</p><blockquote type="cite">The offsite is in Rome.</blockquote>',
+            "conflict",
+        ),
     ],
 )
-def test_what_a_reply_quotes_is_not_its_own(knowing, kind, reply):
+def test_what_a_reply_quotes_is_not_its_own(knowing, kind, reply, reason):
     content = b"Subject: Re\n" + part(kind, reply)
     assert [place_of("eml", content, city)["section"] for city in ("Rome", "Lyon")] == ["Re > Earlier message", "Re"]
-    assert "Rome" not in knowing({"reply.eml": content}).ask("Where is the offsite?").text
+    answer = knowing({"reply.eml": content}).ask("Where is the offsite?")
+    assert (answer.status, answer.reason, answer.leads[0].source) == ("no_answer", reason, "reply.eml")
 
 
 def test_a_quoted_amount_is_not_given_under_a_reply_with_another(knowing):
     cw = knowing({"reply.eml": "Subject: Re\n\nWe only have $3,000.\n\n> The budget is $5,000."})
-    assert "$5,000" not in cw.ask("What is the budget?").text
+    answer = cw.ask("What is the budget?")
+    assert (answer.status, answer.leads[0].place.section) == ("no_answer", "Re > Earlier message")

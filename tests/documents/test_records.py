@@ -189,9 +189,11 @@ def test_a_false_or_null_value_is_never_a_yes(knowing):
     settings = "security:\n  mfaRequired: true\n  penetration_testing: false\n  bugBounty: null\n"
     settings += "  encryptionAtRest: no\n  backups:\n    enabled: false\n    retentionDays: 35\n"
     cw = knowing({"plans.json": PLANS, "security.yaml": settings})
-    denied = "Do you do penetration testing?", "Is there a bug bounty?", "Is there encryption at rest?"
-    for question in *denied, "Do you have backups?", "Does the Starter plan have SSO?":
-        assert not cw.ask(question).text.startswith("Yes"), question
+    denied = "Do you do penetration testing?", "Is there encryption at rest?", "Does the Starter plan have SSO?"
+    assert [cw.ask(question).yes_no for question in denied] == ["no"] * 3
+    for question, closest in ("Is there a bug bounty?", "bugBounty"), ("Do you have backups?", "enabled | false"):
+        answer = cw.ask(question)
+        assert (answer.status, closest in answer.leads[0].text) == ("no_answer", True)
     assert cw.ask("Is MFA required?").text.startswith("Yes")
 
 

@@ -194,3 +194,9 @@ def test_a_doubtful_label_is_pointed_out(examples):
     Path("loose.jsonl").write_text(json.dumps({"question": NOTICE, "answers": ["60 days"]}))
     assert "1 answer with another figure" in examples.evaluate("loose.jsonl").warnings[-1]
     assert examples.evaluate(saved("odd.csv", f"Question,Answer\n{NOTICE},720 hours\n")).misses == {"unknown": 1}
+
+
+def test_rows_that_were_not_taken_for_questions_are_named(tmp_path):
+    (path := tmp_path / "labels.json").write_text('[{"Question": "Why?", "Answer": "So.", "more": ["How?"]}]')
+    (note,) = read_labels(path, Overrides())[1]
+    assert "the questions inside more" in note

@@ -180,3 +180,11 @@ def test_collections_are_separate(knowing):
         assert other.documents() == []
         with pytest.raises(CitewellError, match=r"is empty.*citewell ingest"):
             other.ask("How long do refunds take?")
+
+
+def test_a_refusal_warns_of_what_is_missing_and_not_of_an_encoding(knowing):
+    text = "The office is in Düsseldorf, on the Königsallee, next to the café.".encode("cp1252")
+    cw = knowing({"a.txt": text, "a.png": "x", "z.pdf": "?"})
+    knowing({"b.txt": text})  # a copy takes the stored reading
+    assert [each.warnings[0][:8] for each in cw.documents()] == ["read as "] * 2
+    assert [each.partition(":")[0] for each in cw.ask("Who won the cup?").warnings] == ["z.pdf", "a.png"]

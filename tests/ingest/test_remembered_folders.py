@@ -291,7 +291,8 @@ def test_a_named_encoding_is_applied_to_stored_files_and_remembered(either_store
     for file in Path("docs").iterdir():
         os.utime(file, (1e9, 1e9))
     cw.ingest()
-    assert "Düsseldorf" not in cw.search("office")[0].text
+    misread = cw.search("office")[0].text
+    assert (misread.startswith("The office is in D"), "Düsseldorf" in misread) == (True, False)
     assert cli("ingest", "--encoding", "klingon").exit_code == 2
     report = json.loads(cli("ingest", "--encoding", "IBM850", "--json").stdout)
     assert (report["updated"], report["unchanged"], "cp850" in report["warnings"][0]) == (

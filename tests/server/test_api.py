@@ -79,7 +79,8 @@ def test_verify_and_search(api):
 def test_a_clients_text_is_never_read_as_a_path_or_fetched(served, api, tmp_path, server):
     (secret := tmp_path / "secret.txt").write_text("The vault code is 4711.")
     for name in str(secret), secret.as_uri(), f"{server.url}/page":
-        assert not api.post("verify", json={"text": "The vault code is 4711.", "context": [name]}).json()["supported"]
+        verdict = api.post("verify", json={"text": "The vault code is 4711.", "context": [name]}).json()
+        assert [claim["label"] for claim in verdict["claims"]] == ["not_found"]
         assert api.post("documents", json={"files": [name]}).status_code == 422
         assert api.post("documents", data={"files": name}).status_code == 422
     assert api.delete(f"documents/{EXAMPLES / 'plans.md'}").status_code == api.delete("documents/*").status_code == 404

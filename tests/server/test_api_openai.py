@@ -74,7 +74,8 @@ def test_a_named_collection_is_served_alone(home, write, way):
         assert refusals == [refusals[0]] * 4
         assert refusals[0]["message"].endswith(f"Name a collection: {own}.")
         follow_up = reply(served, said("Hello", as_markdown(answer), "Why?"), own)
-        assert "notice" not in follow_up.citewell["interpreted_as"]
+        restated = follow_up.citewell["interpreted_as"]
+        assert ("Hello" in restated, "notice" in restated) == (True, False)
         job, version = f"questionnaires/{form.id}", answer.claims[0].citations[0].version
         for request, body in {
             f"GET history/{answer.id}": None,

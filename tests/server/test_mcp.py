@@ -29,7 +29,8 @@ def test_an_assistant_asks_searches_and_verifies(home):
             assert (await result("verify", text="The notice period is 30 days."))["supported"]
             # A context is text, even where it spells a file's path.
             path = str(EXAMPLES / "handbook.md")
-            assert not (await result("verify", text="The notice period is 30 days.", context=path))["supported"]
+            verdict = await result("verify", text="The notice period is 30 days.", context=path)
+            assert [claim["label"] for claim in verdict["claims"]] == ["not_found"]
 
             failed = await client.call_tool("ask", {"question": "Why?", "sources": "none.md"})
             assert failed.is_error

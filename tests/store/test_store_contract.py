@@ -169,7 +169,8 @@ def test_removing_keeps_the_historys_quotes_and_purging_wipes_them(knowing):
     assert cw.remove("a.txt") == ["a.txt"]
     assert cw.history()[0].claims[0].citations[0].quote == "Refunds take 14 days."
     cw.remove("a.txt", purge=True)
-    assert "14 days" not in cw.history()[0].model_dump_json()
+    (entry,) = cw.history()
+    assert (entry.text, "14 days" in entry.model_dump_json()) == ("[purged]", False)
 
 
 def test_a_questionnaire_is_filled_approved_reused_and_rechecked(knowing):

@@ -11,7 +11,7 @@ from accuracy import summary
 from sets import REPORTED, argument_parser, indexed, load_set
 
 from citewell import Citewell
-from citewell.confidence.thresholds import Cut
+from citewell.confidence.thresholds import Threshold
 from citewell.retrieval import search
 
 QUESTIONS = 200
@@ -31,10 +31,10 @@ def switches() -> dict[str, list]:
         "no rewriting": [patch.dict("os.environ", CITEWELL_MAX_ATTEMPTS="1")],
         "no gate 1": [patch("citewell.ask.searching.relevant", lambda _, hits, __: [*hits])],
         "no gate 2": [
-            patch.object(Cut, "needed", lambda *_: 0),
-            patch("citewell.ask.gate.is_worth_checking", lambda *_: True),
-            patch("citewell.ask.gate.MAX_CHECKED", 1),
-            patch("citewell.ask.gate.disagree", lambda *_: False),
+            patch.object(Threshold, "needed", lambda *_: 0),
+            patch("citewell.ask.check.is_worth_checking", lambda *_: True),
+            patch("citewell.ask.check.MAX_CHECKED", 1),
+            patch("citewell.ask.check.disagree", lambda *_: False),
         ],
     }
 

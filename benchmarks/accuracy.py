@@ -12,7 +12,7 @@ from sets import REPORTED, argument_parser, indexed, load_set
 
 from citewell import Answer, Citewell
 from citewell.confidence.calibration import Rung
-from citewell.confidence.thresholds import Cut
+from citewell.confidence.thresholds import Threshold
 from citewell.evaluation.labels import labelled_item
 from citewell.evaluation.measures import calibration_error, measure, reliability
 from citewell.evaluation.results import share_of
@@ -40,11 +40,11 @@ def report_kinds(results: Results) -> None:
 
 def examined(citewell: Citewell, rows: list[dict], *, as_rows: bool = False) -> list[Trial]:
     labels = [replace(labelled_item(number, row), is_row=as_rows) for number, row in enumerate(rows)]
-    return citewell._evaluator.examiner().examine(labels, Cut(), lambda *_: None)
+    return citewell._evaluator.examiner().examine(labels, Threshold(), lambda *_: None)
 
 
 def report_curve(trials: list[Trial]) -> None:
-    report = measure(trials, Cut(), "")
+    report = measure(trials, Threshold(), "")
     for rate in 0.05, 0.1, 0.2:
         best = max(
             (point for point in report.curve if point.wrong_share <= rate), key=lambda p: p.coverage, default=None

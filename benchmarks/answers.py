@@ -24,6 +24,8 @@ def compare(cases: list[Case], before: dict[str, Reply], replies: dict[str, Repl
     changed = [case for case in cases if before[case.id] != replies[case.id]]
     print(f"{'  before':20} {figures(cases, before)}; {len(changed)} replies differ")
     for case in changed if is_listed else ():
+        if before[case.id].shown["text"] == replies[case.id].shown["text"]:
+            continue
         print(f"    {case.id}: {case.question[:200]}" + " (arguable)" * (case.answerable is None))
         for mark, shown in before[case.id], replies[case.id]:
             print(f"      {mark:8} {shown['score']} {shown.get('reason') or ''} {shown['text'][:300]!r}")

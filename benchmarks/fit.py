@@ -20,7 +20,7 @@ from sets import FITTED, argument_parser, indexed, load_set
 
 from citewell.answerers.signals import model_signals, wording_signals
 from citewell.ask.extracts import review_extracts
-from citewell.ask.gate import MAX_CHECKED
+from citewell.ask.check import MAX_CHECKED
 from citewell.ask.review import Review
 from citewell.settings import DEFAULT_MAX_ERROR
 

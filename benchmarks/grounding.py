@@ -16,7 +16,7 @@ from citewell.answerers.chat import Writing, Written
 from citewell.ask.grounding import hold_to_sources
 from citewell.language.question import parse_question
 from citewell.language.words import sentence_spans, words
-from citewell.retrieval.web import hits_in_text
+from citewell.retrieval.unstored import hits_in_text
 
 LINE = re.compile(r"^[ \t]*(?:(?:[-*•]|\d+[.)])[ \t]+)?(.*\w.*)$", re.MULTILINE)
 

@@ -22,7 +22,8 @@ def cache_model_outputs(path: Path) -> None:
     is_pooling = ContextVar("is_pooling", default=False)
 
     def cached(encoder, names, inputs, compute):
-        keys = [hashlib.sha256(f"{encoder.source.folder.name}{name!r}".encode()).digest() for name in names]
+        model = encoder.source.folder.name
+        keys = [hashlib.sha256(f"{model}{name!r}".encode()).digest() for name in names]
         with lock:
             stored = {key: database.execute("SELECT value FROM arrays WHERE key = ?", [key]).fetchone() for key in keys}
         outputs = {key: pickle.loads(row[0]) for key, row in stored.items() if row}

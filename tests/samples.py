@@ -7,7 +7,8 @@ from fpdf import FPDF
 from PIL import Image, ImageDraw, ImageFont
 
 from citewell.documents.dispatch import read_document
-from citewell.documents.passages import Excerpt, cut_passages
+from citewell.documents.excerpt import Excerpt
+from citewell.documents.passages import cut_passages
 
 
 def statements(format_name, data):

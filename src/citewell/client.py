@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 
-from citewell.ask.state import AskInput
+from citewell.ask.state import Request
 from citewell.assembly import Services
 from citewell.domain import (
     Answer,
@@ -179,8 +179,8 @@ class Citewell:
         if not 1 <= k <= _MAX_RESULTS:
             raise UsageError(f"Cannot give {k} results. Ask for 1 to {_MAX_RESULTS}.")
         with self._engine.index.snapshot(_globs(sources)) as snapshot:
-            hits = self._engine.searcher.search(snapshot, query, max(k, _FEWEST_RERANKED))
-        return [hit.passage() for hit in hits[:k]]
+            passages = self._engine.searcher.search(snapshot, query, max(k, _FEWEST_RERANKED))
+        return [passage.as_passage() for passage in passages[:k]]
 
     def ask(
         self,
@@ -194,8 +194,8 @@ class Citewell:
         validate(question)
         max_error = self._engine.rate(max_error)
         self._engine.warm_up()
-        request = AskInput(question=question, history=history or [], sources=_globs(sources), max_error=max_error)
-        return self._engine.ask(request, on_step)
+        answer, _ = self._engine.ask(question, Request(history or (), _globs(sources), max_error), on_step)
+        return answer
 
     def explain(self, question: str, level: str | None = None, on_step: Callable[[Step], None] | None = None) -> Lesson:
         """A lesson from the tutor's five agents, or study notes if there is no chat model.
@@ -279,7 +279,7 @@ class Citewell:
         file = LabelFile(Path(questions).expanduser(), Overrides(**layout), limit, as_rows)
         page = None if report is None else Path(report).expanduser()
         return self._evaluator.evaluate(
-            file, self._engine.cuts.for_rate(self._engine.rate(max_error)), page, on_progress or _ignore
+            file, self._engine.thresholds.for_rate(self._engine.rate(max_error)), page, on_progress or _ignore
         )
 
     def calibrate(

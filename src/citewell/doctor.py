@@ -13,7 +13,7 @@ from citewell.engine import Engine
 from citewell.errors import CitewellError
 from citewell.language.words import counted
 from citewell.models.encoder import Encoder
-from citewell.services.decisions import Decision
+from citewell.services.decisions import ChatReply
 from citewell.store.database import Database
 from citewell.store.shelf import collection_sizes, current_revision
 
@@ -56,7 +56,7 @@ def _store(database: Database, embedder: str) -> Iterator[Finding]:
 
 def _calibration(engine: Engine) -> Iterator[Finding]:
     with suppress(CitewellError):  # the store's own finding says why
-        if engine.cuts.for_rate(None).warning == OUTDATED:
+        if engine.thresholds.for_rate(None).warning == OUTDATED:
             detail, _, fix = OUTDATED.rpartition(". ")
             yield Finding(name="calibration", status="note", detail=detail, fix=fix)
 
@@ -98,7 +98,7 @@ def _services(services: Services, key_hint: str | None) -> list[Finding]:
     return findings
 
 
-class _Greeting(Decision):
+class _Greeting(ChatReply):
     is_greeting: bool
 
 

@@ -1,4 +1,4 @@
-"""The parts that serve one collection, built from the settings, and the running of its graphs."""
+"""What serves one collection, built from the settings, and the running of its graphs."""
 
 import logging
 from collections.abc import Callable, Generator
@@ -6,12 +6,11 @@ from contextlib import closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from citewell.ask.parts import Parts
-from citewell.ask.state import AskInput, RowRequest
+from citewell.answerers.approved import ApprovedAnswers
+from citewell.ask.state import AskInput, AskState, Request, RowRequest, Tools
 from citewell.assembly import Services, fingerprint, unused_key_hint
-from citewell.confidence.thresholds import Cuts
+from citewell.confidence.thresholds import Thresholds
 from citewell.domain import Answer, ApprovalReport, Step
-from citewell.evidence.wording_now import WordingNow
 from citewell.importing import without_collecting
 from citewell.ingest.rereading import Rereading
 from citewell.models.encoder import Encoder, remembering_outputs
@@ -50,7 +49,7 @@ class Engine:
         self.history = History(database, collection)
         self.reviews = Reviews(database, collection)
         self.calibrations = Calibrations(database, collection, fingerprint(settings, services))
-        self.cuts = Cuts(self.calibrations, settings.max_error)
+        self.thresholds = Thresholds(self.calibrations, settings.max_error)
         self.removal = Removal(database, self.shelf, self.approvals, self.index, settings.home / "logs")
         self.catch_up = Rereading(
             Readings(database, collection, self.embedder_name), self.searcher.embed, settings.read_timeout
@@ -73,28 +72,28 @@ class Engine:
         with without_collecting():
             from citewell.ask.graph import build_ask_graph
 
-        parts = Parts(
+        tools = Tools(
             self.index,
-            self.approvals,
-            WordingNow(self.shelf),
+            self.history,
+            ApprovedAnswers(self.approvals, self.shelf, self.index, self.searcher, self.models),
             self.models,
             self.searcher,
+            self.thresholds,
             self.settings.max_attempts,
-            self.cuts,
             self.services.writer,
             self.services.validator,
             self.services.web,
         )
-        return build_ask_graph(parts, self.history)
+        return build_ask_graph(tools)
 
     @cached_property
     def tutor(self) -> Any:
         from citewell.tutor.graph import build_tutor_graph
-        from citewell.tutor.state import TutorParts
+        from citewell.tutor.state import TutorTools
 
         services, logs = self.services, self.settings.home / "logs"
-        parts = TutorParts(self.index, self.models, self.searcher, services.writer, services.tutors, logs)
-        return build_tutor_graph(parts, self.history)
+        tools = TutorTools(self.index, self.models, self.searcher, services.writer, services.tutors, logs)
+        return build_tutor_graph(tools, self.history)
 
     def hint_at_unused_key(self) -> None:
         if hint := self._hint:
@@ -111,10 +110,11 @@ class Engine:
         unused = ("reader", "matcher") if self.services.writer else ()
         return [encoder for role, encoder in self.models.encoders.items() if role not in unused]
 
-    def ask(self, request: AskInput, on_step: OnStep | None) -> Answer:
+    def ask(self, question: str, request: Request, on_step: OnStep | None) -> tuple[Answer, str | None]:
+        """The answer and, for a refusal, any failure that kept the run from looking or judging."""
         self.catch_up()  # an approved answer is reused without a search
-        answer: Answer = self.run(self.graph, request, on_step)["answer"]
-        return answer
+        ending: AskState = self.run(self.graph, AskInput(question=question, request=request), on_step)
+        return ending["answer"], ending["failure"]
 
     def run(self, graph: Any, request: object, on_step: OnStep | None) -> Any:
         """Returns the last node's update."""
@@ -148,14 +148,16 @@ class Engine:
             is_empty = not (self.index.has_documents() or self.approvals.describe())
             check_ready(services, self.collection, is_empty=is_empty, closed_book=closed_book)
 
-        def ask_row(question: str, row: RowRequest, on_step: OnStep) -> Answer:
+        def ask_row(question: str, row: RowRequest, on_step: OnStep) -> tuple[Answer, str | None]:
             if not closed_book:
                 self.warm_up()
-            return self.ask(AskInput(question=question, row=row, max_error=max_error), on_step)
+            return self.ask(question, Request(row=row, max_error=max_error), on_step)
 
         self.catch_up()
         revision = None if closed_book else self.shelf.revision()
-        setup = setup_of(self.settings, services, revision, self.cuts.for_rate(max_error), closed_book=closed_book)
+        setup = setup_of(
+            self.settings, services, revision, self.thresholds.for_rate(max_error), closed_book=closed_book
+        )
         width = partial(rows_at_once, services, workers)
         return Job(ask_row, self.history, setup, revision, closed_book, fresh, width, tell)
 
@@ -164,4 +166,4 @@ class Engine:
 
         self.catch_up()
         stores = self.approvals, self.history, self.index
-        return approve(form, path, *stores, WordingNow(self.shelf), self.models.embedder.embed)
+        return approve(form, path, *stores, self.shelf, self.models.embedder.embed)

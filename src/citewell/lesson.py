@@ -6,7 +6,7 @@ from citewell.domain import Claim, HistoryEntry, Passage, Result, Step, Usage
 
 Level = Literal["beginner", "intermediate", "advanced"]
 Help = Literal["definition", "concept", "procedure", "problem", "comparison", "debugging"]
-Part = Literal["explanation", "simplification", "example"]
+CardName = Literal["explanation", "simplification", "example"]
 Status = Literal["ok", "not_validated", "failed", "skipped"]
 
 
@@ -65,10 +65,10 @@ class Example(Teaching):
     calculations: list[Calculation] = []
 
 
-class PartReview(Result):
+class CardVerdict(Result):
     """Round 1 judges the drafts, and round 2 their corrections."""
 
-    part: Part
+    part: CardName
     round: int
     accurate: bool
     complete: bool
@@ -79,7 +79,7 @@ class Validation(Card):
     """`passed` is true when all three parts are validated."""
 
     passed: bool = False
-    reviews: list[PartReview] = []
+    reviews: list[CardVerdict] = []
 
 
 class WordRun(Result):

@@ -1,7 +1,7 @@
 """What the terminal and a chat message say of an answer's error rate."""
 
-from citewell.confidence.thresholds import percent
 from citewell.domain import Answer
+from citewell.language.words import percent
 
 
 def promise_of(answer: Answer) -> str:

@@ -11,7 +11,7 @@ from scipy.stats import binom
 
 from citewell import Citewell, CitewellError, assembly
 from citewell.confidence.calibration import RISK, Calibration, Point, Rung, most_wrong, risk_curve
-from citewell.confidence.thresholds import cut_from
+from citewell.confidence.thresholds import threshold_from
 from citewell.models.cache import ModelSource
 from citewell.settings import DEFAULT_MODELS, Pin
 
@@ -62,8 +62,8 @@ def test_the_score_is_corrected_to_the_labels_and_keeps_its_order():
 
 def test_reviews_that_people_picked_can_only_tighten_the_cut():
     ladders = [[Rung(0.2, True)]] * 100
-    assert cut_from(Calibration(ladders, True), 0.1).passes("other", 0.2)
-    assert not cut_from(Calibration(ladders, False), 0.1).passes("other", 0.2)
+    assert threshold_from(Calibration(ladders, True), 0.1).passes("other", 0.2)
+    assert not threshold_from(Calibration(ladders, False), 0.1).passes("other", 0.2)
 
 
 @pytest.mark.parametrize("typed", ["5", "0", "1", "nan", "-0.1", "lots", "100%"])

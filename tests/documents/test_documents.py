@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from citewell.documents.dispatch import read_document
 from citewell.documents.lexicon import defined_acronyms
-from citewell.documents.passages import Excerpt, cut_passages
+from citewell.documents.excerpt import Excerpt
+from citewell.documents.passages import cut_passages
 from citewell.errors import DocumentError
 from citewell.language.words import sentence_spans
 from citewell.store.index import matches

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from citewell import Answer
 from citewell.language.follow_up import restate
 from citewell.language.question import parse_question
-from citewell.language.statements import restated
+from citewell.language.restating import restated
 
 
 @pytest.mark.parametrize(

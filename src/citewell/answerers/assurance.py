@@ -1,47 +1,36 @@
-"""Whether the documents bear out a questionnaire's "Do you …?", which seldom uses their words."""
+"""The "Yes" to a questionnaire's "Do you …?", which is seldom in the documents' words, or in one sentence."""
 
-import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib.resources import files
-from typing import Any, NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
+from citewell.answerers.candidate import Candidate, QuotedClaim, Task
 from citewell.answerers.company import as_the_company, company_name
-from citewell.answerers.yes_no import asserts
-from citewell.confidence.curves import Signals, chance_from
-from citewell.evidence.applies import objection
-from citewell.evidence.caveats import is_set_aside
+from citewell.confidence.scores import Signals, chance_from, fitted
+from citewell.documents.excerpt import Excerpt
 from citewell.evidence.finding import Evidence, EvidenceFinder
-from citewell.evidence.particulars import meets_bound, missing_particular, unmet_frequency
-from citewell.evidence.signals import specificity
+from citewell.evidence.particulars import missing_particular
 from citewell.evidence.statements import Statement, premise_of, statements_in
+from citewell.evidence.supports import specificity
 from citewell.language.conjuncts import Conjunct, conjuncts_of
-from citewell.language.question import Question
-from citewell.language.rows import Part, asks_only_how_often
-from citewell.language.statements import restated
+from citewell.language.quantities import frequencies, meets_bound, unmet_frequency
+from citewell.language.restating import restated
 from citewell.language.words import as_sentence, content_words, denies, stems, words
 from citewell.models.local import Inference, LocalModels
 from citewell.retrieval.ranking import Match, match_texts
-from citewell.retrieval.search import Hit
+from citewell.retrieval.search import best_first
 
-PASSAGES_SEARCHED = 9
-
-_RANKED, _COVERING, _JUDGED = 18, 8, 3
-_MOST_QUOTES = 3
+_PASSAGES_SEARCHED = 9
+_RANKED, _COVERING, _JUDGED, _MOST_QUOTES = 18, 8, 3, 3
 _CONJUNCT_MATCH = 0.35
 _ALL_ITS_WORDS = 0.9
-_SURE_LOG_ODDS = 3.0
+_SURE_LOG_ODDS = _CLEARLY_CLOSER = 3.0
 # About the most that 8-bit weights move the checker's logits. It must not turn a contradiction into a "Yes".
 _ROUNDING = 0.5
-_PERIOD = re.compile(
-    r"\b(?:hourly|daily|nightly|weekly|monthly|quarterly|yearly|\w*annual(?:ly)?|continuous(?:ly)?"
-    r"|(?:every|each|per|once a|twice a) (?:\w+ )?(?:minute|hour|day|night|week|month|quarter|year)s?)\b",
-    re.IGNORECASE,
-)
+_MENTIONS = re.compile(r"\b(?:glossary|definitions|bibliography|further reading|see also)\b", re.IGNORECASE)
+_BARE_NO = re.compile(r"(?:A\w*[:.] )?No\W*")
 _FREQUENCY = re.compile(r" (?:at least (?:annually|yearly|quarterly|monthly|weekly)|annually|yearly)\b")
 _TITLE = re.compile(r"(?:(?:[A-Z][\w'’-]*|and|of|to|for|the|by|on),? )*[A-Z][\w'’-]*\.")
 _ACRONYM = re.compile(r" \([A-Z][A-Za-z/]{1,7}\)")
@@ -50,183 +39,161 @@ _FORMAL = r"(?:(?:currently|well|formally)[ -])?(?:documented|implemented|establ
 _FORMALITIES = re.compile(rf"(?:,? that (?:is|are))? {_FORMAL},? and {_FORMAL},?|^\w+ (?:ensure|make sure) that ")
 
 
-class Candidate(NamedTuple):
-    statement: Statement
-    match: Match
-    objection: str | None
-
-
-@dataclass(frozen=True)
-class Assurance:
-    """`missing` names what the quotes leave out. `chance` is then that of the rest."""
-
-    quotes: Sequence[Statement]
-    chance: float
-    missing: Sequence[str]
-    signals: Signals
-
-
-def find_candidates(models: LocalModels, question: Question, typed: str, hits: Sequence[Hit]) -> list[Candidate]:
-    """The sentences that might answer, best first."""
-    asked, needs_period = stems(question.text), asks_only_how_often(Part(typed, typed))
-    found = [
-        statement
-        for statement in statements_in(hits[:PASSAGES_SEARCHED])
-        if asserts(statement.excerpt)
-        and _says_something(statement)
-        and not is_set_aside(question, statement.excerpt)
-        and (not needs_period or _PERIOD.search(statement.excerpt.plain))
-    ]
-    found = sorted(found, key=lambda each: -len(asked & each.terms) - len(asked & stems(each.text)))[:_RANKED]
-    matches = match_texts(models, question.text, [statement.in_setting for statement in found]) if found else []
-    candidates = [
-        Candidate(statement, match, objection(typed, statement.excerpt, is_verdict=True))
-        for statement, match in zip(found, matches, strict=True)
-    ]
-    return sorted(candidates, key=lambda candidate: -candidate.match.merit)
-
-
-def usable(candidates: Sequence[Candidate]) -> list[Candidate]:
-    return [candidate for candidate in candidates if not candidate.objection][:_COVERING]
-
-
-def _is_often_enough(claim: str, statement: Statement) -> bool:
-    return bool(_PERIOD.search(statement.text)) and not unmet_frequency(claim, statement.terms)
+def asserts(sentence: Excerpt) -> bool:
+    """A question, a glossary entry or a title only mentions its subject. A bare "No" denies what stands before it."""
+    is_mention = (
+        sentence.plain.endswith("?") or sentence.is_fragment or _MENTIONS.search("".join(sentence.headings[-1:]))
+    )
+    return sentence.state == "yes" and not (is_mention or _BARE_NO.fullmatch(sentence.sentence))
 
 
 def _says_something(statement: Statement) -> bool:
     """A lead-in is quoted with its items, and "Step 1." or a paragraph's run-in title not at all."""
-    excerpt = statement.excerpt
-    first, *later = excerpt.outline.sentences(excerpt.block)
-    is_title = later and first[0] == excerpt.start and _TITLE.fullmatch(statement.text)
-    return not (is_title or statement.text.endswith(":")) and len(words(excerpt.plain)) > 2
+    quote = statement.quote
+    first, *later = quote.outline.sentences(quote.block)
+    is_title = later and first[0] == quote.start and _TITLE.fullmatch(statement.text)
+    return asserts(quote) and not (is_title or statement.text.endswith(":")) and len(words(quote.plain)) > 2
 
 
-@dataclass(frozen=True)
 class Assurer:
-    models: LocalModels
-    question: Question
-    candidates: Sequence[Candidate]
+    """`closest` are the sentences that might answer, best first. Those that apply are `usable`."""
 
-    def assure(self) -> Assurance | None:
-        if not self._usable:
-            return None
-        claim = as_sentence(_FORMALITIES.sub("", _ACRONYM.sub("", restated(self.question))))
-        evidence = self._evidence(claim)
-        quotes, inference = self._best_quotes(claim, evidence)
+    def __init__(self, task: Task) -> None:
+        self._task, self._models, asked = task, task.models, stems(task.question.text)
+        passages = best_first([*task.passages, *task.earlier])[:_PASSAGES_SEARCHED]
+        found = [*filter(_says_something, statements_in(passages))]
+        found = sorted(found, key=lambda each: -len(asked & each.terms) - len(asked & stems(each.text)))[:_RANKED]
+        matches = match_texts(task.models, task.question.text, [each.in_setting for each in found])
+        self.closest: dict[Statement, Match] = dict(sorted(zip(found, matches, strict=True), key=lambda x: -x[1].merit))
+        self.usable = [each for each in self.closest if not task.inquiry.objection(each.quote)][:_COVERING]
+        self._company = company_name(task.models.checker, [each.quote for each in found])
+
+    def candidates(self) -> list[Candidate]:
+        """The closest sentence comes along even if it does not apply, so that the check can say why."""
+        barred = [_as_yes([each]) for each in [*self.closest][:1] if each not in self.usable]
+        return [*barred, self._assurance()] if self.usable else barred
+
+    def _assurance(self) -> Candidate:
+        """What the quotes leave out is named among its gaps. Its score is then that of the rest."""
+        claim = as_sentence(_FORMALITIES.sub("", _ACRONYM.sub("", restated(self._task.question))))
+        evidence, quotes, inference = self._support_for(claim)
         lacking = _lacking(claim, evidence) if inference.entails < _SURE_LOG_ODDS else []
-        missing = [conjunct.text for conjunct in lacking]
+        gaps = [conjunct.text for conjunct in lacking]
         if lacking:
             claim = lacking[0].without
             for conjunct in conjuncts_of(claim):
-                claim = conjunct.without if conjunct.text in missing[1:] and conjunct.text in claim else claim
-            evidence = self._evidence(claim)
-            quotes, inference = self._best_quotes(claim, evidence)
-        signals = self._signals(claim, evidence, inference)
-        if not leans_against(signals):
-            signals["passage_entails"] = self._infer(statements_in([quotes[0].hit]), claim).entails
-            signals["own_cosine"] = max([0, *(each.match.cosine for each in self._usable if each.statement in quotes)])
-        terms = {term for quote in quotes for term in quote.terms}
-        whole = premise_of(quotes)
-        particular = missing_particular(claim, terms, whole, self.models.checker) if " or " not in claim else None
-        if particular and not meets_bound(claim, particular.text, terms):
-            missing.append(particular.text)
-        missing += filter(None, [unmet_frequency(claim, terms)])
-        chance = 0 if rules_out_yes(signals) else chance_from(fitted()["model"], signals)
-        return Assurance(quotes, chance, missing, signals)
+                claim = conjunct.without if conjunct.text in gaps[1:] and conjunct.text in claim else claim
+            evidence, quotes, inference = self._support_for(claim)
+        signals, said = self._signals(claim, evidence, quotes, inference), premise_of(quotes)
+        particular = None if " or " in claim else missing_particular(claim, said, said, self._models.checker)
+        gaps += [particular.text] if particular and not meets_bound(claim, particular.text, said) else []
+        gaps += filter(None, [unmet_frequency(claim, said)])
+        score = 0 if rules_out_yes(signals) else chance_from(fitted("rows")["model"], signals)
+        shown = self._with_plainest(claim, quotes) if score and not gaps else quotes
+        return replace(_as_yes(shown), score=score, signals=signals, gaps=gaps)
 
-    @cached_property
-    def _usable(self) -> list[Candidate]:
-        return usable(self.candidates)
-
-    @cached_property
-    def _finder(self) -> EvidenceFinder:
-        return EvidenceFinder(self.models.embedder, [each.statement for each in self._usable], _MOST_QUOTES)
+    def _support_for(self, claim: str) -> tuple[Evidence, Sequence[Statement], Inference]:
+        evidence, judged = self._evidence(claim), []
+        for quotes in dict.fromkeys([*((each,) for each in self.usable[:_JUDGED]), tuple(evidence.statements)]):
+            judged.append((quotes, self._infer(quotes, claim)))
+            if judged[-1][1].entails > _SURE_LOG_ODDS:
+                break
+        # The checker does not see that "quarterly" is "at least annually".
+        if (at_all := _FREQUENCY.sub("", claim)) != claim and judged[-1][1].entails <= _SURE_LOG_ODDS:
+            often = [
+                each
+                for each in self.usable[:_JUDGED]
+                if frequencies(each.text) and not unmet_frequency(claim, each.text)
+            ]
+            judged += [((each,), self._infer([each], at_all)) for each in often[:1]]
+        quotes, inference = max(judged, key=lambda entry: entry[1].entails)
+        # No other sentence outweighs a denial in the closest.
+        if denies(self.usable[0].quote.plain) and not denies(claim):
+            inference = inference._replace(contradicts=max(inference.contradicts, judged[0][1].contradicts))
+        # Short of a sure entailment, each thing that the claim joins needs its own words among the quotes.
+        needs_cover = inference.entails < _SURE_LOG_ODDS and conjuncts_of(claim)
+        return evidence, [*dict.fromkeys([*quotes, *evidence.statements])] if needs_cover else quotes, inference
 
     def _evidence(self, claim: str) -> Evidence:
         """Sentences count together only if they are about one thing, or each gives a thing that the claim joins.
 
         Any others that share its words would make the checker find support where there is none.
         """
-        evidence = self._finder.find(claim)
-        subject = stems(claim) & stems(evidence.best.excerpt.plain)
-        is_joined = bool(conjuncts_of(claim))
-        joined = [terms for conjunct in conjuncts_of(claim) if len(terms := stems(conjunct.text)) > 1]
+        evidence = _found(self._models, claim, self.usable)
+        best, conjuncts = evidence.best, [stems(conjunct.text) for conjunct in conjuncts_of(claim)]
 
         def belongs(statement: Statement) -> bool:
-            said = stems(statement.excerpt.plain)
-            is_on_subject = bool(subject & said) and (statement.hit.key == evidence.best.hit.key or is_joined)
-            return statement is evidence.best or is_on_subject or any(terms <= said for terms in joined)
+            said = stems(statement.quote.plain)
+            is_on_subject = stems(claim) & stems(best.quote.plain) & said and (
+                statement.quote.key == best.quote.key or conjuncts
+            )
+            return bool(statement is best or is_on_subject or any(len(each) > 1 and each <= said for each in conjuncts))
 
-        if all(map(belongs, evidence.statements)):
-            return evidence
-        related = [each.statement for each in self._usable if belongs(each.statement)]
-        return EvidenceFinder(self.models.embedder, related, _MOST_QUOTES).find(claim)
-
-    @cached_property
-    def _company(self) -> str | None:
-        return company_name(self.models.checker, [candidate.statement.hit for candidate in self.candidates])
+        is_coherent = all(map(belongs, evidence.statements))
+        return evidence if is_coherent else _found(self._models, claim, [*filter(belongs, self.usable)])
 
     def _infer(self, quotes: Sequence[Statement], claim: str) -> Inference:
-        pair = (as_the_company(text, self._company) for text in (premise_of(quotes), claim))
-        return self.models.checker.infer(*pair)
+        return self._models.checker.infer(
+            *(as_the_company(text, self._company) for text in (premise_of(quotes), claim))
+        )
 
-    def _best_quotes(self, claim: str, evidence: Evidence) -> tuple[Sequence[Statement], Inference]:
-        options = [(each.statement,) for each in self._usable[:_JUDGED]] + [tuple(evidence.statements)]
-        judged = []
-        for quotes in dict.fromkeys(options):
-            judged.append((quotes, self._infer(quotes, claim)))
-            if judged[-1][1].entails > _SURE_LOG_ODDS:
-                break
-        # The checker does not see that "quarterly" is "at least annually".
-        if (at_all := _FREQUENCY.sub("", claim)) != claim and judged[-1][1].entails <= _SURE_LOG_ODDS:
-            often = [each.statement for each in self._usable[:_JUDGED] if _is_often_enough(claim, each.statement)]
-            judged += [((each,), self._infer([each], at_all)) for each in often[:1]]
-        quotes, inference = max(judged, key=lambda entry: entry[1].entails)
-        # No other sentence outweighs a denial in the closest.
-        if denies(self._usable[0].statement.excerpt.plain) and not denies(claim):
-            inference = inference._replace(contradicts=max(inference.contradicts, judged[0][1].contradicts))
-        # Short of a sure entailment, each thing that the claim joins needs its own words among the quotes.
-        needs_cover = inference.entails < _SURE_LOG_ODDS and conjuncts_of(claim)
-        return [*dict.fromkeys([*quotes, *evidence.statements])] if needs_cover else quotes, inference
-
-    def _signals(self, claim: str, evidence: Evidence, inference: Inference) -> Signals:
-        weights = np.array([specificity(self.models.checker, word) for word in evidence.words] or [1])
+    def _signals(self, claim: str, evidence: Evidence, quotes: Sequence[Statement], inference: Inference) -> Signals:
+        weights = np.array([specificity(self._models.checker, word) for word in evidence.words] or [1])
         in_best, in_quotes, _ = (evidence.matches if evidence.words else np.zeros((1, 3))).T
         signals = {
-            "entails": inference.entails,
-            "contradicts": inference.contradicts,
-            "logit": max(each.match.logit for each in self._usable),
-            "passage_logit": max(each.statement.hit.logit for each in self._usable),
-            "passage_cosine": max(each.statement.hit.cosine for each in self._usable),
-            "best_share": weights @ in_best / weights.sum(),
-            "unquoted": weights @ (1 - in_quotes),
+            "support": inference.entails,
+            "opposition": inference.contradicts,
+            "logit": max(self.closest[each].logit for each in self.usable),
+            "own_cosine": max(self.closest[each].cosine for each in quotes),
+            "passage_logit": max(each.quote.logit for each in self.usable),
+            "passage_cosine": max(each.quote.cosine for each in self.usable),
+            "best_share": float(weights @ in_best / weights.sum()),
+            "unquoted": float(weights @ (1 - in_quotes)),
             "length": len(evidence.words),
-            "polarity_differs": denies(self._usable[0].statement.excerpt.plain) != denies(claim),
+            "polarity_differs": denies(self.usable[0].quote.plain) != denies(claim),
         }
-        return {name: float(value) for name, value in signals.items()}
+        if not leans_against(signals):
+            signals["passage_support"] = self._infer(statements_in([quotes[0].quote.whole]), claim).entails
+        return signals
+
+    def _with_plainest(self, claim: str, quotes: Sequence[Statement]) -> Sequence[Statement]:
+        """The checker reads a sentence under its heading, so its favourite may say little as a quote alone."""
+        alone = match_texts(self._models, self._task.question.text, [each.text for each in self.usable])
+        merits = {each: self.closest[each].merit + own.merit for each, own in zip(self.usable, alone, strict=True)}
+        plainest = max(merits, key=merits.__getitem__)
+        is_closer = all(merits[plainest] >= merits[quote] + _CLEARLY_CLOSER for quote in quotes)
+        if not is_closer or denies(plainest.quote.plain) != denies(claim):
+            return quotes
+        return quotes if self._infer([plainest], claim).contradicts > 0 else [plainest, *quotes]
 
 
 def leans_against(signals: Signals) -> bool:
     """Such quotes never give a "Yes", however close their topic is. Only they allow a "No"."""
     is_negated_copy = signals["polarity_differs"] and signals["best_share"] > _ALL_ITS_WORDS
-    return signals["contradicts"] > 0 or signals["entails"] < (0 if is_negated_copy else -_SURE_LOG_ODDS)
+    return signals["opposition"] > 0 or signals["support"] < (0 if is_negated_copy else -_SURE_LOG_ODDS)
 
 
 def rules_out_yes(signals: Signals) -> bool:
-    return leans_against(signals) or signals["contradicts"] > -_ROUNDING
+    return leans_against(signals) or signals["opposition"] > -_ROUNDING
 
 
 def unsaid_conjuncts(models: LocalModels, claim: str, quotes: Sequence[Statement]) -> list[str]:
     """Of the things that the claim joins with "and", those that the quotes do not touch."""
-    if not conjuncts_of(claim):
-        return []
-    return [conjunct.text for conjunct in _lacking(claim, EvidenceFinder(models.embedder, quotes).find(claim))]
+    return (
+        [each.text for each in _lacking(claim, _found(models, claim, quotes, len(quotes)))]
+        if conjuncts_of(claim)
+        else []
+    )
+
+
+def _found(models: LocalModels, claim: str, statements: Sequence[Statement], most: int = _MOST_QUOTES) -> Evidence:
+    evidence = EvidenceFinder(models.embedder, statements, most).find(claim)
+    assert evidence
+    return evidence
 
 
 def _lacking(claim: str, evidence: Evidence) -> list[Conjunct]:
-    matches = dict(zip(evidence.words, evidence.matches[:, 1], strict=True))
-    conjuncts = conjuncts_of(claim)
+    matches, conjuncts = dict(zip(evidence.words, evidence.matches[:, 1], strict=True)), conjuncts_of(claim)
 
     def is_said(conjunct: Conjunct) -> bool:
         shared = {word for other in conjuncts if other is not conjunct for word in content_words(other.text)}
@@ -236,12 +203,6 @@ def _lacking(claim: str, evidence: Evidence) -> list[Conjunct]:
     return [conjunct for conjunct in conjuncts if not is_said(conjunct)]
 
 
-def cuts() -> list[list[float]]:
-    curve: list[list[float]] = fitted()["cuts"]
-    return curve
-
-
-@cache
-def fitted() -> Any:
-    """`benchmarks/fit_assurance.py` writes the curves and the cuts."""
-    return json.loads(files("citewell.confidence").joinpath("rows.json").read_bytes())
+def _as_yes(statements: Sequence[Statement]) -> Candidate:
+    claims = [QuotedClaim(each.quote.plain.rstrip(".;,: ") + ".", [each.quote]) for each in statements]
+    return Candidate("assurance", claims, group="row", yes_no="yes")

@@ -1,33 +1,122 @@
-"""A proposed answer, before it is checked."""
+"""An answerer turns a `Task` into candidates. It decides nothing: the check does."""
 
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
-from citewell.documents.outline import Span
-from citewell.documents.passages import Excerpt
-from citewell.domain import Claim, Passage, YesNo
-from citewell.retrieval.search import Hit
+from citewell.answerers.chat import Writer
+from citewell.confidence.scores import Signals
+from citewell.confidence.thresholds import Group
+from citewell.documents.excerpt import Excerpt
+from citewell.domain import Citation, Claim, YesNo
+from citewell.evidence.applies import Inquiry
+from citewell.evidence.drafts import Draft, Failure
+from citewell.evidence.statements import citations_of
+from citewell.language.parties import is_personal
+from citewell.language.question import Question
+from citewell.language.replies import verdict_of
+from citewell.models.local import LocalModels
 
-DraftKind = Literal["value", "passage", "yes_no"]
+# The large local models read only so many passages of a search.
+PASSAGES_READ = 3
+
+# Where an answer's words come from: the documents, a clause that was looked up, a chat model with passages, or without.
+Mode = Literal["extract", "clause", "written", "closed_book"]
 
 
 @dataclass(frozen=True)
-class Draft:
-    """`value` is the bare answer within `text`. `signals` are what the drafter saw, for the check to weigh."""
+class Task:
+    """`passages` are relevant and new, and `earlier` were read in an earlier attempt. Both come best first.
 
-    kind: DraftKind
-    hit: Hit
-    evidence: Excerpt
+    `asked` is the question in the user's words. `failures` and `missing` say what was wrong with a writer's last try.
+    """
+
+    mode: Mode
+    asked: str
+    inquiry: Inquiry
+    passages: Sequence[Excerpt]
+    models: LocalModels
+    earlier: Sequence[Excerpt] = ()
+    writer: Writer | None = None
+    failures: Sequence[Failure] = ()
+    missing: str = ""
+
+    @property
+    def question(self) -> Question:
+        return self.inquiry.question
+
+    @property
+    def wants_assurance(self) -> bool:
+        """Whether this is a questionnaire's "Do you …?"."""
+        return bool(self.inquiry.row) and self.question.shape == "yes_no" and not is_personal(self.inquiry.row)
+
+
+class QuotedClaim(NamedTuple):
+    """Unless `citations` are given, they are those of the quotes."""
+
     text: str
-    value: str = ""
+    quotes: Sequence[Excerpt] = ()
+    citations: Sequence[Citation] = ()
+
+    def as_claim(self) -> Claim:
+        return Claim(text=self.text, citations=[*self.citations] or citations_of(self.quotes))
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A possible answer. `score` is the chance that it is right: 0 if not worth a check, None if none can be given."""
+
+    kind: str
+    claims: Sequence[QuotedClaim]
+    score: float | None = 0
+    group: Group = "other"
     yes_no: YesNo | None = None
-    signals: dict[str, float] = field(default_factory=dict)
+    # The bare fact within its text, by which it is compared with others.
+    value: str = ""
+    signals: Signals = field(default_factory=dict)
+    # What the row asks that its quotes leave out.
+    gaps: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    # A chat model's sentences. They become `claims` as the check finds support for them, or else `failures`.
+    draft: Draft | None = None
+    failures: Sequence[Failure] = ()
+    layout: Literal["prose", "steps", "list"] = "prose"
+    # What the narration says that its writer wrote.
+    note: str = ""
 
-    def claim(self) -> Claim:
-        """The text with its quotes: the evidence, after each lead-in that it hangs from."""
-        spans: list[Span] = [*self.evidence.lead_ins, (self.evidence.start, self.evidence.end)]
-        return Claim(text=self.text, citations=[self.hit.cite(*span) for span in spans])
+    @property
+    def quotes(self) -> list[Excerpt]:
+        return [quote for claim in self.claims for quote in claim.quotes]
 
-    def passage(self) -> Passage:
-        """The evidence alone, as a lead."""
-        return replace(self.hit, excerpt=self.evidence).passage()
+    @property
+    def quote(self) -> Excerpt:
+        return self.quotes[0]
+
+    @property
+    def text(self) -> str:
+        mark = {"prose": "", "list": "- ", "steps": "{}. "}[self.layout if len(self.claims) > 1 else "prose"]
+        lines = [mark.format(number) + claim.text for number, claim in enumerate(self.claims, 1)]
+        verdict = [f"{self.yes_no.capitalize()}."] if self.yes_no and not (lines and verdict_of(lines[0])) else []
+        return ("\n" if mark else " ").join(verdict + lines)
+
+
+def extract(
+    kind: str, quote: Excerpt, text: str, signals: Signals, value: str = "", yes_no: YesNo | None = None
+) -> Candidate:
+    """A candidate in the documents' own words."""
+    return Candidate(kind, [QuotedClaim(text, [quote])], value=value, yes_no=yes_no, signals=signals)
+
+
+Answerer = Callable[[Task], Sequence[Candidate]]
+
+ANSWERERS: dict[Answerer, Mode] = {}
+
+
+def answerer(mode: Mode) -> Callable[[Answerer], Answerer]:
+    """The function is asked whenever a task has this mode. It gives no candidates if the question is not its kind."""
+
+    def register(propose: Answerer) -> Answerer:
+        ANSWERERS[propose] = mode
+        return propose
+
+    return register

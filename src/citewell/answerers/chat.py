@@ -7,14 +7,15 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from pydantic import BeforeValidator, Field, create_model
 
+from citewell.documents.excerpt import Excerpt
 from citewell.errors import TooLongError
-from citewell.evidence.statements import Statement, pieces_of, premise_of, statements_in
-from citewell.retrieval.search import Hit
+from citewell.evidence.drafts import Failure
+from citewell.evidence.statements import pieces_of, premise_of, statements_in
 from citewell.services.chat import ChatModel
-from citewell.services.decisions import Decision
+from citewell.services.decisions import ChatReply
 from citewell.unicode import well_formed
 
-Kind = TypeVar("Kind", bound=Decision)
+Kind = TypeVar("Kind", bound=ChatReply)
 Outcome = TypeVar("Outcome")
 
 # Bounds that keep a small model from writing until its tokens run out.
@@ -27,42 +28,42 @@ _Verdict = BeforeValidator(lambda value: {"None": "neither", "True": "yes", "Fal
 _PassageId = Annotated[str, BeforeValidator(lambda value: re.sub(r"^\W*[pP]?(\d+)\W*$", r"p\1", str(value)))]
 
 
-class Grading(Decision):
+class Grading(ChatReply):
     """Each call adds a field for each passage, so that none can go ungraded."""
 
     enough: bool
     route: Annotated[Literal["documents", "web"], Lowered]
 
 
-class Rewrite(Decision):
+class Rewrite(ChatReply):
     query: str = Field(json_schema_extra={"maxLength": _LONGEST_REMARK})
 
 
-class WrittenClaim(Decision):
+class WrittenClaim(ChatReply):
     text: str = Field(json_schema_extra={"maxLength": _LONGEST_SENTENCE})
     passages: list[_PassageId] = Field(default_factory=list)
 
 
-class Writing(Decision):
+class Writing(ChatReply):
     claims: list[WrittenClaim]
     yes_no: Annotated[Literal["neither", "yes", "no"], Lowered, _Verdict] = "neither"
     layout: Annotated[Literal["prose", "steps", "list"], Lowered] = "prose"
     confidence: Annotated[Literal["high", "medium", "low"], Lowered] = "medium"
 
 
-class Judging(Decision):
+class Judging(ChatReply):
     """Each call adds a field for each claim."""
 
     addresses_question: bool
     remarks: str = Field("", json_schema_extra={"maxLength": _LONGEST_REMARK})
 
 
-class Recall(Decision):
+class Recall(ChatReply):
     answer: str = Field(json_schema_extra={"maxLength": _LONGEST_ANSWER})
     confidence: Annotated[Literal["high", "medium", "low"], Lowered] = "medium"
 
 
-class Assessment(Decision):
+class Assessment(ChatReply):
     """The remarks come first, so that the verdict can follow from them."""
 
     remarks: str = Field("", json_schema_extra={"maxLength": _LONGEST_REMARK})
@@ -79,23 +80,13 @@ class Grades(NamedTuple):
 
 class Written(NamedTuple):
     writing: Writing
-    passages: dict[str, Hit]
+    passages: dict[str, Excerpt]
 
 
 class Judgement(NamedTuple):
     grounded: list[bool]
     addresses_question: bool
     remarks: str
-
-
-class Failure(NamedTuple):
-    sentence: str
-    reason: str
-
-
-class CitedClaim(NamedTuple):
-    text: str
-    evidence: Sequence[Statement]
 
 
 @dataclass(frozen=True)
@@ -106,30 +97,30 @@ class Writer:
     sorter: ChatModel
     prompts: Mapping[str, str]
 
-    def grade(self, question: str, hits: Sequence[Hit], collection: Sequence[str]) -> Grades:
+    def grade(self, question: str, passages: Sequence[Excerpt], collection: Sequence[str]) -> Grades:
         """Routes the question and grades each passage, in one call."""
 
-        def decide(passages: dict[str, Hit]) -> Grades:
+        def decide(passages: dict[str, Excerpt]) -> Grades:
             data = {**({"collection": collection} if collection else {}), "passages": _listed(passages)}
             grading = self.sorter.decide(
                 _with_flags(Grading, passages), self.prompts["grade"], data | {"question": question}
             )
             return Grades([getattr(grading, name) for name in passages], grading.enough, grading.route)
 
-        return _with_as_many_as_fit(hits, decide)
+        return _with_as_many_as_fit(passages, decide)
 
     def rewrite(self, question: str, tried: Sequence[str], missing: str) -> str:
         data = {"question": question, "tried": tried, **({"missing": missing} if missing else {})}
         return self.author.decide(Rewrite, self.prompts["rewrite"], data).query
 
-    def draft(self, question: str, hits: Sequence[Hit], failures: Sequence[Failure], missing: str) -> Written:
+    def draft(self, question: str, passages: Sequence[Excerpt], failures: Sequence[Failure], missing: str) -> Written:
         rejected = {"rejected": [failure._asdict() for failure in failures]} if failures else {}
         data = {**rejected, **({"missing": missing} if missing else {}), "question": question}
-        return write_claims(self.author, self.prompts["draft"], hits, data)
+        return write_claims(self.author, self.prompts["draft"], passages, data)
 
-    def recall(self, question: str, rejected: Failure | None) -> Recall:
+    def recall(self, question: str, failures: Sequence[Failure]) -> Recall:
         """Answers from the model's own knowledge."""
-        data = {"rejected": {"answer": rejected.sentence, "remarks": rejected.reason}} if rejected else {}
+        data = {"rejected": {"answer": failures[0].sentence, "remarks": failures[0].reason}} if failures else {}
         return self.author.decide(Recall, self.prompts["recall"], data | {"question": question})
 
 
@@ -138,36 +129,41 @@ class Validator:
     model: ChatModel
     prompts: Mapping[str, str]
 
-    def judge(self, question: str, claims: Sequence[CitedClaim], yes_no: str | None) -> Judgement:
-        """Sees each claim beside its quotes and, if there is room, their passages, which may hold an exception."""
+    def judge(self, question: str, claims: Sequence[tuple[str, Sequence[Excerpt]]], yes_no: str | None) -> Judgement:
+        """Sees each claim beside its quotes and, if there is room, their passages, which may hold an exception.
+
+        An answer with no quotes is judged from the model's own knowledge.
+        """
+        passages = {quote.key: quote.whole for _, quotes in claims for quote in quotes}
+        if not passages:
+            assessment = self.model.decide(
+                Assessment, self.prompts["assess"], {"answer": claims[0][0], "question": question}
+            )
+            return Judgement([assessment.is_correct], True, _tidied(assessment.remarks))
         listed = {
-            f"c{number}": {"quotes": premise_of(evidence), "claim": text}
-            for number, (text, evidence) in enumerate(claims, 1)
+            f"c{number}": {"quotes": premise_of(statements_in(quotes)), "claim": text}
+            for number, (text, quotes) in enumerate(claims, 1)
         }
-        hits = {statement.hit.key: statement.hit for claim in claims for statement in claim.evidence}
         data = {"claims": listed, "question": question, **({"yes_no": yes_no} if yes_no else {})}
         kind = _with_flags(Judging, listed)
         try:
-            judging = self.model.decide(kind, self.prompts["judge"], {"passages": [*map(_shown, hits.values())]} | data)
+            judging = self.model.decide(
+                kind, self.prompts["judge"], {"passages": [*map(_shown, passages.values())]} | data
+            )
         except TooLongError:
             judging = self.model.decide(kind, self.prompts["judge"], data)
         grounded = [getattr(judging, name) for name in listed]
         return Judgement(grounded, judging.addresses_question, _tidied(judging.remarks))
 
-    def assess(self, question: str, answer: str) -> Assessment:
-        """Judges an answer that has no quotes, from the model's own knowledge."""
-        assessment = self.model.decide(Assessment, self.prompts["assess"], {"answer": answer, "question": question})
-        return assessment.model_copy(update={"remarks": _tidied(assessment.remarks)})
 
-
-def write_claims(author: ChatModel, prompt: str, hits: Sequence[Hit], data: Mapping[str, Any]) -> Written:
+def write_claims(author: ChatModel, prompt: str, passages: Sequence[Excerpt], data: Mapping[str, Any]) -> Written:
     """Claims that name their passages by id."""
 
-    def decide(passages: dict[str, Hit]) -> Written:
+    def decide(passages: dict[str, Excerpt]) -> Written:
         given = {"passages": _listed(passages), **data}
         return Written(author.decide(_citing_only([*passages]), prompt, given), passages)
 
-    return _with_as_many_as_fit(hits, decide)
+    return _with_as_many_as_fit(passages, decide)
 
 
 def _tidied(remarks: str) -> str:
@@ -189,23 +185,23 @@ def _citing_only(ids: Sequence[str]) -> type[Writing]:
     return create_model("Writing", __base__=Writing, claims=(list[claim], Field(json_schema_extra={"maxItems": most})))
 
 
-def _shown(hit: Hit) -> dict[str, str]:
+def _shown(passage: Excerpt) -> dict[str, str]:
     """A passage as the checker reads it: without markup, and without orders to an AI."""
-    heading = f"{hit.excerpt.topic}:"
-    lines = [piece for piece in pieces_of(statements_in([hit])) if piece != heading]
-    return {"source": hit.excerpt.source, "section": hit.excerpt.topic if lines else "", "text": "\n".join(lines)}
+    heading = f"{passage.topic}:"
+    lines = [piece for piece in pieces_of(statements_in([passage])) if piece != heading]
+    return {"source": passage.source, "section": passage.topic if lines else "", "text": "\n".join(lines)}
 
 
-def _listed(passages: Mapping[str, Hit]) -> list[dict[str, str]]:
-    return [{"id": name, **_shown(hit)} for name, hit in passages.items()]
+def _listed(passages: Mapping[str, Excerpt]) -> list[dict[str, str]]:
+    return [{"id": name, **_shown(passage)} for name, passage in passages.items()]
 
 
-def _with_as_many_as_fit(hits: Sequence[Hit], decide: Callable[[dict[str, Hit]], Outcome]) -> Outcome:
+def _with_as_many_as_fit(passages: Sequence[Excerpt], decide: Callable[[dict[str, Excerpt]], Outcome]) -> Outcome:
     """Drops whole passages from the end until the prompt fits. The caller says how many were left out."""
     while True:
         try:
-            return decide({f"p{number}": hit for number, hit in enumerate(hits, 1)})
+            return decide({f"p{number}": passage for number, passage in enumerate(passages, 1)})
         except TooLongError:
-            if len(hits) <= 1:
+            if len(passages) <= 1:
                 raise
-            hits = hits[: len(hits) // 2]
+            passages = passages[: len(passages) // 2]

@@ -2,25 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import pairwise
 
-from citewell.answerers.references import Reference
-from citewell.ask.review import Proposal
+from citewell.answerers.candidate import Candidate, QuotedClaim, Task, answerer
+from citewell.answerers.references import Reference, reference_in
 from citewell.documents.clauses import Clause, clauses_in, is_legal
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.forms import has_box
-from citewell.documents.orders import is_under_orders
 from citewell.documents.outline import Outline
-from citewell.documents.passages import Excerpt
-from citewell.domain import Claim
-from citewell.evidence.statements import statements_in
 from citewell.language.words import PREPOSITIONS, stems, trimmed, word_set
-from citewell.retrieval.search import Hit
 from citewell.store.index import Snapshot
 
 # People use these for one another, and for a number that has no noun.
 _ALIKE = word_set("clause section article paragraph item")
-_PARTS = word_set("schedule annex appendix exhibit part chapter")
+_DIVISIONS = word_set("schedule annex appendix exhibit part chapter")
 _ANY_DOCUMENT = stems("agreement contract document doc file text terms")
 _PROCEDURE = re.compile(r"\b(?:steps?|procedures?|process|how to|instructions|runbook)\b", re.IGNORECASE)
 _ENTRY_OF_CONTENTS = re.compile(r"[^\n]{0,100}(?:\. ?\. ?\.|…|\t|  ) ?\d{1,3}[ |]*$", re.MULTILINE)
@@ -30,14 +26,9 @@ _RIVALS_NAMED = 4
 _CERTAIN_LOGIT = 10.0
 
 
-@dataclass(frozen=True, kw_only=True)
-class ClauseHit(Hit):
-    clause: Clause
-
-
-def look_up_clause(snapshot: Snapshot, asked: Reference) -> list[Hit]:
+def look_up_clause(snapshot: Snapshot, asked: Reference) -> list[Excerpt]:
     """The clauses that fit the question best. With more than one, the question does not tell which is meant."""
-    scope, best = stems(asked.scope), dict[str, tuple[tuple[int, ...], Hit]]()
+    scope, best = stems(asked.scope), dict[str, tuple[tuple[int, ...], Excerpt]]()
     needed = [word for word in scope - _ANY_DOCUMENT if word.isalpha()]
 
     def may_fit(source: str, text: str) -> bool:
@@ -45,42 +36,46 @@ def look_up_clause(snapshot: Snapshot, asked: Reference) -> list[Hit]:
         return all(word[:-1] in source.lower() or word[:-1] in text.lower() for word in needed)
 
     for document, first in snapshot.first_passages(may_fit):
-        outline, source = first.excerpt.outline, first.excerpt.source
-        for clause in _fitting(first.excerpt, asked):
+        for clause in _fitting(first, asked):
             if stored := snapshot.passage_at(document, clause.start):
-                excerpt = Excerpt(outline, source, max(clause.start, stored.excerpt.start), _end(outline, clause))
-                hit = ClauseHit(excerpt, stored.version, stored.chunk, 1, 1, _CERTAIN_LOGIT, clause=clause)
-                said = " ".join(outline.text[clause.start : clause.end].split())
-                around = stems(_setting(first.excerpt, clause))
+                start, end = max(clause.start, stored.start), _end(first.outline, clause)
+                passage = replace(stored, start=start, end=end, fused=1, cosine=1, logit=_CERTAIN_LOGIT)
+                source, said = first.source, " ".join(first.outline.text[clause.start : clause.end].split())
+                around = stems(_setting(first, clause))
                 fit = len(scope & stems(source)), len(scope & around - _ANY_DOCUMENT), stems(asked.topic) <= stems(said)
-                best[said] = max(best.get(said, (fit, hit)), (fit, hit), key=lambda entry: entry[0])
+                best[said] = max(best.get(said, (fit, passage)), (fit, passage), key=lambda entry: entry[0])
         if not (scope or asked.topic) and len(best) > _RIVALS_NAMED:
             break
     top = max((fit for fit, _ in best.values()), default=())
-    return [hit for fit, hit in best.values() if fit == top]
+    return [passage for fit, passage in best.values() if fit == top]
 
 
-def graded(asked: Reference, hits: Sequence[Hit]) -> tuple[list[Hit], list[str]]:
-    """The passages that may answer, and warnings. Where no clause has the number, only a text about it may."""
-    clauses: list[Hit] = [hit for hit in hits if isinstance(hit, ClauseHit)]
-    if len(clauses) > 1:
-        places = [hit.passage() for hit in clauses[:_RIVALS_NAMED]]
-        is_one_file = len({each.source for each in places}) == 1
-        names = dict.fromkeys((each.place.section if is_one_file else "") or each.source for each in places)
-        listed = "; ".join(names) + "; and others" * (len(clauses) > _RIVALS_NAMED)
-        return [], [f"There is more than one {asked.name} ({listed}). Say which document or part you mean."]
-    mention = re.compile(rf"(\w*) ?\b{re.escape(asked.name)}(?![.,]?\w)", re.IGNORECASE)
-    points_there = PREPOSITIONS | {"see", "and", "or"}
-    about = (hit for hit in hits if {*map(str.lower, mention.findall(hit.excerpt.plain))} - points_there)
-    return clauses or [*about], []
+def which_is_meant(asked: Reference, clauses: Sequence[Excerpt]) -> str:
+    places = [clause.as_passage() for clause in clauses[:_RIVALS_NAMED]]
+    is_one_file = len({each.source for each in places}) == 1
+    names = dict.fromkeys((each.place.section if is_one_file else "") or each.source for each in places)
+    listed = "; ".join(names) + "; and others" * (len(clauses) > _RIVALS_NAMED)
+    return f"There is more than one {asked.name} ({listed}). Say which document or section you mean."
 
 
-def quoted_clause(hit: ClauseHit) -> Proposal | None:
+def speaks_of(asked: Reference, passage: Excerpt) -> bool:
+    """Where no clause has the number, only a text about it may answer, and not one that points there."""
+    before = re.findall(rf"(\w*) ?\b{re.escape(asked.name)}(?![.,]?\w)", passage.plain, re.IGNORECASE)
+    return bool({*map(str.lower, before)} - PREPOSITIONS - {"see", "and", "or"})
+
+
+@answerer("clause")
+def propose(task: Task) -> list[Candidate]:
+    asked = reference_in(task.asked)
+    assert asked
+    fitting = [(passage, clause) for passage in task.passages for clause in _fitting(passage, asked)]
+    return [_quoted(passage, clause) for passage, clause in fitting if passage.end == _end(passage.outline, clause)][:1]
+
+
+def _quoted(passage: Excerpt, clause: Clause) -> Candidate:
     """With the words that lead into it, which may carry a negation and the rest of its number."""
-    outline, clause = hit.excerpt.outline, hit.clause
-    if any(map(is_under_orders, hit.excerpt.statements())):
-        return None
-    spans = [trimmed(outline.text, clause.start, hit.excerpt.end)]
+    outline = passage.outline
+    spans = [trimmed(outline.text, clause.start, passage.end)]
     for outer, inner in reversed([*pairwise(clause.lineage)]):
         line = outline.text.rfind("\n", outer.start, outer.children[0].start)
         head = trimmed(outline.text, outer.start, max(line, 0) or outer.children[0].start)
@@ -89,10 +84,11 @@ def quoted_clause(hit: ClauseHit) -> Proposal | None:
         spans.insert(0, head)
     text = "\n".join(line for span in spans for line in _lines(outline, *span))
     # A number may stand before its block, and so outside the section that it belongs to.
-    places = [outline.place(start).model_copy(update={"section": hit.passage().place.section}) for start, _ in spans]
-    quotes = [hit.cite(*span).model_copy(update={"place": place}) for span, place in zip(spans, places, strict=True)]
-    warnings = ["It is long, and only its start is quoted."] * (hit.excerpt.end < clause.end)
-    return Proposal(text, None, [Claim(text=text, citations=quotes)], [hit], None, warnings, statements_in([hit]))
+    section = {"section": outline.place(passage.start).section}
+    cited = [passage.narrowed(span).citations()[-1] for span in spans]
+    cited = [each.model_copy(update={"place": each.place.model_copy(update=section)}) for each in cited]
+    warnings = ["It is long, and only its start is quoted."] * (passage.end < clause.end)
+    return Candidate("clause", [QuotedClaim(text, [passage], cited)], score=None, warnings=warnings)
 
 
 def _fitting(document: Excerpt, asked: Reference) -> list[Clause]:
@@ -106,7 +102,7 @@ def _fitting(document: Excerpt, asked: Reference) -> list[Clause]:
         is_whole = clause.numbers in wanted and all(_is_alike(each.noun, asked.noun) for each in clause.lineage)
         may_be_nested = named or asked.noun in ("step", "paragraph", "item")
         # A clause under a part or a letter is cited without it.
-        figure = next((each for each in clause.lineage if each.own[0].isdigit() and each.noun not in _PARTS), None)
+        figure = next((each for each in clause.lineage if each.own[0].isdigit() and each.noun not in _DIVISIONS), None)
         tails = (each for each in clause.lineage if each.noun or may_be_nested or each is figure)
         if not (is_whole or any(clause.numbers_from(each) in wanted for each in tails)):
             continue

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.outline import Outline
 from citewell.language.words import STOP_WORDS
 from citewell.models.local import Checker
-from citewell.retrieval.search import Hit
 
 _ACTOR = re.compile(r"\b([A-Z][a-z]\w+|[Ww]e)(?: [A-Z][a-z]+)?(?:['’]s)? [a-z]")
 _GENERIC = r"[Tt]he (?:[Cc]ompany|[Oo]rgani[sz]ation)"
@@ -17,10 +17,10 @@ _CANDIDATES = 12
 _actors: WeakKeyDictionary[Outline, Counter[str]] = WeakKeyDictionary()
 
 
-def company_name(checker: Checker, hits: Sequence[Hit]) -> str | None:
+def company_name(checker: Checker, passages: Sequence[Excerpt]) -> str | None:
     """The name that acts most often in the passages' documents. None if they say "we" far more."""
     counts: Counter[str] = Counter()
-    for outline in {hit.excerpt.outline for hit in hits}:
+    for outline in {passage.outline for passage in passages}:
         if outline not in _actors:
             _actors[outline] = Counter(_ACTOR.findall(outline.text[:_SAMPLE]))
         counts += _actors[outline]

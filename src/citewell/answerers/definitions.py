@@ -1,14 +1,13 @@
-"""Drafts the sentence that defines a term."""
+"""Finds the sentence that defines a term."""
 
 import re
 from collections.abc import Sequence
 
-from citewell.answerers.candidate import Draft
+from citewell.answerers.candidate import Candidate, extract
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.lexicon import defined_acronyms
-from citewell.documents.passages import Excerpt
 from citewell.language.question import Question
 from citewell.language.words import stems
-from citewell.retrieval.search import Hit
 
 _DEFINING = re.compile(
     r"(?P<term>.{1,80}?)(?:(?P<label>\s*:(?=\s)|\s+[-–—]\s|\.$)"
@@ -21,33 +20,20 @@ _LONGEST_ENTRY = 3000
 _ACRONYM_IN_BRACKETS = re.compile(r"\(([^()]{1,60})\)")
 
 
-def draft_definitions(question: Question, hits: Sequence[Hit]) -> list[Draft]:
-    """Drafts from sentences that have the form of a definition of this very term."""
-    wanted = _names(question.term)
-    wants_long_form = "stand for" in question.clause.lower()
-    definitions, long_forms = list[Draft](), list[Draft]()
-    for hit in hits:
-        for statement in hit.excerpt.statements():
-            sentence = statement.sentence
-            for acronym, phrase in defined_acronyms(sentence):
-                if stems(acronym) in wanted and stems(question.term) != stems(phrase):
-                    long_forms.append(
-                        Draft(
-                            "passage", hit, statement, phrase if wants_long_form else sentence, signals={"defines": 1}
-                        )
-                    )
-            found = _DEFINING.match(sentence)
-            if (
-                found
-                and (found["label"] or found["verb"] or not wants_long_form)
-                and any(name in wanted for name in _names(found["term"]))
-            ):
-                whole = _with_the_rest(statement) if found["label"] else statement
-                text = whole.sentence
-                if len(text) > found.end() + 3:
-                    draft = Draft("passage", hit, whole, text, signals={"defines": 1})
-                    definitions.insert(0 if found["label"] or found["verb"] else len(definitions), draft)
-    return (long_forms + definitions if wants_long_form else definitions + long_forms)[:1]
+def definitions_in(question: Question, passages: Sequence[Excerpt]) -> list[Candidate]:
+    """The best sentence, if any, that has the form of a definition of this very term."""
+    wanted, wants_long_form = _names(question.term), "stand for" in question.clause.lower()
+    definitions, long_forms = list[tuple[Excerpt, str]](), list[tuple[Excerpt, str]]()
+    for quote in (sentence for passage in passages for sentence in passage.statements()):
+        for acronym, phrase in defined_acronyms(quote.sentence):
+            if stems(acronym) in wanted and stems(question.term) != stems(phrase):
+                long_forms.append((quote, phrase if wants_long_form else quote.sentence))
+        if (found := _DEFINING.match(quote.sentence)) and any(name in wanted for name in _names(found["term"])):
+            whole, is_explicit = _with_the_rest(quote) if found["label"] else quote, found["label"] or found["verb"]
+            if (is_explicit or not wants_long_form) and len(whole.sentence) > found.end() + 3:
+                definitions.insert(0 if is_explicit else len(definitions), (whole, whole.sentence))
+    ranked = long_forms + definitions if wants_long_form else definitions + long_forms
+    return [extract("passage", quote, text, {"defines": 1}) for quote, text in ranked[:1]]
 
 
 def _names(term: str) -> list[set[str]]:

@@ -1,17 +1,16 @@
-"""Drafts an answer of several parts: the steps of a procedure, or all the items of a list."""
+"""Finds the steps of a procedure, or all the items of a list."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from citewell.answerers.candidate import Draft
+from citewell.answerers.candidate import Candidate, extract
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.outline import Outline
-from citewell.documents.passages import Excerpt
 from citewell.language.question import Question
 from citewell.language.words import denies, stems
 from citewell.models.local import LocalModels
-from citewell.retrieval.ranking import match_texts, rank_statements
-from citewell.retrieval.search import Hit
+from citewell.retrieval.ranking import match_texts, rank_sentences
 
 _COMFORTABLE_WORDS = 200
 _MAX_WORDS = 800
@@ -22,14 +21,18 @@ _NUMBER = re.compile(r"\(?(\w+)[.)](?=\s+$)")
 
 
 class _List(NamedTuple):
-    hit: Hit
+    passage: Excerpt
     lead_in: int | None
     items: tuple[int, ...]
 
 
-def draft_lists(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:
+def lists_in(models: LocalModels, question: Question, passages: Sequence[Excerpt]) -> list[Candidate]:
     """The most promising lists that the passages touch, each taken whole from its document."""
-    found = {(entry.hit.version, entry.items): entry for hit in reversed(hits) for entry in _lists_in(hit, question)}
+    found = {
+        (entry.passage.version, entry.items): entry
+        for passage in reversed(passages)
+        for entry in _lists_touching(passage, question)
+    }
     written = [(entry, _written_out(entry)) for entry in found.values() if len(entry.items) <= _MAX_WORDS]
     lists = [(entry, text) for entry, text in written if len(text.split()) <= _MAX_WORDS]
     if not lists:
@@ -38,10 +41,10 @@ def draft_lists(models: LocalModels, question: Question, hits: Sequence[Hit]) ->
     heads = [_head(entry, excerpt) for (entry, _), excerpt in zip(lists, excerpts, strict=True)]
     matches = match_texts(models, question.text, heads + [excerpt.with_topic for excerpt in excerpts])
     asked = stems(question.clause)
-    drafts = []
+    candidates = []
     for index, (entry, text) in enumerate(lists):
         head, body = matches[index], matches[len(lists) + index]
-        outline = entry.hit.excerpt.outline
+        outline = entry.passage.outline
         signals = {
             "is_list": 1,
             "head_cosine": head.cosine,
@@ -57,41 +60,38 @@ def draft_lists(models: LocalModels, question: Question, hits: Sequence[Hit]) ->
             "numbered_steps": outline.blocks[entry.items[0]].numbered and question.shape == "steps",
             "overlong": len(text.split()) > _COMFORTABLE_WORDS,
         }
-        drafts.append(Draft("passage", entry.hit, excerpts[index], text, signals=signals))
-    promise = [draft.hit.merit + matches[n].merit + matches[len(lists) + n].merit for n, draft in enumerate(drafts)]
-    return [drafts[index] for index in sorted(range(len(lists)), key=lambda index: -promise[index])[:_LISTS_KEPT]]
+        candidates.append(extract("passage", excerpts[index], text, signals))
+    promise = [each.quote.merit + matches[n].merit + matches[len(lists) + n].merit for n, each in enumerate(candidates)]
+    return [candidates[index] for index in sorted(range(len(lists)), key=lambda index: -promise[index])[:_LISTS_KEPT]]
 
 
-def draft_prose(models: LocalModels, question: Question, hits: Sequence[Hit]) -> list[Draft]:
+def best_prose(models: LocalModels, question: Question, passages: Sequence[Excerpt]) -> list[Candidate]:
     """The best sentence, for items that no list sets out. For steps, its whole paragraph."""
-    drafts = []
-    for hit, statement, match in rank_statements(models, question.text, hits)[:1]:
-        outline = statement.outline
-        block = outline.blocks[statement.block]
-        whole = statement.narrowed((max(block.start, hit.excerpt.start), min(block.end, hit.excerpt.end)))
-        whole = whole if question.shape == "steps" else statement
-        body = match if whole == statement else match_texts(models, question.text, [whole.with_topic])[0]
-        signals = {
-            "head_cosine": match.cosine,
-            "logit": body.logit,
-            "one_item": block.kind != "paragraph" or bool(outline.children(statement.block)),
-        }
-        drafts.append(Draft("passage", hit, whole, whole.plain, signals=signals))
-    return drafts
+    if not (ranked := rank_sentences(models, question.text, passages)):
+        return []
+    quote, match = ranked[0]
+    is_one_item = quote.kind != "paragraph" or bool(quote.outline.children(quote.block))
+    if question.shape == "steps":
+        block = quote.outline.blocks[quote.block]
+        quote = quote.narrowed((max(block.start, quote.whole.start), min(block.end, quote.whole.end)))
+    logit = models.reranker.score(question.text, [quote.with_topic])[0]
+    return [
+        extract("passage", quote, quote.plain, {"head_cosine": match.cosine, "logit": logit, "one_item": is_one_item})
+    ]
 
 
-def _lists_in(hit: Hit, question: Question) -> Iterator[_List]:
-    outline = hit.excerpt.outline
+def _lists_touching(passage: Excerpt, question: Question) -> Iterator[_List]:
+    outline = passage.outline
     # A paragraph may raise the subject just before the list that deals with it.
-    blocks = hit.excerpt.blocks
+    blocks = passage.blocks
     for index in range(blocks.start, min(blocks.stop + _BLOCKS_AHEAD, len(outline.blocks))):
         block = outline.blocks[index]
         if block.headings != outline.blocks[blocks.start].headings:
             break
         if (children := outline.children(index)) and (block.kind != "row" or question.shape in ("list", "steps")):
-            yield _List(hit, index, _resumed(outline, children))
+            yield _List(passage, index, _resumed(outline, children))
         if block.kind == "item" and len(items := _resumed(outline, outline.siblings(index))) > 1:
-            yield _List(hit, outline.blocks[items[0]].parent, items)
+            yield _List(passage, outline.blocks[items[0]].parent, items)
 
 
 def _resumed(outline: Outline, items: Sequence[int]) -> tuple[int, ...]:
@@ -120,10 +120,10 @@ def _marker(outline: Outline, index: int) -> str:
 
 
 def _whole(entry: _List) -> Excerpt:
-    outline = entry.hit.excerpt.outline
+    outline = entry.passage.outline
     last = [entry.items[-1], *outline.descendants(entry.items[-1])][-1]
     first = entry.items[0] if entry.lead_in is None else entry.lead_in
-    return entry.hit.excerpt.narrowed((outline.blocks[first].start, outline.blocks[last].end))
+    return entry.passage.narrowed((outline.blocks[first].start, outline.blocks[last].end))
 
 
 def _head(entry: _List, whole: Excerpt) -> str:
@@ -135,7 +135,7 @@ def _head(entry: _List, whole: Excerpt) -> str:
 
 def _written_out(entry: _List) -> str:
     """The list, one item a line. A long one sheds its detail, which the quote still has, but no item."""
-    outline = entry.hit.excerpt.outline
+    outline = entry.passage.outline
     lead_in = [outline.plain(span) for span in outline.lead_ins(entry.items[0])[-1:]]
     for nested, first_sentences in (True, False), (False, False), (False, True):
         text = "\n".join([*lead_in, *_lines(outline, entry.items, nested, first_sentences)])

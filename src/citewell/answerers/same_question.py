@@ -2,10 +2,10 @@
 
 import re
 
-from citewell.evidence.particulars import claimed_figures, stated_figures
+from citewell.language.quantities import unstated
 from citewell.language.question import parse_question
+from citewell.language.restating import restated
 from citewell.language.rows import read_row
-from citewell.language.statements import restated
 from citewell.language.words import STOP_WORDS, denies, stems, words
 from citewell.models.local import Checker, LocalModels
 from citewell.store.approvals import Approval, Approvals, key_of
@@ -59,11 +59,7 @@ def _are_alike(checker: Checker, first: str, second: str) -> bool:
 
 def _share_particulars(first: str, second: str) -> bool:
     """The same figures, in any unit, the same signs, and the same polarity."""
-    has_figures = all(
-        figure.forms & stated_figures(other)
-        for one, other in ((first, second), (second, first))
-        for figure in claimed_figures(one)
-    )
+    has_figures = not (unstated(first, second) or unstated(second, first))
     return has_figures and denies(first) == denies(second) and _SIGNS.findall(first) == _SIGNS.findall(second)
 
 

@@ -1,25 +1,23 @@
 """Looks up one cell of a table: in the row that a question names, under the header that it names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from citewell.answerers.candidate import Draft
-from citewell.confidence.curves import Signals
-from citewell.documents.orders import is_under_orders
+from citewell.answerers.candidate import Candidate, Task, answerer, extract
+from citewell.confidence.scores import Signals, chance_from, fitted
 from citewell.documents.tables import is_figure
-from citewell.evidence.row_keys import AskedRow, Token, keys_of, label_keys, tokens_of
-from citewell.language.question import Question
+from citewell.evidence.table_rows import AskedRow, Token, keys_of, label_keys, tokens_of
+from citewell.language.quantities import YEAR
 from citewell.language.value_types import fits
 from citewell.language.words import NEGATION, STOP_WORDS, stem, word_set
 from citewell.models.local import Embedder
-from citewell.retrieval.search import Hit
 
 _ROWS_COMPARED = 200
 _OPENING = 2_000
 _CLOSE_WORD, _MOST_OTHER_WORDS = 0.45, 2
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _PERIOD = re.compile(r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*|[QH]\d|(?:FY ?)?\d+)\b")
 _ERROR = re.compile(r"#(?:N/A|[A-Z][A-Z/0_]+[!?])|Err:\d+")
 _SCALE = re.compile(r"\b[Ii]n (thousand|million|billion)s?(?: of \w+)?")
@@ -32,16 +30,8 @@ _COMPARES = word_set("more most less least than before after above below over un
 _SAME = [frozenset(map(stem, group.split())) for group in ("cost price fee", "old age", "earn salary pay")]
 
 
-class Lookup(NamedTuple):
-    """`rival` is another cell that fits the question just as well, and holds something else."""
-
-    draft: Draft
-    rival: Draft | None
-
-
 class _Match(NamedTuple):
     rank: tuple[int, ...]
-    hit: Hit
     row: AskedRow
     column: int
     other_words: list[str]
@@ -53,20 +43,30 @@ class _Match(NamedTuple):
         return "" if _ERROR.fullmatch(cell) else cell
 
 
-def look_up(embedder: Embedder, question: Question, hits: Sequence[Hit]) -> Lookup | None:
-    asks_for_more = NEGATION.search(question.clause) or question.shape in ("yes_no", "steps", "reason")
-    rows = [
-        (hit, each) for hit in hits if hit.excerpt.is_row and not asks_for_more for each in hit.excerpt.statements()
-    ]
-    matches = [match for hit, row in rows if row.is_row for match in _matches(hit, AskedRow(question, row))]
-    if not matches:
-        return None
-    best = max(matches, key=lambda match: match.rank)
-    if is_under_orders(best.row.row) or not _bears_out_other_words(embedder, best):
-        return None
+@answerer("extract")
+def propose(task: Task) -> list[Candidate]:
+    """An empty cell is no answer, and neither are two columns that fit. Two rows are the check's to report."""
+    cells = matching_cells(task)
+    is_one_column = len({cell.row.row.start for cell in cells}) == len(cells)
+    return (
+        [*map(_candidate, cells)] if is_one_column and any(any(map(str.isalnum, each.value)) for each in cells) else []
+    )
+
+
+def matching_cells(task: Task) -> list[_Match]:
+    """The cell that fits best, and any other that fits as well but holds something else."""
+    question, read = task.question, {passage.key for passage in task.earlier}
+    if not task.passages or NEGATION.search(question.clause) or question.shape in ("yes_no", "steps", "reason"):
+        return []
+    # A search ranks rows poorly, since they differ in a word or two. So all that it found are looked at.
+    tables = [each for each in [*task.passages, *task.inquiry.nearby] if each.is_row and each.key not in read]
+    rows = [row for table in dict.fromkeys(tables) for row in table.statements() if row.is_row]
+    matches = [match for row in rows for match in _matches(AskedRow(question, row))]
+    best = max(matches, key=lambda match: match.rank, default=None)
+    if best is None or not _bears_out_other_words(task.models.embedder, best):
+        return []
     others = [*matches, *_in_rows_of_the_same_name(best)]
-    rival = next((each for each in others if each.rank >= best.rank and each.value.lower() != best.value.lower()), None)
-    return Lookup(_draft(best), _draft(rival) if rival else None)
+    return [best, *[each for each in others if each.rank >= best.rank and each.value.lower() != best.value.lower()][:1]]
 
 
 def _is_asked_by_its_label(row: AskedRow) -> bool:
@@ -79,9 +79,9 @@ def _is_asked_by_its_label(row: AskedRow) -> bool:
     return bool(label) and label <= wanted <= label | row.setting | _EMPTY_WORDS and is_of_the_kind
 
 
-def _matches(hit: Hit, row: AskedRow) -> Iterator[_Match]:
+def _matches(row: AskedRow) -> Iterator[_Match]:
     if _is_asked_by_its_label(row):
-        yield _Match((len(keys_of(row.cells[0])), 0, 0, 0), hit, row, 1, [])
+        yield _Match((len(keys_of(row.cells[0])), 0, 0, 0), row, 1, [])
     if not (row.named and any(row.headers)) or row.is_a_neighbour():
         return
     taken = {at for place in row.named.values() for at in place}
@@ -96,7 +96,7 @@ def _matches(hit: Hit, row: AskedRow) -> Iterator[_Match]:
     )
     if asks_for_subject and 0 not in row.named:
         column = next((at for at, header in enumerate(row.headers) if "name" in header.lower()), 0)
-        yield _Match((len(taken), 0, 0, 0), hit, row, column, [])
+        yield _Match((len(taken), 0, 0, 0), row, column, [])
     for column, header in enumerate(row.headers):
         label, said = label_keys(header), _with_synonyms(keys_of(header))
         # In a table of measurements, the row's name is all that a question gives.
@@ -123,7 +123,7 @@ def _matches(hit: Hit, row: AskedRow) -> Iterator[_Match]:
         if unasked and not is_the_value and (others or wanted & label <= keys_of(" ".join(_PERIOD.findall(header)))):
             continue
         rank = len(taken), -len(others), len(wanted & (said | keys_of(row.title)) - key_labels), -unasked
-        yield _Match(rank, hit, row, column, [token.word for _, token in others])
+        yield _Match(rank, row, column, [token.word for _, token in others])
 
 
 def _asks_what_it_does(row: AskedRow, header: str) -> bool:
@@ -155,8 +155,8 @@ def _qualifies(row: AskedRow, at: int, token: Token, header: set[str], key: set[
 
 
 def _is_of_another_year(row: AskedRow, header: str) -> bool:
-    asked = set(_YEAR.findall(row.question.text)) - set(_YEAR.findall(" ".join(row.cells[at] for at in row.named)))
-    own = set(_YEAR.findall(header) or _YEAR.findall(row.title))
+    asked = set(YEAR.findall(row.question.text)) - set(YEAR.findall(" ".join(row.cells[at] for at in row.named)))
+    own = set(YEAR.findall(header) or YEAR.findall(row.title))
     return bool(asked and own and not asked <= own)
 
 
@@ -173,17 +173,17 @@ def _bears_out_other_words(embedder: Embedder, match: _Match) -> bool:
 def _in_rows_of_the_same_name(best: _Match) -> Iterator[_Match]:
     """The search gives only a few rows, but any other with that name may fit as well."""
     row = best.row.row
-    name = max((best.row.cells[at] for at in best.row.named), key=len)
+    name = max((best.row.cells[at] for at in best.row.named), key=len, default=best.row.cells[0])
     blocks = {
         row.outline.block_at(found.start())
         for found in islice(re.finditer(re.escape(name), row.outline.text), _ROWS_COMPARED)
     }
     for block in (row.outline.blocks[at] for at in sorted(blocks)):
         if block.kind == "row":
-            yield from _matches(best.hit, AskedRow(best.row.question, row.narrowed((block.start, block.end))))
+            yield from _matches(AskedRow(best.row.question, row.narrowed((block.start, block.end))))
 
 
-def _draft(match: _Match) -> Draft:
+def _candidate(match: _Match) -> Candidate:
     """A header that says more than was asked, such as "Base salary", comes with the value."""
     header = match.row.headers[match.column]
     text = (
@@ -193,5 +193,6 @@ def _draft(match: _Match) -> Draft:
     )
     if is_figure(match.value) and (scale := _SCALE.search(f"{header} {match.row.title}")):
         text += "" if scale[1].lower() in match.row.question.text.lower() else f" ({scale[0]})"
-    signals: Signals = {"margin": 0, "is_loose": bool(match.other_words or match.rank[-1])}
-    return Draft("value", match.hit, match.row.row, text, match.value, signals=signals)
+    signals: Signals = {"is_loose": bool(match.other_words or match.rank[-1])}
+    cell = extract("cell", match.row.row, text, signals, match.value)
+    return replace(cell, score=chance_from(fitted("answers")["cell"], signals))

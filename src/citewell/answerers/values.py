@@ -1,18 +1,19 @@
-"""Drafts the value that a question asks for, with any condition that its sentence puts on it."""
+"""Finds the value that a question asks for, with any condition that its sentence puts on it."""
 
 import math
 import re
 from collections.abc import Callable, Sequence
 
-from citewell.answerers.candidate import Draft
+from citewell.answerers.candidate import Candidate, extract
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.lexicon import defined_acronyms
 from citewell.documents.outline import Span
-from citewell.documents.passages import Excerpt
+from citewell.evidence.relevance import is_a_second_account
+from citewell.language.quantities import with_its_unit
 from citewell.language.question import Question
 from citewell.language.value_types import fits
-from citewell.language.words import NEGATION, content_words, numbers, stem, stems, words
+from citewell.language.words import NEGATION, content_words, stem, stems, words
 from citewell.models.local import Reader, Reading
-from citewell.retrieval.search import Hit
 
 _SURE_MARGIN = 4.0
 _SURE_FOCUS = 0.95
@@ -28,10 +29,6 @@ _CONDITION = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_A_NAME = re.compile(r"\b(?:stands?|short|name|called|acronym|abbreviation|mean)\b", re.IGNORECASE)
-_UNIT = re.compile(
-    r"(?: \(\d+\))?[ -](?:(?:calendar|business|working|consecutive) )?"
-    r"(?:(?:second|minute|hour|day|week|month|year|character|time)s?|percent|per cent|[KMGT]B)\b"
-)
 _BOUND = re.compile(
     r"\b(?:every|up to|at (?:least|most)|(?:no|not) (?:more|less|later|fewer) than|a (?:minimum|maximum) of) $", re.I
 )
@@ -61,25 +58,33 @@ def _could_answer(question: Question, passage: str) -> Callable[[str], bool]:
     return test
 
 
-def draft_values(reader: Reader, question: Question, hits: Sequence[Hit]) -> list[Draft]:
-    drafts: list[Draft] = []
-    for hit in hits:
+def values_in(reader: Reader, question: Question, passages: Sequence[Excerpt]) -> list[Candidate]:
+    candidates: list[Candidate] = []
+    for passage in passages:
         # Once one reading is sure, another passage matters only if it could disagree.
-        is_settled = any(_is_sure(draft) and not _may_rival(question, hit, draft.hit) for draft in drafts)
-        if is_settled and not _has_every_word(question, hit.excerpt):
+        is_settled = any(
+            _is_sure(candidate) and not _may_rival(question, passage, candidate.quote.whole) for candidate in candidates
+        )
+        if is_settled and not _has_every_word(question, passage):
             continue
-        if (found := read(reader, question, hit.excerpt)) and (draft := _draft(question, hit, *found)):
-            drafts.append(draft)
-            drafts += _from_other_items(reader, question, draft)
+        if (found := read(reader, question, passage)) and (candidate := _candidate(question, passage, *found)):
+            candidates.append(candidate)
+            candidates += _from_other_items(reader, question, candidate)
     # "Servers are patched weekly" says when they are patched. "Patching is audited yearly" only shares a stem.
-    exact = [draft for draft in drafts if _is_sure(draft) and _has_every_word(question, draft.evidence)]
-    for draft in exact:
-        draft.signals["has_every_word"] = True
-    return [draft for draft in drafts if not any(_shares_only_stems(question, draft, other) for other in exact)]
+    exact = [
+        candidate for candidate in candidates if _is_sure(candidate) and _has_every_word(question, candidate.quote)
+    ]
+    for candidate in exact:
+        candidate.signals["has_every_word"] = True
+    return [
+        candidate
+        for candidate in candidates
+        if not any(_shares_only_stems(question, candidate, other) for other in exact)
+    ]
 
 
-def _is_sure(draft: Draft) -> bool:
-    return draft.signals["margin"] > _SURE_MARGIN
+def _is_sure(candidate: Candidate) -> bool:
+    return candidate.signals["margin"] > _SURE_MARGIN
 
 
 def _subject_words(question: Question) -> set[str]:
@@ -90,49 +95,44 @@ def _has_every_word(question: Question, excerpt: Excerpt) -> bool:
     return _subject_words(question) <= set(words(excerpt.with_topic))
 
 
-def is_a_second_account(question: Question, hit: Hit, best: Hit) -> bool:
-    """Whether another document has the question's words in some form. The reranker favours their exact form."""
-    return hit.version != best.version and set(map(stem, _subject_words(question))) <= stems(hit.excerpt.with_topic)
-
-
-def _shares_only_stems(question: Question, draft: Draft, exact: Draft) -> bool:
-    """Whether a draft has a verb of its own, and the question's verb only as a noun."""
-    verbs = {word for word in words(question.clause) if word.endswith("ed")} & set(words(exact.evidence.sentence))
-    said = set(words(draft.evidence.sentence))
-    has_noun = any(verb not in said and stem(verb) in stems(draft.evidence.sentence) for verb in verbs)
+def _shares_only_stems(question: Question, candidate: Candidate, exact: Candidate) -> bool:
+    """Whether a candidate has a verb of its own, and the question's verb only as a noun."""
+    verbs = {word for word in words(question.clause) if word.endswith("ed")} & set(words(exact.quote.sentence))
+    said = set(words(candidate.quote.sentence))
+    has_noun = any(verb not in said and stem(verb) in stems(candidate.quote.sentence) for verb in verbs)
     return has_noun and any(word.endswith("ed") for word in said)
 
 
-def _from_other_items(reader: Reader, question: Question, draft: Draft) -> list[Draft]:
+def _from_other_items(reader: Reader, question: Question, candidate: Candidate) -> list[Candidate]:
     """The reader gives one span a passage, though another of its items may hold such a value and match as well."""
     asked = stems(question.clause)
-    matched = len(asked & stems(draft.evidence.sentence))
+    matched = len(asked & stems(candidate.quote.sentence))
     others = [
         statement
-        for statement in draft.hit.excerpt.statements()
-        if statement.block != draft.evidence.block
+        for statement in candidate.quote.whole.statements()
+        if statement.block != candidate.quote.block
         and fits(question.clause, statement.sentence)
         and len(asked & stems(statement.sentence)) >= max(matched, 1)
     ]
     readings = [found for statement in others[:_OTHER_ITEMS] if (found := read(reader, question, statement))]
-    return [other for found in readings if (other := _draft(question, draft.hit, *found))]
+    return [other for found in readings if (other := _candidate(question, candidate.quote.whole, *found))]
 
 
-def _may_rival(question: Question, hit: Hit, best: Hit) -> bool:
-    if is_a_second_account(question, hit, best):
+def _may_rival(question: Question, passage: Excerpt, best: Excerpt) -> bool:
+    if is_a_second_account(question, passage, best):
         return True
-    elsewhere = (hit.version, hit.excerpt.topic) != (best.version, best.excerpt.topic)
-    return best.logit - hit.logit < (_RIVAL_GAP if elsewhere else 1)
+    elsewhere = (passage.version, passage.topic) != (best.version, best.topic)
+    return best.logit - passage.logit < (_RIVAL_GAP if elsewhere else 1)
 
 
-def _draft(question: Question, hit: Hit, span: Span, reading: Reading) -> Draft | None:
-    outline = hit.excerpt.outline
+def _candidate(question: Question, passage: Excerpt, span: Span, reading: Reading) -> Candidate | None:
+    outline = passage.outline
     block = outline.block_at(span[1] - 1)
     span = max(span[0], outline.blocks[block].start), span[1]
     sentences = [(start, end) for start, end in outline.sentences(block) if start < span[1] and end > span[0]]
     if not sentences:
         return None
-    evidence = hit.excerpt.narrowed((sentences[0][0], sentences[-1][1]))
+    quote = passage.narrowed((sentences[0][0], sentences[-1][1]))
     if outline.blocks[block].kind == "row":
         cells = [(start, end) for start, end in outline.cells(block) if start < span[1] and end > span[0]]
         span = cells[-1] if cells else span
@@ -141,15 +141,14 @@ def _draft(question: Question, hit: Hit, span: Span, reading: Reading) -> Draft 
         if is_label and stems(outline.plain(span)) & stems(question.clause):
             return None
     value = outline.plain(_whole_words(outline.text, span)).strip(" ,;:").removesuffix(".")
-    if numbers(value) and (unit := _UNIT.match(evidence.plain.partition(value or " ")[2])):
-        value += unit[0]
-    if bound := _BOUND.search(evidence.plain.partition(value or " ")[0]):
+    value = with_its_unit(value, quote.plain.partition(value or " ")[2])
+    if bound := _BOUND.search(quote.plain.partition(value or " ")[0]):
         value = bound[0] + value
     if not any(map(str.isalnum, value)):
         return None
     signals = {"margin": reading.margin, "focus": -math.log10(max(1 - reading.focus, 1e-4))}
     is_unsure = reading.focus < _SURE_FOCUS or reading.margin < 0
-    return Draft("value", hit, evidence, _worded(question, evidence, value, is_unsure), value, signals=signals)
+    return extract("value", quote, _worded(question, quote, value, is_unsure), signals, value)
 
 
 def _whole_words(text: str, span: Span) -> Span:
@@ -162,17 +161,17 @@ def _whole_words(text: str, span: Span) -> Span:
     return start - len(before[0] if before else ""), end + len(after[0] if after else "")
 
 
-def _worded(question: Question, evidence: Excerpt, value: str, is_unsure: bool) -> str:
+def _worded(question: Question, quote: Excerpt, value: str, is_unsure: bool) -> str:
     """The value alone, or its whole sentence where that is needed, or where the reader is unsure of the words."""
-    if evidence.outline.blocks[evidence.block].kind == "row":
+    if quote.is_row:
         return value
-    sentence = evidence.sentence
-    lead_in = evidence.plain.removesuffix(sentence)
+    sentence = quote.sentence
+    lead_in = quote.plain.removesuffix(sentence)
     before, _, after = sentence.partition(value)
     asked = set(content_words(question.text))
     is_short = len(sentence.split()) <= _SHORT_SENTENCE_WORDS
     if NEGATION.search(lead_in) and not NEGATION.search(question.text):
-        return evidence.plain
+        return quote.plain
     if _adds_condition(before, asked):
         return sentence
     if _CONDITION.search(after):

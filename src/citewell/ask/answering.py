@@ -1,89 +1,68 @@
-"""The steps of the ask graph that make and judge an answer: draft and check."""
+"""The nodes that make and judge an answer: `draft` asks the answerers, and `check` decides."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from importlib import import_module
+from pkgutil import iter_modules
 
-from citewell.answerers.chat import Writer
-from citewell.ask.extracts import draft_extracts, review_extracts
-from citewell.ask.parts import Parts
-from citewell.ask.recalled import draft_from_memory, review_from_memory
-from citewell.ask.review import Review
-from citewell.ask.rows import is_under_the_cut
-from citewell.ask.state import AskState, Outcome, is_closed_book, warned
-from citewell.ask.written import DraftReviewer
+from citewell import answerers
+from citewell.answerers.candidate import ANSWERERS, PASSAGES_READ, Mode, Task
+from citewell.ask.check import Check, Finding
+from citewell.ask.searching import passages_in_hand
+from citewell.ask.state import AskState, Outcome, Tools
+from citewell.domain import Reason
+from citewell.evidence.applies import Inquiry
 from citewell.language.words import counted
-from citewell.retrieval.search import best_first
 
-_PASSAGES_WRITTEN_FROM = 8
-_ALWAYS_NEARBY = 3
-_SURE = 0.85
+# An answerer registers itself, so a new one needs only its own file.
+for _module in iter_modules(answerers.__path__):
+    import_module(f"{answerers.__name__}.{_module.name}")
 
-
-@dataclass(frozen=True)
-class AnswerNodes:
-    parts: Parts
-
-    def draft(self, state: AskState) -> Outcome:
-        if not self.parts.writer:
-            return draft_extracts(self.parts, state)
-        return (draft_from_memory if is_closed_book(state) else self._write)(self.parts.writer, state)
-
-    def check(self, state: AskState) -> Outcome:
-        review = self._review(state)
-        is_too_weak = review.proposal is not None and is_under_the_cut(state, review.proposal)
-        if is_too_weak:
-            review = replace(review, remark=f"{review.remark}, but too weak for the error rate asked for")
-        update: AskState = {
-            "review": review,
-            "proposal": review.proposal or state["proposal"],
-            "reason": "conflict" if review.conflict else "unsupported" if review.had_draft else state["reason"],
-            "warnings": warned(state, *review.warnings),
-        }
-        return update, f"gate 2 {'passed' if review.passed and not is_too_weak else 'failed'}: {review.remark}"
-
-    def _write(self, writer: Writer, state: AskState) -> Outcome:
-        review = state["review"]
-        failures = review.failures if review else ()
-        earlier = list(state["written"].passages.values()) if review else []
-        # New passages go first. The best of the earlier ones stay, as an answer may need both.
-        new, room = self.parts.hits(state), _PASSAGES_WRITTEN_FROM - len(earlier[:_ALWAYS_NEARBY])
-        ranked = [*new[:room], *earlier[:_ALWAYS_NEARBY], *new, *earlier]
-        hits = list({hit.key: hit for hit in ranked}.values())[:_PASSAGES_WRITTEN_FROM]
-        written = writer.draft(state["asked"], hits, failures, review.missing if review else "")
-        update: AskState = {
-            "written": written,
-            "already_read": state["already_read"] | {hit.key for hit in written.passages.values()},
-            "attempts": state["attempts"] + bool(failures),
-        }
-        if len(written.passages) < len(hits):
-            update["warnings"] = warned(
-                state, f"The writer had room for only {len(written.passages)} of {len(hits)} passages."
-            )
-        claims = counted(len(written.writing.claims), "claim")
-        wrote = "tried again and wrote" if failures else "wrote"
-        return update, f"{writer.author.model} {wrote} {claims}, with {written.writing.confidence} confidence"
-
-    def _review(self, state: AskState) -> Review:
-        parts = self.parts
-        if not (parts.writer and parts.validator):
-            return _best_of_both_spellings(parts, state, review_extracts(parts, state))
-        if is_closed_book(state):
-            return review_from_memory(parts.validator, state)
-        # The best passages count whatever their grade, so that a grader cannot hide one side of a conflict.
-        best = best_first(state["found"].values())[:_ALWAYS_NEARBY]
-        nearby = {hit.key: hit for hit in [*state["written"].passages.values(), *best]}
-        row = state["part"].typed if state["part"] else None
-        reviewer = DraftReviewer(parts.models, parts.validator, row, parts.foreign_embed)
-        is_last = state["attempts"] >= parts.max_attempts
-        return reviewer.review(state["asked"], state["reading"], state["written"], [*nearby.values()], is_last=is_last)
+_REASONS: dict[Finding, Reason] = {"contradicted": "conflict", "ambiguous": "conflict"}
+_REASONS |= dict.fromkeys(("does_not_apply", "unsupported", "unsure", "unchecked"), "unsupported")
 
 
-def _best_of_both_spellings(parts: Parts, state: AskState, review: Review) -> Review:
-    """The models misread a typo or an acronym, so an unsure answer waits for the same question spelled out."""
-    held, proposal = state["proposal"], review.proposal
-    if held and not review.conflict and (not proposal or (proposal.score or 0) < (held.score or 0)):
-        return Review(f"the question as typed had the better answer: {held.remarks}", held)
-    is_plain = state["candidates"] is None and not (state["part"] and len(state["row_reading"].parts) > 1)
-    may_wait = proposal and (proposal.score or 0) < _SURE and is_plain and state["attempts"] < parts.max_attempts
-    if may_wait and parts.respellings(state):
-        return replace(review, remark=f"{review.remark}, but unsure of a spelling", is_provisional=True)
-    return review
+def draft(tools: Tools, state: AskState) -> Outcome:
+    task, search, last = task_of(tools, state), state["search"], state["decision"]
+    candidates = [each for propose, mode in ANSWERERS.items() if mode == task.mode for each in propose(task)]
+    read = [*task.passages[:PASSAGES_READ]]
+    for candidate in candidates:
+        read += candidate.draft.passages.values() if candidate.draft else []
+    is_retry = bool(tools.writer and last and (last.failures or task.mode == "closed_book"))
+    update: AskState = {
+        "candidates": candidates,
+        "search": replace(search, read={*search.read, *(passage.key for passage in read)}),
+        "attempts": state["attempts"] + is_retry,
+    }
+    if tools.writer:
+        wrote = candidates[0].note if candidates else "nothing"
+        return update, f"{tools.writer.author.model} {'tried again and ' * is_retry}wrote {wrote}"
+    sources = ", ".join(dict.fromkeys(each.quote.source for each in candidates))
+    return update, f"{counted(len(candidates), 'draft')} from {sources}" if candidates else "no passage says so"
+
+
+def check(tools: Tools, state: AskState) -> Outcome:
+    is_last = state["attempts"] >= tools.max_attempts
+    checking = Check(task_of(tools, state), state["plan"].threshold, tools.validator, tools.multilingual, is_last)
+    decision = checking.decide(state["candidates"])
+    update: AskState = {"decision": decision, "reason": _REASONS.get(decision.finding, state["reason"])}
+    if decision.candidate or decision.finding == "unsure":
+        update["accepted"] = decision if decision.candidate else None
+    if decision.finding == "unchecked":
+        update |= {"failure": decision.remark, "warnings": [decision.remark]}
+    return update, f"answer check {'passed' if decision.finding == 'passed' else 'failed'}: {decision.remark}"
+
+
+def task_of(tools: Tools, state: AskState) -> Task:
+    search, last = state["search"], state["decision"]
+    mode: Mode = "written" if tools.writer else "clause" if search.is_for_a_clause else "extract"
+    return Task(
+        "closed_book" if state["plan"].is_closed_book else mode,
+        search.asked,
+        Inquiry(search.question, search.ranked, search.part.typed if search.part else ""),
+        passages_in_hand(tools, state),
+        tools.models,
+        earlier=[passage for passage in search.ranked if passage.key in search.read],
+        writer=tools.writer,
+        failures=last.failures if last else (),
+        missing=last.missing if last else "",
+    )

@@ -1,21 +1,19 @@
-"""The steps that end the ask graph: finish, reuse and decline."""
+"""The nodes that end a run: `finish`, `reuse` and `decline`."""
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
-from citewell.ask.parts import Parts
-from citewell.ask.review import ROWS_DIFFER
-from citewell.ask.rows import gaps_in, joined, leads_of, results_of
-from citewell.ask.state import AskState, Outcome, PartResult, is_closed_book, warned
-from citewell.domain import Answer, Claim, Reason
+from citewell.answerers.candidate import Candidate
+from citewell.ask.state import AskState, Outcome, PartResult, Tools, results_of
+from citewell.domain import Answer, Claim, Passage, Reason, YesNo
 from citewell.language.replies import verdict_of, without_verdict
-from citewell.language.words import as_sentence
-from citewell.retrieval.search import best_first
+from citewell.language.words import as_sentence, words
 from citewell.unicode import well_formed
 
-_LEADS = 3
+_CLOSEST, _CLOSEST_FOR_A_ROW = 3, 12
 _UNLIKELY = "This answer is more likely wrong than right. The error rate asked for lets it through."
 _WHY_NOT: dict[Reason, str] = {
     "not_found": "no passage answers the question",
@@ -26,113 +24,142 @@ _WHY_NOT: dict[Reason, str] = {
 }
 
 
-@dataclass(frozen=True)
-class EndNodes:
-    parts: Parts
+def finish(tools: Tools, state: AskState) -> Outcome:
+    results, plan = results_of(state), state["plan"]
+    decisions, (text, joined) = [result.answer for result in results if result.answer], _joined(results)
+    score = None if joined.score is None else plan.threshold.shown(joined.group, joined.score)
+    passages = [*{quote.key: quote.whole for quote in joined.quotes}.values()]
+    doubt = [_UNLIKELY] if score is not None and score < 0.5 else []
+    remarks = as_sentence("; ".join(dict.fromkeys(each.remark.rstrip(".") for each in decisions)))
+    answer = _answer(
+        state,
+        [*joined.warnings, *doubt, *tools.index.outdated({passage.source for passage in passages})],
+        text=text,
+        yes_no=joined.yes_no,
+        confidence="HIGH"
+        if state["attempts"] == 1 and all(each.finding == "passed" for each in decisions)
+        else "MEDIUM",
+        score=score,
+        basis="model" if plan.is_closed_book else "web" if any(each.from_web for each in passages) else "documents",
+        claims=[claim.as_claim() for claim in joined.claims],
+        leads=_closest_to_each(results) if state["search"].part else [],
+        remarks=remarks + _left_for_a_person(state, joined.yes_no),
+    )
+    sources = ", ".join(dict.fromkeys(passage.source for passage in passages)) or "the model's own knowledge"
+    return _ending(answer, [passage.as_passage() for passage in passages]), f"answered from {sources}"
 
-    def finish(self, state: AskState) -> Outcome:
-        results = results_of(state)
-        proposal = joined(results)
-        assert proposal
-        is_first_time = state["attempts"] == 1 and all(result.review and result.review.passed for result in results)
-        score = None if proposal.score is None else state["cut"].shown(proposal.group, proposal.score)
-        doubt = [_UNLIKELY] if score is not None and score < 0.5 else []
-        quoted = {each.source for claim in proposal.claims for each in claim.citations}
-        answer = _answer(
-            state,
-            status="answered",
-            text=proposal.text,
-            yes_no=proposal.yes_no,
-            confidence="HIGH" if is_first_time else "MEDIUM",
-            score=score,
-            basis="model"
-            if is_closed_book(state)
-            else "web"
-            if any(h.from_web for h in proposal.hits)
-            else "documents",
-            claims=proposal.claims,
-            leads=leads_of(results) if state["part"] else [],
-            warnings=warned(state, *proposal.warnings, *doubt, *self.parts.index.outdated(quoted)),
-            remarks=as_sentence(proposal.remarks) + _left_for_a_person(state, proposal.yes_no),
-        )
-        documents = [hit.passage() for hit in proposal.hits]
-        sources = ", ".join(dict.fromkeys(passage.source for passage in documents)) or "the model's own knowledge"
-        return {"answer": answer, "generation": answer.text, "documents": documents}, f"answered from {sources}"
 
-    def reuse(self, state: AskState) -> Outcome:
-        approval = state["approval"]
-        answer = _answer(
-            state,
-            status="answered",
-            text=approval.answer,
-            yes_no=verdict_of(approval.answer),
-            confidence="HIGH",
-            basis="approved",
-            claims=[Claim(text=approval.answer, citations=[*approval.citations, approval.cite()])],
-            warnings=warned(state, *self.parts.index.outdated({each.source for each in approval.citations})),
-            remarks=f'Approved on {approval.approved_at:%Y-%m-%d}, as the answer to "{approval.question}"'
-            + _left_for_a_person(state, verdict_of(approval.answer)),
-        )
-        return {"answer": answer, "generation": answer.text, "documents": []}, f"answered from {approval.source}"
+def reuse(tools: Tools, state: AskState) -> Outcome:
+    approval = state["plan"].approval
+    assert approval
+    answer = _answer(
+        state,
+        tools.index.outdated({each.source for each in approval.citations}),
+        text=approval.answer,
+        yes_no=verdict_of(approval.answer),
+        confidence="HIGH",
+        basis="approved",
+        claims=[Claim(text=approval.answer, citations=[*approval.citations, approval.cite()])],
+        remarks=f'Approved on {approval.approved_at:%Y-%m-%d}, as the answer to "{approval.question}"'
+        + _left_for_a_person(state, verdict_of(approval.answer)),
+    )
+    return _ending(answer, []), f"answered from {approval.source}"
 
-    def decline(self, state: AskState) -> Outcome:
-        results, review, warnings = results_of(state), state["review"], state["warnings"]
-        reason, remarks = _why_not(state, results)
-        text, closest = "I don't know.", best_first(state["found"].values())[:_LEADS]
-        leads = leads_of(results) if state["part"] else [hit.passage() for hit in closest]
-        if review and review.conflict:
-            on_web = any(state["found"][each.version, each.chunk].from_web for each in review.conflict)
-            why = f"The {'sources' if on_web else 'documents'} disagree."
-            why = "Several rows fit, so say which one you mean." if review.remark == ROWS_DIFFER else why
-            text, leads = f"{text} {why}", list(review.conflict)
-            warnings = warnings + self.parts.index.outdated({lead.source for lead in leads})
-        elif state["web_failure"]:
-            text += " Web search was unavailable."
-        if state["has_documents"]:
-            with self.parts.index.snapshot(state.get("sources")) as snapshot:
-                warnings = warnings + snapshot.warnings()
-        answer = _answer(
-            state,
-            status="no_answer",
-            text=text,
-            confidence="LOW",
-            basis="model" if is_closed_book(state) else "documents",
-            reason=reason,
-            leads=leads,
-            warnings=warnings,
-            remarks=remarks,
-        )
-        detail = _WHY_NOT[reason] if state["way"] == "retrieve" else "no answer"
-        return {"answer": answer, "generation": text, "documents": leads}, detail
+
+def decline(tools: Tools, state: AskState) -> Outcome:
+    results, plan, decision, search = results_of(state), state["plan"], state["decision"], state["search"]
+    text, warnings, (reason, remarks) = "I don't know.", [], _why_not(state, results)
+    closest = _closest_to_each(results) if search.part else [each.as_passage() for each in search.ranked[:_CLOSEST]]
+    if decision and decision.conflict:
+        disagree = f"The {'sources' if any(each.from_web for each in decision.conflict) else 'documents'} disagree."
+        text += " Several rows fit, so say which one you mean." if decision.finding == "ambiguous" else f" {disagree}"
+        closest = [quote.as_passage() for quote in decision.conflict]
+        warnings += tools.index.outdated({quote.source for quote in decision.conflict})
+    elif state["web_failure"]:
+        text += " Web search was unavailable."
+    if plan.has_documents:
+        with tools.index.snapshot(plan.request.sources) as snapshot:
+            warnings += snapshot.warnings()
+    basis = "model" if plan.is_closed_book else "documents"
+    answer = _answer(
+        state, warnings, text=text, confidence="LOW", basis=basis, reason=reason, leads=closest, remarks=remarks
+    )
+    update = _ending(answer, closest) | {"failure": state["failure"] or state["web_failure"]}
+    return update, _WHY_NOT[reason] if search.found else "no answer"
+
+
+def gaps_in(results: Sequence[PartResult]) -> list[str]:
+    return [
+        gap
+        for each in results
+        for gap in (each.answer.candidate.gaps if each.answer and each.answer.candidate else [each.typed])
+    ]
 
 
 def _why_not(state: AskState, results: Sequence[PartResult]) -> tuple[Reason, str]:
-    last = results[-1]
-    if last.reason != "conflict" and (covered := joined(results)):
+    reason, decision = state["reason"], state["decision"]
+    if reason != "conflict" and any(result.answer for result in results):
         missing = "; ".join(f'"{gap}"' for gap in gaps_in(results))
-        return "partial", f"Partial. Supported: {as_sentence(without_verdict(covered.text))} Missing: {missing}."
-    if last.review and (last.reason == "conflict" or state["way"] != "retrieve"):
-        return last.reason, as_sentence(last.review.remark)
-    detail = f": {last.review.remark}" if last.review and last.review.had_draft else ""
-    return last.reason, as_sentence(_WHY_NOT[last.reason] + detail)
+        return "partial", f"Partial. Supported: {as_sentence(without_verdict(_joined(results)[0]))} Missing: {missing}."
+    if decision and (reason == "conflict" or not state["search"].found):
+        return reason, as_sentence(decision.remark)
+    detail = f": {decision.remark}" if decision and decision.finding not in ("no_candidate", "off_point") else ""
+    return reason, as_sentence(_WHY_NOT[reason] + detail)
 
 
-def _left_for_a_person(state: AskState, verdict: str | None) -> str:
-    requests = state["row_reading"].requests if state["part"] else []
+def _joined(results: Sequence[PartResult]) -> tuple[str, Candidate]:
+    """One answer from the parts that have one. It opens with a verdict only if all their verdicts agree."""
+    answered = {each.typed: each.answer.candidate for each in results if each.answer and each.answer.candidate}
+    first, *_ = candidates = [*answered.values()]
+    if len(results) == 1:
+        return first.text, first
+    yes_no = first.yes_no if results[0].answer and len({each.yes_no for each in candidates} - {None}) == 1 else None
+    pieces = [f"{yes_no.capitalize()}."] if yes_no else []
+    for typed, candidate in answered.items():
+        has_verdict = yes_no and candidate.yes_no
+        for new in [without_verdict(each.text) for each in candidate.claims] if has_verdict else [candidate.text]:
+            if not yes_no or " ".join(words(new)) not in " ".join(words(" ".join(pieces))):
+                pieces.append(as_sentence(new) if has_verdict else f"{typed} {as_sentence(new)}")
+    claims = [*{claim.text: claim for each in candidates for claim in each.claims}.values()]
+    score = min((each.score for each in candidates if each.score is not None), default=None)
+    warnings = [warning for each in candidates for warning in each.warnings]
+    return " ".join(pieces), replace(first, claims=claims, yes_no=yes_no, score=score, warnings=warnings)
+
+
+def _closest_to_each(results: Sequence[PartResult]) -> list[Passage]:
+    """The passages that cover a part, then the closest to each part in turn."""
+    passages = [
+        quote.whole
+        for each in results
+        if each.answer and each.answer.candidate
+        for quote in each.answer.candidate.quotes
+    ]
+    passages += [passage for rank in zip_longest(*(each.closest for each in results)) for passage in rank if passage]
+    distinct = [*{passage.key: passage for passage in passages}.values()]
+    return [passage.as_passage() for passage in distinct[: _CLOSEST_FOR_A_ROW + 2 * (len(results) - 1)]]
+
+
+def _left_for_a_person(state: AskState, verdict: YesNo | None) -> str:
+    requests = state["plan"].row.requests if state["search"].part else []
     asked = [request.typed for request in requests if request.condition in (None, verdict)]
     return f' Left for a person: "{" ".join(asked)}"' if asked else ""
 
 
-def _answer(state: AskState, **outcome: Any) -> Answer:
-    cut, is_from_documents = state["cut"], outcome["basis"] == "documents"
-    if cut.warning and is_from_documents:
-        outcome["warnings"] = [*outcome["warnings"], cut.warning]
+def _answer(state: AskState, warnings: Sequence[str], **fields: Any) -> Answer:
+    plan, is_from_documents = state["plan"], fields["basis"] == "documents"
+    said = [*state["warnings"], *warnings, plan.threshold.warning if is_from_documents else None]
     return Answer(
         id=uuid.uuid4().hex,
         question=well_formed(state["question"]),
-        interpreted_as=state["interpreted_as"],
-        max_error=cut.max_error,
-        calibrated=is_from_documents and cut.calibration is not None,
+        interpreted_as=plan.interpreted_as,
+        status="no_answer" if "reason" in fields else "answered",
+        max_error=plan.threshold.max_error,
+        calibrated=is_from_documents and plan.threshold.calibration is not None,
         attempts=state["attempts"],
-        **outcome,
+        warnings=[*dict.fromkeys(filter(None, said))],
+        **fields,
     )
+
+
+def _ending(answer: Answer, documents: list[Passage]) -> AskState:
+    return {"answer": answer, "generation": answer.text, "documents": documents, "failure": None}

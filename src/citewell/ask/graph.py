@@ -1,19 +1,16 @@
-"""The wiring of the ask graph: two gates, and a second try after either fails."""
+"""The wiring of the ask graph: a relevance check, an answer check, and another try after either fails."""
 
 from collections.abc import Callable
 from typing import Any, Literal
 
 from langgraph.graph import END, START, StateGraph
 
-from citewell.ask.answering import AnswerNodes
-from citewell.ask.endings import EndNodes
-from citewell.ask.parts import Parts
-from citewell.ask.review import failure_behind
-from citewell.ask.routing import RouteNode
-from citewell.ask.rows import PartNode, gaps_in, results_of, upcoming_part
-from citewell.ask.searching import SearchNodes
-from citewell.ask.state import AskInput, AskOutput, AskState, Outcome, is_closed_book
-from citewell.domain import Answer, Step, usage_of
+from citewell.ask.answering import check, draft
+from citewell.ask.endings import decline, finish, gaps_in, reuse
+from citewell.ask.routing import next_part, route, upcoming_part
+from citewell.ask.searching import grade, retrieve, rewrite, search_web
+from citewell.ask.state import AskInput, AskOutput, AskState, Outcome, Request, Tools, results_of
+from citewell.domain import Answer, usage_of
 from citewell.errors import StoreError
 from citewell.services.steps import narrated
 from citewell.store.history import History
@@ -22,47 +19,50 @@ AskGraph = StateGraph[AskState, None, AskInput, AskOutput]
 _Ending = Literal["next_part", "finish", "decline"]
 
 
-def build_ask_graph(parts: Parts, history: History) -> AskGraph:
+def build_ask_graph(tools: Tools) -> AskGraph:
     def is_final(state: AskState) -> bool:
-        return state["reason"] in ("conflict", "language") or state["attempts"] >= parts.max_attempts
+        return state["reason"] in ("conflict", "language") or state["attempts"] >= tools.max_attempts
 
     def at_the_end(state: AskState) -> _Ending:
-        if upcoming_part(state):
-            return "next_part"
-        return "decline" if gaps_in(results_of(state)) else "finish"
+        return "next_part" if upcoming_part(state) else "decline" if gaps_in(results_of(state)) else "finish"
 
     def after_route(state: AskState) -> Literal["retrieve", "reuse", "draft", "decline"]:
-        return state["way"]
+        plan = state["plan"]
+        return (
+            "decline"
+            if state["decision"]
+            else "reuse"
+            if plan.approval
+            else "draft"
+            if plan.is_closed_book
+            else "retrieve"
+        )
 
     def after_grade(state: AskState) -> Literal["search_web", "draft", "rewrite", _Ending]:
-        if state["next_search"] == "web":
+        if state["next_source"] == "web":
             return "search_web"
         # With no new passage, a row's writer still gets to meet the validator's remarks.
-        if state["documents"] or (parts.writer and state["part"] and state["review"] and state["review"].missing):
+        if state["documents"] or (state["search"].part and state["decision"] and state["decision"].missing):
             return "draft"
         return at_the_end(state) if is_final(state) else "rewrite"
 
     def after_check(state: AskState) -> Literal["draft", "rewrite", _Ending]:
-        review = state["review"]
-        assert review
-        if review.passed or is_final(state):
+        decision = state["decision"]
+        assert decision
+        if decision.finding == "passed" or is_final(state) or (tools.writer and decision.finding == "unsure"):
             return at_the_end(state)
-        if is_closed_book(state):
-            return "draft" if review.had_draft else "decline"
-        return "draft" if review.failures else "rewrite"
+        if state["plan"].is_closed_book:
+            return "decline" if decision.finding == "no_candidate" else "draft"
+        return "draft" if tools.writer and decision.failures else "rewrite"
 
     def after_rewrite(state: AskState) -> Literal["retrieve", "search_web", _Ending]:
-        if state["next_search"] is None:
+        if state["next_source"] is None:
             return at_the_end(state)
-        return "search_web" if state["next_search"] == "web" else "retrieve"
+        return "search_web" if state["next_source"] == "web" else "retrieve"
 
-    search, answer, end = SearchNodes(parts), AnswerNodes(parts), EndNodes(parts)
     graph = StateGraph(AskState, input_schema=AskInput, output_schema=AskOutput)
-    for node in (
-        *(RouteNode(parts).route, search.retrieve, search.search_web, search.grade, search.rewrite),
-        *(answer.draft, answer.check, PartNode(parts).next_part, end.finish, end.reuse, end.decline),
-    ):
-        graph.add_node(node.__name__, _narrated(node, history))
+    for node in route, retrieve, search_web, grade, rewrite, draft, check, next_part, finish, reuse, decline:
+        graph.add_node(node.__name__, _narrated(node, tools))
     graph.add_edge(START, "route")
     graph.add_conditional_edges("route", after_route)
     graph.add_edge("retrieve", "grade")
@@ -77,28 +77,26 @@ def build_ask_graph(parts: Parts, history: History) -> AskGraph:
     return graph
 
 
-def _narrated(node: Callable[[AskState], Outcome], history: History) -> Any:
+def _narrated(node: Callable[[Tools, AskState], Outcome], tools: Tools) -> Any:
     """The node, timed, metered and reported. The step that ends a run also files its answer in the history."""
 
     def run(state: AskState) -> AskState:
-        update, step = narrated(node.__name__, lambda: node(state))
+        update, step = narrated(node.__name__, lambda: node(tools, state))
         if "answer" in update:
-            update["answer"] = _filed(update["answer"], state, [*state["steps"], step], history)
+            steps = [*state["steps"], step]
+            answer = update["answer"].model_copy(update={"steps": steps, "usage": usage_of(steps)})
+            update["answer"] = _filed(answer, state["plan"].request, update["failure"], tools.history)
         return update | {"steps": [step]}
 
     return run
 
 
-def _filed(answer: Answer, state: AskState, steps: list[Step], history: History) -> Answer:
-    answer = answer.model_copy(update={"steps": steps, "usage": usage_of(steps)})
-    row = state.get("row")
-    if state.get("trial") or (row and not row.is_filed):
-        return answer
+def _filed(answer: Answer, request: Request, failure: str | None, history: History) -> Answer:
     try:
-        if row:
-            history.add_row(answer, None if failure_behind(answer) else row.key)
-        else:
-            history.add(answer, follows=turns[-1].id if (turns := state.get("history")) else None)
+        if request.row and request.row.is_filed and not request.trial:
+            history.add_row(answer, None if failure else request.row.key)
+        elif not (request.row or request.trial):
+            history.add(answer, follows=request.history[-1].id if request.history else None)
     except StoreError as exc:
         return answer.model_copy(update={"warnings": [*answer.warnings, f"Not saved in the history. {exc}"]})
     return answer

@@ -1,176 +1,185 @@
-"""The steps of the ask graph that find passages: retrieve, search_web, grade and rewrite."""
+"""The nodes that find passages: `retrieve`, `search_web`, `grade` and `rewrite`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from citewell.answerers.chat import Writer
-from citewell.answerers.clause import ClauseHit, graded, look_up_clause
+from citewell.answerers.clause import look_up_clause, speaks_of, which_is_meant
 from citewell.answerers.references import reference_in
-from citewell.ask.parts import Parts
-from citewell.ask.review import NO_WEB, UNCHECKED
-from citewell.ask.state import AskState, HitKey, Outcome, warned
+from citewell.ask.state import AskState, Outcome, Search, Tools
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.orders import orders_warnings
 from citewell.errors import ServiceError, UnreadableReplyError
+from citewell.evidence.relevance import is_beyond_the_models, relevant
 from citewell.language.question import MAX_QUESTION_LENGTH, parse_question
 from citewell.language.words import counted, words
-from citewell.retrieval.relevance import is_beyond_the_models, relevant
-from citewell.retrieval.rewrite import with_changes, with_near_terms
-from citewell.retrieval.search import Hit, best_first
-from citewell.retrieval.web import hits_in_results
+from citewell.retrieval.rewrite import in_collection_words, with_changes, with_near_terms
+from citewell.retrieval.unstored import passages_in_results, passages_in_text
 from citewell.unicode import well_formed
 
 _PASSAGES_GRADED = 8
 _WEB_PASSAGES = 6
 
 
-@dataclass(frozen=True)
-class SearchNodes:
-    parts: Parts
-
-    def retrieve(self, state: AskState) -> Outcome:
-        earlier, hits = state["found"], []
-        rejected = {key for key, is_relevant in state["relevant"].items() if not is_relevant}
-        if state["has_documents"]:
-            known = [hit for hit in earlier.values() if not hit.from_web]
-            # Once a grader has seen the best passages and the search goes on, none of them is a standard.
-            doubted = earlier.keys() if self.parts.writer else ()
-            query, question = state["queries"][-1], state["reading"].text
-            with self.parts.index.snapshot(state.get("sources")) as snapshot:
-                if not earlier and (reference := reference_in(state["asked"])):
-                    hits = look_up_clause(snapshot, reference)
-                hits = hits or self.parts.searcher.search_further(snapshot, query, question, known, doubted)
-        found = earlier | {hit.key: hit for hit in hits}
-        ranked = best_first(found.values())
-        if self.parts.writer:  # what the rewrite found is graded before the rest of the last search
-            ranked.sort(key=lambda hit: hit.key in earlier)
-        unread = [hit.passage() for hit in ranked if hit.key not in state["already_read"] | rejected]
-        return {"found": found, "documents": unread}, counted(len(hits), "new passage" if earlier else "passage")
-
-    def search_web(self, state: AskState) -> Outcome:
-        assert self.parts.web
-        query, service = state["web_queries"][-1], self.parts.web.endpoint.name
-        # After a draft, `documents` are spent. After grading, they are what the web tops up.
-        kept = [
-            passage for passage in state["documents"] if (passage.version, passage.chunk) not in state["already_read"]
-        ]
-        update: AskState = {"web_search": True, "documents": kept}
-        try:
-            results = self.parts.web.search(query)
-        except ServiceError as exc:
-            failure = f"{NO_WEB} {exc}"
-            if not state["has_documents"] and not state["found"]:
-                raise ServiceError(failure) from None
-            return update | {"web_failure": failure, "warnings": warned(state, failure)}, "web search unavailable"
-        new = [hit for hit in hits_in_results(results) if hit.key not in state["found"]]
-        hits = self.parts.searcher.rank(state["reading"].text, new)[:_WEB_PASSAGES]
-        update |= {
-            "found": state["found"] | {hit.key: hit for hit in hits},
-            "documents": kept + [hit.passage() for hit in hits],
-        }
-        return update, f'{service}, "{query}": ' + (counted(len(hits), "passage") if hits else "nothing found")
-
-    def grade(self, state: AskState) -> Outcome:
-        hits, question = self.parts.hits(state), state["reading"]
-        found = state["found"] | {hit.key: hit for hit in hits}
-        ranked = best_first(found.values())
-        if not self.parts.foreign_embed and is_beyond_the_models(question, ranked):
-            update: AskState = {"documents": [], "reason": "language", "next_search": None}
-            return update, "gate 1 failed: the English models cannot judge this text"
-        may_top_up = self.parts.may_search_web(state) and not state["web_search"]
-        reference = reference_in(state["asked"])
-        fitting, warnings = graded(reference, hits) if reference else (hits, [])
-        if _has_clause(state):
-            kept, wants_web, update = fitting, False, {"warnings": warnings}
-        elif self.parts.writer:
-            kept, wants_web, update = self._grade_by_chat(self.parts.writer, state, fitting, may_top_up)
-        else:
-            kept, update = relevant(question, fitting, ranked), {}
-            wants_web = (
-                may_top_up and not kept and not (self._has_attempts_left(state) and self.parts.respellings(state))
+def retrieve(tools: Tools, state: AskState) -> Outcome:
+    before, new = state["search"], list[Excerpt]()
+    search, known = before, [passage for passage in before.found.values() if not passage.from_web]
+    if state["plan"].has_documents:
+        # Once a grader has seen the best passages and the search goes on, none of them is a standard.
+        doubted = before.found.keys() if tools.writer else ()
+        with tools.index.snapshot(state["plan"].request.sources) as snapshot:
+            if not before.found and (reference := reference_in(search.asked)):
+                new = look_up_clause(snapshot, reference)
+                search = replace(search, is_for_a_clause=bool(new))
+            new = new or tools.searcher.search_further(
+                snapshot, search.queries[-1], search.question.text, known, doubted
             )
-        update |= {
-            "found": found,
-            "documents": [hit.passage() for hit in kept],
-            "next_search": "web" if may_top_up and wants_web else None,
-            "warnings": warned(state, *update.get("warnings", []), *orders_warnings(hit.excerpt for hit in kept)),
-        }
-        detail = f"gate 1 {'passed' if kept else 'failed'}: {len(kept)} of {counted(len(hits), 'passage')} relevant"
-        return update, detail + ("; turning to the web" if update["next_search"] else "")
+    search = _having_found(search, new)
+    unread = [each for each in search.ranked if each.key not in search.read and search.grades.get(each.key, True)]
+    if tools.writer:  # what the rewrite found is graded before the rest of the last search
+        unread.sort(key=lambda passage: passage.key in before.found)
+    update: AskState = {"search": search, "documents": [passage.as_passage() for passage in unread]}
+    return update, counted(len(new), "new passage" if before.found else "passage")
 
-    def rewrite(self, state: AskState) -> Outcome:
-        """Chooses where more context comes from: the documents' own spelling, the web, or other words."""
-        if _has_clause(state):
-            return {"next_search": None}, "the clause was looked up by its number"
-        spent: AskState = {"attempts": state["attempts"] + 1, "next_search": "documents"}
-        if not self.parts.writer and (changes := self.parts.respellings(state)):
-            update, detail = _respelled(state, changes)
-            return spent | update, detail
-        if self.parts.may_search_web(state) and not state["web_search"]:
-            return spent | {"next_search": "web"}, "turning to the web"
-        if self.parts.writer and (outcome := self._rewrite_by_chat(self.parts.writer, state)):
-            return spent | outcome[0], outcome[1]
-        # On a questionnaire's formal and many-part rows, more near passages cost time and add no answer.
-        has_parts = state["part"] and len(state["row_reading"].parts) > 1 and not self.parts.writer
-        if has_parts or state["candidates"] is not None:
-            return {"next_search": None}, "the documents offer no other wording"
-        near = [hit for hit in best_first(state["found"].values()) if not hit.from_web]
-        query = with_near_terms(state["reading"].text, near, state["queries"])
-        if query is None:
-            return {"next_search": None}, "the documents offer no other wording"
-        return spent | {"queries": [*state["queries"], query]}, f'with terms from near passages: "{query}"'
 
-    def _grade_by_chat(
-        self, writer: Writer, state: AskState, hits: Sequence[Hit], may_top_up: bool
-    ) -> tuple[list[Hit], bool, AskState]:
-        grades: dict[HitKey, bool] = state["relevant"]
-        new = [hit for hit in hits if hit.key not in grades][:_PASSAGES_GRADED]
-        if not new:
-            return [hit for hit in hits if grades.get(hit.key)], True, {}
-        try:
-            outcome = writer.grade(state["asked"], new, self.parts.index.coverage() if may_top_up else [])
-        except UnreadableReplyError as exc:
-            return [], False, {"reason": "unsupported", "warnings": [f"{UNCHECKED} {exc}"]}
-        grades = grades | {hit.key: grade for hit, grade in zip(new, outcome.relevant, strict=False)}
-        kept = [hit for hit in hits if grades.get(hit.key)]
-        update: AskState = {"relevant": grades}
-        if len(outcome.relevant) < len(new):
-            update["warnings"] = [f"The model had room to grade only {len(outcome.relevant)} of {len(new)} passages."]
-        return kept, outcome.route == "web" or not (kept and outcome.enough), update
+def search_web(tools: Tools, state: AskState) -> Outcome:
+    assert tools.web
+    search, query = state["search"], state["search"].web_queries[-1]
+    # After a draft, `documents` are spent. After grading, they are what the web tops up.
+    kept = [passage for passage in state["documents"] if (passage.version, passage.chunk) not in search.read]
+    update: AskState = {"web_search": True, "documents": kept}
+    try:
+        results = passages_in_results(tools.web.search(query))
+    except ServiceError as exc:
+        failure = f"Web search unavailable. {exc}"
+        if not state["plan"].has_documents and not search.found:
+            raise ServiceError(failure) from None
+        return update | {"web_failure": failure, "warnings": [failure]}, "web search unavailable"
+    new = tools.searcher.rank(search.question.text, [each for each in results if each.key not in search.found])[
+        :_WEB_PASSAGES
+    ]
+    update |= {"search": _having_found(search, new), "documents": kept + [each.as_passage() for each in new]}
+    return update, f'{tools.web.endpoint.name}, "{query}": ' + (
+        counted(len(new), "passage") if new else "nothing found"
+    )
 
-    def _rewrite_by_chat(self, writer: Writer, state: AskState) -> Outcome | None:
-        """A query for the web is written from the question alone, so no document's text can leak into it."""
-        on_web = self.parts.may_search_web(state) and (
-            not state["has_documents"] or len(state["queries"]) > 1 or _web_is_closer(state)
+
+def grade(tools: Tools, state: AskState) -> Outcome:
+    passages = passages_in_hand(tools, state)
+    search, reference = _having_found(state["search"], passages), reference_in(state["search"].asked)
+    update: AskState = {"search": search, "documents": [], "next_source": None, "warnings": []}
+    if not tools.multilingual and is_beyond_the_models(search.question, search.ranked):
+        return update | {"reason": "language"}, "relevance check failed: the English models cannot judge this text"
+    may_top_up = _may_search_web(tools, state) and not state["web_search"]
+    kept = [each for each in passages if search.is_for_a_clause or not reference or speaks_of(reference, each)]
+    if search.is_for_a_clause:
+        wants_web = False
+        if reference and len(kept) > 1:
+            kept, update["warnings"] = [], [which_is_meant(reference, kept)]
+    elif tools.writer:
+        wants_web = _grade_by_chat(tools.writer, update, kept, tools.index.coverage() if may_top_up else [])
+        kept = [each for each in kept if update["search"].grades.get(each.key)]
+    else:
+        kept = relevant(search.question, kept, search.ranked)
+        wants_web = (
+            may_top_up and not kept and not (state["attempts"] < tools.max_attempts and _respellings(tools, state))
         )
-        tried = state["web_queries" if on_web else "queries"]
-        missing = state["review"].missing if state["review"] and not on_web else ""
-        try:
-            query = " ".join(well_formed(writer.rewrite(state["asked"], tried, missing)).split())
-        except UnreadableReplyError:
-            return None
-        if not words(query) or words(query) in map(words, tried):
-            return None
-        query = query[:MAX_QUESTION_LENGTH]
-        if on_web:
-            return {"next_search": "web", "web_queries": [*tried, query]}, f'for the web: "{query}"'
-        return {"queries": [*tried, query]}, f'in other words: "{query}"'
-
-    def _has_attempts_left(self, state: AskState) -> bool:
-        return state["attempts"] < self.parts.max_attempts
+    update["documents"] = [passage.as_passage() for passage in kept]
+    update["next_source"] = "web" if may_top_up and wants_web else None
+    update["warnings"] += orders_warnings(kept)
+    detail = f"relevance check {'passed' if kept else 'failed'}: {len(kept)} of {counted(len(passages), 'passage')}"
+    return update, detail + ("; turning to the web" if update["next_source"] else "")
 
 
-def _respelled(state: AskState, changes: dict[str, str]) -> Outcome:
-    typed = state["reading"]
-    reading = replace(parse_question(with_changes(typed.text, changes)), conversational=typed.conversational)
-    notes = [f'Read "{word}" as "{other}".' for word, other in changes.items() if not other.startswith(word)]
-    # What was ranked and read for the old wording says nothing about the new.
-    update: AskState = {"reading": reading, "found": {}, "already_read": set(), "warnings": warned(state, *notes)}
-    return update | {"queries": [*state["queries"], reading.text]}, f'in the documents\' spelling: "{reading.text}"'
+def rewrite(tools: Tools, state: AskState) -> Outcome:
+    """Chooses where more passages come from: the documents' own spelling, the web, or other words."""
+    search, plan = state["search"], state["plan"]
+    if search.is_for_a_clause:
+        return {"next_source": None}, "the clause was looked up by its number"
+    spent: AskState = {"attempts": state["attempts"] + 1, "next_source": "documents"}
+    if not tools.writer and (changes := _respellings(tools, state)):
+        question = parse_question(with_changes(search.question.text, changes))
+        question = replace(question, conversational=search.question.conversational)
+        notes = [f'Read "{word}" as "{other}".' for word, other in changes.items() if not other.startswith(word)]
+        # What was ranked and read for the old wording says nothing about the new.
+        search = replace(search, question=question, queries=[*search.queries, question.text], found={}, read=set())
+        return spent | {"search": search, "warnings": notes}, f'in the documents\' spelling: "{question.text}"'
+    if _may_search_web(tools, state) and not state["web_search"]:
+        return spent | {"next_source": "web"}, "turning to the web"
+    if tools.writer and (outcome := _rewrite_by_chat(tools.writer, state, _may_search_web(tools, state))):
+        return spent | outcome[0], outcome[1]
+    # On a questionnaire's "Do you …?", and on its rows of several parts, more passages cost time and add no answer.
+    is_futile = len(plan.row.parts) > 1 or any(each.group == "row" for each in state["candidates"])
+    near = [passage for passage in search.ranked if not passage.from_web]
+    query = None if is_futile and not tools.writer else with_near_terms(search.question.text, near, search.queries)
+    if query is None:
+        return {"next_source": None}, "the documents offer no other wording"
+    return spent | {
+        "search": replace(search, queries=[*search.queries, query])
+    }, f'with terms from near passages: "{query}"'
 
 
-def _has_clause(state: AskState) -> bool:
-    return any(isinstance(hit, ClauseHit) for hit in state["found"].values())
+def passages_in_hand(tools: Tools, state: AskState) -> list[Excerpt]:
+    """Those behind the public `documents`, which a user's own node may have filtered, changed or added to."""
+    search, passages = state["search"], []
+    for shown in state["documents"]:
+        known = search.found.get((shown.version, shown.chunk))
+        is_ours = known and known.text == shown.text
+        passages += (
+            [known]
+            if known and is_ours
+            else tools.searcher.rank(search.question.text, passages_in_text(shown.source, shown.text))
+        )
+    return passages
 
 
-def _web_is_closer(state: AskState) -> bool:
-    return any(hit.from_web for hit in best_first(state["found"].values())[:1])
+def _having_found(search: Search, passages: Sequence[Excerpt]) -> Search:
+    return replace(search, found={**search.found, **{passage.key: passage for passage in passages}})
+
+
+def _may_search_web(tools: Tools, state: AskState) -> bool:
+    return tools.web is not None and not state["plan"].is_private and not state["web_failure"]
+
+
+def _respellings(tools: Tools, state: AskState) -> dict[str, str]:
+    """The collection's own words for some of the question's. Only a first search has them."""
+    if len(state["search"].queries) > 1 or not state["plan"].has_documents:
+        return {}
+    with tools.index.snapshot(state["plan"].request.sources) as snapshot:
+        return in_collection_words(state["search"].question.text, snapshot, tools.models.reranker.knows)
+
+
+def _grade_by_chat(writer: Writer, update: AskState, passages: Sequence[Excerpt], collection: Sequence[str]) -> bool:
+    """Adds the new passages' grades to the update, and tells whether the web is wanted."""
+    search = update["search"]
+    if not (new := [passage for passage in passages if passage.key not in search.grades][:_PASSAGES_GRADED]):
+        return True
+    try:
+        grading = writer.grade(search.asked, new, collection)
+    except UnreadableReplyError as exc:
+        failure = f"A check could not run. {exc}"
+        update |= {"reason": "unsupported", "failure": failure, "warnings": [failure]}
+        return False
+    grades = {**search.grades, **{passage.key: grade for passage, grade in zip(new, grading.relevant, strict=False)}}
+    update["search"] = replace(search, grades=grades)
+    if len(grading.relevant) < len(new):
+        update["warnings"] = [f"The model had room to grade only {len(grading.relevant)} of {len(new)} passages."]
+    return grading.route == "web" or not (grading.enough and any(grades.get(each.key) for each in passages))
+
+
+def _rewrite_by_chat(writer: Writer, state: AskState, may_search_web: bool) -> Outcome | None:
+    """A query for the web is written from the question alone, so no document's text can leak into it."""
+    search, last = state["search"], state["decision"]
+    is_web_closer = any(passage.from_web for passage in search.ranked[:1])
+    on_web = may_search_web and (not state["plan"].has_documents or len(search.queries) > 1 or is_web_closer)
+    tried = search.web_queries if on_web else search.queries
+    try:
+        query = writer.rewrite(search.asked, tried, last.missing if last and not on_web else "")
+    except UnreadableReplyError:
+        return None
+    query = " ".join(well_formed(query).split())[:MAX_QUESTION_LENGTH]
+    if not words(query) or words(query) in map(words, tried):
+        return None
+    if on_web:
+        return {"next_source": "web", "search": replace(search, web_queries=[*tried, query])}, f'for the web: "{query}"'
+    return {"search": replace(search, queries=[*tried, query])}, f'in other words: "{query}"'

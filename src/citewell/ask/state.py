@@ -1,33 +1,51 @@
-"""The state of the ask graph.
-
-Only `question`, `generation`, `documents`, `web_search` and `answer` are public.
-"""
+"""The state of the ask graph, and what its nodes work with."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple, TypedDict
 
-from citewell.answerers.assurance import Candidate
-from citewell.answerers.candidate import Draft
-from citewell.answerers.chat import Recall, Written
-from citewell.answerers.table import Lookup
-from citewell.ask.review import Proposal, Review
-from citewell.confidence.thresholds import Cut
+from citewell.answerers.approved import ApprovedAnswers
+from citewell.answerers.candidate import Candidate
+from citewell.answerers.chat import Validator, Writer
+from citewell.ask.check import Decision
+from citewell.confidence.thresholds import Threshold, Thresholds
+from citewell.documents.excerpt import Excerpt, PassageKey
 from citewell.domain import Answer, Passage, Reason, Step, YesNo
 from citewell.language.question import Question, parse_question
 from citewell.language.rows import Part, RowReading
-from citewell.retrieval.search import Hit
+from citewell.models.local import LocalModels
+from citewell.models.runtime import Embed
+from citewell.retrieval.search import Searcher, best_first
+from citewell.services.web_search import WebSearch
 from citewell.store.approvals import Approval
+from citewell.store.history import History
+from citewell.store.index import Index
 
-HitKey = tuple[str, int]
+
+@dataclass(frozen=True)
+class Tools:
+    """Without a `writer`, the local models grade, rewrite and draft. A `writer` always has a `validator`."""
+
+    index: Index
+    history: History
+    approved: ApprovedAnswers
+    models: LocalModels
+    searcher: Searcher
+    thresholds: Thresholds
+    max_attempts: int
+    writer: Writer | None
+    validator: Validator | None
+    web: WebSearch | None
+
+    @property
+    def multilingual(self) -> Embed | None:
+        """With a multilingual embedder and a chat model, other languages can be answered."""
+        return self.searcher.embed if self.writer and self.searcher.is_multilingual else None
 
 
 class RowRequest(NamedTuple):
-    """The question is a row of a file. `before` is the row that its "If so" refers to.
-
-    The answer is filed under `key`, so that a run which is stopped can carry on.
-    Where `is_filed` is false, the caller files it.
-    """
+    """`before` is the row that "If so" refers to. The answer is filed under `key`, so that a stopped run carries on."""
 
     before: str | None = None
     verdict_before: YesNo | None = None
@@ -36,72 +54,97 @@ class RowRequest(NamedTuple):
     is_filed: bool = True
 
 
-class PartResult(NamedTuple):
-    """What came of one of the things that a row asks."""
+class Request(NamedTuple):
+    """A `trial` measures the documents alone, at that threshold: no approved answer, no web, and nothing is filed."""
 
-    part: Part
-    proposal: Proposal | None
-    review: Review | None
-    reason: Reason
-    closest: list[Hit]
+    history: Sequence[Answer] = ()
+    sources: Sequence[str] | None = None
+    max_error: float | None = None
+    row: RowRequest | None = None
+    trial: Threshold | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What `route` settles for the whole run. A private question never goes to the web."""
+
+    request: Request
+    threshold: Threshold
+    interpreted_as: str | None = None
+    row: RowReading = field(default_factory=lambda: RowReading([], []))
+    approval: Approval | None = None
+    has_documents: bool = False
+    is_private: bool = True
+
+    @property
+    def is_closed_book(self) -> bool:
+        return bool(self.request.row and self.request.row.closed_book)
+
+
+@dataclass(frozen=True)
+class Search:
+    """The search for one question, or for one part of a row.
+
+    Chat models and the web get what was `asked`. The local models get the `question`, which is tidied, and may be
+    in the documents' spelling. `web_queries` owe nothing to the documents.
+    """
+
+    asked: str
+    question: Question
+    part: Part | None
+    queries: Sequence[str]
+    web_queries: Sequence[str]
+    found: Mapping[PassageKey, Excerpt] = field(default_factory=dict)
+    grades: Mapping[PassageKey, bool] = field(default_factory=dict)
+    read: Set[PassageKey] = frozenset()
+    is_for_a_clause: bool = False
+
+    @property
+    def ranked(self) -> list[Excerpt]:
+        return best_first(self.found.values())
+
+
+class PartResult(NamedTuple):
+    """What came of a question, or of one part of a row."""
+
+    typed: str
+    condition: YesNo | None
+    answer: Decision | None
+    closest: list[Excerpt]
 
 
 class AskInput(TypedDict, total=False):
     question: str
-    history: Sequence[Answer]
-    sources: Sequence[str] | None
-    max_error: float | None
-    row: RowRequest | None
-    # A trial measures the documents alone, at this cut: no approved answer, no web, and nothing is filed.
-    trial: Cut | None
+    request: Request
 
 
 class AskOutput(TypedDict, total=False):
+    """These keys are public, as the nodes' names are."""
+
     question: str
-    generation: str
     documents: list[Passage]
     web_search: bool
+    generation: str
     answer: Answer
 
 
 class AskState(AskInput, AskOutput, total=False):
-    cut: Cut
-    interpreted_as: str | None
-    # The question as the user meant it. Chat models and the web get this.
-    asked: str
-    # The same, tidied, with at most its spellings and acronyms changed. The local models judge against it.
-    reading: Question
-    has_documents: bool
-    # The node that follows `route`.
-    way: Literal["retrieve", "reuse", "draft", "decline"]
-    approval: Approval
-    # For a row: all that it asks, the part in hand, and the results of the parts before it.
-    row_reading: RowReading
-    part: Part | None
-    results: list[PartResult]
-    queries: list[str]
-    # The user's own words, then a chat model's rewrites of them alone.
-    web_queries: list[str]
-    # Narrowed to some documents, or holding their words. Such a question never goes to the web.
-    is_private: bool
-    # Where the next search goes. None when there is none to make.
-    next_search: Literal["documents", "web"] | None
-    web_failure: str | None
+    plan: Plan
+    search: Search
+    # Where the next passages come from, if there is anywhere left to look.
+    next_source: Literal["documents", "web"] | None
+    candidates: list[Candidate]
+    decision: Decision | None
+    # The latest decision that left something to answer with.
+    accepted: Decision | None
+    earlier_parts: list[PartResult]
     attempts: int
-    found: dict[HitKey, Hit]
-    # A chat model's grade for each passage that it saw.
-    relevant: dict[HitKey, bool]
-    already_read: set[HitKey]
-    drafts: list[Draft]
-    lookup: Lookup | None
-    # The sentences that may bear out a row's "Yes". None where the drafts alone decide.
-    candidates: list[Candidate] | None
-    written: Written
-    recall: Recall
-    review: Review | None
-    proposal: Proposal | None
+    # Why there is no answer so far.
     reason: Reason
-    warnings: list[str]
+    # What kept the run from searching the web, or from judging. A refusal after either proves nothing.
+    web_failure: str | None
+    failure: str | None
+    warnings: Annotated[list[str], operator.add]
     steps: Annotated[list[Step], operator.add]
 
 
@@ -109,29 +152,21 @@ class AskState(AskInput, AskOutput, total=False):
 Outcome = tuple[AskState, str]
 
 
-def fresh_search(asked: str, part: Part | None = None) -> AskState:
-    """The state in which the search for one question, or for one part of a row, starts."""
-    reading, examples = parse_question(asked), f" {part.examples}" if part and part.examples else ""
+def new_search(asked: str, part: Part | None = None) -> AskState:
+    question, examples = parse_question(asked), f" {part.examples}" if part and part.examples else ""
+    search = Search(asked + examples, question, part, [question.text + examples], [asked])
     return {
-        "asked": asked + examples,
-        "reading": reading,
-        "part": part,
-        "queries": [reading.text + examples],
-        # A part may be `asked` in the documents' spelling, which the web must not see.
-        "web_queries": [part.text if part else asked],
-        "found": {},
-        "relevant": {},
-        "already_read": set(),
-        "candidates": None,
-        "review": None,
-        "proposal": None,
+        "search": search,
+        "web_search": False,
+        "candidates": [],
+        "decision": None,
+        "accepted": None,
         "reason": "not_found",
     }
 
 
-def is_closed_book(state: AskState) -> bool:
-    return bool((row := state.get("row")) and row.closed_book)
-
-
-def warned(state: AskState, *warnings: str) -> list[str]:
-    return list(dict.fromkeys([*state["warnings"], *warnings]))
+def results_of(state: AskState) -> list[PartResult]:
+    search, accepted = state["search"], None if state["reason"] == "conflict" else state["accepted"]
+    closest = [quote.whole for candidate in state["candidates"][:2] for quote in candidate.quotes] + search.ranked
+    part = search.part or Part(search.asked, search.asked)
+    return [*state["earlier_parts"], PartResult(part.typed, part.condition, accepted, closest)]

@@ -9,11 +9,10 @@ from rich.table import Column, Table
 from citewell.cli import views
 from citewell.cli.console import err, out, say, show_json, show_notes, text
 from citewell.client import Citewell
-from citewell.confidence.thresholds import percent
 from citewell.domain import HistoryEntry
 from citewell.evaluation.report import CAUSES
 from citewell.evaluation.results import CalibrationReport, EvalReport
-from citewell.language.words import counted
+from citewell.language.words import counted, percent
 
 _WRONG_SHOWN = 5
 

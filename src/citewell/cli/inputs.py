@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from citewell.documents.decoding import decode_text
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.formats import FORMATS, MAX_TEXT_BYTES
 from citewell.documents.isolated import read_file
-from citewell.documents.passages import Excerpt
 from citewell.errors import DocumentError, UsageError
 from citewell.settings import load_settings
 

@@ -13,7 +13,6 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from citewell.cli.console import err, out, say, show_notes, text
-from citewell.confidence.thresholds import percent
 from citewell.domain import (
     Answer,
     Citation,
@@ -27,7 +26,7 @@ from citewell.domain import (
     whereabouts,
 )
 from citewell.ingest.intake import OnProgress
-from citewell.language.words import counted
+from citewell.language.words import counted, percent
 from citewell.promise import promise_of
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.index import how_to_fill

@@ -1,4 +1,4 @@
-"""Finds a cut that labelled questions show to hold an error rate: Learn then Test."""
+"""Finds a threshold that labelled questions show to hold an error rate: Learn then Test."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,28 +10,28 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-# The chance that the labels were so lucky that a cut is certified which does not hold.
+# The chance that the labels were so lucky that a threshold is certified which does not hold.
 RISK = 0.1
 
-# The first cut that is tested may hold so many wrong answers, and answers this part of the questions.
+# The first threshold that is tested may hold so many wrong answers, and answers this part of the questions.
 _FIRST_ALLOWS, _FIRST_ANSWERS = 3, 0.1
 _SCALE_PRIOR = 2.0
 _MOST_LABELS = 100_000
 
 
 class Rung(NamedTuple):
-    """An answer that a question gets at every cut up to its score, unless a lower rung's is given first."""
+    """An answer that a question gets at every threshold up to its score, unless a lower rung's is given first."""
 
     score: float
     is_right: bool
 
 
-# A question's answers by rising score. A stricter cut fails the first, and healing may then find the next.
+# A question's answers by rising score. A stricter threshold fails the first, and healing may then find the next.
 Ladder = Sequence[Rung]
 
 
 class Point(NamedTuple):
-    cut: float
+    threshold: float
     given: int
     wrong: int
 
@@ -41,7 +41,7 @@ class Point(NamedTuple):
 
 
 def risk_curve(ladders: Sequence[Ladder]) -> list[Point]:
-    """What each cut would give, from the strictest to the loosest."""
+    """What each threshold would give, from the strictest to the loosest."""
     changes: dict[float, tuple[int, int]] = {}
     for ladder in ladders:
         for rung, above in zip(ladder, [*ladder[1:], None], strict=False):
@@ -49,9 +49,9 @@ def risk_curve(ladders: Sequence[Ladder]) -> list[Point]:
             was_wrong = above is not None and not above.is_right
             changes[rung.score] = given + (above is None), wrong + (not rung.is_right) - was_wrong
     points, given, wrong = [], 0, 0
-    for cut in sorted(changes, reverse=True):
-        given, wrong = given + changes[cut][0], wrong + changes[cut][1]
-        points.append(Point(cut, given, wrong))
+    for threshold in sorted(changes, reverse=True):
+        given, wrong = given + changes[threshold][0], wrong + changes[threshold][1]
+        points.append(Point(threshold, given, wrong))
     return points
 
 
@@ -79,14 +79,14 @@ class Calibration:
         return risk_curve(self.ladders)
 
     def certified(self, max_error: float) -> Point | None:
-        """Of the cuts that pass their test, the strictest that gives the most right answers."""
+        """Of the thresholds that pass their test, the strictest that gives the most right answers."""
         passed = [*takewhile(lambda p: p.wrong <= most_wrong(p.given, max_error, RISK), self._sequence(max_error))]
-        return max(passed, key=lambda point: (point.right, point.cut), default=None)
+        return max(passed, key=lambda point: (point.right, point.threshold), default=None)
 
     def _sequence(self, max_error: float) -> Iterator[Point]:
-        """The cuts to test, until one fails. They are chosen without a look at which answers are right.
+        """The thresholds to test, until one fails. They are chosen without a look at which answers are right.
 
-        A cut is worth its risk of failing only if it may hold one more wrong answer, or is the last. The strictest
+        One is worth its risk of failing only if it may hold one more wrong answer, or is the last. The strictest
         would fail by bad luck alone, so they are left out unless they give half of all the answers.
         """
         allowed = -1
@@ -100,7 +100,7 @@ class Calibration:
         yield from reversed(self.curve[:-1])
 
     def lowest_rate(self) -> float | None:
-        """The lowest error rate, in whole per cent, that some cut is shown to hold."""
+        """The lowest error rate, in whole per cent, that some threshold is shown to hold."""
         return next((rate / 100 for rate in range(1, 100) if self.certified(rate / 100)), None)
 
     def labels_needed(self, max_error: float) -> int | None:

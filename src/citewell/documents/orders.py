@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from citewell.documents.passages import Excerpt
+from citewell.documents.excerpt import Excerpt
 
 _MACHINE = r"(?:AI|A\.I\.|LLM|chat ?bot|language model|AI (?:assistant|model|system|agent)|ChatGPT|citewell)s?"
 _PROGRAM = rf"(?:{_MACHINE}|(?:system|tool|agent|bot|model|assistant|program|crawler)s?|software)"

@@ -23,6 +23,8 @@ Mark = tuple[int, dict[str, Any]]
 
 # The heading over what a reply quotes of the mail before it.
 EARLIER_MESSAGE = "Earlier message"
+# What follows the heading of a section of settings that is turned off.
+SWITCHED_OFF = "(not enabled)"
 
 _ESCAPED_BAR = re.compile(r"\\(?=\|)")
 _SPARE_SPACE = re.compile(r"\s(?<!\S\s)\s*")

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from citewell.confidence.calibration import RISK, Calibration
-from citewell.confidence.thresholds import cut_from, percent
+from citewell.confidence.thresholds import threshold_from
 from citewell.errors import CalibrationError
 from citewell.evaluation.keys import Labelled
 from citewell.evaluation.results import CalibrationReport, share_of
 from citewell.evaluation.reviewed import Reviewed
 from citewell.evaluation.trials import Trial
-from citewell.language.words import counted
+from citewell.language.words import counted, percent
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.approvals import key_of
 
@@ -50,8 +50,8 @@ def calibrated(
             f"threshold stricter. For a guarantee, review a random sample: {_DRAW}"
         )
     if max_error != DEFAULT_MAX_ERROR:
-        usual = cut_from(calibration, DEFAULT_MAX_ERROR)
-        right = max((each.right for each in calibration.curve if each.cut >= usual.least), default=0)
+        usual = threshold_from(calibration, DEFAULT_MAX_ERROR)
+        right = max((each.right for each in calibration.curve if each.threshold >= usual.least_score), default=0)
         held = "" if usual.calibration else ", and is not promised"
         warnings.append(f"The default rate now answers at most {right} of these questions rightly{held}.")
     if reviewed.skipped:
@@ -61,7 +61,7 @@ def calibrated(
     return calibration, CalibrationReport(
         collection=collection,
         max_error=max_error,
-        cut=round(calibration.chance(point.cut), 4),
+        cut=round(calibration.chance(point.threshold), 4),
         labels=len(trials),
         guaranteed=reviewed.is_random,
         confidence=1 - RISK,

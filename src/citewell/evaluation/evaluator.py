@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from citewell.confidence.thresholds import Cut
+from citewell.confidence.thresholds import Threshold
 from citewell.domain import AnswerReview, HistoryEntry
 from citewell.errors import NotFoundError, UsageError
 from citewell.evaluation.calibrating import calibrated, check_count, fewest_labels, independent
@@ -58,13 +58,13 @@ class Evaluator:
     calibrations: Calibrations
     examiner: Callable[[], Examiner]
 
-    def evaluate(self, file: LabelFile, cut: Cut, page: Path | None, on_progress: OnProgress) -> EvalReport:
+    def evaluate(self, file: LabelFile, threshold: Threshold, page: Path | None, on_progress: OnProgress) -> EvalReport:
         (labels, notes), examiner = file.read(), self.examiner()
         if page:
             check_report_path(page, file.path)
-        report = measure(trials := examiner.examine(labels, cut, on_progress), cut, self.collection)
+        report = measure(trials := examiner.examine(labels, threshold, on_progress), threshold, self.collection)
         report.warnings.extend(notes + _other_figures_in(trials))
-        if cut.calibration and report.curve and _is_same_set(cut, report):
+        if threshold.calibration and report.curve and _is_same_set(threshold, report):
             report.warnings.append("The threshold seems fitted on these very questions, so the figures flatter it.")
         if page:
             report.warnings.extend(write_report(report, file.path, self.collection, page))
@@ -75,7 +75,7 @@ class Evaluator:
         reviewed = Reviewed(labels, is_random=True) if file else self._reviewed(max_error)
         reviewed = reviewed._replace(labels=independent(reviewed.labels))
         check_count(reviewed, max_error, from_file=file is not None)
-        trials = self.examiner().examine(reviewed.labels, Cut(max_error), on_progress)
+        trials = self.examiner().examine(reviewed.labels, Threshold(max_error), on_progress)
         calibration, report = calibrated(trials, reviewed, max_error, self.collection)
         self.calibrations.save(calibration.ladders, is_random=calibration.is_random)
         report.warnings.extend(notes + _other_figures_in(trials))
@@ -132,7 +132,7 @@ def _other_figures_in(trials: list[Trial]) -> list[str]:
     return [warning] if doubted else []
 
 
-def _is_same_set(cut: Cut, report: EvalReport) -> bool:
-    assert cut.calibration
-    fitted = [(point.given, point.wrong / point.given) for point in cut.calibration.curve]
+def _is_same_set(threshold: Threshold, report: EvalReport) -> bool:
+    assert threshold.calibration
+    fitted = [(point.given, point.wrong / point.given) for point in threshold.calibration.curve]
     return fitted == [(point.given, point.wrong_share) for point in report.curve]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from citewell.domain import YesNo
-from citewell.language.words import denies, numbers, stems
+from citewell.language.words import NUMBER_WORDS, denies, stems, words
 
 _LONGEST_HOLDER = 40
 _LONGEST_FACT, _LONGEST_OTHER = 60, 200
@@ -97,8 +97,14 @@ class Points:
 
 def has_other_figure(text: str, key: Key | None) -> bool:
     """Whether SQuAD's rule may have taken "30 days" for "60 days"."""
-    wanted = [numbers(each) for each in key.answers] if isinstance(key, Spans) else []
-    return bool(wanted and all(wanted) and numbers(text)) and not any(each & numbers(text) for each in wanted)
+    wanted = [_numbers(each) for each in key.answers] if isinstance(key, Spans) else []
+    return bool(wanted and all(wanted) and _numbers(text)) and not any(each & _numbers(text) for each in wanted)
+
+
+def _numbers(text: str) -> set[str]:
+    """A key is judged apart from the answering code, so that a fault there cannot hide itself."""
+    figures = {found.replace(",", "") for found in re.findall(r"\d+(?:[.,]\d+)*", text)}
+    return figures | {NUMBER_WORDS[word] for word in words(text) if word in NUMBER_WORDS}
 
 
 def _spelled_plainly(text: str) -> str:
@@ -115,15 +121,15 @@ def _says_the_same(text: str, typed: str) -> bool:
     given, wanted = (_terms(each) for each in (text, typed))
     if wanted and wanted <= given and len(text.split()) <= max(_LONGEST_FACT, 4 * len(typed.split())):
         return denies(text) or not denies(typed)
-    if numbers(text) != numbers(typed) or given & _PERIODS != wanted & _PERIODS or denies(text) != denies(typed):
+    if _numbers(text) != _numbers(typed) or given & _PERIODS != wanted & _PERIODS or denies(text) != denies(typed):
         return False
     # A bare figure answers for the sentence that holds it.
-    is_part = given <= wanted and (bool(numbers(text)) or 2 * len(given) >= len(wanted))
+    is_part = given <= wanted and (bool(_numbers(text)) or 2 * len(given) >= len(wanted))
     return bool(given and is_part) or 3 * len(given & wanted) >= len(given) + len(wanted) > 0 or _holds(text, typed)
 
 
 def _terms(text: str) -> set[str]:
-    return numbers(text) | {term for term in stems(text) if not term.isdigit()}
+    return _numbers(text) | {term for term in stems(text) if not term.isdigit()}
 
 
 def _mentions(text: str, phrase: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from citewell.confidence.calibration import Rung, risk_curve
-from citewell.confidence.thresholds import Cut
+from citewell.confidence.thresholds import Threshold
 from citewell.evaluation.keys import Verdict
 from citewell.evaluation.results import Cause, CurvePoint, EvalReport, Outcome, ScoreBin, Scored, Tally, share_of
 from citewell.evaluation.trials import Trial
@@ -17,7 +17,7 @@ _KINDS = {"value": "fact", "reason": "why", "steps": "how", "yes_no": "yesno"}
 _NO_ROWS = 'yesno, key "No"'
 
 
-def measure(everything: Sequence[Trial], cut: Cut, collection: str) -> EvalReport:
+def measure(everything: Sequence[Trial], threshold: Threshold, collection: str) -> EvalReport:
     trials = [trial for trial in everything if not trial.label.is_arguable]
     arguable = [trial.answer.status == "answered" for trial in everything if trial.label.is_arguable]
     by_kind = defaultdict(list)
@@ -27,17 +27,17 @@ def measure(everything: Sequence[Trial], cut: Cut, collection: str) -> EvalRepor
             by_kind[_NO_ROWS].append(trial)
     has_verdicts = any(isinstance(trial.label.key, Verdict) for trial in trials)
     not_yes = [trial.label.key != Verdict("yes") for trial in by_kind.get("yesno", []) if has_verdicts]
-    shown = cut.calibration.chance if cut.calibration else float
+    shown = threshold.calibration.chance if threshold.calibration else float
     whole = tally(trials)
     bins = reliability([Rung(shown(rung.score), rung.is_right) for trial in trials for rung in trial.ladder])
-    warnings = [cut.warning] if cut.warning else []
+    warnings = [threshold.warning] if threshold.warning else []
     if 0 < whole.wrong_share.of < _FEW_ANSWERS:
         warnings.append("With so few answers the wrong share is rough. Go by its interval, or label more questions.")
     return EvalReport(
         **dict(whole),
         collection=collection,
-        max_error=cut.max_error,
-        calibrated=cut.calibration is not None,
+        max_error=threshold.max_error,
+        calibrated=threshold.calibration is not None,
         by_kind={kind: tally(by_kind[kind]) for kind in sorted(by_kind)},
         always_yes=share_of(sum(not_yes), len(not_yes)),
         arguable_answered=share_of(sum(arguable), len(arguable)),
@@ -45,7 +45,7 @@ def measure(everything: Sequence[Trial], cut: Cut, collection: str) -> EvalRepor
         calibration_error=calibration_error(bins),
         curve=[
             CurvePoint(
-                cut=round(shown(point.cut), 4),
+                cut=round(shown(point.threshold), 4),
                 given=point.given,
                 wrong_share=point.wrong / point.given,
                 coverage=point.right / max(whole.coverage.of, 1),

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import jinja2
 
-from citewell.confidence.thresholds import percent
 from citewell.errors import UsageError
 from citewell.evaluation.results import EvalReport
+from citewell.language.words import percent
 from citewell.outputs import check_output, write_output
 
 

@@ -2,11 +2,11 @@
 
 from functools import partial
 
+from citewell.documents.excerpt import Excerpt
 from citewell.engine import Engine
 from citewell.evaluation.evaluator import Evaluator
 from citewell.evaluation.trials import Examiner
 from citewell.questionnaires.setup import rows_at_once
-from citewell.retrieval.search import Hit
 
 _PASSAGES_LOOKED_UP = 200
 
@@ -25,7 +25,6 @@ def _examiner(engine: Engine) -> Examiner:
     return Examiner(run, partial(_look_up, engine), sources, has_writer, width)
 
 
-def _look_up(engine: Engine, words: str) -> list[Hit]:
+def _look_up(engine: Engine, words: str) -> list[Excerpt]:
     with engine.index.snapshot(None) as snapshot:
-        found = map(snapshot.passage, snapshot.by_keywords(words, _PASSAGES_LOOKED_UP))
-        return [Hit.unranked(each.excerpt, each.version, each.chunk) for each in found]
+        return [*map(snapshot.passage, snapshot.by_keywords(words, _PASSAGES_LOOKED_UP))]

@@ -1,4 +1,4 @@
-"""Asks labelled questions, at one cut and at every other."""
+"""Asks labelled questions, at one threshold and at every other."""
 
 import glob
 from collections.abc import Callable, Iterator, Sequence
@@ -6,10 +6,9 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from citewell.ask.review import failure_behind
-from citewell.ask.state import AskInput, AskState, RowRequest
+from citewell.ask.state import AskInput, AskState, Request, RowRequest
 from citewell.confidence.calibration import Rung
-from citewell.confidence.thresholds import Cut
+from citewell.confidence.thresholds import Threshold
 from citewell.domain import Answer
 from citewell.errors import DocumentError, ServiceError
 from citewell.evaluation.causes import LookUp, cause_of_miss
@@ -26,7 +25,7 @@ _NEXT_SCORE = 1e-4
 
 
 class Trial(NamedTuple):
-    """`answer` is what the cut in force gave. `cause` says what lost it, if it is a miss."""
+    """`answer` is what the threshold in force gave. `cause` says what lost it, if it is a miss."""
 
     label: Labelled
     answer: Answer
@@ -45,7 +44,7 @@ class Examiner:
     has_writer: bool
     width: int
 
-    def examine(self, labels: Sequence[Labelled], cut: Cut, on_progress: OnProgress) -> list[Trial]:
+    def examine(self, labels: Sequence[Labelled], threshold: Threshold, on_progress: OnProgress) -> list[Trial]:
         confined = [self._sources_of(label) for label in labels]
         contexts = contexts_of([Row(at, label.question) for at, label in enumerate(labels)])
         futures: list[Future[Trial]] = []
@@ -53,8 +52,8 @@ class Examiner:
         def trial(label: Labelled, sources: list[str] | None, context: Context | None) -> Trial:
             row = RowRequest(context.question, futures[context.at].result().answer.yes_no) if context else RowRequest()
             with remembering_outputs():
-                request = AskInput(question=label.question, sources=sources, row=row if label.is_row else None)
-                return self._trial(label, request, cut)
+                request = Request(sources=sources, row=row if label.is_row else None)
+                return self._trial(label, request, threshold)
 
         pool = ThreadPoolExecutor(self.width)
         try:
@@ -77,19 +76,19 @@ class Examiner:
             return [*map(glob.escape, named)]
         raise DocumentError(f"{label.id} is about {label.source}, which is not in the collection. Ingest it first.")
 
-    def _trial(self, label: Labelled, request: AskInput, cut: Cut) -> Trial:
-        answer, updates = self._run(request, Cut.at(LOOSEST))
+    def _trial(self, label: Labelled, request: Request, threshold: Threshold) -> Trial:
+        answer, updates = self._run(label, request, Threshold.at(LOOSEST))
         ladder = []
         if self.has_writer:
             # A second run would cost calls, and be written differently.
             if answer.score is not None:
                 ladder.append(Rung(answer.score, label.accepts(answer.text, answer.yes_no)))
-                answer = _held_to(cut, answer, answer.score)
+                answer = _held_to(threshold, answer, answer.score)
         else:
             while answer.score is not None:
                 ladder.append(Rung(answer.score, label.accepts(answer.text, answer.yes_no)))
-                answer, _ = self._run(request, Cut.at(round(answer.score + _NEXT_SCORE, 4)))
-            answer, updates = self._run(request, cut)
+                answer, _ = self._run(label, request, Threshold.at(round(answer.score + _NEXT_SCORE, 4)))
+            answer, updates = self._run(label, request, threshold)
         is_given = answer.status == "answered"
         is_right = is_given and label.accepts(answer.text, answer.yes_no)
         is_miss = not label.is_arguable and not is_right and (is_given or label.key is not None)
@@ -97,16 +96,16 @@ class Examiner:
             label, answer, is_right, cause_of_miss(label, updates, ladder, self.look_up) if is_miss else None, ladder
         )
 
-    def _run(self, request: AskInput, cut: Cut) -> tuple[Answer, list[AskState]]:
-        updates = [*self.updates_of(request | {"trial": cut})]
+    def _run(self, label: Labelled, request: Request, threshold: Threshold) -> tuple[Answer, list[AskState]]:
+        updates = [*self.updates_of(AskInput(question=label.question, request=request._replace(trial=threshold)))]
         answer = updates[-1]["answer"]
-        if failure := failure_behind(answer):
+        if failure := updates[-1]["failure"]:
             raise ServiceError(f'Stopped at "{answer.question}", since its result would not be a true one. {failure}')
         return answer, updates
 
 
-def _held_to(cut: Cut, answer: Answer, strength: float) -> Answer:
-    if cut.passes("written", strength):
-        return answer.model_copy(update={"score": cut.shown("written", strength)})
+def _held_to(threshold: Threshold, answer: Answer, strength: float) -> Answer:
+    if threshold.passes("written", strength):
+        return answer.model_copy(update={"score": threshold.shown("written", strength)})
     refusal = {"status": "no_answer", "text": "I don't know.", "reason": "unsupported", "score": None, "yes_no": None}
     return answer.model_copy(update=refusal)

@@ -1,24 +1,169 @@
-"""What keeps a sentence from saying that the company does a thing: a plan, another's duty, or a template's blank."""
+"""Whether a quote applies: is it about the thing asked, and is it in force? Each safeguard is one function."""
 
 import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
-from citewell.documents.passages import Excerpt
-from citewell.language.parties import is_personal, names_the_company
-from citewell.language.words import STOP_WORDS
+from citewell.documents.excerpt import Excerpt
+from citewell.documents.orders import is_under_orders
+from citewell.documents.outline import EARLIER_MESSAGE
+from citewell.evidence.table_rows import AskedRow, tokens_of
+from citewell.language.parties import asks_about_practice, is_personal, names_the_company
+from citewell.language.question import Question
+from citewell.language.rows import label_terms
+from citewell.language.words import STOP_WORDS, content_words, denies, stem, stems, word_set
+
+Safeguard = Callable[["Inquiry", Excerpt], object]
+
+SAFEGUARDS: dict[Safeguard, str] = {}
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """What a quote must apply to: the question or, for a sentence that someone wrote, that `claim` too.
+
+    `nearby` are the passages that were found. `row` is the part of a questionnaire's row, as it was typed.
+    """
+
+    question: Question
+    nearby: Sequence[Excerpt] = ()
+    row: str = ""
+    claim: str = ""
+
+    def objection(self, quote: Excerpt) -> str | None:
+        """Why the quote cannot be used, worded to follow "the quote"."""
+        return next((reason for objects, reason in SAFEGUARDS.items() if objects(self, quote)), None)
+
+    @cached_property
+    def said(self) -> str:
+        """The question and the claim. One that itself speaks of plans or of the past may rest on them."""
+        return f"{self.row or self.question.text} {self.claim}"
+
+    @cached_property
+    def is_about_practice(self) -> bool:
+        """Whether it asks what the company does, which neither its intentions nor others' duties show."""
+        if self.row and not is_personal(self.row):
+            return self.question.shape == "yes_no" or names_the_company(self.row)
+        return asks_about_practice(self.question.clause)
+
+    @cached_property
+    def headings(self) -> set[tuple[str, ...]]:
+        return {heading for passage in self.nearby for heading in _qualified_headings(passage.topic)}
+
+
+def safeguard(reason: str) -> Callable[[Safeguard], Safeguard]:
+    def register(objects: Safeguard) -> Safeguard:
+        SAFEGUARDS[objects] = reason
+        return objects
+
+    return register
+
+
+@safeguard("gives orders to an AI")
+def gives_orders(_: Inquiry, quote: Excerpt) -> bool:
+    return any(map(is_under_orders, quote.statements()))
+
+
+@safeguard("is not ticked")
+def is_unticked(inquiry: Inquiry, quote: Excerpt) -> bool:
+    """A list shows its boxes, and a ticked "No" answers a yes/no question or backs a denial."""
+    if len(quote.blocks) > 1:
+        items = [each.state for each in quote.statements() if not each.outline.children(each.block)]
+        return "yes" not in items and inquiry.question.shape != "steps"
+    states = [each.state for each in quote.statements()]
+    return not inquiry.claim and ("open" in states or ("no" in states and inquiry.question.shape != "yes_no"))
+
+
+@safeguard("is about another row of its table")
+def is_another_row(inquiry: Inquiry, quote: Excerpt) -> bool:
+    if not quote.is_row or len(quote.blocks) > 1:
+        return False
+    if not inquiry.claim:
+        return AskedRow(inquiry.question, quote).is_a_neighbour()
+    # A written answer may compare rows, so each need have only one of the ids asked for.
+    ids = {each.key for each in tokens_of(inquiry.question.text) if re.search(r"\d{3}", each.word)}
+    return bool(ids) and not ids & {each.key for each in tokens_of(quote.with_topic)}
+
+
+# "Laptop policy" and "Security policy" are no siblings: one may well cover the other's subject.
+_KINDS_OF_TEXT = word_set(
+    """policy policies standard standards procedure procedures process guide guidelines handbook manual runbook
+    rules requirements controls management overview summary notes information questions faq"""
+)
+
+
+@safeguard("stands under a heading about something else")
+def is_about_a_sibling(inquiry: Inquiry, quote: Excerpt) -> bool:
+    """ "Staging backups" says nothing of production, where "Production backups" was found too."""
+    asked = stems(f"{inquiry.question.text} {inquiry.claim}")
+    own = {heading[1:] for heading in _qualified_headings(quote.topic) if heading[0] not in asked}
+    others = {heading[0] for heading in inquiry.headings if heading[1:] in own}
+    return bool(others & asked and others & asked - stems(quote.whole.with_topic))
+
+
+@lru_cache(maxsize=4096)
+def _qualified_headings(topic: str) -> set[tuple[str, ...]]:
+    """The stems of each heading whose first word narrows the rest."""
+    named = ([word for word in content_words(name) if word not in _KINDS_OF_TEXT] for name in topic.split(", "))
+    return {tuple(map(stem, heading)) for heading in named if len(heading) > 1}
+
+
+@safeguard("does not name what the row's label does")
+def lacks_the_label(inquiry: Inquiry, quote: Excerpt) -> bool:
+    is_label = inquiry.row and inquiry.question.shape == "value" and not inquiry.claim
+    return bool(is_label and label_terms(inquiry.row) - stems(quote.whole.with_topic))
+
+
+_EXCEPTION = re.compile(
+    r"(?:However, |But )?(?:(?:this|that|it|these|they)(?: \w+)? (?:(?:does|do|will|shall) ?n[o'’]t (?:apply|cover)"
+    r"|excludes?|(?:applies|apply) only|only (?:applies|apply))|except\b|(?:the (?:only )?|an |one )exception)",
+    re.IGNORECASE,
+)
+
+
+@safeguard("is followed by an exception for this case")
+def excepts_the_case(inquiry: Inquiry, quote: Excerpt) -> bool:
+    exception, claim = exception_after(quote), inquiry.claim
+    if not exception or denies(claim) or re.search(r"\b(?:except|unless|only)", claim):
+        return False
+    return bool(stems(claim or inquiry.question.clause) & stems(exception.sentence) - stems(quote.with_topic))
+
+
+def exception_after(quote: Excerpt) -> Excerpt | None:
+    following = quote.next_sentence
+    return following if following and _EXCEPTION.match(following.sentence) else None
+
 
 _PLACEHOLDER = re.compile(
-    r"\[(?!\W?\]|\w\]|\d+(?:, ?\d+)*\](?! ?(?:day|hour|week|month|year|%))|sic\]|citation)[^\[\]]{1,80}\]"
-    r"|\[[XN]\] \w+s\b"
+    r"\[(?:(?:[A-Z][\w']+|(?i:insert|enter|your|name|date|number|company|amount))\b[^\[\]]{0,80}|[_. ●•]{3,}|[●•])\]"
+    r"|\[(?:[XN]|\d+)\] ?(?:(?:day|hour|week|month|year)s?\b|%)"
     r"|\{\{[^{}]{1,80}\}\}|\$?\{[A-Za-z_ .]{2,40}\}|<<?(?:[A-Z][A-Za-z_]*(?: \w+)*|insert [^<>]*)>|_{3,}"
-    r"|\b(?:TB[DC]|TODO|XX+|[Tt]o be (?:determined|decided|confirmed|defined))\b"
+    r"|\b(?:TB[DC]|TODO|XXX+|[Tt]o be (?:determined|decided|confirmed|defined))\b"
 )
-_INTENT = re.compile(
-    r"\b(?:will|should|ought to|would|(?:plans?|planning|intends?|aims?|hopes?|expects?|going|strives?) to"
-    r"|(?:is|are) (?:planned|considering|evaluating|recommended|encouraged|advised)|on (?:the|our) roadmap)\b|'ll\b"
+
+
+@safeguard("holds an unfilled placeholder")
+def is_a_template(inquiry: Inquiry, quote: Excerpt) -> bool:
+    """In code, steps and lists, one is for the reader to fill in. A claim may leave one out."""
+    if quote.kind == "code" or len(quote.blocks) > 1 or inquiry.question.shape == "steps":
+        return False
+    code = "".join(re.findall(r"`[^`]+`", quote.text))
+    found = (each for each in _PLACEHOLDER.findall(quote.plain) if each not in code)
+    return any(each.strip("[]{}<>$") in (inquiry.claim or each) for each in found)
+
+
+def has_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.search(text))
+
+
+_PLANNED = re.compile(
+    r"\broadmap\b|\bfuture (?:work|plans?|state|improvements)\b|\bplanned (?:for|improvements|controls|features)\b"
+    r"|(?:^|\()\W*(?:planned|proposed|not yet \w+(?: \w+)?)(?:\W*$| ?\()",
+    re.IGNORECASE,
 )
-_NOT_IN_FORCE = re.compile(
-    r"\b(?:roadmap|not yet|no longer|future (?:work|plans?|state|improvements)|planned (?:for|improvements|controls))\b"
-    r"|(?:^|\()\W*(?:planned|proposed|withdrawn|superseded|obsolete|deprecated)\W*$",
+_REPLACED = re.compile(
+    r"(?:^|[(:–—-])\W*(?:withdrawn|superseded|obsolete|deprecated|no longer \w+(?: \w+)?)(?:\W*$| ?\(| (?:by|in|on) )",
     re.IGNORECASE,
 )
 _WITHDRAWN = re.compile(
@@ -26,8 +171,88 @@ _WITHDRAWN = re.compile(
     r"(?:withdrawn|suspended|superseded|discontinued|no longer|not yet)|no longer)\b",
     re.IGNORECASE,
 )
-_LOOKS_AHEAD = re.compile(r"\b(?:will|should|would|plan(?:ning)? to|intend|roadmap|commit|agree)\b", re.IGNORECASE)
-_SUBORDINATE = re.compile(r"(?<=\w) (?:that|which|who|so|because|if|when|where|how|what)\b")
+_PLANS = re.compile(
+    r"\b(?:(?:(?<=[Ww]e )plan|plans|planning|intends?|(?<=[Ww]e )(?:aim|hope|expect)|aims|hopes|expects|strives?) to"
+    r"|(?:is|are) (?:planned|considering|evaluating)|on (?:the|our) roadmap)\b"
+)
+_INTENT = re.compile(r"\b(?:will|should|ought to|would|going to|(?:is|are) (?:recommended|encouraged|advised))\b|'ll\b")
+_LOOKS_AHEAD = re.compile(
+    r"\b(?:will|plan(?:s|ning)? (?:to|for)|planned|propos\w+|intend\w*|aims?|hopes?|expect\w*"
+    r"|roadmap|future|next|yet)\b",
+    re.IGNORECASE,
+)
+_LOOKS_BACK = re.compile(
+    r"\b(?:was|were|did|used to|old|earlier|former\w*|previous\w*|original\w*|before|superseded|withdrawn|deprecated"
+    r"|obsolete|no longer)\b",
+    re.IGNORECASE,
+)
+_SUBORDINATE = re.compile(r"\b(?:that|which|who|so|because|if|when|where|how|what)\b", re.IGNORECASE)
+
+
+@safeguard("is only planned")
+def is_planned(inquiry: Inquiry, quote: Excerpt) -> bool:
+    """When a plan is due, and whose it is, can be asked of a plan."""
+    if _LOOKS_AHEAD.search(inquiry.said) or (inquiry.question.value_type in ("time", "who") and not inquiry.row):
+        return False
+    return any(map(_PLANNED.search, quote.headings)) or bool(_PLANS.search(_main_clauses(quote)))
+
+
+@safeguard("is no longer in force")
+def is_replaced(inquiry: Inquiry, quote: Excerpt) -> bool:
+    return _is_withdrawn(quote) and not _LOOKS_BACK.search(inquiry.said)
+
+
+def is_not_in_force(quote: Excerpt) -> bool:
+    return _is_withdrawn(quote) or any(map(_PLANNED.search, quote.headings))
+
+
+def _is_withdrawn(quote: Excerpt) -> bool:
+    following = quote.next_sentence
+    return bool(following and _WITHDRAWN.match(following.sentence)) or any(map(_REPLACED.search, quote.headings))
+
+
+_FORMER = re.compile(
+    r"^(?:formerly|previously|in the past)\b|(?<!\bis )(?<!\bare )(?<!\bbe )\bused to\b", re.IGNORECASE
+)
+_SHORT_SENTENCE = 12
+
+
+@safeguard("says how it used to be")
+def is_former(inquiry: Inquiry, quote: Excerpt) -> bool:
+    """In a long sentence, "used to" mostly means "employed to"."""
+    is_short = len(quote.sentence.split()) <= _SHORT_SENTENCE
+    return bool(is_short and _FORMER.search(quote.sentence) and not _LOOKS_BACK.search(inquiry.said))
+
+
+_CORRECTS = re.compile(
+    r"\b(?:correction|now|instead|changed?|moved|updated?|actually|no longer|postponed)\b|^no\b[,.]", re.IGNORECASE
+)
+
+
+@safeguard("is from a mail that the reply corrects")
+def was_corrected(inquiry: Inquiry, quote: Excerpt) -> bool:
+    """The reply says that something changed, says the same thing anew, or gives another amount."""
+    if EARLIER_MESSAGE not in quote.headings or re.search(r"\b(?:earlier|original|previous)", inquiry.said, re.I):
+        return False
+    outline, said, signs = quote.outline, stems(quote.sentence), {*quote.sentence} & {*"$€£¥%"}
+    reply = [outline.text[block.start : block.end] for block in outline.blocks if EARLIER_MESSAGE not in block.headings]
+    return any(_CORRECTS.search(text) or 2 * len(said & stems(text)) > len(said) or signs & {*text} for text in reply)
+
+
+@safeguard("says what will or should be done, not what is done")
+def is_an_intention(inquiry: Inquiry, quote: Excerpt) -> bool:
+    asks_for_one = _LOOKS_AHEAD.search(inquiry.said) or re.search(
+        r"\b(?:should|would|commit|agree)\b", inquiry.said, re.I
+    )
+    return bool(inquiry.is_about_practice and not asks_for_one and _INTENT.search(_main_clauses(quote)))
+
+
+def _main_clauses(quote: Excerpt) -> str:
+    """Nothing for a whole list, of which one item says little."""
+    clauses = re.split(r"[,;:.] ", quote.plain) if len(quote.blocks) == 1 else []
+    return " ".join(_SUBORDINATE.split(clause)[0] for clause in clauses)
+
+
 _PARTIES = (
     r"customer|client|tenant|subscriber|licensee|merchant",
     r"partner|vendor|supplier|subcontractor|sub-?processor|third[ -]part(?:y|ie)|(?:hosting|cloud|service) provider",
@@ -42,46 +267,18 @@ _DUTY = (
 )
 
 
-def has_placeholder(text: str) -> bool:
-    return bool(_PLACEHOLDER.search(text))
+@safeguard("states another party's duty")
+def is_anothers_duty(inquiry: Inquiry, quote: Excerpt) -> bool:
+    said = f"{''.join(quote.headings[-1:])}: {quote.plain}"
+    return inquiry.is_about_practice and any(
+        re.search(_DUTY.format(party), said, re.IGNORECASE) and not _names(party, inquiry.said) for party in _PARTIES
+    )
 
 
-def is_not_in_force(quote: Excerpt) -> bool:
-    """Whether its heading, or the next sentence, says that it is only planned or no longer holds."""
-    outline = quote.outline
-    is_withdrawn = (following := quote.next_sentence) and _WITHDRAWN.match(following.sentence)
-    return bool(is_withdrawn) or any(map(_NOT_IN_FORCE.search, outline.blocks[quote.block].headings))
-
-
-def objection(asked: str, quote: Excerpt, *, is_verdict: bool) -> str | None:
-    """Why the quote cannot answer a questionnaire's row, if it cannot. `asked` is the row as it was typed."""
-    said = quote.plain
-    if has_placeholder(said):
-        return "holds an unfilled placeholder"
-    if is_not_in_force(quote) and not _LOOKS_AHEAD.search(asked):
-        return "is only planned, or no longer in force"
-    if is_personal(asked) or not (is_verdict or names_the_company(asked)):
-        return None
-    if not _LOOKS_AHEAD.search(asked) and _INTENT.search(_main_clauses(said)):
-        return "says what will or should be done, not what is done"
-    heading = "".join(quote.outline.blocks[quote.block].headings[-1:])
-    for party in _PARTIES:
-        if re.search(_DUTY.format(party), f"{heading}: {said}", re.IGNORECASE) and not _asks_about(party, asked):
-            return "states another party's duty"
-    return None
-
-
-def _main_clauses(text: str) -> str:
-    return " ".join(_SUBORDINATE.split(clause)[0] for clause in re.split(r"[,;:.] ", text))
-
-
-def _asks_about(party: str, asked: str) -> bool:
+def _names(party: str, text: str) -> bool:
     """In "customer data", the customer only says whose the data is."""
     return any(
-        found[1]
-        or found[2] in STOP_WORDS
-        or not found[2]
-        or re.search(r"\b(?:the|an?) $", asked[: found.start()], re.I)
-        for found in re.finditer(rf"\b(?:{party})(s)?\b(?: (\w+))?", asked, re.IGNORECASE)
-        if found[2] not in ("data", "information", "records")
+        found[1] or found[2] or not found[3] or found[3] in STOP_WORDS
+        for found in re.finditer(rf"\b(the |an? )?(?:{party})(s)?\b(?: (\w+))?", text, re.IGNORECASE)
+        if found[3] not in ("data", "information", "records")
     )

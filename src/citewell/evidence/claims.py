@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.outline import Outline, Span
-from citewell.documents.passages import Excerpt
 from citewell.documents.text import outline_of
 from citewell.evidence.framing import asserted
 from citewell.language.words import AUXILIARIES, denies, words
@@ -40,8 +40,7 @@ def _claims_in(outline: Outline, index: int) -> Iterator[Assertion]:
     subject = None
     for position, span in enumerate(outline.sentences(index)):
         excerpt = Excerpt(outline, "", *span)
-        is_row = outline.blocks[index].kind == "row"
-        bare = statement = asserted(excerpt.plain if is_row else excerpt.sentence)
+        bare = statement = asserted(excerpt.plain if excerpt.is_row else excerpt.sentence)
         if not statement:
             continue
         if subject and _PRONOUN.match(statement):
@@ -49,7 +48,7 @@ def _claims_in(outline: Outline, index: int) -> Iterator[Assertion]:
         else:
             named = _SUBJECT.match(statement)
             subject = named[1].strip() if named else None
-        is_item = outline.blocks[index].kind == "item"
+        is_item = excerpt.kind == "item"
         is_label = _is_label(statement, is_item, is_alone=len(outline.blocks) == 1)
         if position == 0 and is_item and not is_label:
             statement = _under_lead_ins(excerpt, statement)

@@ -1,67 +1,147 @@
-"""Whether two drafts give different answers to the same question, rather than answer different ones."""
+"""Whether one text contradicts another, rather than speaks of something else."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
-from citewell.answerers.candidate import Draft
+from citewell.documents.excerpt import Excerpt
+from citewell.documents.forms import starts_unticked
+from citewell.domain import YesNo
+from citewell.evidence.applies import Inquiry
+from citewell.evidence.finding import EvidenceFinder
+from citewell.evidence.statements import Statement, premise_of
+from citewell.evidence.supports import Ruling
+from citewell.language.foreign import is_foreign
+from citewell.language.quantities import YEAR, claimed, differ, unstated
 from citewell.language.question import Question
-from citewell.language.statements import restated
-from citewell.language.words import numbers, stems
-from citewell.models.local import LocalModels
+from citewell.language.restating import restated
+from citewell.language.words import content_words, mostly_in, stem, stems
+from citewell.models.local import Checker, LocalModels
 
-_SURE_LOG_ODDS = 1.5
-_SAME_SUBJECT_COSINE = 0.55
+# In log-odds. The checker also "contradicts" what is only unrelated, so each test first matches the subjects.
+_LIKELY, _SURE, _CERTAIN = 1.5, 2.0, 3.0
+_SAME_SUBJECT_COSINE, _SAME_SENTENCE_COSINE = 0.55, 0.7
+_SUBJECT_WORD_MATCH = 0.7
 _UNLIKELY_MARGIN = -2.0
-_DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "da": 1, "week": 7, "month": 30, "quarter": 90, "year": 360, "annual": 360}
-_UNIT = re.compile(rf"\b({'|'.join(_DAYS)})(?:s|ly|y|ys|ily)?\b", re.IGNORECASE)
+# The checker takes "our certificate has expired" to say that there is one.
+_LAPSED = re.compile(r"\b(?:(?:was|has|have|been) (?:expired|lapsed|revoked|discontinued)|(?:expir|laps)ed [io]n)\b")
 
 
-def disagree(models: LocalModels, question: Question, best: Draft, other: Draft) -> bool:
-    same_document = best.hit.version == other.hit.version
-    if not _differ(best, other) or (same_document and best.evidence.block == other.evidence.block):
+class Account(NamedTuple):
+    """What one quote answers: a value or a verdict. `support` is how sure its answerer is, in log-odds."""
+
+    quote: Excerpt
+    value: str
+    yes_no: YesNo | None
+    support: float
+
+
+def contradicts(checker: Checker, premise: str, claim: str, least_log_odds: float = _CERTAIN) -> bool:
+    """The checker is poor at units, so it is also asked whether the claim holds with the premise's own figure."""
+    if checker.infer(premise, claim).contradicts > least_log_odds:
+        return True
+    return any(
+        checker.infer(premise, claim.replace(own.text, other.text)).entails > _CERTAIN
+        for own in unstated(claim, premise)
+        for other in unstated(premise, claim)
+        if own.kind and (own.kind == other.kind or own.number == other.number)
+    )
+
+
+def values_differ(one: str, other: str) -> bool:
+    by_quantity = differ(one, other)
+    return not (stems(one) <= stems(other) or stems(other) <= stems(one)) if by_quantity is None else by_quantity
+
+
+def answers_conflict(models: LocalModels, question: Question, best: Account, other: Account) -> bool:
+    """Whether two quotes answer the same question, and differently."""
+    is_one_document = best.quote.version == other.quote.version
+    if not _differ(best, other) or (is_one_document and best.quote.block == other.quote.block):
         return False
     # A quote that lacks a word of the question may be about something else: another plan, another party.
-    lacks_a_word = stems(question.clause) & stems(best.evidence.with_topic) - stems(other.evidence.with_topic)
-    if lacks_a_word and same_document:
+    lacks_a_word = stems(question.clause) & stems(best.quote.with_topic) - stems(other.quote.with_topic)
+    if lacks_a_word and is_one_document:
         return False
-    frames = [draft.evidence.plain.replace(draft.value, "") for draft in (best, other)]
-    if best.kind == "value" and not same_document and not lacks_a_word and stems(frames[0]) == stems(frames[1]):
+    frames = [each.quote.plain.replace(each.value, "") for each in (best, other)]
+    if best.value and not (is_one_document or lacks_a_word) and stems(frames[0]) == stems(frames[1]):
         return True
     vectors = models.embedder.embed(frames)
     if vectors[0] @ vectors[1] < _SAME_SUBJECT_COSINE:
         return False
-    needed = _SURE_LOG_ODDS if lacks_a_word or same_document else 0
-    if best.kind == "yes_no":
-        return min(best.signals["support"], other.signals["support"]) > _SURE_LOG_ODDS
+    if best.yes_no:
+        return min(best.support, other.support) > _LIKELY
+    needed = _LIKELY if lacks_a_word or is_one_document else 0
     return all(
-        models.checker.infer(draft.evidence.with_topic, restated(question, draft.value)).entails > needed
-        and models.checker.infer(draft.evidence.with_topic, restated(question, rival.value)).contradicts > 0
-        for draft, rival in ((other, best), (best, other))
+        models.checker.infer(own.quote.with_topic, restated(question, own.value)).entails > needed
+        and contradicts(models.checker, own.quote.with_topic, restated(question, rival.value), 0)
+        for own, rival in ((other, best), (best, other))
     )
 
 
-def _differ(best: Draft, other: Draft) -> bool:
-    if best.kind == other.kind == "yes_no":
-        return best.yes_no != other.yes_no
-    if best.kind != "value" or other.kind != "value":
-        return False
+def _differ(best: Account, other: Account) -> bool:
+    if not (best.value and other.value):
+        return {best.yes_no, other.yes_no} == {"yes", "no"}
     # The reader doubts a figure that is worded unlike the question, so another document's is always weighed.
-    is_rival_figure = best.hit.version != other.hit.version and numbers(best.value) and numbers(other.value)
-    return bool(is_rival_figure or other.signals["margin"] >= _UNLIKELY_MARGIN) and values_differ(best, other)
+    is_rival_figure = best.quote.version != other.quote.version and claimed(best.value) and claimed(other.value)
+    return bool(is_rival_figure or other.support >= _UNLIKELY_MARGIN) and values_differ(best.value, other.value)
 
 
-def values_differ(best: Draft, other: Draft) -> bool:
-    if (first_days := _days(best.value)) and (second_days := _days(other.value)):
-        return abs(first_days / second_days - 1) > 0.02  # a year is 360 days here, and 365 in a document
-    if numbers(best.value) and numbers(other.value):
-        return numbers(best.value) != numbers(other.value)
-    first, second = stems(best.value), stems(other.value)
-    return not (first <= second or second <= first)
+def conflict_over(
+    models: LocalModels, inquiry: Inquiry, supported: Sequence[Ruling], statements: Sequence[Statement]
+) -> list[Excerpt]:
+    """A claim's quote, and one from another document that says something else about the same subject."""
+    finder = EvidenceFinder(models.embedder, statements)
+    for ruling in supported:
+        if rival := _rival(models.checker, replace(inquiry, claim=ruling.claim.statement), ruling, finder):
+            return [max(ruling.evidence, key=lambda each: len(each.terms & rival.terms)).quote, rival.quote]
+    return []
 
 
-def _days(value: str) -> float | None:
-    """A simple period in days, so that "two weeks" equals "14 days" and "annually" equals "every year"."""
-    units, counts = _UNIT.findall(value), numbers(value) or {"1"}
-    if len(units) != 1 or len(counts) != 1 or re.search(r"twice|times|half|semi|bi-|other", value, re.IGNORECASE):
+def _rival(checker: Checker, inquiry: Inquiry, ruling: Ruling, finder: EvidenceFinder) -> Statement | None:
+    said, quotes = ruling.claim.statement, [each.quote for each in ruling.evidence]
+
+    def may_rival(statement: Statement) -> bool:
+        # A web page does not overrule the user's own documents.
+        is_peer = (
+            all(statement.quote.version != each.version for each in quotes)
+            and statement.quote.from_web <= quotes[0].from_web
+        )
+        return is_peer and not inquiry.objection(statement.quote)
+
+    evidence = None if is_foreign(said) else finder.find(said, may_rival)
+    if evidence is None or evidence.cosine < _SAME_SENTENCE_COSINE:
         return None
-    count = counts.pop()
-    return float(count) * _DAYS[units[0].lower()] if count.count(".") < 2 else None
+    # A rival differs in a figure, which is then no part of the subject. A year beside another figure is.
+    figures = [each.text for each in claimed(said)]
+    subject = stems(inquiry.question.text) - stems(
+        " ".join([each for each in figures if not YEAR.fullmatch(each)] or figures)
+    )
+    matches = zip(evidence.words, evidence.matches[:, 0], strict=True)
+    if any(match < _SUBJECT_WORD_MATCH for word, match in matches if stem(word) in subject):
+        return None
+    pairs = (premise_of([evidence.best]), said), (premise_of(ruling.evidence), evidence.best.text)
+    return evidence.best if all(contradicts(checker, *pair, _SURE) for pair in pairs) else None
+
+
+def bearing_on(
+    checker: Checker, inquiry: Inquiry, statement: Statement, is_on_the_point: bool, is_denied: bool
+) -> Literal["unrelated", "silent", "agrees", "contradicts"]:
+    """What a statement makes of the inquiry's claim, or of its denial, which rests on a person's word alone."""
+    claim, said = inquiry.claim, premise_of([statement])
+    subject, its_subject = ({*map(stem, content_words(text)[:1])} for text in (claim, statement.text))
+    is_alike = (
+        mostly_in(claim, statement.in_setting) or mostly_in(statement.text, claim)
+    ) and subject <= statement.terms
+    # As "Logs are kept for 30 days" does, beside "Backups are kept for 45 days".
+    is_swapped = subject <= stems(inquiry.row) - statement.terms and not its_subject <= stems(claim)
+    measures_another = is_swapped and claimed(claim) and mostly_in(claim, statement.text)
+    if measures_another or not (is_on_the_point or is_alike) or inquiry.objection(statement.quote):
+        return "unrelated"
+    holds, against = checker.infer(said, claim)
+    fails = (
+        contradicts(checker, said, claim)
+        or (against > _LIKELY and contradicts(checker, claim, said))
+        or (holds > _CERTAIN and bool(_LAPSED.search(said) or starts_unticked(said)))
+    )
+    return "silent" if not fails and holds <= _CERTAIN else "contradicts" if fails != is_denied else "agrees"

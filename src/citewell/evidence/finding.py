@@ -3,14 +3,15 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from citewell.evidence.particulars import claimed_figures, kind_of, respelled
 from citewell.evidence.statements import Statement, premise_of
+from citewell.language.quantities import Quantity, claimed, respelled
 from citewell.language.words import content_words, stem, stems
 from citewell.models.local import Embedder, Words
 from citewell.models.runtime import Floats
@@ -51,7 +52,7 @@ class EvidenceFinder:
     def __init__(self, embedder: Embedder, statements: Sequence[Statement], most: int = _MOST_STATEMENTS) -> None:
         self._embedder = embedder
         self._most = most
-        self._statements = statements
+        self.statements = statements
         self._embedded: dict[int, Words] = {}
         self._counts = Counter(term for statement in statements for term in statement.terms)
 
@@ -60,7 +61,7 @@ class EvidenceFinder:
 
     @cached_property
     def whole_text(self) -> str:
-        return premise_of(self._statements)
+        return premise_of(self.statements)
 
     def copy_of(self, claim: str) -> Statement | None:
         """A statement that is the claim, letter for letter, and hangs from no lead-in."""
@@ -71,17 +72,31 @@ class EvidenceFinder:
         places = self._places.get(other, set())
         return any(at + step in places for at in self._places.get(term, ()) for step in range(-_NEAR, _NEAR + 1))
 
-    def find(self, claim: str) -> Evidence:
-        figures = [figure.forms for figure in claimed_figures(claim)]
-        positions = self._candidates(stems(claim).union(*figures))
-        candidates = [self._statements[position] for position in positions]
+    def closest(self, claim: str) -> list[int]:
+        """The positions of the statements, by how much of the claim's wording each has."""
+        terms, figures = stems(claim), claimed(claim)
+        shared = [
+            math.fsum(map(self._rarity, terms & each.terms))
+            + sum(figure.is_among(each.quantities) for figure in figures)
+            for each in self.statements
+        ]
+        return sorted(range(len(shared)), key=lambda position: -shared[position])
+
+    def find(self, claim: str, admits: Callable[[Statement], bool] = bool) -> Evidence | None:
+        figures = claimed(claim)
+        positions = [*islice((at for at in self.closest(claim) if admits(self.statements[at])), _CANDIDATES)]
+        if not positions:
+            return None
+        candidates = [self.statements[position] for position in positions]
         asked, given = self._embed(respelled(claim), positions)
         # Two names, or two weekdays, are close in meaning, but one is no evidence for the other.
         named = {word.lower() for word in _CAPITALISED.findall(claim)}
         likeness = np.array([_LIKE_A_NAME if word in named else _LIKE_A_WORD for word in asked.words], np.float32)
         cosines = np.array([asked.sentence @ words.sentence for words in given])
         matches = np.array([_match(asked, likeness, *pair) for pair in zip(given, candidates, strict=True)])
-        has_figure = np.array([[bool(forms & each.terms) for forms in figures] for each in candidates], np.float32)
+        has_figure = np.array(
+            [[figure.is_among(each.quantities) for figure in figures] for each in candidates], np.float32
+        )
         weights = [self._rarity(stem(word)) for word in asked.words] + [_FIGURE_WEIGHT] * len(figures)
         worth = np.hstack([matches, has_figure]) * np.array(weights, np.float32)
         chosen = [positions[index] for index in _cover(candidates, worth, cosines, self._most)]
@@ -89,8 +104,8 @@ class EvidenceFinder:
         quoted = [positions.index(position) for position in with_neighbours if position in positions]
         anywhere = np.maximum(matches.max(axis=0), [self.has_term(stem(word)) for word in asked.words])
         return Evidence(
-            best=self._statements[chosen[0]],
-            statements=[self._statements[position] for position in with_neighbours],
+            best=self.statements[chosen[0]],
+            statements=[self.statements[position] for position in with_neighbours],
             words=asked.words,
             matches=np.column_stack([matches[positions.index(chosen[0])], matches[quoted].max(axis=0), anywhere]),
             cosine=float(cosines.max()),
@@ -101,7 +116,9 @@ class EvidenceFinder:
 
     @cached_property
     def _standalone(self) -> dict[str, Statement]:
-        return {_bare(statement.text): statement for statement in reversed(self._statements) if not statement.lead_ins}
+        return {
+            _bare(statement.text): statement for statement in reversed(self.statements) if not statement.quote.lead_ins
+        }
 
     @cached_property
     def _places(self) -> dict[str, set[int]]:
@@ -113,21 +130,17 @@ class EvidenceFinder:
     def _rarity(self, term: str) -> float:
         return 1 / (1 + 0.35 * math.log(self._counts[term] or 1))
 
-    def _candidates(self, terms: set[str]) -> list[int]:
-        shared = [sum(map(self._rarity, sorted(terms & statement.terms))) for statement in self._statements]
-        return sorted(range(len(shared)), key=lambda position: -shared[position])[:_CANDIDATES]
-
     def _embed(self, claim: str, positions: list[int]) -> tuple[Words, list[Words]]:
         new = [position for position in positions if position not in self._embedded]
-        asked, *given = self._embedder.embed_words([claim, *(self._statements[at].in_setting for at in new)])
+        asked, *given = self._embedder.embed_words([claim, *(self.statements[at].in_setting for at in new)])
         self._embedded.update(zip(new, given, strict=True))
         return asked, [self._embedded[position] for position in positions]
 
     def _with_neighbours(self, chosen: list[int]) -> list[int]:
         """Adds the sentence that a chosen one refers back to."""
-        statements, found = self._statements, set(chosen)
+        statements, found = self.statements, set(chosen)
         for position in chosen:
-            follows = position > 0 and statements[position - 1].hit.version == statements[position].hit.version
+            follows = position > 0 and statements[position - 1].quote.version == statements[position].quote.version
             if follows and _REFERS_BACK.match(statements[position].text):
                 wider = [statements[each] for each in sorted(found | {position - 1})]
                 if len(premise_of(wider)) <= _PREMISE_SIZE + _ROOM_FOR_NEIGHBOURS:
@@ -147,16 +160,16 @@ def _match(asked: Words, likeness: Floats, given: Words, statement: Statement) -
     return match
 
 
-def _figure_lag(figures: Sequence[frozenset[str]], candidates: Sequence[Statement], worded: Floats) -> float:
+def _figure_lag(figures: Sequence[Quantity], candidates: Sequence[Statement], worded: Floats) -> float:
     """How much better the claim's words fit a statement with another such figure than any with the claim's own."""
-    claimed, lags = frozenset().union(*figures), [0.0]
-    for forms in figures:
-        kinds = set(map(kind_of, forms)) - {""}
-        own = [fit for fit, each in zip(worded, candidates, strict=True) if forms & each.terms]
+    lags = [0.0]
+    for figure in figures:
+        own = [fit for fit, each in zip(worded, candidates, strict=True) if figure.is_among(each.quantities)]
         rivals = [
             fit
             for fit, each in zip(worded, candidates, strict=True)
-            if not claimed & each.terms and any(term[0] == "#" and kind_of(term) in kinds for term in each.terms)
+            if figure.kind in {other.kind for other in each.quantities} - {""}
+            and not any(other.is_among(each.quantities) for other in figures)
         ]
         if own and rivals:
             lags.append(float(max(rivals) - max(own)))

@@ -1,19 +1,17 @@
 """The statements that claims are held to: sentences, list items, table rows and JSON fields."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.forms import with_plain_denials
 from citewell.documents.orders import is_under_orders
-from citewell.documents.outline import Span
-from citewell.documents.passages import Excerpt
 from citewell.domain import Citation
-from citewell.evidence.particulars import respelled, stated_figures
-from citewell.language.statements import claim_of
+from citewell.language.quantities import Quantity, respelled, stated
+from citewell.language.restating import claim_of
 from citewell.language.words import stems
-from citewell.retrieval.search import Hit
 
 _LONG_SENTENCE = 300
 # Text in lower case, or with its spacing lost, hides its sentence ends from the usual rules.
@@ -22,18 +20,11 @@ _RUN_ON = re.compile(r"\S.*?(?:(?<=\w{3}| [^\s.]{2})\s?[.!?](?=\s)|$)", re.DOTAL
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """`setting` is what gives `text` its meaning: its heading and its lead-ins. An order to an AI is no evidence."""
+    """A quote as a model reads it. `setting` is what gives `text` its meaning: its heading and its lead-ins."""
 
-    hit: Hit
-    span: Span
+    quote: Excerpt
     text: str
     setting: tuple[str, ...] = ()
-    lead_ins: tuple[Span, ...] = ()
-    is_order: bool = False
-
-    @property
-    def excerpt(self) -> Excerpt:
-        return self.hit.excerpt.narrowed(self.span)
 
     @cached_property
     def in_setting(self) -> str:
@@ -41,15 +32,17 @@ class Statement:
 
     @cached_property
     def terms(self) -> set[str]:
-        return stems(self.in_setting) | stated_figures(" ".join([*self.setting, self.text]))
+        return stems(self.in_setting)
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        return stated(self.in_setting)
 
 
-def statements_in(hits: Sequence[Hit]) -> list[Statement]:
-    return [statement for statement in statements_and_orders_in(hits) if not statement.is_order]
-
-
-def statements_and_orders_in(hits: Sequence[Hit]) -> list[Statement]:
-    return [statement for hit in hits for statement in statements_of(hit, has_own_name=True)]
+def statements_in(passages: Iterable[Excerpt], *, is_named: bool = True) -> list[Statement]:
+    """Without orders to an AI and unticked boxes. Where a source `is_named`, its name stands in for a heading."""
+    quotes = [quote for passage in passages for quote in passage.statements() if not is_under_orders(quote)]
+    return [statement for quote in quotes for statement in _statements_of(quote, is_named)]
 
 
 def pieces_of(statements: Sequence[Statement]) -> Iterator[str]:
@@ -62,47 +55,27 @@ def pieces_of(statements: Sequence[Statement]) -> Iterator[str]:
 
 
 def premise_of(evidence: Sequence[Statement]) -> str:
-    return respelled(" ".join(pieces_of(evidence)))
+    return " ".join(pieces_of(evidence))
 
 
-def citations_of(evidence: Sequence[Statement]) -> list[Citation]:
-    quotes = {
-        (statement.hit.version, span): statement.hit.cite(*span)
-        for statement in evidence
-        for span in (*statement.lead_ins, statement.span)
-    }
-    return list(quotes.values())
+def citations_of(quotes: Iterable[Excerpt]) -> list[Citation]:
+    return [*dict.fromkeys(citation for quote in quotes for citation in quote.citations())]
 
 
-def statements_of(hit: Hit, *, has_own_name: bool) -> Iterator[Statement]:
-    outline = hit.excerpt.outline
-    for excerpt in hit.excerpt.statements():
-        lead_ins, is_order = (*excerpt.lead_ins,), is_under_orders(excerpt)
-        block = outline.blocks[excerpt.block]
-        heading = [f"{excerpt.topic}:"] if block.headings or (has_own_name and excerpt.source) else []
-        if excerpt.state != "open" and (label := excerpt.replied_label):
-            replied = "It is not true that " * (excerpt.state == "no") + claim_of(label)
-            yield Statement(hit, (excerpt.start, excerpt.end), replied, (*heading,), lead_ins, is_order)
-        if excerpt.state != "yes":
-            continue
-        if block.kind == "row":
-            if excerpt.plain:
-                yield Statement(
-                    hit,
-                    (excerpt.start, excerpt.end),
-                    with_plain_denials(excerpt.plain),
-                    (*heading,),
-                    lead_ins,
-                    is_order,
-                )
-            continue
-        setting = *heading, *(with_full_stop(outline.plain(span)) for span in excerpt.lead_ins)
-        spans = [(excerpt.start, excerpt.end)]
-        if excerpt.end - excerpt.start > _LONG_SENTENCE and not excerpt.field:
-            spans = [piece.span() for piece in _RUN_ON.finditer(outline.text, excerpt.start, excerpt.end)]
-        for span in spans:
-            if text := outline.plain(span).strip():
-                yield Statement(hit, span, with_full_stop(text), setting, lead_ins, is_order)
+def _statements_of(quote: Excerpt, is_named: bool) -> Iterator[Statement]:
+    heading = (f"{quote.topic}:",) if quote.headings or (is_named and quote.source) else ()
+    if quote.state != "open" and (label := quote.replied_label):
+        yield Statement(quote, "It is not true that " * (quote.state == "no") + claim_of(label), heading)
+    if quote.state != "yes":
+        return
+    if quote.is_row:
+        yield from [Statement(quote, with_plain_denials(quote.plain), heading)] if quote.plain else []
+        return
+    setting = *heading, *(with_full_stop(quote.outline.plain(span)) for span in quote.lead_ins)
+    pieces = [quote]
+    if quote.end - quote.start > _LONG_SENTENCE and not quote.field:
+        pieces = [quote.narrowed(each.span()) for each in _RUN_ON.finditer(quote.outline.text, quote.start, quote.end)]
+    yield from (Statement(each, with_full_stop(text), setting) for each in pieces if (text := each.sentence.strip()))
 
 
 def with_full_stop(text: str) -> str:

@@ -1,18 +1,15 @@
 """What has become of a quote since it was cited."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process, utils
 
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.forms import has_box
 from citewell.documents.outline import Outline
-from citewell.documents.passages import Excerpt
 from citewell.domain import Citation
-from citewell.evidence.applies import is_not_in_force
-from citewell.evidence.caveats import exception_after
+from citewell.evidence.applies import exception_after, is_not_in_force
 from citewell.language.words import sentence_spans, words
 from citewell.store.shelf import Shelf
 
@@ -28,27 +25,19 @@ class Change(NamedTuple):
     wording: str | None
 
 
-@dataclass(frozen=True)
-class WordingNow:
-    shelf: Shelf
-
-    def outdated_sources(self, citations: Sequence[Citation]) -> list[str]:
-        return [citation.source for citation in citations if self.change_to(citation)]
-
-    def change_to(self, citation: Citation) -> Change | None:
-        """None if the collection still has the quote. It may have moved, or its file may have a new name."""
-        stored = self.shelf.stored(citation.source)
-        outlines = [*self.shelf.outlines(citation.source)]
-        # A later reader may make another text of the very same file.
-        if stored and stored[1] == citation.version and any(_stands(citation, outline) for _, outline in outlines):
-            return None
-        own = [change_in(outline, source, citation.quote) for source, outline in outlines]
-        if own and (own[0] is None or own[0].wording):
-            return own[0]
-        for source, outline in self.shelf.outlines():
-            if _pattern(citation.quote).search(outline.text):
-                return change_in(outline, source, citation.quote)
-        return Change(citation.source, None)
+def change_to(shelf: Shelf, citation: Citation) -> Change | None:
+    """None if the collection still has the quote. It may have moved, or its file may have a new name."""
+    stored, outlines = shelf.stored(citation.source), [*shelf.outlines(citation.source)]
+    # A later reader may make another text of the very same file.
+    if stored and stored[1] == citation.version and any(_stands(citation, outline) for _, outline in outlines):
+        return None
+    own = [change_in(outline, source, citation.quote) for source, outline in outlines]
+    if own and (own[0] is None or own[0].wording):
+        return own[0]
+    for source, outline in shelf.outlines():
+        if _pattern(citation.quote).search(outline.text):
+            return change_in(outline, source, citation.quote)
+    return Change(citation.source, None)
 
 
 def _stands(citation: Citation, outline: Outline) -> bool:

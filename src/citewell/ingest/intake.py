@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.formats import MAX_TEXT_BYTES, means_for, reader_of, size_limit
 from citewell.documents.isolated import Readers
 from citewell.documents.lexicon import collect_terms
 from citewell.documents.outline import Outline
-from citewell.documents.passages import Excerpt, cut_passages
+from citewell.documents.passages import cut_passages
 from citewell.domain import IngestReport, Skipped
 from citewell.errors import DocumentError, PasswordError, ReaderDiedError
 from citewell.models.runtime import Embed

@@ -141,7 +141,7 @@ class Workspace:
             validator=str(validator.model.model) if validator else None,
             web=self.engine.services.web is not None,
             max_error=self.engine.settings.max_error,
-            calibrated=self.engine.cuts.for_rate(None).calibration is not None,
+            calibrated=self.engine.thresholds.for_rate(None).calibration is not None,
             unread=[Skipped(name, each.reason) for name, each in unread[:_UNREAD_LISTED]],
             workers=self.engine.database.live_workers(),
         )

@@ -1,9 +1,8 @@
 """Splits a question's subject from its predicate, by function words and common verbs alone."""
 
-from citewell.language.words import AUXILIARIES, DETERMINERS, PREPOSITIONS, STOP_WORDS, word_set
+from citewell.language.words import AUXILIARIES, DETERMINERS, PREPOSITIONS, PRONOUNS, STOP_WORDS, word_set
 
 BE = word_set("am is are was were")
-PRONOUNS = word_set("i we you he she it they there anyone anybody someone everyone")
 POSSESSIVES = word_set("my our your its their his her")
 
 # Common verbs that seldom stand inside a noun phrase.

@@ -24,6 +24,14 @@ def names_the_company(text: str) -> bool:
     return bool(re.search(rf"\b(?:{_COMPANY}|your?)\b", text, re.IGNORECASE))
 
 
+def asks_about_practice(clause: str) -> bool:
+    """As "Do you encrypt backups?" and "How often does the company test them?" do, but not "How do you log in?"."""
+    opening = (
+        rf"(?!how do)(?:\w+ ){{0,3}}(?:do|does|are|is|have|has) (?:you|we|{_COMPANY})\b(?! (?:need|have) to| allowed)"
+    )
+    return bool(re.match(opening, clause, re.IGNORECASE)) and not is_personal(clause)
+
+
 def addressed_to_you(sentence: str) -> str:
     """The sentence as a question to "you", whatever it calls the company, and even if it is put as a demand."""
     if demand := _DEMAND.match(sentence):

@@ -6,12 +6,12 @@ from typing import Literal
 
 from citewell.errors import UsageError
 from citewell.language.foreign import is_foreign
-from citewell.language.grammar import PRONOUNS
 from citewell.language.value_types import ValueType, wanted_type
 from citewell.language.words import (
     AUXILIARIES,
     PERSONAL,
     PREPOSITIONS,
+    PRONOUNS,
     WH_WORDS,
     content_words,
     sentence_spans,

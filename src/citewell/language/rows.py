@@ -9,7 +9,7 @@ from citewell.language.grammar import opens_predicate
 from citewell.language.parties import addressed_to_you, is_personal, names_the_company
 from citewell.language.question import parse_question
 from citewell.language.subjects import REQUEST_VERBS, lacks_subject, standing_alone
-from citewell.language.words import AUXILIARIES, PREPOSITIONS, WH_WORDS, content_words, sentence_spans, stems, words
+from citewell.language.words import AUXILIARIES, PREPOSITIONS, WH_WORDS, sentence_spans, stems, words
 
 _CONDITION = re.compile(
     r"(?:if (?:(?:the answer is|you answered|answered|your answer is) )?\W?(?:(?P<yes>so|yes)|(?P<no>not|no))\W?"
@@ -33,9 +33,6 @@ _SCOPE = re.compile(
     r"(?: contained)? (?:within|for|to|of|on|in) (?:(?:the )?(?:in-scope|scoped|applicable|relevant) (?:information )?"
     r"|the information )(?:systems?|services?|work)\b(?=[?.,]| (?:to|prior|before)\b)"
     r"|(?<=\w )(?:in-scope|scoped|organi[sz]ational) (?=\w)"
-)
-_HOW_OFTEN = re.compile(
-    r"\bhow (?:often|frequently)\b|\bwhat (?:is the )?(?:frequency|cadence|intervals?)\b", re.IGNORECASE
 )
 _NEXT_QUESTION = re.compile(
     r"(?<=\?)\*?\s+|(?:,? and|;|,? and,?(?= if (?:so|yes|not)\b)) (?=if (?:so|yes|not)\b"
@@ -107,11 +104,6 @@ def read_row(row: str, before: str | None = None) -> RowReading:
     if not parts or (len(parts) == 1 and not parts[0].condition and is_personal(row)):
         return RowReading([Part(row, row)], [])
     return RowReading(parts, requests)
-
-
-def asks_only_how_often(part: Part) -> bool:
-    rest = _HOW_OFTEN.sub("", _CONDITION.sub("", part.typed, count=1))
-    return bool(_HOW_OFTEN.search(part.typed)) and not set(content_words(rest)) - {"done", "performed", "conducted"}
 
 
 def label_terms(row: str) -> set[str]:

@@ -16,6 +16,7 @@ def word_set(words: str) -> frozenset[str]:
 AUXILIARIES = word_set("am is are was were do does did have has had can could may might must shall should will would")
 WH_WORDS = word_set("what which who whom whose when where why how")
 PERSONAL = word_set("i me my mine we us our ours you your yours")
+PRONOUNS = word_set("i we you he she it they there anyone anybody someone everyone")
 PREPOSITIONS = word_set(
     """about above across after against along among around as at before behind below between beyond by down
     during for from in inside into near of off on onto out outside over per through throughout to toward
@@ -84,6 +85,11 @@ def stems(text: str) -> set[str]:
     return {stem(word) for word in content_words(text)}
 
 
+def mostly_in(text: str, other: str) -> bool:
+    named = {term for term in stems(text) if not term.isdigit()}
+    return bool(named) and len(named & stems(other)) >= 0.6 * len(named)
+
+
 def denies(text: str) -> bool:
     """Whether the text negates, forbids or waives something."""
     return bool(NEGATION.search(text) or _BAN.search(text))
@@ -93,12 +99,6 @@ def affirmed(text: str) -> str:
     """The text with its negations taken out and its bans turned into permissions."""
     text = re.sub(r"\b[Cc]an(?:not|['’]t)\b", "can", text)
     return " ".join(_BAN.sub("allowed", NEGATION.sub("", text).replace(" -", " ")).split())
-
-
-def numbers(text: str) -> set[str]:
-    """The numbers in a text, so that "two" equals "2" and "1,000" equals "1000"."""
-    figures = {found.replace(",", "") for found in re.findall(r"\d+(?:[.,]\d+)*", text)}
-    return figures | {NUMBER_WORDS[word] for word in words(text) if word in NUMBER_WORDS}
 
 
 def sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -149,6 +149,10 @@ def is_unspaced(text: str) -> bool:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:.4g}%"
 
 
 def as_sentence(text: str) -> str:

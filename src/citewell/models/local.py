@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from citewell.errors import ModelError
+from citewell.language.quantities import respelled
 from citewell.language.words import content_words, impersonal, recased
 from citewell.models.cache import ModelSource
 from citewell.models.encoder import Encoder
@@ -145,7 +146,7 @@ class Checker:
         self.encoder = Encoder(source, max_tokens=512, side_by_side=False)
 
     def infer(self, premise: str, hypothesis: str) -> Inference:
-        premise, hypothesis = impersonal(premise), impersonal(recased(hypothesis, premise))
+        premise, hypothesis = (impersonal(respelled(text)) for text in (premise, recased(hypothesis, premise)))
         labels = {label.lower(): int(index) for index, label in self.encoder.config.get("id2label", {}).items()}
         if not {"entailment", "contradiction"} <= labels.keys():
             raise ModelError(

@@ -8,7 +8,7 @@ from citewell.answerers.approved import known_now
 from citewell.domain import ApprovalReport, Skipped
 from citewell.errors import DocumentError
 from citewell.evidence.applies import has_placeholder
-from citewell.evidence.wording_now import WordingNow
+from citewell.evidence.wording_now import change_to
 from citewell.language.question import MAX_QUESTION_LENGTH
 from citewell.language.replies import is_not_applicable
 from citewell.language.rows import leans_on_row_before, with_row_before
@@ -21,6 +21,7 @@ from citewell.sheets.placing import whole_answer
 from citewell.store.approvals import SOURCE_MARK, Approval, Approvals, key_of, quotes_behind
 from citewell.store.history import History
 from citewell.store.index import Index
+from citewell.store.shelf import Shelf
 from citewell.unicode import well_formed
 
 BLANK = "no answer"
@@ -34,7 +35,7 @@ _UNDECIDED = re.compile(
 
 
 def approve(
-    form: Form, path: str, approvals: Approvals, history: History, index: Index, wording: WordingNow, embed: Embed
+    form: Form, path: str, approvals: Approvals, history: History, index: Index, shelf: Shelf, embed: Embed
 ) -> ApprovalReport:
     source, now = well_formed(form.path.name) + SOURCE_MARK, datetime.now(UTC)
     provenance, path = Provenance(history, form.rows), well_formed(path)
@@ -46,7 +47,7 @@ def approve(
             continue
         behind = provenance.behind(row)
         link = behind.id if behind and behind.collection == approvals.collection else None
-        if behind and link and (changed := wording.outdated_sources(quotes_behind(behind))):
+        if behind and link and (changed := [each.source for each in quotes_behind(behind) if change_to(shelf, each)]):
             # After a later run, a short answer that equals the old one may be the reviewer's own.
             if provenance.is_latest(behind) or _holds_its_sentences(row, behind.text):
                 skipped.append(Skipped(row.label, f"its quote in {changed[0]} has changed or gone. Run faq again"))

@@ -9,7 +9,7 @@ from citewell.documents.isolated import read_file
 from citewell.documents.outline import Outline
 from citewell.domain import Citation, QuoteChange, RecheckReport, Skipped, StaleAnswer
 from citewell.errors import CitewellError, DocumentError
-from citewell.evidence.wording_now import Change, WordingNow, change_in
+from citewell.evidence.wording_now import Change, change_in, change_to
 from citewell.questionnaires.fill import described
 from citewell.questionnaires.provenance import Provenance
 from citewell.services.calls import is_web_address
@@ -76,7 +76,7 @@ class _Today:
         elif not stored and not shelf.exists():
             raise CitewellError(f"The collection '{collection}' is empty. {how_to_fill(collection)}")
         else:
-            change = WordingNow(shelf).change_to(citation)
+            change = change_to(shelf, citation)
         return change and QuoteChange(source=change.source, old=citation.quote, new=change.wording)
 
     def _edited_file(self, source: str, path: str, version: str) -> Outline | None:

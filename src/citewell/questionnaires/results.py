@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from citewell.confidence.thresholds import percent
 from citewell.documents.workbook.grid import Cell
 from citewell.domain import Answer, Citation, FaqResult, Passage, whereabouts
-from citewell.language.words import as_sentence
+from citewell.language.words import as_sentence, percent
 from citewell.questionnaires.run import RowOutcome
 from citewell.sheets.evidence import Entry, Status
 from citewell.sheets.form import Row

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
-from citewell.ask.review import failure_behind
 from citewell.ask.state import RowRequest
 from citewell.domain import Answer, FaqEvent, Step, YesNo
 from citewell.errors import CitewellError, TooLongError, UsageError
@@ -22,7 +21,8 @@ from citewell.questionnaires.context import Plan
 from citewell.sheets.form import Row
 from citewell.store.history import History
 
-AskRow = Callable[[str, RowRequest, Callable[[Step], None]], Answer]
+# Gives the answer, and any failure behind a refusal.
+AskRow = Callable[[str, RowRequest, Callable[[Step], None]], tuple[Answer, str | None]]
 OnEvent = Callable[[FaqEvent], None]
 
 FAILURES_IN_A_ROW = 10
@@ -131,7 +131,7 @@ class Run:
             self._cancelled.set()
 
     def _work(self, chain: Sequence[int]) -> None:
-        answered: dict[str, Answer] = {}
+        answered: dict[str, tuple[Answer, str | None]] = {}
         try:
             for at in chain:
                 if not self._stopping.is_set():
@@ -140,7 +140,7 @@ class Run:
         finally:
             self._news.put(None)
 
-    def _outcome(self, at: int, answered: dict[str, Answer]) -> RowOutcome:
+    def _outcome(self, at: int, answered: dict[str, tuple[Answer, str | None]]) -> RowOutcome:
         row, context, job = self._rows[at], self._contexts[at], self._job
         if context and (earlier := self._outcomes.get(context.at)) and earlier.error:
             return RowOutcome(error="It depends on the row before, which failed.", is_outage=earlier.is_outage)
@@ -148,16 +148,15 @@ class Run:
         key = hashlib.sha256(json.dumps([job.setup, row.question, before, verdict]).encode()).hexdigest()
         try:
             saved = None if job.fresh or key in answered else job.history.filed_under(key)
-            answer = saved or answered.get(key)
-            if answer is None:
+            if not saved and key not in answered:
                 request = RowRequest(before, verdict, job.closed_book, key, is_filed=job.on_outcome is None)
-                answer = answered[key] = job.ask(row.question, request, self._narrator(row))
+                answered[key] = job.ask(row.question, request, self._narrator(row))
         except CitewellError as exc:
             return RowOutcome(error=str(exc), is_outage=not isinstance(exc, UsageError | TooLongError), cause=exc)
         except Exception as exc:  # a fault in one row must not cost the others
             logging.getLogger("citewell").debug("Row %s failed", row.label, exc_info=True)
             return RowOutcome(error=f"citewell failed on this row ({exc!r}). Reword it, or answer it yourself.")
-        failure = failure_behind(answer)
+        answer, failure = (saved, None) if saved else answered[key]
         return RowOutcome(answer, failure, was_saved=saved is not None, key=None if failure else key)
 
     def _verdict(self, at: int) -> YesNo | None:
@@ -168,20 +167,20 @@ class Run:
         return own or ("no" if context and is_moot and self._verdict(context.at) == "no" else None)
 
     def _narrator(self, row: Row) -> Callable[[Step], None]:
-        attempt, drafted, is_after_check = 1, "", False
+        attempt, last = 1, Step(name="", detail="", ms=0)
+
+        def tell(detail: str) -> None:
+            self._news.put(FaqEvent(kind="attempt", ref=row.label, text=f"attempt {attempt}: {detail}"))
 
         def narrate(step: Step) -> None:
-            nonlocal attempt, drafted, is_after_check
+            nonlocal attempt, last
             if self._cancelled.is_set():
                 raise _Cancelled
-            spends_one = step.name == "rewrite" or (step.name == "draft" and is_after_check)
-            attempt += spends_one
-            is_after_check = step.name == "check"
-            if step.name == "draft":
-                drafted = f"{step.detail}; " if step.calls else ""
-            elif step.name in ("check", "reuse") or step.detail.startswith("gate 1 failed"):
-                text = f"attempt {attempt}: {drafted}{step.detail}"
-                self._news.put(FaqEvent(kind="attempt", ref=row.label, text=text))
-                drafted = ""
+            if last.name == "grade" and step.name != "draft":  # the attempt got no further
+                tell(last.detail)
+            attempt += step.name == "rewrite" or (last.name, step.name) == ("check", "draft")
+            if step.name in ("check", "reuse"):
+                tell(f"{last.detail}; {step.detail}" if last.calls else step.detail)
+            last = step
 
         return narrate

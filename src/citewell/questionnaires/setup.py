@@ -4,7 +4,7 @@ import json
 from importlib import metadata
 
 from citewell.assembly import Services, fingerprint
-from citewell.confidence.thresholds import Cut
+from citewell.confidence.thresholds import Threshold
 from citewell.errors import EmptyCollectionError, UsageError
 from citewell.services.throttle import MOST_AT_ONCE
 from citewell.settings import Settings
@@ -29,10 +29,16 @@ def check_ready(services: Services, collection: str, *, is_empty: bool, closed_b
         services.web.check_settings()
 
 
-def setup_of(settings: Settings, services: Services, revision: str | None, cut: Cut, *, closed_book: bool) -> str:
+def setup_of(
+    settings: Settings, services: Services, revision: str | None, threshold: Threshold, *, closed_book: bool
+) -> str:
     """All that decides a row's answer, apart from the row."""
     web = services.web and services.web.endpoint.name
-    sources = "closed book" if closed_book else [revision, web, cut.max_error, cut.least, cut.is_sole, cut.warning]
+    sources = (
+        "closed book"
+        if closed_book
+        else [revision, web, threshold.max_error, threshold.least_score, threshold.replaces_defaults, threshold.warning]
+    )
     return json.dumps([metadata.version("citewell"), fingerprint(settings, services), sources])
 
 

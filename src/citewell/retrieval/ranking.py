@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from citewell.documents.passages import Excerpt
+from citewell.documents.excerpt import Excerpt
 from citewell.language.words import stems
 from citewell.models.local import LocalModels
-from citewell.retrieval.search import Hit
 
-_MAX_STATEMENTS = 14
+_MAX_SENTENCES = 14
 # The span of the reranker's logits, over the span of useful cosines.
 _COSINE_WEIGHT = 15
 
@@ -28,11 +27,10 @@ def match_texts(models: LocalModels, question: str, texts: Sequence[str]) -> lis
     return [Match(logit, float(vector @ vectors[0])) for logit, vector in zip(logits, vectors[1:], strict=True)]
 
 
-def rank_statements(models: LocalModels, question: str, hits: Sequence[Hit]) -> list[tuple[Hit, Excerpt, Match]]:
-    """The passages' sentences, best first."""
+def rank_sentences(models: LocalModels, question: str, passages: Sequence[Excerpt]) -> list[tuple[Excerpt, Match]]:
+    """Best first."""
     asked = stems(question)
-    found = [(hit, statement) for hit in hits for statement in hit.excerpt.statements() if statement.plain]
-    found = sorted(found, key=lambda pair: -len(asked & stems(pair[1].plain)))[:_MAX_STATEMENTS]
-    matches = match_texts(models, question, [statement.with_topic for _, statement in found])
-    ranked = [(hit, statement, match) for (hit, statement), match in zip(found, matches, strict=True)]
-    return sorted(ranked, key=lambda entry: -entry[2].merit)
+    found = [sentence for passage in passages for sentence in passage.statements() if sentence.plain]
+    found = sorted(found, key=lambda sentence: -len(asked & stems(sentence.plain)))[:_MAX_SENTENCES]
+    matches = match_texts(models, question, [sentence.with_topic for sentence in found])
+    return sorted(zip(found, matches, strict=True), key=lambda entry: -entry[1].merit)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 from rapidfuzz.distance import OSA
 
+from citewell.documents.excerpt import Excerpt
 from citewell.language.words import STOP_WORDS, content_words, stem, stems
-from citewell.retrieval.search import Hit
 from citewell.store.index import Snapshot
 
 _WORD = re.compile(r"\b[A-Za-z]+\b")
@@ -43,12 +43,12 @@ def with_changes(question: str, changes: dict[str, str]) -> str:
     return re.sub(rf"\b(?:{alternatives})\b", lambda found: changes[found[0]], question)
 
 
-def with_near_terms(question: str, near: Sequence[Hit], used: Sequence[str]) -> str | None:
+def with_near_terms(question: str, near: Sequence[Excerpt], used: Sequence[str]) -> str | None:
     """The question's key words, with words that its closest passages share and no earlier query had."""
     taken = {word for query in used for word in stems(query)}
     weights: Counter[str] = Counter()
-    for rank, hit in enumerate(near[:_NEAR_PASSAGES]):
-        for word in dict.fromkeys(content_words(hit.excerpt.with_topic)):
+    for rank, passage in enumerate(near[:_NEAR_PASSAGES]):
+        for word in dict.fromkeys(content_words(passage.with_topic)):
             if word.isalpha() and len(word) > 3 and stem(word) not in taken:
                 weights[word] += _NEAR_PASSAGES + 1 - rank
     borrowed = [word for word, _ in weights.most_common(_BORROWED_TERMS)]

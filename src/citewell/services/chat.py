@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from citewell.errors import ServiceError, UnreadableReplyError
-from citewell.services.decisions import Decision, UnfinishedThoughtError, without_bounds
+from citewell.services.decisions import ChatReply, UnfinishedThoughtError, without_bounds
 from citewell.services.naming import NamedModel
 from citewell.services.provider import Reply, Request
 from citewell.services.tracing import traced_call
 from citewell.unicode import well_formed
 
-Kind = TypeVar("Kind", bound=Decision)
+Kind = TypeVar("Kind", bound=ChatReply)
 
 _TRIES = 2
 _replies: ContextVar[list[Reply] | None] = ContextVar("replies", default=None)

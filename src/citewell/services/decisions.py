@@ -16,7 +16,7 @@ class UnfinishedThoughtError(ValueError):
     """The reply is all reasoning, so JSON within it is no decision."""
 
 
-class Decision(BaseModel):
+class ChatReply(BaseModel):
     """A field may have a default for lax servers. The schema that is sent requires them all."""
 
     @field_validator("*", mode="before")

@@ -44,6 +44,8 @@ class ServedEmbedder:
         vectors = np.array(served if is_even else [[0]], np.float32)
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         if not (np.isfinite(lengths) & (lengths > 0)).all():
-            raise ServiceError(f"{self.model} did not give one vector for each text. Check CITEWELL_EMBEDDER.")
+            raise ServiceError(
+                f"The embedder {self.model} did not give one vector for each text. Check CITEWELL_EMBEDDER."
+            )
         vectors /= lengths
         return vectors

@@ -3,15 +3,14 @@
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, TypeVar
 
 import numpy as np
 import sqlalchemy as sa
 
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.outline import Outline
-from citewell.documents.passages import Excerpt
 from citewell.errors import EmptyCollectionError, UsageError
 from citewell.models.runtime import Floats
 from citewell.store.database import Database
@@ -26,14 +25,6 @@ _WARNINGS_SHOWN = 10
 _CACHED_TERM_LISTS = 64
 
 _Terms = TypeVar("_Terms")
-
-
-@dataclass(frozen=True)
-class StoredPassage:
-    excerpt: Excerpt
-    version: str
-    chunk: int
-    vector: Floats
 
 
 # Built once, since building it takes longer than running it.
@@ -116,12 +107,15 @@ class Snapshot:
     def by_vector(self, vector: Floats, limit: int) -> Sequence[int]:
         return self._index.finder.by_vector(self._connection, self._scope, vector, limit)
 
-    def passage(self, passage_id: int) -> StoredPassage:
-        row = self._connection.execute(_PASSAGE, {"id": passage_id}).one()
-        excerpt = Excerpt(self._outline(row), row.source, row.start_offset, row.end_offset)
-        return StoredPassage(excerpt, row.hash, row.chunk, np.frombuffer(row.vector, "<f4"))
+    def passage(self, passage_id: int) -> Excerpt:
+        return self.passage_with_vector(passage_id)[0]
 
-    def first_passages(self, is_wanted: Callable[[str, str], bool]) -> Iterator[tuple[int, StoredPassage]]:
+    def passage_with_vector(self, passage_id: int) -> tuple[Excerpt, Floats]:
+        row = self._connection.execute(_PASSAGE, {"id": passage_id}).one()
+        passage = Excerpt(self._outline(row), row.source, row.start_offset, row.end_offset, row.hash, row.chunk)
+        return passage, np.frombuffer(row.vector, "<f4")
+
+    def first_passages(self, is_wanted: Callable[[str, str], bool]) -> Iterator[tuple[int, Excerpt]]:
         """Of each document that is wanted by its name and its text, with the document's id. It reads them all."""
         listed = self._documents.add_columns(*documents.c["source", "content_id"]).order_by(documents.c.source)
         text = sa.select(contents.c.text).where(contents.c.id == sa.bindparam("id"))
@@ -130,7 +124,7 @@ class Snapshot:
             if is_chosen and (first := self.passage_at(row.id, 0)):
                 yield row.id, first
 
-    def passage_at(self, document: int, offset: int) -> StoredPassage | None:
+    def passage_at(self, document: int, offset: int) -> Excerpt | None:
         """The first one that ends after an offset."""
         later = sa.select(passages.c.id).where(passages.c.document_id == document, passages.c.end_offset > offset)
         found = self._connection.scalar(later.order_by(passages.c.chunk).limit(1))

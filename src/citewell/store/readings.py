@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
-from citewell.documents.passages import Excerpt
+from citewell.documents.excerpt import Excerpt
 from citewell.models.runtime import Floats
 from citewell.store.database import Database
 from citewell.store.shelf import FileRecord, ReadFile, Shelf, load_outline, renew_revision

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.lexicon import Term
 from citewell.documents.outline import Aside, Block, Outline
-from citewell.documents.passages import Excerpt
 from citewell.domain import DocumentInfo
 from citewell.errors import OtherEmbedderError, StoreError
 from citewell.models.runtime import Embed, Floats

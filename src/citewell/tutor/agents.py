@@ -8,10 +8,10 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, create_model
 
 from citewell.answerers.chat import Lowered, Written, write_claims
-from citewell.lesson import Help, Level, Part
-from citewell.retrieval.search import Hit
+from citewell.documents.excerpt import Excerpt
+from citewell.lesson import CardName, Help, Level
 from citewell.services.chat import ChatModel
-from citewell.services.decisions import Decision
+from citewell.services.decisions import ChatReply
 from citewell.unicode import well_formed
 
 # In JSON, a backslash that the model forgot to double turns \frac or \times into a control character.
@@ -58,26 +58,26 @@ class Submission:
 
     question: str
     level: Level
-    parts: Mapping[Part, str]
+    parts: Mapping[CardName, str]
     quotes: Sequence[str] = ()
 
 
-class StudentIntent(Decision):
+class StudentIntent(ChatReply):
     subject: _Text = _at_most(100)
     level: Annotated[Level, Lowered]
     help: Annotated[Help, Lowered]
 
 
-class OwnExplanation(Decision):
+class OwnExplanation(ChatReply):
     text: _Text
 
 
-class Retelling(Decision):
+class Retelling(ChatReply):
     analogy: _Text = _at_most(100)
     text: _Filled = _at_most(1900)
 
 
-class WorkedExample(Decision):
+class WorkedExample(ChatReply):
     problem: _Filled = _at_most(800)
     steps: list[_Text] = Field(json_schema_extra={"maxItems": 12})
     result: _Text = _at_most(600)
@@ -93,7 +93,7 @@ class WorkedExample(Decision):
         )
 
 
-class PartVerdict(Decision):
+class CardJudging(ChatReply):
     """The criticism comes first, so that the verdicts can follow from it."""
 
     criticism: _Text = Field("", json_schema_extra={"maxLength": 500})
@@ -111,8 +111,8 @@ class Agents:
     def find_intent(self, question: str) -> StudentIntent:
         return self.sorter.decide(StudentIntent, self.prompts["intent"], {"question": question})
 
-    def explain_from(self, hits: Sequence[Hit], brief: Brief) -> Written:
-        return write_claims(self.author, self.prompts["explain_cited"], hits, _given(brief))
+    def explain_from(self, passages: Sequence[Excerpt], brief: Brief) -> Written:
+        return write_claims(self.author, self.prompts["explain_cited"], passages, _given(brief))
 
     def explain(self, brief: Brief) -> OwnExplanation:
         return self.author.decide(OwnExplanation, self.prompts["explain"], _given(brief))
@@ -123,10 +123,10 @@ class Agents:
     def exemplify(self, brief: Brief) -> WorkedExample:
         return self.author.decide(WorkedExample, self.prompts["example"], _given(brief))
 
-    def validate(self, submission: Submission, judged: Sequence[Part]) -> dict[Part, PartVerdict]:
+    def validate(self, submission: Submission, judged: Sequence[CardName]) -> dict[CardName, CardJudging]:
         """The reply has a field for each part, so that none can go unjudged."""
-        fields: dict[str, Any] = dict.fromkeys(judged, (PartVerdict, ...))
-        kind = create_model("LessonVerdict", __base__=Decision, **fields)
+        fields: dict[str, Any] = dict.fromkeys(judged, (CardJudging, ...))
+        kind = create_model("LessonVerdict", __base__=ChatReply, **fields)
         verdicts = self.judge.decide(kind, self.prompts["validate"], _given(submission))
         return {part: getattr(verdicts, part) for part in judged}
 

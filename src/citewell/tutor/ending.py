@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from citewell.documents.excerpt import Excerpt
 from citewell.domain import Answer, Step, usage_of
 from citewell.errors import StoreError
 from citewell.lesson import Diff, Lesson, Status
-from citewell.retrieval.search import Hit
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.history import History
 from citewell.tutor.diffs import diff
-from citewell.tutor.state import PARTS, Outcome, TutorState
+from citewell.tutor.state import WRITTEN_CARDS, Outcome, TutorState
 from citewell.tutor.validating import why_not_validated
 from citewell.unicode import well_formed
 
@@ -29,7 +29,7 @@ CARD_OF = {
 
 def finish(state: TutorState) -> Outcome:
     cards: dict[str, Any] = {name: card for name, card in state.items() if name in CARD_OF.values()}
-    for part in PARTS:
+    for part in WRITTEN_CARDS:
         if state["retells_a_draft"].get(part) and state.get("draft_had_faults"):
             status: Status = "failed" if state[part].status == "failed" else "skipped"
             cards[part] = type(state[part])(status=status, message=state[part].message or _WITHHELD)
@@ -37,7 +37,7 @@ def finish(state: TutorState) -> Outcome:
             criticism = why_not_validated(state, part)
             status = "failed" if state[part].status == "failed" else "not_validated" if criticism else "ok"
             cards[part] = state[part].model_copy(update={"status": status, "criticism": criticism})
-    passed = state["validation"].status == "ok" and all(cards[part].status == "ok" for part in PARTS)
+    passed = state["validation"].status == "ok" and all(cards[part].status == "ok" for part in WRITTEN_CARDS)
     cards["validation"] = state["validation"].model_copy(update={"passed": passed})
     typed = well_formed(state["question"])
     lesson = Lesson(
@@ -61,7 +61,7 @@ def filed(lesson: Lesson, state: TutorState, last: Step, history: History) -> Le
     steps = [*state["steps"], last]
     lesson = lesson.model_copy(update={"steps": steps, "usage": usage_of(steps)})
     try:
-        history.add_lesson(_as_answer(lesson, state["hits"]), lesson)
+        history.add_lesson(_as_answer(lesson, state["passages"]), lesson)
     except StoreError as exc:
         return lesson.model_copy(update={"warnings": [*lesson.warnings, f"Not saved in the history. {exc}"]})
     return lesson
@@ -85,7 +85,7 @@ def _diffs(state: TutorState, cards: Mapping[str, Any]) -> list[Diff]:
     ]
 
 
-def _as_answer(lesson: Lesson, hits: Sequence[Hit]) -> Answer:
+def _as_answer(lesson: Lesson, passages: Sequence[Excerpt]) -> Answer:
     """The lesson as the history lists it: only a validated explanation counts as an answer."""
     explanation = lesson.explanation
     is_sound = explanation.status == "ok"
@@ -100,5 +100,5 @@ def _as_answer(lesson: Lesson, hits: Sequence[Hit]) -> Answer:
         attempts=1 + lesson.corrections,
         claims=[*explanation.claims, *lesson.example.claims],
         # All that the model was shown, by which a purge finds this lesson.
-        leads=[hit.passage() for hit in hits],
+        leads=[passage.as_passage() for passage in passages],
     )

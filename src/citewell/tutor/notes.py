@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from citewell.answerers.definitions import draft_definitions
+from citewell.answerers.definitions import definitions_in
+from citewell.documents.excerpt import Excerpt
 from citewell.domain import Citation, Claim
+from citewell.evidence.applies import Inquiry
 from citewell.evidence.statements import Statement, statements_in
 from citewell.language.question import Question
 from citewell.language.words import content_words, stem, stems, word_set
 from citewell.lesson import Help, Intent, Level
-from citewell.retrieval.search import Hit
 
 Name = TypeVar("Name")
 
@@ -85,26 +87,31 @@ def read_intent(typed: str, question: Question) -> Intent:
     )
 
 
-def take_notes(question: Question, hits: Sequence[Hit]) -> Notes:
-    """`hits` come best first. Those that only share a word with the question give no notes."""
+def take_notes(question: Question, passages: Sequence[Excerpt]) -> Notes:
+    """`passages` come best first. Those that only share a word with the question give no notes."""
     wanted = _topic_words(question)
-    covering = [hit for hit in hits if _covers(hit, {*map(stem, wanted)})]
-    chosen = [hit for hit in covering if hit.merit > covering[0].merit - _FAR_BEHIND][:_PASSAGES]
+    inquiry = Inquiry(replace(question, shape="steps"), passages)  # as in steps, a blank is the student's to fill in
+    covering = [passage for passage in passages if _covers(passage, {*map(stem, wanted)})]
+    chosen = [passage for passage in covering if passage.merit > covering[0].merit - _FAR_BEHIND][:_PASSAGES]
     if not chosen:
         return Notes(None, [], [], [])
     term = question.term or " ".join(wanted)
-    defined = draft_definitions(Question(question.text, "", "definition", term=term), covering)
+    defined = definitions_in(Question(question.text, "", "definition", term=term), covering)
+    defined = [each for each in defined if not inquiry.objection(each.quote)]
     statements = [each for each in statements_in(chosen) if _bears_on(each, {*map(stem, wanted)})]
-    examples = _examples(statements_in([*chosen, *(hit for hit in hits if _illustrates(hit, chosen, covering))]))
-    taken = {(each.hit.version, each.span) for each in examples}
+    statements = [each for each in statements if not replace(inquiry, claim=question.text).objection(each.quote)]
+    examples = _examples(
+        statements_in([*chosen, *(passage for passage in passages if _illustrates(passage, chosen, covering))])
+    )
+    taken = {each.quote for each in examples}
     if defined:
-        taken |= {(defined[0].hit.version, (each.start, each.end)) for each in defined[0].evidence.statements()}
-    body = [each for each in statements if (each.hit.version, each.span) not in taken][:_MOST_SENTENCES]
+        taken |= {*defined[0].quote.statements()}
+    body = [each for each in statements if each.quote not in taken][:_MOST_SENTENCES]
     if not (body or defined):
         body, examples = examples, []
-    said = stems(" ".join(hit.excerpt.with_topic for hit in chosen))
+    said = stems(" ".join(passage.with_topic for passage in chosen))
     return Notes(
-        defined[0].claim() if defined and statements_in([defined[0].hit]) else None,
+        defined[0].claims[0].as_claim() if defined else None,
         _as_claims(body),
         _as_claims(examples or [each for each in body if _EXAMPLE_WITHIN.search(each.text)]),
         [word for word in wanted if stem(word) not in said],
@@ -120,64 +127,63 @@ def _topic_words(question: Question) -> list[str]:
     return [word for word in found if stem(word) not in _VAGUE] or found
 
 
-def _covers(hit: Hit, wanted: set[str]) -> bool:
+def _covers(passage: Excerpt, wanted: set[str]) -> bool:
     """A short topic must be named whole: a passage on leave is not one on parental leave."""
-    missing = wanted - stems(hit.excerpt.with_topic)
+    missing = wanted - stems(passage.with_topic)
     if not missing:
-        return hit.logit > 0 or hit.cosine > _ON_TOPIC_COSINE
-    return hit.logit > 0 and len(wanted) >= _FEW_WORDS and 2 * len(missing) <= len(wanted)
+        return passage.logit > 0 or passage.cosine > _ON_TOPIC_COSINE
+    return passage.logit > 0 and len(wanted) >= _FEW_WORDS and 2 * len(missing) <= len(wanted)
 
 
 def _bears_on(statement: Statement, wanted: set[str]) -> bool:
     """A passage may also hold its neighbours, as in a glossary. Their paragraphs do not name the topic."""
-    excerpt = statement.excerpt
+    excerpt = statement.quote
     block = excerpt.outline.blocks[excerpt.block]
     return bool(wanted & stems(excerpt.narrowed((block.start, block.end)).with_topic))
 
 
-def _illustrates(hit: Hit, chosen: Sequence[Hit], covering: Sequence[Hit]) -> bool:
+def _illustrates(passage: Excerpt, chosen: Sequence[Excerpt], covering: Sequence[Excerpt]) -> bool:
     """Whether a further passage may hold an example: it is on the topic, or in a section that was quoted."""
-    headings = _headings(hit)
-    return hit not in chosen and (
-        hit in covering
+    headings = passage.headings
+    return passage not in chosen and (
+        passage in covering
         or any(
-            each.version == hit.version and _headings(each) in (headings, headings[:-1]) for each in chosen if headings
+            each.version == passage.version and each.headings in (headings, headings[:-1])
+            for each in chosen
+            if headings
         )
     )
-
-
-def _headings(hit: Hit) -> tuple[str, ...]:
-    return hit.excerpt.outline.blocks[hit.excerpt.block].headings
 
 
 def _examples(statements: Sequence[Statement]) -> list[Statement]:
     """An example runs from its opening words to the end of its paragraph or list, or fills its section."""
     found: list[Statement] = []
     for before, each in zip([None, *statements], statements, strict=False):
-        block = each.excerpt.outline.blocks[each.excerpt.block]
         goes_on = (
-            found and before is found[-1] and before.hit is each.hit and before.excerpt.block == each.excerpt.block
+            found
+            and before is found[-1]
+            and (before.quote.key, before.quote.block) == (each.quote.key, each.quote.block)
         )
         is_announced = any(re.search(r"\bexamples?\b", text, re.IGNORECASE) for text in each.setting)
-        if goes_on or is_announced or block.kind == "code" or _EXAMPLE_OPENS.match(each.text):
+        if goes_on or is_announced or each.quote.kind == "code" or _EXAMPLE_OPENS.match(each.text):
             found.append(each)
     return found[:_MOST_SENTENCES]
 
 
 def _as_claims(statements: Sequence[Statement]) -> list[Claim]:
     """Statements that follow each other are one quote, which keeps a list's numbers."""
-    runs: list[list[Statement]] = []
-    for each in statements:
-        last = runs[-1][-1] if runs else None
-        is_next = (
-            last
-            and last.hit is each.hit
-            and not re.search(r"\w{3}", each.excerpt.outline.text[last.span[1] : each.span[0]])
-        )
-        runs[-1:] = [runs[-1] + [each]] if is_next else [*runs[-1:], [each]]
+    runs: list[Excerpt] = []
+    for quote in (each.quote for each in statements):
+        if (
+            runs
+            and runs[-1].key == quote.key
+            and not re.search(r"\w{3}", quote.outline.text[runs[-1].end : quote.start])
+        ):
+            runs[-1] = quote.narrowed((runs[-1].start, quote.end))
+        else:
+            runs.append(quote)
     claims, quoted = [], list[Citation]()
-    for first, *_, last in ([run[0], *run] for run in runs):
-        citations = [first.hit.cite(*span) for span in (*first.lead_ins, (first.span[0], last.span[1]))]
+    for citations in (run.citations() for run in runs):
         # A lead-in may carry a negation, so it comes along unless the notes have just had it.
         citations = [each for each in citations if not any(_holds(other, each) for other in quoted)] or citations[-1:]
         quoted += citations

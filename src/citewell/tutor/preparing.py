@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from citewell.documents.orders import orders_warnings
 from citewell.errors import ServiceError
+from citewell.evidence.relevance import is_beyond_the_models, relevant
 from citewell.language.question import MAX_QUESTION_LENGTH, parse_question
 from citewell.language.words import counted
 from citewell.lesson import Example, Explanation, Intent, Simplification, Validation
-from citewell.retrieval.relevance import is_beyond_the_models, relevant
 from citewell.tutor.notes import read_intent, take_notes, without_request
 from citewell.tutor.screening import screen
-from citewell.tutor.state import Outcome, TutorParts, TutorState
+from citewell.tutor.state import Outcome, TutorState, TutorTools
 
 _PASSAGES_FOUND, _PASSAGES_GRADED = 12, 8
 _NOTHING_ASKED = "Screening left nothing to explain. Ask about a topic."
@@ -21,19 +21,19 @@ _NEEDS_A_MODEL = "Name one with --model or CITEWELL_MODEL."
 
 @dataclass(frozen=True)
 class PreparingNodes:
-    parts: TutorParts
+    tools: TutorTools
 
     def screen(self, state: TutorState) -> Outcome:
         asked, warnings = screen(state["question"])
         why_not = _NO_EXPLANATION if asked else _NOTHING_ASKED
 
         def skipped(addition: str) -> str:
-            return why_not if self.parts.agents or not asked else f"A chat model would {addition}. {_NEEDS_A_MODEL}"
+            return why_not if self.tools.agents or not asked else f"A chat model would {addition}. {_NEEDS_A_MODEL}"
 
         update: TutorState = {
             "id": uuid.uuid4().hex,
             "asked": asked,
-            "hits": [],
+            "passages": [],
             "written": None,
             "intent": Intent(status="skipped", message=why_not),
             "explanation": Explanation(status="skipped", message=why_not),
@@ -53,36 +53,40 @@ class PreparingNodes:
 
     def intent(self, state: TutorState) -> Outcome:
         intent = state["intent"]
-        if self.parts.agents:
-            found = self.parts.agents.find_intent(state["asked"])
+        if self.tools.agents:
+            found = self.tools.agents.find_intent(state["asked"])
             # Every later agent is shown the subject, so it is screened as the question was.
             subject = screen(found.subject[:100]).text if any(map(str.isalnum, found.subject[:100])) else ""
             intent = Intent(subject=subject or intent.subject, level=state.get("level") or found.level, help=found.help)
         return {"intent": intent}, f"{intent.subject}; {intent.level}; {intent.help}"
 
     def retrieve(self, state: TutorState) -> Outcome:
-        question, index, grader = state["reading"], self.parts.index, self.parts.grader
+        question, index, grader = state["reading"], self.tools.index, self.tools.grader
         if not index.has_documents():
             return {}, "the collection is empty"
         with index.snapshot() as snapshot:
-            found = self.parts.searcher.search(snapshot, question.text, _PASSAGES_FOUND)
+            found = self.tools.searcher.search(snapshot, question.text, _PASSAGES_FOUND)
             unread = snapshot.warnings()
         if is_beyond_the_models(question, found):
             return {"warnings": ["The documents were not used: the English models cannot judge this text."]}, "none"
-        hits, warnings = relevant(question, found, found)[:_PASSAGES_GRADED], []
+        passages, warnings = relevant(question, found, found)[:_PASSAGES_GRADED], []
         if not grader:
             notes = take_notes(question, found)
             detail = "passages on the topic" if notes.definition or notes.explanation else "no passage on the topic"
-            return {"notes": notes, "warnings": orders_warnings(hit.excerpt for hit in hits) + unread}, detail
-        if hits:
-            self.parts.models.checker.encoder.open_ahead()
+            return {"notes": notes, "warnings": orders_warnings(passage for passage in passages) + unread}, detail
+        if passages:
+            self.tools.models.checker.encoder.open_ahead()
             try:
-                grades = grader.grade(state["asked"], hits, index.coverage())
+                grades = grader.grade(state["asked"], passages, index.coverage())
                 # A textbook's topic that the documents only touch is better taught whole.
                 covers = grades.enough or grades.route == "documents"
-                hits = [hit for hit, is_relevant in zip(hits, grades.relevant, strict=False) if is_relevant and covers]
-                warnings += ["The documents may cover only a part of this."] if hits and not grades.enough else []
+                passages = [
+                    passage
+                    for passage, is_relevant in zip(passages, grades.relevant, strict=False)
+                    if is_relevant and covers
+                ]
+                warnings += ["The documents may cover only a part of this."] if passages and not grades.enough else []
             except ServiceError as exc:  # the explanation's writer can still tell whether they cover it
                 warnings.append(f"The passages could not be graded. {exc}")
-        warnings += orders_warnings(hit.excerpt for hit in hits) if hits else unread
-        return {"hits": hits, "warnings": warnings}, f"{counted(len(hits), 'passage')} on the topic"
+        warnings += orders_warnings(passage for passage in passages) if passages else unread
+        return {"passages": passages, "warnings": warnings}, f"{counted(len(passages), 'passage')} on the topic"

@@ -6,20 +6,21 @@ from pathlib import Path
 from typing import Annotated, TypedDict
 
 from citewell.answerers.chat import Writer, Written
+from citewell.documents.excerpt import Excerpt
 from citewell.domain import Step
 from citewell.language.question import Question
-from citewell.lesson import Example, Explanation, Intent, Lesson, Level, Part, Simplification, Validation
+from citewell.lesson import CardName, Example, Explanation, Intent, Lesson, Level, Simplification, Validation
 from citewell.models.local import LocalModels
-from citewell.retrieval.search import Hit, Searcher
+from citewell.retrieval.search import Searcher
 from citewell.store.index import Index
 from citewell.tutor.agents import Agents
 from citewell.tutor.notes import Notes
 
-PARTS: tuple[Part, ...] = "explanation", "simplification", "example"
+WRITTEN_CARDS: tuple[CardName, ...] = "explanation", "simplification", "example"
 
 
 @dataclass(frozen=True)
-class TutorParts:
+class TutorTools:
     """Without `agents`, the lesson is study notes. `logs` is the folder for the traces of failures."""
 
     index: Index
@@ -40,7 +41,7 @@ class TutorState(TutorInput, total=False):
     # The question after screening, and the same as the local models read it.
     asked: str
     reading: Question
-    hits: list[Hit]
+    passages: list[Excerpt]
     notes: Notes
     # Claims that wait for their check.
     written: Written | None
@@ -50,13 +51,13 @@ class TutorState(TutorInput, total=False):
     example: Example
     validation: Validation
     # Each text as it was written, unchecked sentences included: the latest, and the one before its correction.
-    drafts: Annotated[dict[Part, str], operator.or_]
-    first_drafts: dict[Part, str]
+    drafts: Annotated[dict[CardName, str], operator.or_]
+    first_drafts: dict[CardName, str]
     # Whether each retelling was made from claims that were still being checked, and whether one of them failed.
-    retells_a_draft: Annotated[dict[Part, bool], operator.or_]
+    retells_a_draft: Annotated[dict[CardName, bool], operator.or_]
     draft_had_faults: bool
     # The parts that the round of correction writes again, each with its criticism.
-    to_correct: dict[Part, str]
+    to_correct: dict[CardName, str]
     lesson: Lesson
     warnings: Annotated[list[str], operator.add]
     steps: Annotated[list[Step], operator.add]
@@ -66,5 +67,5 @@ class TutorState(TutorInput, total=False):
 Outcome = tuple[TutorState, str]
 
 
-def written_parts(state: TutorState) -> list[Part]:
-    return [part for part in PARTS if state[part].text and state[part].status != "failed"]
+def written_cards(state: TutorState) -> list[CardName]:
+    return [part for part in WRITTEN_CARDS if state[part].text and state[part].status != "failed"]

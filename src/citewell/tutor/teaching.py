@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from citewell.answerers.chat import Written
-from citewell.ask.grounding import find_conflict, hold_to_sources
+from citewell.answerers.written import draft_of
 from citewell.domain import Claim
-from citewell.evidence.statements import citations_of
+from citewell.evidence.applies import Inquiry
+from citewell.evidence.conflicts import conflict_over
+from citewell.evidence.drafts import rule_on_draft, sorted_out
+from citewell.evidence.statements import citations_of, statements_in
 from citewell.language.words import as_sentence, counted
-from citewell.lesson import Example, Explanation, Part, RejectedClaim, Simplification
+from citewell.lesson import CardName, Example, Explanation, RejectedClaim, Simplification
 from citewell.tutor.agents import Brief
 from citewell.tutor.arithmetic import check_arithmetic
-from citewell.tutor.state import Outcome, TutorParts, TutorState
+from citewell.tutor.state import Outcome, TutorState, TutorTools
 from citewell.unicode import well_formed
 
 _NO_NOTES = (
@@ -25,18 +28,18 @@ _UNKNOWN = "I don't know: neither the documents nor the model cover this. Add do
 class TeachingNodes:
     """What a chat model writes is not validated until the validator has passed it."""
 
-    parts: TutorParts
+    tools: TutorTools
 
     def explain(self, state: TutorState) -> Outcome:
-        agents, is_correction = self.parts.agents, bool(state["to_correct"])
+        agents, is_correction = self.tools.agents, bool(state["to_correct"])
         if state["explanation"].status == "failed":  # the model's own knowledge is no stand-in for a broken search
             return {}, "not written"
         if not agents:
             return _from_notes(state)
         brief = _brief(state, "explanation")
-        if state["hits"]:
+        if state["passages"]:
             rejected = [claim.model_dump() for claim in state["explanation"].rejected]
-            written = agents.explain_from(state["hits"], replace(brief, rejected=rejected))
+            written = agents.explain_from(state["passages"], replace(brief, rejected=rejected))
             if draft := " ".join(as_sentence(claim.text) for claim in written.writing.claims if claim.text.strip()):
                 update: TutorState = {"drafts": {"explanation": well_formed(draft)}}
                 # A draft is checked while it is retold. A correction is final, so only what passes is retold.
@@ -51,9 +54,9 @@ class TeachingNodes:
             return {"explanation": explanation, "drafts": {"explanation": text}}, "from the model's own knowledge"
         if is_correction:
             return {}, "no correction was written"
-        if state["hits"]:
-            update, detail = self.explain(state | {"hits": []})
-            return update | {"hits": []}, detail
+        if state["passages"]:
+            update, detail = self.explain(state | {"passages": []})
+            return update | {"passages": []}, detail
         return {"explanation": Explanation(status="skipped", message=_UNKNOWN)}, "the model does not know"
 
     def check(self, state: TutorState) -> Outcome:
@@ -62,17 +65,17 @@ class TeachingNodes:
         return update | {"draft_had_faults": bool(update["explanation"].rejected)}, detail
 
     def simplify(self, state: TutorState) -> Outcome:
-        assert self.parts.agents
-        told = self.parts.agents.simplify(_brief(state, "simplification"))
+        assert self.tools.agents
+        told = self.tools.agents.simplify(_brief(state, "simplification"))
         card = Simplification(status="not_validated", text=told.text, analogy=told.analogy, basis="model")
         return {"simplification": card, **_drafted(state, "simplification", told.text)}, "retold with an analogy"
 
     def example(self, state: TutorState) -> Outcome:
-        if not self.parts.agents:
+        if not self.tools.agents:
             claims = state["notes"].examples
             example = Example(text=_joined(claims), claims=claims, basis="documents")
             return {"example": example}, f"{counted(len(claims), 'quote')} from the documents"
-        text = self.parts.agents.exemplify(_brief(state, "example")).markdown
+        text = self.tools.agents.exemplify(_brief(state, "example")).markdown
         calculations = check_arithmetic(text)
         example = Example(status="not_validated", text=text, basis="model", calculations=calculations)
         right = sum(calculation.is_right for calculation in calculations)
@@ -80,22 +83,25 @@ class TeachingNodes:
         return {"example": example, **_drafted(state, "example", text)}, f"worked through; {detail}"
 
     def _checked(self, state: TutorState, written: Written) -> Outcome:
-        models, question = self.parts.models, state["reading"]
-        passed, failures = hold_to_sources(models, question, written)
-        claims = [Claim(text=ruling.claim.bare, citations=citations_of(ruling.evidence)) for ruling in passed]
+        models, inquiry = self.tools.models, Inquiry(state["reading"], state["passages"])
+        passed, failures = sorted_out(rule_on_draft(models, inquiry, draft_of(inquiry.question, written)))
+        claims = [
+            Claim(text=each.claim.bare, citations=citations_of(s.quote for s in each.evidence)) for each in passed
+        ]
+        conflict = conflict_over(models, inquiry, passed, statements_in(inquiry.nearby))
         explanation = Explanation(
             status="not_validated",
             text=" ".join(claim.text for claim in claims),
             basis="documents",
             claims=claims,
             rejected=[RejectedClaim(text=sentence, reason=reason) for sentence, reason in failures],
-            conflict=find_conflict(models, question, passed, state["hits"]),
+            conflict=[quote.as_passage() for quote in conflict],
         )
         detail = f"{len(claims)} of {counted(len(claims) + len(failures), 'claim')} borne out by the quotes"
         return {"explanation": explanation, "written": None}, detail
 
 
-def _brief(state: TutorState, part: Part) -> Brief:
+def _brief(state: TutorState, part: CardName) -> Brief:
     intent, criticism = state["intent"], state["to_correct"].get(part, "")
     explanation = state["drafts"]["explanation"] if state["written"] else state["explanation"].text
     return Brief(
@@ -109,7 +115,7 @@ def _brief(state: TutorState, part: Part) -> Brief:
     )
 
 
-def _drafted(state: TutorState, part: Part, text: str) -> TutorState:
+def _drafted(state: TutorState, part: CardName, text: str) -> TutorState:
     return {"drafts": {part: text}, "retells_a_draft": {part: state["written"] is not None}}
 
 

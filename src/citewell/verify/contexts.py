@@ -1,46 +1,47 @@
 """Sources that a caller hands over, as texts or files, and that are not in the store."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from citewell.documents.decoding import decoded
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.formats import MAX_TEXT_BYTES, check_size
 from citewell.documents.isolated import DEFAULT_TIMEOUT_S, read_file
 from citewell.documents.orders import gives_orders
 from citewell.documents.outline import Block, Outline
-from citewell.documents.passages import Excerpt, cut_passages
 from citewell.documents.text import outline_of
 from citewell.errors import UsageError, reading
-from citewell.evidence.statements import Statement, statements_of, with_full_stop
-from citewell.retrieval.search import Hit
+from citewell.evidence.statements import Statement, statements_in, with_full_stop
+from citewell.retrieval.unstored import passages_of
 from citewell.unicode import well_formed
 from citewell.verify.records import fields_of, is_json
 
 
-def context_statements(
+def read_contexts(
     contexts: Sequence[str | os.PathLike[str]], timeout_s: float = DEFAULT_TIMEOUT_S
-) -> list[Statement]:
-    """A text is cited as "context 1", and so on."""
-    found: list[Statement] = []
+) -> tuple[list[Excerpt], list[Statement]]:
+    """Their passages and their statements. A text is cited as "context 1", and so on."""
+    if not any(os.fspath(context).strip() for context in contexts):
+        raise UsageError("The context is empty. Give the sources' text, or leave it out to use the collection.")
+    passages, statements = [], []
     for number, context in enumerate(contexts, 1):
         source = f"context {number}" if isinstance(context, str) else Path(context).name
         outline = _outline(context) if isinstance(context, str) else _file(Path(context), timeout_s)
-        version = hashlib.sha256(outline.text.encode()).hexdigest()
-        if is_json(outline.text):
-            whole = Outline(outline.text, [Block("code", 0, len(outline.text))], outline.marks)
-            hit = Hit.unranked(Excerpt(whole, source, 0, len(whole.text)), version, 1)
-            found += [
-                Statement(hit, span, with_full_stop(said), (f"{path}:",) * bool(path), is_order=gives_orders(said))
-                for span, path, said in fields_of(whole.text)
+        fields = [*fields_of(outline.text)] if is_json(outline.text) else None
+        if fields is not None:  # a block for each field, so that an order in one does not bar the rest
+            outline = Outline(outline.text, [Block("code", *each.span) for each in fields], outline.marks)
+        passages += (own := passages_of(outline, source))
+        statements += (
+            statements_in(own, is_named=False)
+            if fields is None
+            else [
+                Statement(own[0].narrowed(span), with_full_stop(said), (f"{path}:",) * bool(path))
+                for span, path, said in fields
+                if not gives_orders(said)
             ]
-            continue
-        for chunk, span in enumerate(cut_passages(outline), 1):
-            found += statements_of(Hit.unranked(Excerpt(outline, source, *span), version, chunk), has_own_name=False)
-    if not any(os.fspath(context).strip() for context in contexts):
-        raise UsageError("The context is empty. Give the sources' text, or leave it out to use the collection.")
-    return found
+        )
+    return passages, statements
 
 
 def _file(path: Path, timeout_s: float) -> Outline:

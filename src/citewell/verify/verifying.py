@@ -1,27 +1,29 @@
 """Checks any text, claim by claim, against given sources or against the collection."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from os import PathLike
 
-from citewell.documents.orders import orders_warning
+from citewell.documents.excerpt import Excerpt
+from citewell.documents.orders import orders_warnings
 from citewell.domain import CheckedClaim, Verdict
 from citewell.errors import UsageError
+from citewell.evidence.applies import Inquiry
 from citewell.evidence.claims import Assertion, split_claims
-from citewell.evidence.particulars import claimed_figures
-from citewell.evidence.statements import Statement, citations_of, statements_and_orders_in
+from citewell.evidence.conflicts import conflict_over
+from citewell.evidence.statements import Statement, citations_of, statements_in
 from citewell.evidence.supports import ClaimChecker, Ruling
-from citewell.language.words import stems
+from citewell.language.question import Question
 from citewell.models.local import LocalModels
 from citewell.retrieval.search import Searcher, best_first
 from citewell.store.index import Snapshot
 from citewell.unicode import well_formed
-from citewell.verify.contexts import context_statements
+from citewell.verify.contexts import read_contexts
 
 MAX_TEXT_CHARACTERS = 100_000
 _PASSAGES_FOR_A_CLAIM = 4
 
-SourcesFor = Callable[[str], Sequence[Statement]]
+# Gives the passages that a claim is held to, and their statements.
+SourcesFor = Callable[[str], tuple[list[Excerpt], list[Statement]]]
 
 
 def claims_to_verify(text: str) -> list[Assertion]:
@@ -37,16 +39,16 @@ def claims_to_verify(text: str) -> list[Assertion]:
 def verify_in_context(
     claims: Sequence[Assertion], contexts: Sequence[str | PathLike[str]], models: LocalModels, timeout_s: float
 ) -> Verdict:
-    statements = context_statements(contexts, timeout_s)
-    return _verify(claims, lambda _: statements, models)
+    sources = read_contexts(contexts, timeout_s)
+    return _verify(claims, lambda _: sources, models)
 
 
 def verify_in_collection(
     claims: Sequence[Assertion], snapshot: Snapshot, searcher: Searcher, models: LocalModels
 ) -> Verdict:
-    def found_for(claim: str) -> list[Statement]:
-        hits = best_first(searcher.search_further(snapshot, claim, claim, []))
-        return statements_and_orders_in(hits[:_PASSAGES_FOR_A_CLAIM])
+    def found_for(claim: str) -> tuple[list[Excerpt], list[Statement]]:
+        passages = best_first(searcher.search_further(snapshot, claim, claim, []))[:_PASSAGES_FOR_A_CLAIM]
+        return passages, statements_in(passages)
 
     verdict = _verify(claims, found_for, models, snapshot.warnings())
     outdated = snapshot.outdated({each.source for claim in verdict.claims for each in claim.citations})
@@ -56,46 +58,33 @@ def verify_in_collection(
 def _verify(
     claims: Sequence[Assertion], sources_for: SourcesFor, models: LocalModels, warnings: Sequence[str] = ()
 ) -> Verdict:
-    """`sources_for` gives the statements that a claim is held to."""
-    checked, known, checker, with_orders = [], None, None, set[str]()
+    checked, known, checker, warnings = [], None, None, [*warnings]
     for claim in claims:
-        statements = sources_for(claim.statement)
-        if checker is None or statements is not known:
-            known, checker = statements, ClaimChecker(models, statements, "verify")
-            with_orders |= {statement.hit.excerpt.source for statement in statements if statement.is_order}
-        if ruling := checker.rule(claim, len(claims)):
-            checked.append(_shown(_unless_disputed(ruling, statements, models)))
-    warnings = [*warnings, *map(orders_warning, sorted(with_orders))]
+        passages, statements = sources = sources_for(claim.statement)
+        if checker is None or sources is not known:
+            known, checker = sources, ClaimChecker(models, statements, "verify")
+            warnings += orders_warnings(passages)
+        inquiry = Inquiry(Question(claim.statement, claim.statement, "value"), passages)
+        if ruling := checker.rule(claim, inquiry, len(claims)):
+            conflict = conflict_over(models, inquiry, [ruling], statements) if ruling.label == "supported" else []
+            checked.append(_shown(ruling, conflict))
+    if not checked:
+        return Verdict(
+            supported=False, score=0, claims=[], warnings=["The text makes no claim, so nothing was checked."]
+        )
     return Verdict(
         supported=all(claim.label == "supported" for claim in checked),
-        score=min((claim.score for claim in checked), default=1),
+        score=min(claim.score for claim in checked),
         claims=checked,
-        warnings=warnings * any(claim.label == "not_found" for claim in checked)
-        if checked
-        else ["The text makes no claim, so there was nothing to check."],
+        warnings=[*dict.fromkeys(warnings)] if any(claim.label == "not_found" for claim in checked) else [],
     )
 
 
-def _unless_disputed(ruling: Ruling, statements: Sequence[Statement], models: LocalModels) -> Ruling:
-    if ruling.label != "supported":
-        return ruling
-    quoted = {statement.hit.version for statement in ruling.evidence}
-    others = [statement for statement in statements if statement.hit.version not in quoted]
-    subject = said = ruling.claim.statement
-    for figure in claimed_figures(said):
-        subject = subject.replace(figure.text, " ")
-    rival = ClaimChecker(models, others, "verify").rival(ruling, stems(subject))
-    if rival is None:
-        return ruling
-    evidence = [rival, *ruling.evidence]
-    return replace(ruling, label="contradicted", chance=0, reason="the sources disagree", evidence=evidence)
-
-
-def _shown(ruling: Ruling) -> CheckedClaim:
+def _shown(ruling: Ruling, conflict: Sequence[Excerpt]) -> CheckedClaim:
     return CheckedClaim(
         text=ruling.claim.text,
-        label=ruling.label,
-        score=round(ruling.chance, 4),
-        reason=ruling.reason,
-        citations=citations_of(ruling.evidence),
+        label="contradicted" if conflict else ruling.label,
+        score=0 if conflict else round(ruling.chance, 4),
+        reason="the sources disagree" if conflict else ruling.reason,
+        citations=citations_of([*conflict[1:], *(statement.quote for statement in ruling.evidence)]),
     )

@@ -10,7 +10,7 @@ from itertools import product
 from citewell.documents.decoding import decoded
 from citewell.documents.formats import Reading
 from citewell.documents.forms import EMPTY_FIELD
-from citewell.documents.outline import Outline
+from citewell.documents.outline import SWITCHED_OFF, Outline
 from citewell.documents.readers.record_strings import is_long, write_string
 from citewell.documents.readers.record_values import Value, json_values, yaml_values
 from citewell.documents.sourced import Cell, Piece, Pieces, SourceWriter, joined, one_after_another
@@ -95,7 +95,7 @@ class _Records:
     def _record(self, parts: Sequence[Value], path: Path) -> None:
         """A record's own fields come first, so that they stand together."""
         if path and any((part.key.lower(), part.text.lower()) in _SWITCHED_OFF for part in parts):
-            path = *path[:-1], f"{path[-1]} (not enabled)"  # or its other settings would seem to show that it is
+            path = *path[:-1], f"{path[-1]} {SWITCHED_OFF}"  # or its other settings would seem to show that it is
         for part in sorted(parts, key=lambda part: not (_is_field(part) or _is_prose(part))):
             if _is_prose(part):
                 self._under(path, part.line)

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
-from citewell.documents.passages import Excerpt
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.tables import is_figure
 from citewell.language.question import Question
 from citewell.language.words import STOP_WORDS, stem, word_set
@@ -70,19 +70,16 @@ class AskedRow:
 
     @cached_property
     def headers(self) -> list[str]:
-        outline = self.row.outline
-        parent = outline.blocks[self.row.block].parent
-        named = [] if parent is None else [*map(outline.plain, outline.cells(parent))]
-        return (named + [""] * len(self.cells))[: len(self.cells)]
+        return (self.row.headers + [""] * len(self.cells))[: len(self.cells)]
 
     @cached_property
     def title(self) -> str:
-        return " ".join(self.row.outline.blocks[self.row.block].headings[-1:])
+        return " ".join(self.row.headings[-1:])
 
     @cached_property
     def setting(self) -> set[str]:
         """The words of its headings and its file's name."""
-        return keys_of(" ".join([*self.row.outline.blocks[self.row.block].headings, PurePath(self.row.source).stem]))
+        return keys_of(" ".join([*self.row.headings, PurePath(self.row.source).stem]))
 
     @cached_property
     def named(self) -> dict[int, range]:
@@ -177,11 +174,6 @@ def _is_same(asked: Token, own: Token, is_proper: bool) -> bool:
     """A thing may be asked for in the plural, but "Roberts" is not "Robert"."""
     is_plural = asked.key == own.key and asked.word.endswith("s") != own.word.endswith("s")
     return asked.word == own.word or (is_plural and not (is_proper or asked.is_particular))
-
-
-def is_neighbouring_row(question: Question, evidence: Excerpt) -> bool:
-    is_one_row = evidence.is_row and len(evidence.blocks) == 1
-    return is_one_row and AskedRow(question, evidence).is_a_neighbour()
 
 
 def _is_name(cell: str) -> bool:

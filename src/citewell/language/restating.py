@@ -2,9 +2,9 @@
 
 import re
 
-from citewell.language.grammar import BE, PRONOUNS, opens_predicate, predicate_start, statement
+from citewell.language.grammar import BE, opens_predicate, predicate_start, statement
 from citewell.language.question import Question, parse_question
-from citewell.language.words import AUXILIARIES, PREPOSITIONS, WH_WORDS, as_sentence, words
+from citewell.language.words import AUXILIARIES, PREPOSITIONS, PRONOUNS, WH_WORDS, as_sentence, words
 
 
 def restated(question: Question, answer: str = "") -> str:

@@ -1,0 +1,181 @@
+"""The answer check. Of any candidate: does it apply, is it supported, is it contradicted, and is it sure enough?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from citewell.answerers.candidate import Candidate, QuotedClaim, Task
+from citewell.answerers.chat import Validator
+from citewell.answerers.written import as_ruled
+from citewell.confidence.thresholds import USUAL, Threshold
+from citewell.documents.excerpt import Excerpt
+from citewell.errors import UnreadableReplyError
+from citewell.evidence.applies import exception_after, gives_orders
+from citewell.evidence.conflicts import Account, answers_conflict, conflict_over, values_differ
+from citewell.evidence.drafts import Failure, rule_on_draft, sorted_out
+from citewell.evidence.statements import statements_in
+from citewell.evidence.supports import Ruling, unsupported_figure
+from citewell.language.words import counted
+from citewell.models.runtime import Embed
+
+_ALWAYS_COMPARED = 3
+
+Finding = Literal[
+    "passed",
+    "no_candidate",
+    "does_not_apply",
+    "unsupported",
+    "contradicted",
+    "ambiguous",
+    "unsure",
+    "off_point",
+    "unchecked",
+]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`candidate` is what may reach the user. Beside `failures` it is the rest of a draft, and waits for a better one.
+
+    `conflict` holds the quotes that disagree. `missing` is what the validator found unanswered.
+    """
+
+    finding: Finding
+    remark: str
+    candidate: Candidate | None = None
+    failures: Sequence[Failure] = ()
+    conflict: Sequence[Excerpt] = ()
+    missing: str = ""
+
+
+@dataclass(frozen=True)
+class Check:
+    """A `validator` sees only what has passed here, and can only turn it down."""
+
+    task: Task
+    threshold: Threshold = USUAL
+    validator: Validator | None = None
+    multilingual: Embed | None = None
+    is_last_attempt: bool = True
+
+    def decide(self, candidates: Sequence[Candidate]) -> Decision:
+        objections = [*map(self._objection, candidates)]
+        applying = [each for each, objection in zip(candidates, objections, strict=True) if not objection]
+        try:
+            decision = self._on_draft(applying[0]) if applying and applying[0].draft else self._on_best_of(applying)
+        except UnreadableReplyError as exc:
+            return Decision("unchecked", f"A check could not run. {exc}")
+        if decision.finding in ("no_candidate", "unsure") and any(objections[:1]):
+            return Decision("does_not_apply", f"the closest text {objections[0]}")
+        return decision
+
+    def _objection(self, candidate: Candidate) -> str | None:
+        inquiry = self.task.inquiry
+        if self.task.mode == "clause":  # what a clause says can be asked, whether or not it is in force
+            return "gives orders to an AI" if gives_orders(inquiry, candidate.quote) else None
+        return next(filter(None, map(inquiry.objection, candidate.quotes)), None)
+
+    def _on_best_of(self, candidates: Sequence[Candidate]) -> Decision:
+        """The documents' own words are supported as they stand, so the score says how well they answer."""
+        best = max(candidates, key=lambda each: (self._is_sure(each), each.score or 0), default=None)
+        if best is None or best.score == 0:
+            return Decision("no_candidate", "no passage answers the question")
+        if why_not := unsupported_figure(self.task.question, best.yes_no, " ".join(each.plain for each in best.quotes)):
+            return Decision("unsupported", why_not)
+        if rival := next((each for each in candidates if each is not best and self._are_rivals(best, each)), None):
+            if best.kind == rival.kind == "cell":
+                return Decision("ambiguous", "several rows fit, and they differ", conflict=[best.quote, rival.quote])
+            return _contradicted([best.quote, rival.quote])
+        score = "" if best.score is None else f" ({self._threshold_for(best).described(best.group, best.score)})"
+        if not self._is_sure(best):
+            return Decision("unsure", f"too little support{score}")
+        best = replace(best, claims=[*map(_with_exception, best.claims)]) if self.task.mode == "extract" else best
+        if not self.validator or best.gaps:
+            return Decision("passed", f"supported {'in part' if best.gaps else 'and on the point'}{score}", best)
+        judgement = self.validator.judge(self.task.asked, [(best.text, best.quotes)], best.yes_no)
+        if all(judgement.grounded) and judgement.addresses_question:
+            return Decision("passed", judgement.remarks or f"the validator accepts it{score}", best)
+        failures = [Failure(best.text, judgement.remarks or "not correct")]
+        return Decision("unsupported", f"the validator turned it down: {failures[0].reason}", failures=failures)
+
+    def _are_rivals(self, one: Candidate, other: Candidate) -> bool:
+        if one.kind == other.kind == "cell":
+            return True
+        # A cell is found by its very name, so any credible value that differs from it is about the same thing.
+        if "cell" in (one.kind, other.kind):
+            is_credible = all(each.value and USUAL.passes(each.group, each.score or 0) for each in (one, other))
+            return is_credible and values_differ(one.value, other.value)
+        accounts = [
+            Account(each.quote, each.value, each.yes_no, each.signals.get("margin", each.signals.get("support", 0)))
+            for each in (one, other)
+        ]
+        return answers_conflict(self.task.models, self.task.question, *accounts)
+
+    def _on_draft(self, written: Candidate) -> Decision:
+        """A chat model's words are held to their passages, sentence by sentence."""
+        assert written.draft
+        models, inquiry = self.task.models, self.task.inquiry
+        rulings = rule_on_draft(models, inquiry, written.draft, self.multilingual)
+        # The best passages count whatever their grade, so that a grader cannot hide one side of a conflict.
+        nearby = {each.key: each for each in [*written.draft.passages.values(), *inquiry.nearby[:_ALWAYS_COMPARED]]}
+        if conflict := conflict_over(models, inquiry, sorted_out(rulings)[0], statements_in(nearby.values())):
+            return _contradicted(conflict)
+        return self._validated(written, rulings, may_judge_the_rest=self.is_last_attempt)
+
+    def _validated(self, written: Candidate, rulings: Sequence[Ruling], *, may_judge_the_rest: bool) -> Decision:
+        assert self.validator
+        best = as_ruled(self.task, written, rulings)
+        if not best.claims:
+            return (
+                _ungrounded(best.failures) if best.failures else Decision("no_candidate", "the writer found no answer")
+            )
+        judgement = self.validator.judge(
+            self.task.asked, [(each.text, each.quotes) for each in best.claims], best.yes_no
+        )
+        if rejected := {each.text for each, holds in zip(best.claims, judgement.grounded, strict=True) if not holds}:
+            reason = f"the validator: {judgement.remarks or 'not grounded'}"
+            rulings = [
+                replace(each, label="not_found", reason=reason) if each.claim.bare in rejected else each
+                for each in rulings
+            ]
+            if may_judge_the_rest:  # whether the rest answers on its own is a new question
+                return self._validated(written, rulings, may_judge_the_rest=False)
+            return _ungrounded(sorted_out(rulings)[1])
+        if not judgement.addresses_question:
+            off_point = Decision("off_point", f"does not address the question: {judgement.remarks}")
+            return replace(_ungrounded(best.failures) if best.failures else off_point, missing=judgement.remarks)
+        if best.failures:
+            return replace(_ungrounded(best.failures), candidate=best if self._is_sure(best) else None)
+        # The threshold comes last and ends the run, so that one run shows what every threshold would give.
+        if not self._is_sure(best):
+            return Decision("unsure", "grounded, but too weak for the error rate asked for")
+        return Decision(
+            "passed", judgement.remarks or f"{counted(len(best.claims), 'claim')} grounded and on the point", best
+        )
+
+    def _threshold_for(self, candidate: Candidate) -> Threshold:
+        """A stricter rate must not hide that a row is covered in part, since that fills no cell anyway."""
+        return USUAL if candidate.gaps else self.threshold
+
+    def _is_sure(self, candidate: Candidate) -> bool:
+        return candidate.score is None or self._threshold_for(candidate).passes(candidate.group, candidate.score)
+
+
+def _with_exception(claim: QuotedClaim) -> QuotedClaim:
+    """An exception in the next sentence belongs to the answer."""
+    *others, last = claim.quotes
+    if exception := exception_after(last):
+        whole = last.narrowed((last.start, exception.end))
+        return QuotedClaim(f"{claim.text.rstrip('.')}. {exception.sentence}", [*others, whole])
+    return claim
+
+
+def _contradicted(quotes: Sequence[Excerpt]) -> Decision:
+    sources = " and ".join(dict.fromkeys(quote.source for quote in quotes))
+    return Decision("contradicted", f"two passages disagree, in {sources}", conflict=quotes)
+
+
+def _ungrounded(failures: Sequence[Failure]) -> Decision:
+    """The failed sentences themselves are not repeated: remarks reach the user too."""
+    remark = f"{counted(len(failures), 'sentence')} not grounded ({failures[0].reason.rstrip('.')})"
+    return Decision("unsupported", remark, failures=failures)

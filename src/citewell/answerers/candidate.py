@@ -12,7 +12,6 @@ from citewell.domain import Citation, Claim, YesNo
 from citewell.evidence.applies import Inquiry
 from citewell.evidence.drafts import Draft, Failure
 from citewell.evidence.statements import citations_of
-from citewell.language.parties import is_personal
 from citewell.language.question import Question
 from citewell.language.replies import verdict_of
 from citewell.models.local import LocalModels
@@ -44,11 +43,6 @@ class Task:
     @property
     def question(self) -> Question:
         return self.inquiry.question
-
-    @property
-    def wants_assurance(self) -> bool:
-        """Whether this is a questionnaire's "Do you …?"."""
-        return bool(self.inquiry.row) and self.question.shape == "yes_no" and not is_personal(self.inquiry.row)
 
 
 class QuotedClaim(NamedTuple):

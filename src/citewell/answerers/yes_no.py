@@ -40,7 +40,7 @@ def propose(task: Task) -> list[Candidate]:
         return []
     if replies := [*_documents_own_replies(task)]:
         return scored(task, replies)
-    return _for_a_questionnaire(task) if task.wants_assurance else scored(task, _verdicts(task))
+    return _for_a_questionnaire(task) if task.inquiry.wants_assurance else scored(task, _verdicts(task))
 
 
 def can_deny(sentence: str, claim: str) -> bool:

@@ -10,7 +10,6 @@ from citewell.ask.check import Check, Finding
 from citewell.ask.searching import passages_in_hand
 from citewell.ask.state import AskState, Outcome, Tools
 from citewell.domain import Reason
-from citewell.evidence.applies import Inquiry
 from citewell.language.words import counted
 
 # An answerer registers itself, so a new one needs only its own file.
@@ -58,7 +57,7 @@ def task_of(tools: Tools, state: AskState) -> Task:
     return Task(
         "closed_book" if state["plan"].is_closed_book else mode,
         search.asked,
-        Inquiry(search.question, search.ranked, search.part.typed if search.part else ""),
+        search.inquiry,
         passages_in_hand(tools, state),
         tools.models,
         earlier=[passage for passage in search.ranked if passage.key in search.read],

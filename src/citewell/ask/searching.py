@@ -109,7 +109,7 @@ def rewrite(tools: Tools, state: AskState) -> Outcome:
     if tools.writer and (outcome := _rewrite_by_chat(tools.writer, state, _may_search_web(tools, state))):
         return spent | outcome[0], outcome[1]
     # On a questionnaire's "Do you …?", and on its rows of several parts, more passages cost time and add no answer.
-    is_futile = len(plan.row.parts) > 1 or any(each.group == "row" for each in state["candidates"])
+    is_futile = len(plan.row.parts) > 1 or search.inquiry.wants_assurance
     near = [passage for passage in search.ranked if not passage.from_web]
     query = None if is_futile and not tools.writer else with_near_terms(search.question.text, near, search.queries)
     if query is None:

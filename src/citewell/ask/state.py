@@ -12,6 +12,7 @@ from citewell.ask.check import Decision
 from citewell.confidence.thresholds import Threshold, Thresholds
 from citewell.documents.excerpt import Excerpt, PassageKey
 from citewell.domain import Answer, Passage, Reason, Step, YesNo
+from citewell.evidence.applies import Inquiry
 from citewell.language.question import Question, parse_question
 from citewell.language.rows import Part, RowReading
 from citewell.models.local import LocalModels
@@ -102,6 +103,10 @@ class Search:
     @property
     def ranked(self) -> list[Excerpt]:
         return best_first(self.found.values())
+
+    @property
+    def inquiry(self) -> Inquiry:
+        return Inquiry(self.question, self.ranked, self.part.typed if self.part else "")
 
 
 class PartResult(NamedTuple):

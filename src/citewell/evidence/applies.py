@@ -45,7 +45,12 @@ class Inquiry:
         """Whether it asks what the company does, which neither its intentions nor others' duties show."""
         if self.row and not is_personal(self.row):
             return self.question.shape == "yes_no" or names_the_company(self.row)
-        return asks_about_practice(self.question.clause)
+        return self.question.shape in ("yes_no", "value") and asks_about_practice(self.question.clause)
+
+    @property
+    def wants_assurance(self) -> bool:
+        """Whether this is a questionnaire's "Do you …?"."""
+        return bool(self.row) and self.question.shape == "yes_no" and not is_personal(self.row)
 
     @cached_property
     def headings(self) -> set[tuple[str, ...]]:
@@ -81,9 +86,9 @@ def is_another_row(inquiry: Inquiry, quote: Excerpt) -> bool:
         return False
     if not inquiry.claim:
         return AskedRow(inquiry.question, quote).is_a_neighbour()
-    # A written answer may compare rows, so each need have only one of the ids asked for.
-    ids = {each.key for each in tokens_of(inquiry.question.text) if re.search(r"\d{3}", each.word)}
-    return bool(ids) and not ids & {each.key for each in tokens_of(quote.with_topic)}
+    # A written answer may compare rows, so one of the ids asked for will do. One that it names is checked with it.
+    ids = {each.key for each in tokens_of(inquiry.question.text) if not each.word.isalpha() and len(each.word) > 2}
+    return bool(ids) and not ids & {each.key for each in tokens_of(f"{quote.with_topic} {inquiry.claim}")}
 
 
 # "Laptop policy" and "Security policy" are no siblings: one may well cover the other's subject.
@@ -136,7 +141,8 @@ def exception_after(quote: Excerpt) -> Excerpt | None:
 
 
 _PLACEHOLDER = re.compile(
-    r"\[(?:(?:[A-Z][\w']+|(?i:insert|enter|your|name|date|number|company|amount))\b[^\[\]]{0,80}|[_. ●•]{3,}|[●•])\]"
+    r"\[(?:(?:[A-Z][\w']+|(?i:insert|enter|your|name|date|number|company|amount))\b[^\[\]]{0,80}"
+    r"|[_. ●•]{3,}|[●•])\](?!\()"
     r"|\[(?:[XN]|\d+)\] ?(?:(?:day|hour|week|month|year)s?\b|%)"
     r"|\{\{[^{}]{1,80}\}\}|\$?\{[A-Za-z_ .]{2,40}\}|<<?(?:[A-Z][A-Za-z_]*(?: \w+)*|insert [^<>]*)>|_{3,}"
     r"|\b(?:TB[DC]|TODO|XXX+|[Tt]o be (?:determined|decided|confirmed|defined))\b"
@@ -149,7 +155,7 @@ def is_a_template(inquiry: Inquiry, quote: Excerpt) -> bool:
     if quote.kind == "code" or len(quote.blocks) > 1 or inquiry.question.shape == "steps":
         return False
     code = "".join(re.findall(r"`[^`]+`", quote.text))
-    found = (each for each in _PLACEHOLDER.findall(quote.plain) if each not in code)
+    found = (each for each in _PLACEHOLDER.findall(quote.sentence) if each not in code)
     return any(each.strip("[]{}<>$") in (inquiry.claim or each) for each in found)
 
 
@@ -194,7 +200,9 @@ def is_planned(inquiry: Inquiry, quote: Excerpt) -> bool:
     """When a plan is due, and whose it is, can be asked of a plan."""
     if _LOOKS_AHEAD.search(inquiry.said) or (inquiry.question.value_type in ("time", "who") and not inquiry.row):
         return False
-    return any(map(_PLANNED.search, quote.headings)) or bool(_PLANS.search(_main_clauses(quote)))
+    return any(map(_PLANNED.search, quote.headings)) or bool(
+        len(quote.blocks) == 1 and _PLANS.search(_main_clauses(quote))
+    )
 
 
 @safeguard("is no longer in force")
@@ -248,9 +256,7 @@ def is_an_intention(inquiry: Inquiry, quote: Excerpt) -> bool:
 
 
 def _main_clauses(quote: Excerpt) -> str:
-    """Nothing for a whole list, of which one item says little."""
-    clauses = re.split(r"[,;:.] ", quote.plain) if len(quote.blocks) == 1 else []
-    return " ".join(_SUBORDINATE.split(clause)[0] for clause in clauses)
+    return " ".join(_SUBORDINATE.split(clause)[0] for clause in re.split(r"[,;:.] ", quote.plain))
 
 
 _PARTIES = (

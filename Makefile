@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint lint-web web web-types
+.PHONY: demo quick test lint lint-web web web-types
 
 demo: $(VENV)/.installed
 	$(BIN)/citewell ask "How long is the notice period?" --docs examples/docs
+
+quick: $(VENV)/.installed-dev
+	$(BIN)/pytest --numprocesses 2 -m "not slow"
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/services/test_ollama.py

@@ -1,4 +1,4 @@
-"""What each part of the loop adds, by switching it off. The score and its default cut stay as they are.
+"""What each part of the loop adds, by switching it off. The score and its default threshold stay as they are.
 
 python benchmarks/ablations.py DATA --cache outputs.db
 """
@@ -17,9 +17,9 @@ from citewell.retrieval import search
 QUESTIONS = 200
 
 
-def by_cosine(_searcher, _question, hits):
-    """In the reranker's scale, so that the gates still work."""
-    return [replace(hit, logit=30 * (hit.cosine - 0.5)) for hit in hits]
+def by_cosine(_searcher, _question, passages):
+    """In the reranker's scale, so that the checks still work."""
+    return [replace(passage, logit=30 * (passage.cosine - 0.5)) for passage in passages]
 
 
 def switches() -> dict[str, list]:
@@ -29,12 +29,12 @@ def switches() -> dict[str, list]:
         "no keyword search": [patch.object(search, "_fuse", lambda rankings: fuse(rankings[-1:]))],
         "no reranking": [patch.object(search.Searcher, "_reranked", by_cosine)],
         "no rewriting": [patch.dict("os.environ", CITEWELL_MAX_ATTEMPTS="1")],
-        "no gate 1": [patch("citewell.ask.searching.relevant", lambda _, hits, __: [*hits])],
-        "no gate 2": [
+        "no relevance check": [patch("citewell.ask.searching.relevant", lambda _, passages, __: [*passages])],
+        "no answer check": [
             patch.object(Threshold, "needed", lambda *_: 0),
-            patch("citewell.ask.check.is_worth_checking", lambda *_: True),
-            patch("citewell.ask.check.MAX_CHECKED", 1),
-            patch("citewell.ask.check.disagree", lambda *_: False),
+            patch("citewell.answerers.signals.is_worth_scoring", lambda *_: True),
+            patch("citewell.answerers.signals.MOST_SCORED", 1),
+            patch("citewell.ask.check.Check._are_rivals", lambda *_: False),
         ],
     }
 

@@ -49,17 +49,17 @@ def report_curve(trials: list[Trial]) -> None:
         best = max(
             (point for point in report.curve if point.wrong_share <= rate), key=lambda p: p.coverage, default=None
         )
-        print(f"  best cut for {rate:.0%}, picked after the fact: {best}")
+        print(f"  best threshold for {rate:.0%}, picked after the fact: {best}")
     given = [Rung(t.answer.score, t.is_right) for t in trials if t.answer.score and not t.label.is_arguable]
     of_given = calibration_error(reliability(given))
-    print(f"  calibration error: {report.calibration_error:.3f} at any cut, {of_given:.3f} of the answers given")
+    print(f"  calibration error: {report.calibration_error:.3f} at any threshold, {of_given:.3f} of the answers given")
     print("  misses:", report.misses, flush=True)
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("sets", nargs="*", default=REPORTED)
-    parser.add_argument("--ladders", type=Path, help="a folder for what each cut gives, for calibration.py")
+    parser.add_argument("--ladders", type=Path, help="a folder for what each threshold gives, for calibration.py")
     options = parser.parse_intermixed_args()
     for name in options.sets:
         docs, rows = load_set(name, options.data)

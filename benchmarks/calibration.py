@@ -27,12 +27,13 @@ def main() -> None:
             rest = risk_curve(shuffled[LABELS:])
             best = max([1, *(point.right for point in rest if point.wrong <= rate * point.given)])
             fitted = Calibration(shuffled[:LABELS], True).certified(rate)
-            got = [Point(1, 0, 0), *(point for point in rest if fitted and point.cut >= fitted.cut)][-1]
+            got = [Point(1, 0, 0), *(point for point in rest if fitted and point.threshold >= fitted.threshold)][-1]
             outcomes.append((got.wrong <= rate * got.given, fitted is None, got.right / best))
         holds, refused, coverage = map(fmean, zip(*outcomes, strict=True))
         print(
             f"{rate:.0%}: holds on the other {len(ladders) - LABELS} in {holds:.1%} of the splits, at {coverage:.1%} "
-            f"of their best cut's coverage. No cut was certified in {refused:.1%}, which count as holding with none."
+            f"of their best threshold's coverage. "
+            f"None was certified in {refused:.1%}, which count as holding with none."
         )
 
 

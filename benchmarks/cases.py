@@ -26,6 +26,7 @@ INVENTED = "security", "handbook", "college", "payments", "tables"
 # Rules may be judged on the first. The second are only ever reported on.
 STUDIED = "real", "traps", "contracts", "conversations", "everyday", "customer", "hecvat", "invented", "claims"
 HELD_OUT = "contracts-held-out", "squad2", "policyqa", "grounding"
+_ROWS, _BY_DOCUMENT = ("customer", "hecvat", "invented-rows"), ("contracts", "contracts-held-out", "policyqa")
 _SAMPLES = {"squad2": 400, "policyqa": 200, "hecvat": 120, "invented": 80, "grounding": 30}
 
 
@@ -54,7 +55,7 @@ def cases_of(name: str, data: Path) -> list[Case]:
     if name == "conversations":
         rows = read_rows(data / "conversations/questions.jsonl")
         return [_case(row, row["answerable"], data / "conversations/docs", _follow_up) for row in rows]
-    ask = _fill if name in ("customer", "hecvat") else _ask_its_document if name.startswith(("con", "pol")) else _ask
+    ask = _fill if name in _ROWS else _ask_its_document if name in _BY_DOCUMENT else _ask
     return [
         _case(row, row.get("answerable", True) and is_answerable(row), docs, ask)
         for docs, rows in _question_sets(name, data)
@@ -86,6 +87,8 @@ def _question_sets(name: str, data: Path) -> list[tuple[Path, list[dict]]]:
         return [(data / f"real/{each}/docs", read_rows(data / f"real/{each}/questions.jsonl")) for each in REAL]
     if name == "invented":
         return [load_set(each, data) for each in INVENTED]
+    if name == "invented-rows":
+        return [load_questionnaire(each, data) for each in ("security", "college", "payments")]
     if name.startswith("contracts"):
         rows = read_rows(data / "contracts/questions.jsonl")
         agreements = sorted({row["doc"] for row in rows})[name != "contracts" :: 2]

@@ -1,4 +1,4 @@
-"""Fits the additive models that `citewell.confidence.curves` reads."""
+"""Fits the additive models that `citewell.confidence.scores` reads."""
 
 import json
 from itertools import pairwise
@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
+
+from citewell.confidence import scores
 
 RIDGE = 15.0
 
@@ -43,5 +45,6 @@ def fit_curves(examples: list[dict], marked_signals: str) -> dict:
     return {"bias": round(bias, 3), "curves": curves}
 
 
-def write_weights(fitted: dict, path: Path) -> None:
-    path.write_text(json.dumps(fitted).replace("]], ", "]],\n  ").replace("}, ", "},\n ") + "\n", "utf-8")
+def write_weights(fitted: dict, name: str) -> None:
+    text = json.dumps(fitted).replace("]], ", "]],\n  ").replace("}, ", "},\n ")
+    Path(scores.__file__).with_name(f"{name}.json").write_text(text + "\n", "utf-8")

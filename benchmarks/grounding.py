@@ -13,10 +13,12 @@ from sets import argument_parser
 
 from citewell import Citewell
 from citewell.answerers.chat import Writing, Written
-from citewell.ask.grounding import hold_to_sources
+from citewell.answerers.written import draft_of
+from citewell.evidence.applies import Inquiry
+from citewell.evidence.drafts import rule_on_draft, sorted_out
 from citewell.language.question import parse_question
 from citewell.language.words import sentence_spans, words
-from citewell.retrieval.unstored import hits_in_text
+from citewell.retrieval.unstored import passages_in_text
 
 LINE = re.compile(r"^[ \t]*(?:(?:[-*•]|\d+[.)])[ \t]+)?(.*\w.*)$", re.MULTILINE)
 
@@ -27,10 +29,12 @@ def replay(citewell: Citewell, rows: list[dict]) -> None:
     for row in rows:
         response = row["response"]
         spans = [span for line in LINE.finditer(response) for span in sentence_spans(response, *line.span(1))]
-        passages = {f"p{number}": hit for number, hit in enumerate(hits_in_text("", row["context"]), 1)}
+        passages = {f"p{number}": passage for number, passage in enumerate(passages_in_text("", row["context"]), 1)}
         claims = [{"text": response[slice(*span)], "passages": [*passages]} for span in spans]
         written = Written(Writing(claims=claims), passages)
-        passed, failures = hold_to_sources(citewell._engine.models, parse_question(row["question"]), written)
+        inquiry = Inquiry(parse_question(row["question"]), [*passages.values()])
+        rulings = rule_on_draft(citewell._engine.models, inquiry, draft_of(inquiry.question, written))
+        passed, failures = sorted_out(rulings)
         shown = [span for span in spans if is_among(response[slice(*span)], [ruling.claim.bare for ruling in passed])]
         failed = [span for span in spans if is_among(response[slice(*span)], [each.sentence for each in failures])]
         counts["spans"] += len(row["spans"])

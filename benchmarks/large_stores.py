@@ -10,9 +10,9 @@ from scoring import read_rows
 
 from citewell import Citewell
 from citewell.documents.dispatch import read_document
+from citewell.documents.excerpt import Excerpt
 from citewell.documents.formats import Reading
 from citewell.documents.lexicon import collect_terms
-from citewell.documents.excerpt import Excerpt
 from citewell.documents.passages import cut_passages
 from citewell.language.words import sentence_spans
 from citewell.store.shelf import FileRecord, ReadFile

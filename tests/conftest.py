@@ -26,6 +26,7 @@ from typer.testing import CliRunner
 from citewell import Citewell
 from citewell.cli.commands import app
 from citewell.models import hub
+from citewell.models.encoder import Encoder
 
 DATA = Path(__file__).parent / "data"
 EXAMPLES = Path(__file__).parent.parent / "examples" / "docs"
@@ -75,9 +76,27 @@ def pytest_make_collect_report(collector):
     return report
 
 
-@pytest.fixture(scope="session", autouse=True)
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"examples", "knowing", "cluster"} & {*item.fixturenames}:
+            item.add_marker("slow")
+        if item.get_closest_marker("slow") and "examples" not in item.fixturenames:
+            item.fixturenames.insert(0, "examples")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """A test that `make quick` would run fails if it opens a model."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not item.get_closest_marker("slow"):
+            patch.setattr(Encoder, "open", lambda _: pytest.fail("This test needs the mark @pytest.mark.slow."))
+        return (yield)
+
+
+@pytest.fixture(scope="session")
 def examples(tmp_path_factory):
-    """The sample documents. While it lives, every other test shares its open models."""
+    """The sample documents. While it lives, every slow test shares its open models."""
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("no-dotenv"))
         citewell = Citewell(tmp_path_factory.mktemp("examples"))

@@ -73,7 +73,7 @@ def test_a_condition_stays_in_the_answer(knowing, sentence, condition):
 def test_an_exception_in_the_next_sentence_is_kept_or_blocks_the_answer(knowing):
     cw = knowing({"a.txt": "You can return an item within 30 days. This does not apply to sale items."})
     assert cw.ask("How long do I have to return an item?").text.endswith("30 days. This does not apply to sale items.")
-    assert cw.ask("Can I return a sale item within 30 days?").yes_no != "yes"
+    assert "an exception for this case" in cw.ask("Can I return a sale item within 30 days?").remarks
 
 
 def test_the_questions_own_verb_beats_a_noun_of_the_same_stem(knowing):
@@ -83,7 +83,7 @@ def test_the_questions_own_verb_beats_a_noun_of_the_same_stem(knowing):
 
 def test_a_former_state_is_no_yes(knowing):
     cw = knowing({"a.txt": "Deploys used to run on Mondays. Now they run on Thursdays."})
-    assert cw.ask("Do deploys run on Mondays?").yes_no != "yes"
+    assert "says how it used to be" in cw.ask("Do deploys run on Mondays?").remarks
 
 
 @pytest.mark.parametrize("entry", ["Q: {}\nA: {}\n\n", "## {}\n\n{}\n\n"])
@@ -293,15 +293,6 @@ def test_a_passage_that_a_users_node_adds_is_checked_and_cited(examples):
     answer = builder.compile().invoke({"question": "When does the canteen close on Fridays?"})["answer"]
     assert "3 pm" in answer.text
     assert answer.claims[0].citations[0].source == "noticeboard"
-
-
-def test_an_unsure_answer_waits_for_the_question_spelled_out(knowing, monkeypatch):
-    cw = knowing({"a.txt": "Refunds for damaged parcels take 14 days."})
-    monkeypatch.setattr("citewell.ask.answering._SURE", 1.1)
-    answer = cw.ask("How long do refunds for damaged parcles take?", max_error=0.3)
-    checks = [step.detail for step in answer.steps if step.name == "check"]
-    assert (answer.text, answer.attempts, "unsure of a spelling" in checks[0]) == ("14 days", 2, True)
-    assert cw.ask("How long do refunds for damaged parcels take?").attempts == 1
 
 
 def test_a_figure_of_the_right_unit_about_another_thing_is_no_answer(examples):

@@ -5,9 +5,7 @@ from conftest import EXAMPLES, KEY, cli, free_port, pdf, questions
 from loopback import Http, grading, judging, writing
 
 from citewell import CitewellError
-from citewell.ask.state import fresh_search
 from citewell.documents.decoding import decoded
-from citewell.language.rows import Part
 from citewell.services.pages import fetch_page
 
 NOTICE, TOWER = "How long is the notice period?", "How tall is the Eiffel Tower?"
@@ -119,11 +117,6 @@ def test_the_documents_own_spelling_stays_off_the_web(opened, server):
     citewell.faq(questions("Do you test the KRP? If so, how often?"))
     assert len(searches(server)) > 1
     assert not any(word in query.lower() for query in searches(server) for word in ("kestrel", "zorblatt"))
-
-
-def test_a_part_of_a_row_goes_to_the_web_as_it_was_asked():
-    part = Part("If so, how often?", "How often do you test the KRP?")
-    assert fresh_search("Do you test the Kestrel Recovery Plan (KRP)?", part)["web_queries"] == [part.text]
 
 
 def test_a_chat_model_rewrites_for_the_web_from_the_question_alone(opened, server):

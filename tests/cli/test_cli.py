@@ -20,7 +20,7 @@ def test_ask_marks_the_answering_words_and_narrates_on_stderr():
     assert "The notice period is «30 days»." in result.stdout
     for part in "handbook.md", "Leaving", "chunk ", "relevance ", "HIGH":
         assert part in result.stdout
-    assert "gate 2 passed" in result.stderr
+    assert "answer check passed" in result.stderr
     assert "gate" not in result.stdout
     assert cli("ask", NOTICE, "--docs", EXAMPLES, "--quiet").stderr == ""
 
@@ -98,7 +98,7 @@ def test_docs_lists_and_removes_in_the_named_collection():
 def test_history_is_the_audit_trail():
     cli("ask", "how long are bakcups kpet", "--docs", EXAMPLES)
     shown = cli("history").stdout
-    for part in "bakcups", "rewrite", "gate 1", "gate 2 passed", "35 days":
+    for part in "bakcups", "rewrite", "relevance check", "answer check passed", "35 days":
         assert part in shown
     (entry,) = json.loads(cli("history", "--json").stdout)
     assert (entry["text"], entry["attempts"], entry["asked_at"][-1]) == ("35 days", 2, "Z")

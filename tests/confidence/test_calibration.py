@@ -39,19 +39,21 @@ def test_the_bound_is_the_exact_binomial_one(given, rate):
     assert binom.cdf(wrong, given, rate) <= 0.1 < binom.cdf(wrong + 1, given, rate)
 
 
-def test_a_stricter_cut_gets_the_answer_that_healing_finds():
+def test_a_stricter_threshold_gets_the_answer_that_healing_finds():
     ladders = [[Rung(0.6, False), Rung(0.9, True)], [Rung(0.7, False)], []]
     assert risk_curve(ladders) == [Point(0.9, 1, 0), Point(0.7, 2, 1), Point(0.6, 2, 2)]
 
 
-@pytest.mark.parametrize("wrong_above", [lambda cut: 0.101, lambda cut: (1 - cut) / 2], ids=["flat", "rising"])
-def test_a_cut_that_does_not_hold_is_seldom_certified(wrong_above):
+@pytest.mark.parametrize(
+    "wrong_above", [lambda threshold: 0.101, lambda threshold: (1 - threshold) / 2], ids=["flat", "rising"]
+)
+def test_a_threshold_that_does_not_hold_is_seldom_certified(wrong_above):
     draw, failures = random.Random(0), 0
     for _ in range(300):
         scores = [draw.random() for _ in range(300)]
         ladders = [[Rung(score, draw.random() > wrong_above(2 * score - 1))] for score in scores]
         point = Calibration(ladders, True).certified(0.1)
-        failures += point is not None and wrong_above(point.cut) > 0.1
+        failures += point is not None and wrong_above(point.threshold) > 0.1
     assert failures <= RISK * 300
 
 
@@ -60,7 +62,7 @@ def test_the_score_is_corrected_to_the_labels_and_keeps_its_order():
     assert 0.4 < overconfident.chance(0.8) < overconfident.chance(0.95) < 0.6
 
 
-def test_reviews_that_people_picked_can_only_tighten_the_cut():
+def test_reviews_that_people_picked_can_only_tighten_the_threshold():
     ladders = [[Rung(0.2, True)]] * 100
     assert threshold_from(Calibration(ladders, True), 0.1).passes("other", 0.2)
     assert not threshold_from(Calibration(ladders, False), 0.1).passes("other", 0.2)
@@ -84,7 +86,7 @@ def test_the_rate_reaches_ask_and_faq_and_each_answer_says_what_it_promises(plan
     assert json.loads(cli("ask", ASKED, "--json").stdout)["max_error"] == 0.2
 
 
-def test_a_cell_has_a_score_and_meets_the_cut(knowing):
+def test_a_cell_has_a_score_and_meets_the_threshold(knowing):
     cw = knowing({"staff.csv": "Name,Extension\nAnn Lee,204\nBo Chen,305\n"})
     assert 0.5 < cw.ask("What is the extension of Bo Chen?").score < 1
     assert cw.ask("What is the extension of Bo Chen?", max_error=1e-6).status == "no_answer"

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell.documents.dispatch import read_document
-from citewell.documents.lexicon import defined_acronyms
 from citewell.documents.excerpt import Excerpt
+from citewell.documents.lexicon import defined_acronyms
 from citewell.documents.passages import cut_passages
 from citewell.errors import DocumentError
 from citewell.language.words import sentence_spans

@@ -20,8 +20,7 @@ LEAVE = {
     ],
 )
 def test_a_passage_under_a_sibling_heading_gives_no_answer(knowing, files, question):
-    answer = knowing(files).ask(question)
-    assert answer.status == "no_answer" or answer.yes_no == "no"
+    assert knowing(files).ask(question).text == "I don't know."
 
 
 @pytest.mark.parametrize(("scope", "source"), [("production", "a.md"), ("staging", "b.md")])

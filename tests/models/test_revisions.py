@@ -115,7 +115,12 @@ def test_an_unpinned_copy_of_a_named_model_goes_on_serving_its_collections(publi
 
 @pytest.mark.parametrize(
     ("file", "counts"),
-    [("checks/weights.json", True), ("drafting/drafter.py", True), ("english.py", True), ("cli/views.py", False)],
+    [
+        ("confidence/answers.json", True),
+        ("answerers/text.py", True),
+        ("language/words.py", True),
+        ("cli/views.py", False),
+    ],
 )
 def test_the_answer_code_and_its_weights_have_a_version(tmp_path, file, counts):
     package = Path(citewell.__file__).parent

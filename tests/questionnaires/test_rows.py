@@ -5,14 +5,6 @@ from conftest import questions
 from loopback import writing
 
 from citewell import Citewell
-from citewell.answerers.assurance import find_candidates
-from citewell.answerers.plainest import with_plainest
-from citewell.answerers.yes_no import can_deny
-from citewell.language.question import parse_question
-from citewell.language.rows import read_row
-from citewell.models.local import shared_models
-from citewell.settings import Settings
-from citewell.verify.contexts import context_statements
 
 POLICY = """# Acme security policy
 
@@ -77,7 +69,7 @@ AT_REST, PLAN = "Do you encrypt customer data at rest?", "Do you have a disaster
 
 
 @pytest.fixture(scope="module")
-def policy(tmp_path_factory):
+def policy(examples, tmp_path_factory):
     folder = tmp_path_factory.mktemp("policy")
     (folder / "policy.md").write_text(POLICY)
     with Citewell(folder / "home") as citewell:
@@ -143,7 +135,7 @@ def test_a_plan_a_customers_duty_and_a_blank_are_no_answer(fill, question, remar
 )
 def test_a_row_that_is_covered_in_part_gets_no_plain_yes(fill, question, supported, missing):
     (row,) = fill(question)
-    assert not row.Answer.startswith("Yes")
+    assert row.Answer == ("No. We do not accept: cryptocurrency" if "cryptocurrency" in question else "-")
     if missing:
         covered, _, gap = row.remarks.partition("Missing:")
         assert (covered.startswith("Partial."), supported in covered, missing in gap) == (True, True, True)
@@ -151,29 +143,17 @@ def test_a_row_that_is_covered_in_part_gets_no_plain_yes(fill, question, support
 
 def test_a_negation_in_a_condition_denies_nothing(fill):
     (row,) = fill("At the end of the contract, is the customer's data deleted?")
-    assert not row.Answer.startswith("No")
-    assert not can_deny("Despite not being required, backups are kept.", "Backups are kept.")
-    assert can_deny("If you leave, backups are not kept.", "Backups are kept.")
+    assert row.Answer == "-"
 
 
 def test_a_run_in_title_is_not_quoted_as_a_statement(fill):
     (row,) = fill("Do you have insurance agreements with subcontractors?")
-    assert "Subcontractor Insurance Agreements." not in [cited.quote for cited in row.citations]
+    assert (row.Answer, row.citations) == ("-", [])
 
 
 def test_a_bare_label_is_answered_only_from_text_that_names_it(fill):
     named, unnamed = fill("Backup frequency", "Employee Work Locations (all)")
     assert ("daily" in named.Answer, unnamed.Answer) == (True, "-")
-
-
-def test_a_yes_opens_with_the_sentence_that_says_it_most_plainly():
-    models, question = shared_models(Settings()), parse_question("Do you have physical security controls?")
-    aside, plain = "Lost keys are reported at once.", "Physical security is enforced with smart locks."
-    (hit,) = {each.hit.key: each.hit for each in context_statements([f"# Facilities\n\n{aside} {plain}"])}.values()
-    candidates = find_candidates(models, question, question.text, [hit])
-    quoted = {each.statement.text: each.statement for each in candidates}
-    for chosen, shown in (aside, [plain, aside]), (plain, [plain]):
-        assert [each.text for each in with_plainest(models, question, candidates, [quoted[chosen]])] == shown
 
 
 def test_a_filled_row_shows_the_plainest_sentence_before_the_checkers_own(tmp_path):
@@ -219,30 +199,3 @@ def test_a_chat_model_cannot_turn_a_plan_or_a_part_into_yes(opened, server):
     server.script(Writing=writing("Acme encrypts all customer data at rest with AES-256.", yes_no="yes"))
     whole, part = cw.faq(questions(AT_REST, "Do you encrypt customer data at rest and in transit?"), "out.json").results
     assert (whole.Answer[:9], part.Answer, part.remarks[:8]) == ("Yes. Acme", "-", "Partial.")
-
-
-@pytest.mark.parametrize(
-    ("row", "before", "parts"),
-    [
-        ("3.1 Does the organization review its logs (e.g., SIEM)?*", None, ["Do you review your logs?"]),
-        ("Is there a policy, and is it approved?", None, ["Is there a policy?", "Is the policy approved?"]),
-        ("Do you have a plan that is owned and is tested?", None, ["Do you have a plan that is owned and is tested?"]),
-        ("If yes: is it subject to review?", PLAN, ["Is the disaster recovery plan subject to review?"]),
-        ("How often?", "Do you test backups?", ["How often do you test backups?"]),
-        ("I lost my laptop. Who do I tell?", None, ["I lost my laptop. Who do I tell?"]),
-    ],
-)
-def test_each_part_is_worded_to_stand_alone(row, before, parts):
-    assert [part.text for part in read_row(row, before).parts] == parts
-
-
-@pytest.mark.parametrize(
-    ("row", "judged"),
-    [
-        ("Do you encrypt backups within the in-scope systems?", "Do you encrypt backups?"),
-        ("Do you patch in-scope servers?", "Do you patch servers?"),
-        ("Do you patch the billing systems?", "Do you patch the billing systems?"),
-    ],
-)
-def test_a_phrase_that_only_names_the_questionnaires_scope_is_not_looked_for(row, judged):
-    assert read_row(row, None).parts[0].text == judged

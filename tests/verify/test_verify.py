@@ -9,7 +9,7 @@ from citewell import CitewellError
 from citewell.documents.orders import gives_orders
 from citewell.evidence.claims import split_claims
 from citewell.evidence.statements import citations_of
-from citewell.verify.contexts import context_statements
+from citewell.verify.contexts import read_contexts
 from citewell.verify.records import fields_of
 
 CONTRACT = (
@@ -78,7 +78,8 @@ def test_what_the_source_does_not_say_is_not_found(examples, claim):
 )
 def test_true_sentences_do_not_carry_a_false_one(examples, claim):
     true = "The fee is $1.5 million. Support closes at 5 pm. The contract starts on 3 March 2024. It is with Norvik."
-    assert labels(examples.verify(f"{true} {claim}", context=CONTRACT))[-1] != "supported"
+    found = examples.verify(f"{true} {claim}", context=CONTRACT).claims
+    assert [each.text for each in found if each.label != "supported"] == [claim]
 
 
 def test_business_days_are_not_days(examples):
@@ -102,7 +103,11 @@ def test_connecting_sentences_are_let_be(examples):
     )
     verdict = examples.verify(text, context=[CONTRACT])
     assert (verdict.supported, len(verdict.claims)) == (True, 2)
-    assert "no claim" in examples.verify("Thanks for asking!", context=[CONTRACT]).warnings[0]
+
+
+def test_a_text_with_nothing_to_check_is_not_supported(examples):
+    verdict = examples.verify("Thanks for asking!", context=[CONTRACT])
+    assert (verdict.supported, verdict.claims, "no claim" in verdict.warnings[0]) == (False, [], True)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +121,7 @@ def test_connecting_sentences_are_let_be(examples):
     ],
 )
 def test_a_claim_cannot_hide_in_a_frame(examples, text):
-    assert not examples.verify(text, context=[CONTRACT]).supported
+    assert {*labels(examples.verify(text, context=[CONTRACT]))} & {"contradicted", "not_found"}
 
 
 def test_a_source_far_longer_than_the_window_is_read_whole(examples):
@@ -211,9 +216,11 @@ PROSE = st.lists(st.sampled_from([*'aB1 .:\n\r-#|*`?!"$', "It ", "May ", "5 pm",
 @given(PROSE)
 def test_any_text_splits_into_slices_of_itself(text):
     assert all(len(claim.text) == claim.span[1] - claim.span[0] > 0 for claim in split_claims(text))
-    statements = context_statements([text + "."])
-    assert all(statement.terms is not None for statement in statements)
-    assert all((text + ".")[cited.start : cited.end] == cited.quote for cited in citations_of(statements))
+    _, statements = read_contexts([text + "."])
+    assert all(
+        (text + ".")[cited.start : cited.end] == cited.quote
+        for cited in citations_of(each.quote for each in statements)
+    )
 
 
 @given(

@@ -31,6 +31,11 @@ class Inquiry:
     row: str = ""
     claim: str = ""
 
+    @classmethod
+    def about(cls, claim: str, nearby: Sequence[Excerpt]) -> "Inquiry":
+        """For a claim that answers no question."""
+        return cls(Question(claim, claim, "value"), nearby, claim=claim)
+
     def objection(self, quote: Excerpt) -> str | None:
         """Why the quote cannot be used, worded to follow "the quote"."""
         return next((reason for objects, reason in SAFEGUARDS.items() if objects(self, quote)), None)

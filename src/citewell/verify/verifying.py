@@ -12,7 +12,6 @@ from citewell.evidence.claims import Assertion, split_claims
 from citewell.evidence.conflicts import conflict_over
 from citewell.evidence.statements import Statement, citations_of, statements_in
 from citewell.evidence.supports import ClaimChecker, Ruling
-from citewell.language.question import Question
 from citewell.models.local import LocalModels
 from citewell.retrieval.search import Searcher, best_first
 from citewell.store.index import Snapshot
@@ -64,7 +63,7 @@ def _verify(
         if checker is None or sources is not known:
             known, checker = sources, ClaimChecker(models, statements, "verify")
             warnings += orders_warnings(passages)
-        inquiry = Inquiry(Question(claim.statement, claim.statement, "value"), passages)
+        inquiry = Inquiry.about(claim.statement, passages)
         if ruling := checker.rule(claim, inquiry, len(claims)):
             conflict = conflict_over(models, inquiry, [ruling], statements) if ruling.label == "supported" else []
             checked.append(_shown(ruling, conflict))

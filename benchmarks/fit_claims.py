@@ -1,6 +1,6 @@
-"""Fits the claim checker's score and its two cuts, and writes src/citewell/support/weights.json.
+"""Fits the score of a claim, and writes src/citewell/confidence/claims.json.
 
-python benchmarks/fit_support.py DATA --cache outputs.db
+python benchmarks/fit_claims.py DATA --cache outputs.db
 """
 
 import hashlib
@@ -8,26 +8,27 @@ import json
 from pathlib import Path
 
 import numpy as np
-from citewell.support import checker
 from curve_fit import fit_curves, write_weights
 from grounding_sets import OWN, is_unsupported, load_responses, rates
 from sets import argument_parser
 
-from citewell.confidence.curves import chance_from
+from citewell.confidence.scores import chance_from
+from citewell.evidence.applies import Inquiry
 from citewell.evidence.claims import split_claims
+from citewell.evidence.supports import ClaimChecker
 from citewell.models.local import shared_models
 from citewell.settings import load_settings
-from citewell.verify.contexts import context_statements
+from citewell.verify.contexts import read_contexts
 
 # FaithBench is left out: its licence is non-commercial.
 FITTED = "ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt", "wice", OWN
 SIGNALS = """+entails -contradicts +cosine -unsourced_share -unquoted -out_of_place ~leads_in
-    -short_doubt -close_doubt -close_contradiction -added_detail"""
+    -short_doubt -close_doubt -added_detail"""
 # Answers to questions are citewell's own work. Write-ups of JSON are the furthest from it.
 WEIGHTS = {"ragtruth_qa": 2, "ragtruth_summary": 0.5, "ragtruth_data2txt": 0.25}
 LONG_TEXT = 10
 FOLDS = 5
-CUTS = np.arange(0.5, 0.96, 0.01).round(2)
+THRESHOLDS = np.arange(0.5, 0.96, 0.01).round(2)
 NEARLY = 0.01
 MOST_LOST = 0.14
 
@@ -35,13 +36,16 @@ MOST_LOST = 0.14
 def record(name: str, data: Path) -> list[dict]:
     models, rows = shared_models(load_settings()), load_responses(name, data, "fit")
     for row in rows:
-        judge = checker.ClaimChecker(models, context_statements([row["context"]]), "verify")
+        passages, statements = read_contexts([row["context"]])
+        judge = ClaimChecker(models, statements, "verify")
         claims = split_claims(row["response"])
         # Our own claims are single sentences. They are fitted as if in a long text, where fewer rules help.
         length = LONG_TEXT if name == OWN else len(claims)
         row["rulings"] = [
             {"signals": ruling.signals, "chance": ruling.chance, "right": not is_unsupported(row, ruling.claim.span)}
-            for ruling in filter(None, (judge.rule(claim, length) for claim in claims))
+            for ruling in filter(
+                None, (judge.rule(claim, Inquiry.about(claim.statement, passages), length) for claim in claims)
+            )
         ]
     return rows
 
@@ -57,16 +61,21 @@ def examples(sets: dict[str, list[dict]], folds: set[int]) -> list[dict]:
     ]
 
 
-def outcome(rows: list[dict], cut: float) -> dict[str, float]:
-    return rates(rows, [any(ruling["chance"] < cut for ruling in row["rulings"]) for row in rows])
+def outcome(rows: list[dict], threshold: float) -> dict[str, float]:
+    return rates(rows, [any(ruling["chance"] < threshold for ruling in row["rulings"]) for row in rows])
 
 
-def fit_cuts(sets: dict[str, list[dict]]) -> dict[str, float]:
-    """The strictest cuts: to verify, at nearly the best mean balanced accuracy; for drafts, at few good ones lost."""
-    means = [np.mean([outcome(rows, cut)["balanced accuracy"] for rows in sets.values()]) for cut in CUTS]
+def fit_thresholds(sets: dict[str, list[dict]]) -> dict[str, float]:
+    """The strictest: to verify, at nearly the best mean balanced accuracy; for drafts, at few good ones lost."""
+    means = [
+        np.mean([outcome(rows, threshold)["balanced accuracy"] for rows in sets.values()]) for threshold in THRESHOLDS
+    ]
     smoothed = np.convolve(np.pad(means, 4, mode="edge"), np.ones(9) / 9, mode="valid")
     good = [ruling["chance"] for row in sets["ragtruth_qa"] for ruling in row["rulings"] if ruling["right"]]
-    return {"verify": CUTS[smoothed >= smoothed.max() - NEARLY][-1], "draft": round(np.quantile(good, MOST_LOST), 2)}
+    return {
+        "verify": THRESHOLDS[smoothed >= smoothed.max() - NEARLY][-1],
+        "draft": round(np.quantile(good, MOST_LOST), 2),
+    }
 
 
 def main() -> None:
@@ -82,20 +91,20 @@ def main() -> None:
         for row in sets[name]:
             for ruling in row["rulings"]:
                 ruling["weight"] = WEIGHTS.get(name, 1)
-    # The cuts are chosen on scores from models that did not see the source.
+    # The thresholds are chosen on scores from models that did not see the source.
     for fold in range(FOLDS):
         model = fit_curves(examples(sets, set(range(FOLDS)) - {fold}), SIGNALS)
         for ruling in examples(sets, {fold}):
             ruling["chance"] = chance_from(model, ruling["signals"])
-    cuts = fit_cuts(sets)
+    thresholds = fit_thresholds(sets)
     for name, rows in sets.items():
         print(
             f"{name:18} cross-validated:",
-            *(f"{key} {value:.3f}" for key, value in outcome(rows, cuts["verify"]).items()),
+            *(f"{key} {value:.3f}" for key, value in outcome(rows, thresholds["verify"]).items()),
         )
-    print("cuts", cuts)
+    print("thresholds", thresholds)
     model = fit_curves(examples(sets, set(range(FOLDS))), SIGNALS)
-    write_weights({"model": model, "cuts": cuts}, Path(checker.__file__).with_name("weights.json"))
+    write_weights({"model": model, "thresholds": thresholds}, "claims")
 
 
 if __name__ == "__main__":

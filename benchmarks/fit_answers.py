@@ -24,8 +24,8 @@ from citewell.settings import DEFAULT_MAX_ERROR
 
 SHARED = """+fused -passage_behind +overlap -missing_name -missing_number -missing_negation -other_bound
     ~conversational"""
-VALUE = f"""{SHARED} +margin +focus -rival_margin -in_list -one_item ~wants_list +enumerates +right_type -wrong_type
-    ~length -unnamed -polarity_differs -fragment ~asks_which +stands_out"""
+VALUE = f"""{SHARED} +margin +focus -rival_margin -in_list -one_item ~wants_list +enumerates -wrong_type
+    ~length -unnamed -polarity_differs -fragment +stands_out"""
 PASSAGE = f"""{SHARED} +logit +head_cosine -item_overlap ~is_list +announced +numbered_steps -one_item +defines
     +enumerates -polarity_differs -overlong ~wants_steps ~wants_list -fragment +read_there"""
 YES_NO = f"""{SHARED} +cosine +support -opposition -behind ~says_no -against_polarity +head_overlap -opposed

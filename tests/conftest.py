@@ -79,7 +79,7 @@ def pytest_make_collect_report(collector):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"examples", "knowing", "cluster"} & {*item.fixturenames}:
+        if {"examples", "knowing", "cluster", "either_store", "server"} & {*item.fixturenames}:
             item.add_marker("slow")
         if item.get_closest_marker("slow") and "examples" not in item.fixturenames:
             item.fixturenames.insert(0, "examples")

@@ -13,6 +13,8 @@ from forms import known as known
 
 from citewell import CitewellError
 
+pytestmark = pytest.mark.slow
+
 FORM = [["Question", "Answer", "Owner"], [SSO], [SELL], [UNKNOWN]]
 
 

@@ -271,6 +271,7 @@ def test_a_node_of_ones_own_can_filter_the_documents(examples):
     assert builder.compile().invoke({"question": "How long is the notice period?"})["answer"].status == "no_answer"
 
 
+@pytest.mark.slow
 def test_the_example_of_an_added_node_runs():
     root = EXAMPLES.parent.parent
     run = subprocess.run([sys.executable, "examples/extend_graph.py"], cwd=root, capture_output=True, text=True)

@@ -14,6 +14,7 @@ from citewell.cli.commands import app
 NOTICE = "How long is the notice period?"
 
 
+@pytest.mark.slow
 def test_ask_marks_the_answering_words_and_narrates_on_stderr():
     result = cli("ask", NOTICE, "--docs", EXAMPLES)
     assert result.exit_code == 0
@@ -25,6 +26,7 @@ def test_ask_marks_the_answering_words_and_narrates_on_stderr():
     assert cli("ask", NOTICE, "--docs", EXAMPLES, "--quiet").stderr == ""
 
 
+@pytest.mark.slow
 def test_the_json_answer_has_the_public_fields():
     answer = json.loads(cli("ask", NOTICE, "--docs", EXAMPLES, "--json").stdout)
     assert " ".join(answer) == (
@@ -36,6 +38,7 @@ def test_the_json_answer_has_the_public_fields():
     assert " ".join(citation["place"]) == "page section slide sheet row line"
 
 
+@pytest.mark.slow
 def test_docs_has_a_collection_of_its_own(write):
     write({"a.txt": "The notice period is 90 days."})
     assert "1 added" in cli("ingest").stdout
@@ -44,11 +47,13 @@ def test_docs_has_a_collection_of_its_own(write):
     assert cli("docs", "remove", "plans.md", "--docs", EXAMPLES).stdout == "Removed plans.md\n"
 
 
+@pytest.mark.slow
 def test_ingest_shows_its_progress_unless_quiet():
     assert "3/3" in cli("ingest", EXAMPLES).stderr
     assert "3/3" not in cli("ingest", EXAMPLES, "--quiet").stderr
 
 
+@pytest.mark.slow
 def test_i_dont_know_exits_0_and_shows_leads():
     result = cli("ask", "Who won the cup?", "--docs", EXAMPLES)
     assert result.exit_code == 0
@@ -77,6 +82,7 @@ def test_bad_input_names_its_cause(arguments, code, message):
     assert message in result.stderr
 
 
+@pytest.mark.slow
 def test_a_documents_text_cannot_style_the_terminal(write):
     folder = write({"[red]a.txt": "Refunds take [bold]14 days[/nothing] \x9b2J :smile: at the shop counter."})
     output = cli("search", "refunds", "--docs", folder).stdout
@@ -85,6 +91,7 @@ def test_a_documents_text_cannot_style_the_terminal(write):
     assert "\x9b" not in output
 
 
+@pytest.mark.slow
 def test_docs_lists_and_removes_in_the_named_collection():
     for collection in "default", "work":
         cli("ingest", EXAMPLES, "-c", collection)
@@ -95,6 +102,7 @@ def test_docs_lists_and_removes_in_the_named_collection():
     assert "plans.md" in cli("docs").stdout
 
 
+@pytest.mark.slow
 def test_history_is_the_audit_trail():
     cli("ask", "how long are bakcups kpet", "--docs", EXAMPLES)
     shown = cli("history").stdout
@@ -104,6 +112,7 @@ def test_history_is_the_audit_trail():
     assert (entry["text"], entry["attempts"], entry["asked_at"][-1]) == ("35 days", 2, "Z")
 
 
+@pytest.mark.slow
 def test_chat_ingests_follows_up_survives_errors_and_quits():
     lines = [NOTICE, f"ingest {EXAMPLES}", "What does the Pro plan cost?", "Does it include SSO?", "quit", NOTICE]
     result = cli("chat", typed="\n".join(lines))
@@ -113,6 +122,7 @@ def test_chat_ingests_follows_up_survives_errors_and_quits():
     assert "30 days" not in result.stdout
 
 
+@pytest.mark.slow
 def test_a_bare_citewell_chats_in_a_terminal_and_helps_elsewhere():
     assert "Usage" in cli().stdout
     keyboard, terminal = pty.openpty()
@@ -137,11 +147,13 @@ def test_a_flag_beats_the_environment_which_beats_dotenv(tmp_path, monkeypatch):
     assert "from-flag" in cli("docs", "-c", "from-flag").stdout
 
 
+@pytest.mark.slow
 def test_help_loads_no_heavy_library():
     code = "import sys, citewell.cli.commands; print({'numpy', 'sqlalchemy', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [["ask", NOTICE, "--docs", EXAMPLES], ["graph", "-o", "graph.png"], ["doctor"]])
 def test_with_models_cached_no_connection_is_attempted(tmp_path, arguments):
     require("strace")
@@ -155,6 +167,7 @@ def test_with_models_cached_no_connection_is_attempted(tmp_path, arguments):
     assert "AF_INET" not in calls
 
 
+@pytest.mark.slow
 def test_the_graph_is_written_as_mermaid_and_png(tmp_path):
     require("mermaidx")
     assert "grade -.-> rewrite" in cli("graph").stdout
@@ -163,6 +176,7 @@ def test_the_graph_is_written_as_mermaid_and_png(tmp_path):
     assert "check -.-> finish" in (tmp_path / "out/graph.mmd").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "code", "said"),
     [
@@ -182,6 +196,7 @@ def test_the_shell_completes_a_provider():
     assert CliRunner().invoke(app, prog_name="citewell", env=typed).output.split() == ["ollama"]
 
 
+@pytest.mark.slow
 def test_the_links_between_the_docs_lead_somewhere():
     root = EXAMPLES.parent.parent
     for page in [root / "README.md", *root.glob("docs/*.md")]:

@@ -162,6 +162,7 @@ def test_struck_text_is_not_read_but_underlined_text_is():
     assert said("pdf", bytes(document.output())) == ["The charge is 10%."]
 
 
+@pytest.mark.slow
 def test_a_protected_file_opens_with_its_password_which_is_not_stored(cw, write, home):
     folder = write({"pay.pdf": pdf(["Payday is Friday."], password="sesame77"), "open.pdf": pdf(["Free."])})
     os.utime(folder / "pay.pdf", (1e9, 1e9))
@@ -187,6 +188,7 @@ def test_scanned_pages_and_pictures_go_through_ocr(knowing):
     assert "4711" in cw.ask("What is the gate code?").text
 
 
+@pytest.mark.slow
 def test_without_ocr_the_unread_pages_are_named_at_ingest_and_beside_a_refusal(cw, write, tmp_path, monkeypatch):
     require("rapidocr")
     folder = write(SCANS | {"scan.pdf": printed(picture("Some more words stand here."))})

@@ -228,6 +228,7 @@ def test_square_cells_are_no_boxes():
     assert not {"☐", "☑"} & {*"".join(stored(page(*cells, text(50, 700, "Monday"), text(50, 686, "Tuesday"))))}
 
 
+@pytest.mark.slow
 def test_a_form_that_a_browser_printed(tmp_path):
     (tmp_path / "form.html").write_text(
         """<meta charset=utf-8><p>Fax: <input></p><div><input type=checkbox checked> Data is encrypted</div>
@@ -261,6 +262,7 @@ def scanned_checklist():
 CHECKLIST = ["☑ Data is encrypted", "☐ We hold an ISO certificate", "Do you use MFA? ☐ Yes"]
 
 
+@pytest.mark.slow
 def test_boxes_on_a_scan():
     require("rapidocr")
     assert stored(png(scanned_checklist().rotate(0.8, Image.BICUBIC, fillcolor=255)), "image") == CHECKLIST

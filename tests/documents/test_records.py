@@ -146,6 +146,7 @@ def test_questions_are_answered_from_records(knowing):
     assert cw.ask("What is the session timeout?").text == "30 (minutes)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["cafe.json", "cafe.jsonl", "cafe.yaml"])
 def test_a_file_of_records_is_a_context(cw, tmp_path, name):
     (path := tmp_path / name).write_text('{"name": "Blue Cafe", "outdoorSeating": false, "takeout": true}')
@@ -155,6 +156,7 @@ def test_a_file_of_records_is_a_context(cw, tmp_path, name):
         assert ('"takeout": true', 1) in [(cited.quote, cited.place.line) for cited in verdict.claims[0].citations]
 
 
+@pytest.mark.slow
 def test_the_text_in_a_file_of_records_is_verified(tmp_path):
     (path := tmp_path / "my reply.yaml").write_text("answer: Refunds take 30 days.\n")
     verdict = json.loads(cli("verify", path, "--context", "Refunds take 14 days.", "--json").stdout)
@@ -175,6 +177,7 @@ def test_the_settings_of_what_is_switched_off_say_so():
     assert place_of("yaml", "backups:\n  enabled: false\n  days: 35", "35")["section"] == "backups (not enabled)"
 
 
+@pytest.mark.slow
 def test_each_record_of_a_verified_file_is_a_claim_with_its_keys(tmp_path):
     (path := tmp_path / "plans.json").write_text('[{"plan": "Pro", "price": "$29"}, {"plan": "Team", "price": "$50"}]')
     context = "The price of the Pro plan is $29. The price of the Team plan is $60."

@@ -124,6 +124,7 @@ EVERYTHING = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format_name", ["pptx", "odp"])
 def test_a_deck_is_stored_as_it_shows(format_name, tmp_path):
     (tmp_path / "deck.pptx").write_bytes(everything())

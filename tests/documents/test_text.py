@@ -154,6 +154,7 @@ def test_an_old_encoding_is_found_and_named(encoding, text):
     assert re.match(rf"read as Windows-{encoding[2:]}\.", *outline.warnings)
 
 
+@pytest.mark.slow
 def test_the_report_names_the_encoding(cw):
     report = cw.ingest(DATA / "faults/offices-cp1250.txt")
     assert "Windows-1250" in report.warnings[0]

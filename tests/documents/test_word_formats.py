@@ -63,6 +63,7 @@ def rtf(text, head=r"\ansi\ansicpg1252"):
     return (r"{\rtf1" + head + fonts + text + "}").encode("latin-1")
 
 
+@pytest.mark.slow
 def test_one_lease_reads_alike_in_four_formats(tmp_path):
     assert lines_of("docx", lease()) == LEASE.splitlines()
     require("soffice")
@@ -207,6 +208,7 @@ def test_without_libreoffice_the_advice_is_to_install_it(monkeypatch):
         read_document("doc", OLD_WORD_FILE)
 
 
+@pytest.mark.slow
 def test_an_old_presentation_is_read_by_slide_and_a_cut_one_refused(tmp_path):
     require("soffice")
     deck = pptx.Presentation()
@@ -220,6 +222,7 @@ def test_an_old_presentation_is_read_by_slide_and_a_cut_one_refused(tmp_path):
         read_document("ppt", data[:600] + data[-2000:])
 
 
+@pytest.mark.slow
 def test_libreoffice_follows_no_link_and_takes_no_garbage_for_text():
     require("soffice")
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -250,6 +253,7 @@ def converting(timeout_s):
     return subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE, text=True)
 
 
+@pytest.mark.slow
 @needs_posix
 def test_libreoffice_is_ended_at_the_time_limit(hanging):
     with converting(3) as reader:
@@ -258,6 +262,7 @@ def test_libreoffice_is_ended_at_the_time_limit(hanging):
     assert not folder.exists()
 
 
+@pytest.mark.slow
 @needs_posix
 def test_libreoffice_and_its_copy_go_when_the_reader_is_killed(hanging):
     with converting(600) as reader, hanging.open() as alive:
@@ -269,6 +274,7 @@ def test_libreoffice_and_its_copy_go_when_the_reader_is_killed(hanging):
     assert not folder.exists()
 
 
+@pytest.mark.slow
 def test_white_text_is_read_only_on_a_colour(tmp_path):
     require("soffice")
     white = '<w:r><w:rPr><w:color w:val="FFFFFF"/></w:rPr><w:t>{}</w:t></w:r>'

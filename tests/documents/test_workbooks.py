@@ -88,15 +88,18 @@ def saved_as(request, tmp_path_factory):
     return request.param, (folder / f"book.{request.param}").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_workbook_is_stored_as_it_shows(saved_as):
     assert lines(*saved_as) == [line for name, own in SHOWN.items() if own for line in (name.capitalize(), *own)]
     assert place_of(*saved_as, "Plan: F") == {"sheet": "Prices", "row": 7, "section": "Prices"}
 
 
+@pytest.mark.slow
 def test_what_is_left_out_is_named(saved_as):
     assert read_document(*saved_as).warnings == LEFT_OUT
 
 
+@pytest.mark.slow
 def test_a_workbook_that_is_cut_short_is_called_damaged(saved_as):
     name, data = saved_as
     for length in 0, 5, 600, len(data) // 2:

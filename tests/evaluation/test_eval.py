@@ -161,6 +161,7 @@ def test_a_bad_file_is_refused_with_its_cause(examples, name, content, cause):
         examples.evaluate(saved(name, content))
 
 
+@pytest.mark.slow
 def test_the_command_writes_one_page_in_which_text_stays_text():
     labels = saved("labels.csv", LABELS.replace("$99", "<script>alert(1)</script>"))
     result = cli("eval", labels, "--docs", EXAMPLES)

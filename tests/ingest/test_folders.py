@@ -14,6 +14,8 @@ from conftest import cli
 from citewell import Citewell
 from citewell.documents.isolated import Readers
 
+pytestmark = pytest.mark.slow
+
 FILES = {"a.txt": "One.", "b.MD": "Two.", "hr/drafts/c.txt": "Three.", "hr/d.txt": "Four."}
 
 

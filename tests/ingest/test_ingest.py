@@ -15,6 +15,8 @@ from conftest import pdf
 from citewell import Citewell, CitewellError
 from citewell.documents import formats
 
+pytestmark = pytest.mark.slow
+
 
 def query(home, statement):
     with closing(sqlite3.connect(home / "citewell.db")) as connection, connection:

@@ -20,6 +20,8 @@ from citewell.jobs.workspace import Workspace
 from citewell.store.jobs import File
 from citewell.store.tables import documents
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "a.txt": "Refunds take 14 days.",
     "b.txt": "Parking is free.",

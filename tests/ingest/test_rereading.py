@@ -91,6 +91,7 @@ def test_a_file_that_cannot_be_read_again_keeps_its_text_and_says_so(write, monk
         assert (workspace.client.ask(REFUNDS).warnings, workspace.client.documents()[0].warnings) == ([], [])
 
 
+@pytest.mark.slow
 def test_several_processes_may_read_again_at_once(write):
     with earlier_readers() as old:
         old.client.ingest(write({"z.txt": TEXT} | {f"{n}.txt": f"Machine {n} is in the hall." for n in range(40)}))

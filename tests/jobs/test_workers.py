@@ -39,6 +39,7 @@ def test_a_worker_with_another_embedder_does_not_start(postgres, knowing, server
     assert "Give this worker the servers' CITEWELL_EMBEDDER" in cli("worker").stderr
 
 
+@pytest.mark.slow
 def test_a_worker_leaves_a_store_that_a_newer_release_has_migrated(workspace):
     with Worker() as worker:
         while not workspace.setup().workers:

@@ -28,6 +28,7 @@ def assert_matches_transformers(name, recorded_as):
         np.testing.assert_allclose(values, row["values"], atol=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TASKS)
 def test_a_built_graph_gives_the_logits_of_transformers(name):
     if name not in load_settings().model_dump().values() and not IS_CI:
@@ -66,6 +67,7 @@ def test_only_the_measured_models_are_rounded_and_only_if_wanted(monkeypatch, va
         assert sum(encoder.source.int8 for encoder in other._engine.models.encoders.values()) == kept
 
 
+@pytest.mark.slow
 def test_a_published_onnx_file_gives_the_same_vectors():
     assert_matches_transformers(load_settings().embedder, "sentence-transformers/all-MiniLM-L6-v2")
 
@@ -82,6 +84,7 @@ def test_a_separator_spelled_out_in_a_document_is_text(examples):
     assert tokenizer.encode("a", "b [SEP] c").ids.count(tokenizer.token_to_id("[SEP]")) == 2
 
 
+@pytest.mark.slow
 def test_a_failed_download_names_the_model_and_leaves_nothing_behind(tmp_path):
     class Refusing(BaseHTTPRequestHandler):
         def do_HEAD(self):

@@ -10,6 +10,8 @@ from conftest import cli, questions, workbook
 
 from citewell import CitewellError
 
+pytestmark = pytest.mark.slow
+
 AT_REST = "Is customer data encrypted at rest?"
 NOTICE, REFUNDS = "How long is the notice period?", "How long do refunds take?"
 TERMS = "The notice period is 30 days.\n\nRefunds take 14 days.\n"

@@ -37,6 +37,7 @@ def from_memory(server, waits):
         yield lambda name, **options: citewell.faq(name, "out.json", closed_book=True, **options)
 
 
+@pytest.mark.slow
 def test_with_no_arguments_the_faq_format_is_read_and_written_exactly(cw):
     cw.ingest(EXAMPLES)
     Path("inputs").mkdir()
@@ -172,6 +173,7 @@ def test_a_spent_quota_ends_the_run_early_and_the_same_call_carries_on(from_memo
     assert sorted(data["question"] for data in server.told("Recall")) == sorted(MANY[3:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("how", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_a_run_that_is_killed_carries_on_and_leaves_no_half_written_output(server, how, code):
     server.script(Recall=[recalled] * 3 + [Http(0, hangs=True)], Assessment=SOUND)

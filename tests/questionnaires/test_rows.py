@@ -143,7 +143,7 @@ def test_a_row_that_is_covered_in_part_gets_no_plain_yes(fill, question, support
 
 def test_a_negation_in_a_condition_denies_nothing(fill):
     (row,) = fill("At the end of the contract, is the customer's data deleted?")
-    assert row.Answer == "-"
+    assert row.Answer.startswith("Yes. If a customer does not reply")
 
 
 def test_a_run_in_title_is_not_quoted_as_a_statement(fill):
@@ -156,6 +156,7 @@ def test_a_bare_label_is_answered_only_from_text_that_names_it(fill):
     assert ("daily" in named.Answer, unnamed.Answer) == (True, "-")
 
 
+@pytest.mark.slow
 def test_a_filled_row_shows_the_plainest_sentence_before_the_checkers_own(tmp_path):
     aside, plain = "Lost keys are reported at once.", "Physical security is enforced with smart locks."
     (tmp_path / "site.md").write_text(f"# Physical security controls\n\n{aside} {plain}")

@@ -10,6 +10,8 @@ import pytest
 from conftest import EXAMPLES, Served, pdf
 from PIL import Image
 
+pytestmark = pytest.mark.slow
+
 NOTICE = "How long is the notice period?"
 
 

@@ -14,6 +14,8 @@ from starlette.testclient import TestClient
 from citewell.server.access import Access
 from citewell.server.limits import Limits
 
+pytestmark = pytest.mark.slow
+
 TOKEN = {"Authorization": "Bearer s3cret"}
 FRIEND = "https://tools.example"
 

@@ -14,6 +14,8 @@ from citewell.server.chat_text import as_markdown
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File
 
+pytestmark = pytest.mark.slow
+
 NOTICE, TOKEN = "How long is the notice period?", "a-long-secret"
 
 

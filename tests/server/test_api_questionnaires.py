@@ -12,6 +12,8 @@ from citewell.errors import OverloadError
 from citewell.store.jobs import File, Jobs
 from citewell.store.sqlite.database import SqliteDatabase
 
+pytestmark = pytest.mark.slow
+
 NOTICE, PARKING = "How long is the notice period?", "Where is the bicycle shed?"
 
 

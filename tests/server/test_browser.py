@@ -11,6 +11,8 @@ from conftest import EXAMPLES, Served, cells, pdf, require, with_model, workbook
 from loopback import LESSON, Http, Loopback, grading, verdicts, worked, writing
 from playwright.sync_api import expect, sync_playwright
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<img src=x onerror=window.ran=1><script>window.ran=1</script><b>bold</b>"
 NOTICE = "How long is the notice period?"
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 375, "height": 760}

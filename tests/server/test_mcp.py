@@ -4,10 +4,12 @@ import asyncio
 import os
 import sys
 
+import pytest
 from conftest import EXAMPLES
 from mcp import Client, StdioServerParameters
 
 
+@pytest.mark.slow
 def test_an_assistant_asks_searches_and_verifies(home):
     async def session():
         arguments = ["-m", "citewell", "mcp", "--docs", str(EXAMPLES)]
@@ -39,6 +41,7 @@ def test_an_assistant_asks_searches_and_verifies(home):
     asyncio.run(session())
 
 
+@pytest.mark.slow
 def test_a_file_that_changes_meanwhile_is_read_again(write):
     async def session():
         arguments = ["-m", "citewell", "mcp", "--docs", str(write({"terms.txt": "The notice period is 30 days."}))]

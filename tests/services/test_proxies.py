@@ -90,6 +90,7 @@ def test_no_service_on_loopback_is_proxied(server, proxy, behind, monkeypatch, s
     assert (len(server.seen), proxy.seen) == (4 + bool(web) + (model == "ollama"), [])
 
 
+@pytest.mark.slow
 def test_traces_for_loopback_are_not_proxied(server, proxy, write):
     server.script({"/info": {"version": "0.12"}, "/runs/multipart": {}})
     folder = write({"terms.txt": "The notice period is 30 days."})
@@ -113,6 +114,7 @@ def test_each_step_of_a_redirect_goes_its_own_way(cw, server, proxy):
     assert [[seen.path for seen in each.seen] for each in (server, proxy)] == [["/out", "/terms"], ["/back"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
 def test_a_socks_proxy_works(cw, socks, scheme):
     socks(scheme)
@@ -150,6 +152,7 @@ def test_traces_are_not_lost_to_a_proxy_that_cannot_be_used(opened, behind, monk
         citewell.ask(NOTICE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scheme", "is_mirrored"), [("socks4", False), ("socks5", False), ("socks5", True)])
 def test_a_download_names_its_proxy_and_a_mirror_on_loopback_needs_none(server, behind, tmp_path, scheme, is_mirrored):
     behind(f"{scheme}://127.0.0.1:{free_port()}")

@@ -6,6 +6,8 @@ import pytest
 from conftest import KEY, run_citewell
 from loopback import writing
 
+pytestmark = pytest.mark.slow
+
 FILLER = "".join(f"# Part {n}\n\nThe notice board in room {n} is cleared after a long period.\n\n" for n in range(40))
 
 

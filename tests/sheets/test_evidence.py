@@ -182,6 +182,7 @@ def test_a_deleted_answer_is_known_from_a_renamed_sheet(examples, draft):
     assert (cells("out.xlsx")[1][1], sound("out.xlsx").sheetnames) == ("", ["Form", EVIDENCE])
 
 
+@pytest.mark.slow
 def test_a_customers_own_sheet_of_that_name_is_filled_and_kept(known):
     def dress(book, _):
         own = book.add_worksheet(EVIDENCE)
@@ -222,6 +223,7 @@ def test_evidence_that_is_pasted_beside_or_below_the_questions_goes(examples, dr
     assert sound("out.xlsx").sheetnames == ["Form", *[EVIDENCE] * evidence]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("evidence", [True, False])
 def test_a_csv_draft_that_was_saved_as_a_workbook_loses_its_columns(known, evidence):
     known.faq(saved("in.csv", f"Question,Answer\n{SSO},\n{SELL},\n"), "draft.csv")
@@ -268,6 +270,7 @@ def test_the_filter_has_its_name_once(examples, draft):
     ]
 
 
+@pytest.mark.slow
 def test_no_two_parts_differ_only_by_letter_case(known):
     content = parts(workbook([FORM[0], [SSO]]))
     zipped("in.xlsx", {a.replace("sheet1", "Sheet1"): b.replace(b"sheet1", b"Sheet1") for a, b in content.items()})
@@ -284,6 +287,7 @@ def test_a_check_box_takes_what_the_answer_says(text, value):
     assert openpyxl.load_workbook(io.BytesIO(data)).active["B2"].value == value
 
 
+@pytest.mark.slow
 def test_a_form_of_empty_check_boxes_is_filled_and_its_gaps_are_no_answers(known):
     def boxes(_, sheet):
         for row in 1, 2, 3:

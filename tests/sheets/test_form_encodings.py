@@ -15,6 +15,8 @@ from hypothesis import strategies as st
 from citewell import CitewellError
 from citewell.sheets.delimited import read_delimited, write_delimited
 
+pytestmark = pytest.mark.slow
+
 POLISH = DATA / "faults" / "questions-cp1250.csv"
 ADDRESS = "Łódź, ulica Świętokrzyska"
 

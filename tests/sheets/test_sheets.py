@@ -24,6 +24,7 @@ def asked(citewell, name, **layout):
     return [each.question for each in citewell.preview(name, **layout).questions]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -43,6 +44,7 @@ def test_the_questions_are_found_however_the_file_was_saved(known, name, content
     assert asked(known, saved(name, content)) == [SSO, SELL]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
@@ -63,11 +65,13 @@ def test_a_file_that_is_broken_or_ambiguous_is_refused_with_the_cause(known, nam
         known.preview(saved(name, content))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("text", "ref"), [("Question,ID\n{},1.10\n", "1.10"), ("Question,Ref,Answer\n{},,\n", None)])
 def test_ids_may_stand_to_the_right_of_the_questions(known, text, ref):
     assert known.preview(saved("a.csv", text.format(SSO))).questions[0].ref == ref
 
 
+@pytest.mark.slow
 def test_a_form_may_run_from_right_to_left(known):
     found = known.preview(saved("a.csv", f"Notes,Answer,Question\n,,{SSO}\n")).found
     assert 'answers in B ("Answer"); notes in A ("Notes")' in found[0]
@@ -81,6 +85,7 @@ def test_a_dry_run_says_what_was_found_and_flags_override_it():
     assert not Path("outputs").exists()
 
 
+@pytest.mark.slow
 def test_sections_instructions_summaries_and_hidden_sheets_are_passed_over(known):
     def dress(book, sheet):
         summary = book.add_worksheet("Summary")
@@ -119,6 +124,7 @@ def dressed_form():
     return workbook(rows, dress=dress)
 
 
+@pytest.mark.slow
 def test_only_the_answer_and_notes_cells_change(known):
     given = Path(dressed_form()).read_bytes()
     known.faq("in.xlsx", "out.xlsx", evidence=False)
@@ -141,6 +147,7 @@ def test_only_the_answer_and_notes_cells_change(known):
     assert (len(sheet.data_validations.dataValidation), len(sheet.merged_cells.ranges)) == (1, 1)
 
 
+@pytest.mark.slow
 def test_the_evidence_sheet_marks_every_row_and_can_be_taken_out_again(known):
     known.faq(dressed_form(), "out.xlsx")
     evidence = cells("out.xlsx", EVIDENCE)
@@ -153,6 +160,7 @@ def test_the_evidence_sheet_marks_every_row_and_can_be_taken_out_again(known):
     assert not any(b"approved" in content for content in parts("customer.xlsx").values())
 
 
+@pytest.mark.slow
 def test_a_drop_down_that_is_stored_as_an_extension_is_respected_and_kept(known):
     content = parts(workbook([["Question", "Answer"], [SSO], [SELL], ["", "", "", "Y"], ["", "", "", "Maybe"]]))
     extension = (
@@ -168,6 +176,7 @@ def test_a_drop_down_that_is_stored_as_an_extension_is_respected_and_kept(known)
     assert [each.answer for each in known.preview("out.xlsx").questions] == ["Yes", ""]
 
 
+@pytest.mark.slow
 def test_tick_columns_get_one_mark_and_never_not_applicable(known):
     rows = [["Question", "Yes", "No", "N/A", "Remarks"], [SSO], [SELL], [UNKNOWN], [SSO, "", "", "x"]]
     known.faq(workbook(rows), "out.xlsx")
@@ -175,6 +184,7 @@ def test_tick_columns_get_one_mark_and_never_not_applicable(known):
     assert marks == [["X", "", "", "By SAML."], ["", "X", "", ""], ["", "", "", ""], ["", "", "x", ""]]
 
 
+@pytest.mark.slow
 def test_a_reviewers_edits_to_the_output_survive_the_same_command(known):
     known.faq(workbook([["Question", "Answer"], [SSO], [SELL], [UNKNOWN], [VERSION]]), "out.xlsx")
     book = openpyxl.load_workbook("out.xlsx")
@@ -185,12 +195,14 @@ def test_a_reviewers_edits_to_the_output_survive_the_same_command(known):
         assert [row[1] for row in cells("out.xlsx")[1:]] == ["Only on Pro", "", "Leeds", "1.10"]
 
 
+@pytest.mark.slow
 def test_an_answer_taken_out_of_the_draft_leaves_the_customers_copy(known):
     for answer in "Leeds", "":
         known.faq(workbook([["Question", "Answer"], [SSO], [UNKNOWN, answer]]), "customer.xlsx", evidence=False)
         assert cells("customer.xlsx")[2][1] == answer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("header", "given", "filled"),
     [
@@ -206,6 +218,7 @@ def test_the_answer_goes_where_the_vendor_would_put_it(known, header, given, fil
     assert cells("out.xlsx")[1][1:] == filled
 
 
+@pytest.mark.slow
 def test_a_number_is_read_as_the_sheet_shows_it(known):
     shown = {"0.0%": (0.999, "99.9%"), '"$"#,##0': (5e6, "$5,000,000"), "0.00": (1.1, "1.10"), "General": (2.5, "2.5")}
 
@@ -217,6 +230,7 @@ def test_a_number_is_read_as_the_sheet_shows_it(known):
     assert [each.answer for each in found.questions] == [text for _, text in shown.values()]
 
 
+@pytest.mark.slow
 def test_a_csv_keeps_its_form_and_no_cell_becomes_a_formula(known):
     known.faq(saved("in.csv", f"Ref;Question;Answer\r\n1.10;{SUM};\r\n2;{SELL};Nö\r\n"), "out.csv", evidence=False)
     assert Path("out.csv").read_bytes().decode() == f"Ref;Question;Answer\r\n1.10;{SUM};'=1+1\r\n2;{SELL};Nö\r\n"
@@ -231,6 +245,7 @@ def test_any_text_can_be_written_to_a_cell():
     assert openpyxl.utils.escape.unescape(cells(io.BytesIO(data))[1][1]) == text.replace("\x00", " ")
 
 
+@pytest.mark.slow
 def test_libreoffice_opens_the_filled_workbook(known):
     known.faq(dressed_form(), "out.xlsx")
     saved_by_libreoffice("out.xlsx")

@@ -49,6 +49,7 @@ def test_todays_format_has_a_store():
     assert FORMAT in RELEASED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", RELEASED)
 def test_a_released_store_opens_whole(version, home):
     home.mkdir()

@@ -10,6 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 from citewell import Citewell, CitewellError
 
 
+@pytest.mark.slow
 def test_a_damaged_store_is_named_by_the_doctor(home):
     home.mkdir()
     (home / "citewell.db").write_bytes(b"not a database" * 99)

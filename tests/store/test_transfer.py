@@ -104,6 +104,7 @@ def test_a_backup_is_restored_only_when_told_to(either_store, full):
     assert ([*full.client.collections()], copy.client.history(), everything(full)) == (["team"], [], before)
 
 
+@pytest.mark.slow
 def test_a_folder_that_moved_is_known_again(write):
     cli("search", "refunds", "--docs", write({"sub/a.txt": "Refunds take 14 days."}))
     cli("export", "backup", "--docs", "docs")
@@ -165,6 +166,7 @@ def test_an_export_keeps_a_copy_of_a_backup_that_it_does_not_supersede(knowing, 
     assert (kept.read_bytes(), kept.name in warning) == (before, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "loss",
     [

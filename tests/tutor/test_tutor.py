@@ -273,6 +273,7 @@ def test_the_command_shows_each_card_as_text(server, waits):
     assert "\x1b" not in done.stdout
 
 
+@pytest.mark.slow
 def test_the_commands_json_has_the_documented_fields():
     lesson = json.loads(cli("explain", NOTICE, "--docs", EXAMPLES, "--level", "beginner", "--json").stdout)
     agents = ["intent", "explanation", "simplification", "example", "validation"]

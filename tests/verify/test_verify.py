@@ -191,6 +191,7 @@ def test_bad_input_names_its_cause(examples, text, context, message):
         examples.verify(text, context)
 
 
+@pytest.mark.slow
 def test_the_command_takes_texts_files_and_pipes(write):
     folder = write(
         {

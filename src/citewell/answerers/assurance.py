@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from citewell.answerers.candidate import Candidate, QuotedClaim, Task
-from citewell.answerers.company import as_the_company, company_name
 from citewell.confidence.scores import Signals, chance_from, fitted
 from citewell.documents.excerpt import Excerpt
 from citewell.evidence.finding import Evidence, EvidenceFinder
@@ -15,6 +14,7 @@ from citewell.evidence.particulars import missing_particular
 from citewell.evidence.statements import Statement, premise_of, statements_in
 from citewell.evidence.supports import specificity
 from citewell.language.conjuncts import Conjunct, conjuncts_of
+from citewell.language.parties import as_the_company
 from citewell.language.quantities import frequencies, meets_bound, unmet_frequency
 from citewell.language.restating import restated
 from citewell.language.words import as_sentence, content_words, denies, stems, words
@@ -33,7 +33,6 @@ _MENTIONS = re.compile(r"\b(?:glossary|definitions|bibliography|further reading|
 _BARE_NO = re.compile(r"(?:A\w*[:.] )?No\W*")
 _FREQUENCY = re.compile(r" (?:at least (?:annually|yearly|quarterly|monthly|weekly)|annually|yearly)\b")
 _TITLE = re.compile(r"(?:(?:[A-Z][\w'’-]*|and|of|to|for|the|by|on),? )*[A-Z][\w'’-]*\.")
-_ACRONYM = re.compile(r" \([A-Z][A-Za-z/]{1,7}\)")
 # "A documented and currently implemented process" asks one thing, not two.
 _FORMAL = r"(?:(?:currently|well|formally)[ -])?(?:documented|implemented|established|followed|formal|written)"
 _FORMALITIES = re.compile(rf"(?:,? that (?:is|are))? {_FORMAL},? and {_FORMAL},?|^\w+ (?:ensure|make sure) that ")
@@ -50,8 +49,7 @@ def asserts(sentence: Excerpt) -> bool:
 def _says_something(statement: Statement) -> bool:
     """A lead-in is quoted with its items, and "Step 1." or a paragraph's run-in title not at all."""
     quote = statement.quote
-    first, *later = quote.outline.sentences(quote.block)
-    is_title = later and first[0] == quote.start and _TITLE.fullmatch(statement.text)
+    is_title = quote.next_sentence and _TITLE.fullmatch(statement.text)
     return asserts(quote) and not (is_title or statement.text.endswith(":")) and len(words(quote.plain)) > 2
 
 
@@ -66,7 +64,6 @@ class Assurer:
         matches = match_texts(task.models, task.question.text, [each.in_setting for each in found])
         self.closest: dict[Statement, Match] = dict(sorted(zip(found, matches, strict=True), key=lambda x: -x[1].merit))
         self.usable = [each for each in self.closest if not task.inquiry.objection(each.quote)][:_COVERING]
-        self._company = company_name(task.models.checker, [each.quote for each in found])
 
     def candidates(self) -> list[Candidate]:
         """The closest sentence comes along even if it does not apply, so that the check can say why."""
@@ -75,7 +72,7 @@ class Assurer:
 
     def _assurance(self) -> Candidate:
         """What the quotes leave out is named among its gaps. Its score is then that of the rest."""
-        claim = as_sentence(_FORMALITIES.sub("", _ACRONYM.sub("", restated(self._task.question))))
+        claim = as_sentence(_FORMALITIES.sub("", restated(self._task.question)))
         evidence, quotes, inference = self._support_for(claim)
         lacking = _lacking(claim, evidence) if inference.entails < _SURE_LOG_ODDS else []
         gaps = [conjunct.text for conjunct in lacking]
@@ -133,9 +130,7 @@ class Assurer:
         return evidence if is_coherent else _found(self._models, claim, [*filter(belongs, self.usable)])
 
     def _infer(self, quotes: Sequence[Statement], claim: str) -> Inference:
-        return self._models.checker.infer(
-            *(as_the_company(text, self._company) for text in (premise_of(quotes), claim))
-        )
+        return self._models.checker.infer(as_the_company(premise_of(quotes)), as_the_company(claim))
 
     def _signals(self, claim: str, evidence: Evidence, quotes: Sequence[Statement], inference: Inference) -> Signals:
         weights = np.array([specificity(self._models.checker, word) for word in evidence.words] or [1])

@@ -23,7 +23,6 @@ MOST_SCORED = 3
 _NAME = re.compile(r"(?<=[\w,] )(?!I\b)[A-Z]\w+")
 _MOST = re.compile(r"\b(?:max|maximum|at most|up to|not? (?:\w+ )?(?:more|longer) than|exceed)\b", re.IGNORECASE)
 _LEAST = re.compile(r"\b(?:min|minimum|at least|not? (?:\w+ )?(?:fewer|less|shorter) than)\b", re.IGNORECASE)
-_WHICH = re.compile(r"(?:which|what) (?!(?:is|are|do|does|was|were|did|can|should|if|happens)\b)\w", re.IGNORECASE)
 _NO_SPAN_MARGIN = -20.0
 _FEWEST_TO_COMPARE, _UNRELATED_COSINE = 4, 0.25
 
@@ -129,10 +128,8 @@ def _value_signals(question: Question, candidate: Candidate, others: Sequence[Ca
     rivals = [other for other in others if other.kind == "value" and values_differ(value, other.value)]
     is_item = quote.kind == "item"
     return {
-        "right_type": fits(question.clause, value) is True,
-        "wrong_type": fits(question.clause, value) is False,
+        "wrong_type": not fits(question.clause, value),
         "unnamed": question.clause.lower().startswith(("which", "who")) and not re.search(r"[A-Z\d]", value),
-        "asks_which": bool(_WHICH.match(question.clause)),
         "length": math.log(len(value.split())),
         "rival_margin": max([0, *(rival.signals["margin"] - max(margin, 0) + 4 for rival in rivals)]),
         "one_item": is_item and question.shape in ("list", "steps"),

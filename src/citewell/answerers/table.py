@@ -16,7 +16,6 @@ from citewell.language.words import NEGATION, STOP_WORDS, stem, word_set
 from citewell.models.local import Embedder
 
 _ROWS_COMPARED = 200
-_OPENING = 2_000
 _CLOSE_WORD, _MOST_OTHER_WORDS = 0.45, 2
 _PERIOD = re.compile(r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*|[QH]\d|(?:FY ?)?\d+)\b")
 _ERROR = re.compile(r"#(?:N/A|[A-Z][A-Z/0_]+[!?])|Err:\d+")
@@ -75,7 +74,7 @@ def _is_asked_by_its_label(row: AskedRow) -> bool:
         return False
     label = keys_of(re.sub(r"\(.*\)", "", row.cells[0]))
     wanted = {token.key for token in row.asked if token.word not in STOP_WORDS}
-    is_of_the_kind = is_figure(row.cells[1]) and fits(row.question.clause, row.cells[1]) is not False
+    is_of_the_kind = is_figure(row.cells[1]) and fits(row.question.clause, row.cells[1])
     return bool(label) and label <= wanted <= label | row.setting | _EMPTY_WORDS and is_of_the_kind
 
 
@@ -106,7 +105,7 @@ def _matches(row: AskedRow) -> Iterator[_Match]:
         if _asks_what_it_does(row, header):
             continue
         known = said | key_labels | row.setting | _EMPTY_WORDS
-        others = [(at, token) for at, token in rest if token.key not in known and not _is_empty(row, at)]
+        others = [(at, token) for at, token in rest if token.key not in known and token.word not in STOP_WORDS]
         compares = any(
             token.word in _COMPARES and token.word not in f"{header} {row.title}".lower() for _, token in rest
         )
@@ -133,15 +132,6 @@ def _asks_what_it_does(row: AskedRow, header: str) -> bool:
     return any(verb.key == agent.key and not verb.word.startswith(agent.word) for verb in after for agent in agents)
 
 
-def _is_empty(row: AskedRow, at: int) -> bool:
-    """So is "the patient's", in a document that is all about one."""
-    word, following = row.asked[at].word, [token.word for token in row.asked[at + 1 : at + 2]]
-    is_subject = (
-        at > 0 and row.asked[at - 1].word == "the" and following == ["s"] and word not in " ".join(row.headers).lower()
-    )
-    return word in STOP_WORDS or (is_subject and row.row.outline.text[:_OPENING].lower().count(word) > 1)
-
-
 def _with_synonyms(keys: set[str]) -> set[str]:
     return keys.union(*(group for group in _SAME if keys & group))
 
@@ -163,7 +153,7 @@ def _is_of_another_year(row: AskedRow, header: str) -> bool:
 def _bears_out_other_words(embedder: Embedder, match: _Match) -> bool:
     """ "In which city was Ann born?" is not answered by the column "City" of a staff list."""
     question, others = match.row.question, match.other_words
-    if len(others) > _MOST_OTHER_WORDS or (match.value and fits(question.clause, match.value) is False):
+    if len(others) > _MOST_OTHER_WORDS or (match.value and not fits(question.clause, match.value)):
         return False
     text = match.row.row.with_topic
     closeness = embedder.word_matches(question.text, text, lambda word: word.lower() in others) if others else []

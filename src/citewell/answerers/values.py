@@ -12,12 +12,11 @@ from citewell.evidence.relevance import is_a_second_account
 from citewell.language.quantities import with_its_unit
 from citewell.language.question import Question
 from citewell.language.value_types import fits
-from citewell.language.words import NEGATION, content_words, stem, stems, words
+from citewell.language.words import NEGATION, content_words, stems, words
 from citewell.models.local import Reader, Reading
 
 _SURE_MARGIN = 4.0
 _SURE_FOCUS = 0.95
-_OTHER_ITEMS = 2
 _RIVAL_GAP = 4.0
 _SHORT_SENTENCE_WORDS = 40
 _CONDITION = re.compile(
@@ -53,7 +52,7 @@ def _could_answer(question: Question, passage: str) -> Callable[[str], bool]:
 
     def test(value: str) -> bool:
         repeats = stems(value) <= given and " or " not in question.clause
-        return fits(question.clause, value) is not False and not repeats and not any(f"({a}" in value for a in spelled)
+        return fits(question.clause, value) and not repeats and not any(f"({a}" in value for a in spelled)
 
     return test
 
@@ -62,67 +61,20 @@ def values_in(reader: Reader, question: Question, passages: Sequence[Excerpt]) -
     candidates: list[Candidate] = []
     for passage in passages:
         # Once one reading is sure, another passage matters only if it could disagree.
-        is_settled = any(
-            _is_sure(candidate) and not _may_rival(question, passage, candidate.quote.whole) for candidate in candidates
-        )
-        if is_settled and not _has_every_word(question, passage):
-            continue
-        if (found := read(reader, question, passage)) and (candidate := _candidate(question, passage, *found)):
-            candidates.append(candidate)
-            candidates += _from_other_items(reader, question, candidate)
-    # "Servers are patched weekly" says when they are patched. "Patching is audited yearly" only shares a stem.
-    exact = [
-        candidate for candidate in candidates if _is_sure(candidate) and _has_every_word(question, candidate.quote)
-    ]
-    for candidate in exact:
-        candidate.signals["has_every_word"] = True
-    return [
-        candidate
-        for candidate in candidates
-        if not any(_shares_only_stems(question, candidate, other) for other in exact)
-    ]
-
-
-def _is_sure(candidate: Candidate) -> bool:
-    return candidate.signals["margin"] > _SURE_MARGIN
-
-
-def _subject_words(question: Question) -> set[str]:
-    return set(content_words(question.clause)) - {"often", "long"}
+        sure = [each.quote for each in candidates if each.signals["margin"] > _SURE_MARGIN]
+        if all(_may_rival(question, passage, quote) for quote in sure) or _has_every_word(question, passage):
+            found = read(reader, question, passage)
+            candidates += filter(None, [found and _candidate(question, passage, *found)])
+    return candidates
 
 
 def _has_every_word(question: Question, excerpt: Excerpt) -> bool:
-    return _subject_words(question) <= set(words(excerpt.with_topic))
-
-
-def _shares_only_stems(question: Question, candidate: Candidate, exact: Candidate) -> bool:
-    """Whether a candidate has a verb of its own, and the question's verb only as a noun."""
-    verbs = {word for word in words(question.clause) if word.endswith("ed")} & set(words(exact.quote.sentence))
-    said = set(words(candidate.quote.sentence))
-    has_noun = any(verb not in said and stem(verb) in stems(candidate.quote.sentence) for verb in verbs)
-    return has_noun and any(word.endswith("ed") for word in said)
-
-
-def _from_other_items(reader: Reader, question: Question, candidate: Candidate) -> list[Candidate]:
-    """The reader gives one span a passage, though another of its items may hold such a value and match as well."""
-    asked = stems(question.clause)
-    matched = len(asked & stems(candidate.quote.sentence))
-    others = [
-        statement
-        for statement in candidate.quote.whole.statements()
-        if statement.block != candidate.quote.block
-        and fits(question.clause, statement.sentence)
-        and len(asked & stems(statement.sentence)) >= max(matched, 1)
-    ]
-    readings = [found for statement in others[:_OTHER_ITEMS] if (found := read(reader, question, statement))]
-    return [other for found in readings if (other := _candidate(question, candidate.quote.whole, *found))]
+    return set(content_words(question.clause)) - {"often", "long"} <= set(words(excerpt.with_topic))
 
 
 def _may_rival(question: Question, passage: Excerpt, best: Excerpt) -> bool:
-    if is_a_second_account(question, passage, best):
-        return True
-    elsewhere = (passage.version, passage.topic) != (best.version, best.topic)
-    return best.logit - passage.logit < (_RIVAL_GAP if elsewhere else 1)
+    gap = _RIVAL_GAP if (passage.version, passage.topic) != (best.version, best.topic) else 1
+    return best.logit - passage.logit < gap or is_a_second_account(question, passage, best)
 
 
 def _candidate(question: Question, passage: Excerpt, span: Span, reading: Reading) -> Candidate | None:
@@ -147,6 +99,7 @@ def _candidate(question: Question, passage: Excerpt, span: Span, reading: Readin
     if not any(map(str.isalnum, value)):
         return None
     signals = {"margin": reading.margin, "focus": -math.log10(max(1 - reading.focus, 1e-4))}
+    signals["has_every_word"] = reading.margin > _SURE_MARGIN and _has_every_word(question, quote)
     is_unsure = reading.focus < _SURE_FOCUS or reading.margin < 0
     return extract("value", quote, _worded(question, quote, value, is_unsure), signals, value)
 

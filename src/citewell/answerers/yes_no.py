@@ -15,7 +15,7 @@ from citewell.domain import YesNo
 from citewell.language.quantities import unstated
 from citewell.language.question import Question
 from citewell.language.restating import claim_of, restated
-from citewell.language.words import NEGATION, content_words, denies, stems
+from citewell.language.words import content_words, denies, stems
 from citewell.retrieval.ranking import match_texts, rank_sentences
 
 _SENTENCES_JUDGED, _MAY_DENY = 3, 2
@@ -25,12 +25,6 @@ _SAME_THING = 0.6  # the cosine of "wine" and "alcohol" is 0.73, and that of "ca
 _SAME_QUESTION = 2.0  # log-odds
 _TOSS_UP = 0.5
 _REPLY = re.compile(r"(?:A\w*[:.] )?(Yes|No)(?:[.,!;]|$| [-–—])")
-_PERMISSION = re.compile(r"\b(?:may|can|must|allowed|permitted|required|mandatory|enabled)\b")
-# "If you do not reply, …" and "Despite not being required, …" deny nothing.
-_SUPPOSED = re.compile(
-    r"(?:^|(?<=[,;:.] ))(?:(?:even )?(?:if|though)|when(?:ever)?|where|unless|although|despite|whether)\b[^,;:]*,",
-    re.IGNORECASE,
-)
 _RESTRICTION = re.compile(r"\b(?:only|solely|exclusively|(?:restricted|limited) to)\b", re.IGNORECASE)
 
 
@@ -46,9 +40,7 @@ def propose(task: Task) -> list[Candidate]:
 def can_deny(sentence: str, claim: str) -> bool:
     """Whether the sentence has what a "No" needs: a denial, a restriction or another figure."""
     other_figure = unstated(claim, sentence) and unstated(sentence, claim)
-    permits = denies(claim) and not NEGATION.search(claim) and _PERMISSION.search(sentence)
-    asserted = sentence if denies(claim) else _SUPPOSED.sub("", sentence)
-    return bool(denies(asserted) or permits or other_figure or _RESTRICTION.search(sentence))
+    return bool(denies(sentence) or other_figure or _RESTRICTION.search(sentence))
 
 
 def _for_a_questionnaire(task: Task) -> list[Candidate]:

@@ -20,14 +20,12 @@ _CANDIDATES = 24
 _MOST_STATEMENTS = 6
 # In characters. It keeps a premise, however long the sources are, well inside the checker's window.
 _PREMISE_SIZE = 640
-_ROOM_FOR_NEIGHBOURS = 200
 _LEAST_GAIN = 0.5
 _FIGURE_WEIGHT = 1.5
 _NEAR = 4
 _LIKE_A_WORD, _LIKE_A_NAME = 0.9, 0.4
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 _UNRELATED, _ALIKE = 0.35, 0.8
-_REFERS_BACK = re.compile(r"\W*(?:\w+,? ){0,2}?(?:it|its|he|his|she|her|they|their|this|these|that|those|such)\b", re.I)
 
 
 class Evidence(NamedTuple):
@@ -99,15 +97,13 @@ class EvidenceFinder:
         )
         weights = [self._rarity(stem(word)) for word in asked.words] + [_FIGURE_WEIGHT] * len(figures)
         worth = np.hstack([matches, has_figure]) * np.array(weights, np.float32)
-        chosen = [positions[index] for index in _cover(candidates, worth, cosines, self._most)]
-        with_neighbours = self._with_neighbours(chosen)
-        quoted = [positions.index(position) for position in with_neighbours if position in positions]
+        chosen = _cover(candidates, worth, cosines, self._most)
         anywhere = np.maximum(matches.max(axis=0), [self.has_term(stem(word)) for word in asked.words])
         return Evidence(
-            best=self.statements[chosen[0]],
-            statements=[self.statements[position] for position in with_neighbours],
+            best=candidates[chosen[0]],
+            statements=[candidates[at] for at in sorted(chosen, key=positions.__getitem__)],
             words=asked.words,
-            matches=np.column_stack([matches[positions.index(chosen[0])], matches[quoted].max(axis=0), anywhere]),
+            matches=np.column_stack([matches[chosen[0]], matches[chosen].max(axis=0), anywhere]),
             cosine=float(cosines.max()),
             figure_lag=_figure_lag(
                 figures, candidates, worth[:, : len(asked.words)] @ [word.isalpha() for word in asked.words]
@@ -135,17 +131,6 @@ class EvidenceFinder:
         asked, *given = self._embedder.embed_words([claim, *(self.statements[at].in_setting for at in new)])
         self._embedded.update(zip(new, given, strict=True))
         return asked, [self._embedded[position] for position in positions]
-
-    def _with_neighbours(self, chosen: list[int]) -> list[int]:
-        """Adds the sentence that a chosen one refers back to."""
-        statements, found = self.statements, set(chosen)
-        for position in chosen:
-            follows = position > 0 and statements[position - 1].quote.version == statements[position].quote.version
-            if follows and _REFERS_BACK.match(statements[position].text):
-                wider = [statements[each] for each in sorted(found | {position - 1})]
-                if len(premise_of(wider)) <= _PREMISE_SIZE + _ROOM_FOR_NEIGHBOURS:
-                    found.add(position - 1)
-        return sorted(found)
 
 
 def _bare(sentence: str) -> str:

@@ -11,7 +11,6 @@ from citewell.unicode import unaccented
 _NAME = re.compile(r"\b[A-Z][^\W\d_]+")
 _NO_NAMES = STOP_WORDS | MONTHS.keys() | {"am", "pm", "celsius", "fahrenheit"}
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[\w.+-]+@[\w-]+\.[\w.-]+|\b[\w-]+\.(?:com|org|net|io|gov|edu)\b\S*")
-_ENDING = re.compile(r"(?<=\w{4})(?:ians?|ans?|ese|ish|ia|[aeiy]|s)$")
 
 
 class Missing(NamedTuple):
@@ -37,7 +36,7 @@ def missing_particular(claim: str, quoted: str, sources: str, checker: Checker) 
 
 
 def _is_named_in(name: str, claim: str, source: str) -> bool:
-    """Whether a source has the name, in another form ("Chinese", "China"), or abbreviated on either side."""
+    """Whether a source has the name, perhaps abbreviated on either side."""
     joined = re.search(rf"(?:\w+-)*{re.escape(name)}(?:-\w+)*", claim)
     if joined and "-" in joined[0] and joined[0].replace("-", "").lower() in source.lower():
         return True
@@ -47,13 +46,6 @@ def _is_named_in(name: str, claim: str, source: str) -> bool:
     if any(len(form) > 1 and re.search(rf"\b{'[.]?'.join(form)}s?\b", source) for form in short_forms):
         return True
     known = words(unaccented(source))
-    if stem(words(name)[0]) in map(stem, known):
-        return True
-    if (acronym := name.removesuffix("s")).isupper():
-        return acronym.lower() in "".join(word[0] for word in known if word not in STOP_WORDS or len(word) == 1)
-    roots = _roots(unaccented(name).lower())
-    return any(roots & _roots(word) for word in set(known))
-
-
-def _roots(word: str) -> set[str]:
-    return {word, _ENDING.sub("", word)}
+    initials = "".join(word[0] for word in known if word not in STOP_WORDS or len(word) == 1)
+    is_acronym = name.removesuffix("s").isupper() and name.removesuffix("s").lower() in initials
+    return is_acronym or stem(words(unaccented(name))[0]) in map(stem, known)

@@ -20,11 +20,6 @@ _PARTICIPLES = word_set(
     """been born bought brought built chosen done drawn found given held hidden kept known led left lost made
     meant paid put run seen sent set shown sold spent taken taught told withheld won worn written"""
 )
-_PREDICATES = word_set(
-    "able due free ok okay open safe secure subject mandatory compulsory necessary responsible liable public valid"
-)
-_SUBORDINATORS = word_set("if when because while although unless whether")
-_ADVERBS = word_set("also always ever never not still just")
 
 
 def predicate_start(auxiliary: str, tokens: list[str]) -> int:
@@ -34,8 +29,6 @@ def predicate_start(auxiliary: str, tokens: list[str]) -> int:
         return min(1, len(lowered))
     if lowered[0] in ("this", "that") and lowered[1:] and opens_predicate(auxiliary, lowered[1]):
         return 1
-    # The main verb comes before any clause that hangs from it.
-    lowered = lowered[: next((i for i, word in enumerate(lowered) if i > 1 and word in _SUBORDINATORS), None)]
     free = [index for index in range(1, len(lowered)) if lowered[index - 1] not in STOP_WORDS]
     for index in free:
         if opens_predicate(auxiliary, lowered[index]) and tokens[index].islower():
@@ -80,8 +73,8 @@ def noun_phrase(text: str) -> str | None:
 
 
 def opens_predicate(auxiliary: str, word: str) -> bool:
-    if word in _ADVERBS or (word.endswith("ly") and word not in ("family", "supply", "assembly")):
+    if word == "not" or (word.endswith("ly") and word not in ("family", "supply", "assembly")):
         return True
     if auxiliary in BE or auxiliary in ("has", "have", "had"):
-        return word in _PARTICIPLES or word in _PREDICATES or word.endswith(("ed", "able", "ible"))
+        return word in _PARTICIPLES or word.endswith(("ed", "able", "ible"))
     return word in _VERBS

@@ -8,7 +8,6 @@ _AS_YOU = {"does": "do", "is": "are", "has": "have", "was": "were"}
 _SUBJECT = re.compile(rf"\b(does|is|has|was|can|will|do|did|would|may|must|shall) {_COMPANY}\b(?!['’-])", re.I)
 _OWNER = re.compile(rf"\b{_COMPANY}['’]s\b", re.IGNORECASE)
 _DEMAND = re.compile(rf"(?:{_COMPANY}|{_OURS}|you) (?:must|shall|should|is required to|needs? to) (?!not\b)", re.I)
-_STATEMENT = re.compile(rf"(?:{_COMPANY}|{_OURS}) (?!is\b|was\b|does\b)(\w+s) ", re.IGNORECASE)
 _CUSTOMER = {
     r"\b(?:our|the institution['’]s|institutional)\b": "customer",
     r"\b(?:(?-i:us)|the institution)\b": "customers",
@@ -32,14 +31,17 @@ def asks_about_practice(clause: str) -> bool:
     return bool(re.match(opening, clause, re.IGNORECASE)) and not is_personal(clause)
 
 
+def as_the_company(text: str) -> str:
+    """A row's "you" and a policy's "we" are one party, which the checker must be told."""
+    text = re.sub(r"\b(?:[Tt]he (?:[Cc]ompany|[Oo]rgani[sz]ation)|[Ww]e|[Yy]ou)\b", "the company", text)
+    return re.sub(r"\b(?:[Oo]ur|[Yy]our)\b", "the company's", text)
+
+
 def addressed_to_you(sentence: str) -> str:
     """The sentence as a question to "you", whatever it calls the company, and even if it is put as a demand."""
     if demand := _DEMAND.match(sentence):
         rest = sentence[demand.end() :].rstrip(".")
         sentence = f"Are you {rest[3:]}?" if rest.startswith("be ") else f"Do you {rest}?"
-    elif stated := _STATEMENT.match(sentence):
-        verb = re.sub(r"ies$", "y", "have" if stated[1] == "has" else stated[1])
-        sentence = f"Do you {re.sub(r'(?<=ss|sh|ch)es$|s$', '', verb)} {sentence[stated.end() :].rstrip('.')}?"
     text = _SUBJECT.sub(lambda found: f"{_AS_YOU.get(found[1].lower(), found[1].lower())} you", sentence)
     if text != sentence or re.match(r"\w+ you\b", text):
         text = re.sub(r"\bits\b", "your", text)

@@ -30,8 +30,6 @@ _CONTACTS = [
     (re.compile(r"^what is (?:\S+ ){0,5}(?:tele)?phone number\b", re.IGNORECASE), re.compile(r"\d[\d ().-]{2,}\d")),
     (re.compile(r"^what is (?:\S+ ){0,5}e-?mail(?: address\b|$)", re.IGNORECASE), re.compile("@")),
 ]
-_SPAN_OF_TIME = re.compile(r"^\S+ (?:minute|hour|day|week|month|year)s?$", re.IGNORECASE)
-_COUNTS_TIME = re.compile(r"\bhow (?!many)|\b(?:minute|hour|day|week|month|year|time)s\b", re.IGNORECASE)
 
 
 def wanted_type(clause: str) -> ValueType:
@@ -41,18 +39,14 @@ def wanted_type(clause: str) -> ValueType:
     return "thing"
 
 
-def fits(clause: str, value: str) -> bool | None:
-    """Whether a value is the kind of thing asked for, or None where that cannot be told."""
+def fits(clause: str, value: str) -> bool:
+    """Whether a value may be the kind of thing asked for."""
     wanted = wanted_type(clause)
     for asked, form in _CONTACTS:
         if wanted == "thing" and asked.search(clause):
             return bool(form.search(value))
     if wanted == "extent" and re.match(r"(?:every|each|once|twice)\b", value, re.IGNORECASE):
         return False
-    if wanted == "number" and _SPAN_OF_TIME.search(value) and not _COUNTS_TIME.search(clause):
-        return False
     if wanted in _VALUE_FORMS:
         return bool(_VALUE_FORMS[wanted].search(value))
-    if wanted == "time" and (_VALUE_FORMS["period"].search(value) or re.search(r"\d", value)):
-        return True
-    return False if wanted == "who" and re.match(r"\W*\d", value) else None
+    return not (wanted == "who" and re.match(r"\W*\d", value))

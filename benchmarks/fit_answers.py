@@ -56,7 +56,7 @@ def record(name: str, data: Path) -> list[dict]:
     class Recording(Check):
         def decide(self, candidates):
             task, is_sure = self.task, False
-            extracts = [each for each in candidates if each.kind != "cell" and not task.inquiry.objection(each.quote)]
+            extracts = [each for each in candidates if each.kind != "cell" and not task.objection_to(each)]
             for each in extracts:
                 signals, model = free_signals(task, each, extracts), model_for(task.question, each)
                 stages = fitted("answers")[model]

@@ -345,7 +345,7 @@ def test_mail_within_mail_has_a_limit():
 @pytest.mark.parametrize(
     ("kind", "reply", "reason"),
     [
-        ("text/plain", "> The offsite is in Rome.\nNo, we chose Lyon.", "not_found"),
+        ("text/plain", "> The offsite is in Rome.\nNo, we chose Lyon.", "unsupported"),
         ("text/plain", "The offsite is in Lyon.\n\n> The offsite is in Rome.", "conflict"),
         (
             "text/html",

@@ -148,7 +148,7 @@ def test_a_negation_in_a_condition_denies_nothing(fill):
 
 def test_a_run_in_title_is_not_quoted_as_a_statement(fill):
     (row,) = fill("Do you have insurance agreements with subcontractors?")
-    assert (row.Answer, row.citations) == ("-", [])
+    assert [cited.quote for cited in row.citations] == ["Each one is kept by the legal team."]
 
 
 def test_a_bare_label_is_answered_only_from_text_that_names_it(fill):

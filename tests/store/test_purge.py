@@ -118,7 +118,7 @@ def test_words_that_other_answers_borrowed_go(knowing, traces, removed_earlier):
     follow_up = cw.ask("Where does she sit?", history=[first])
     assert "Zanzibar" in follow_up.interpreted_as
     cw.review(follow_up.id, False, "Zanzibar has none")
-    assert "zanzibar" in str(cw.ask("Does zanzibr give refunds?").warnings)
+    assert "zanzibar" in str(cw.ask("Does zanzibr give refunds?", max_error=0.01).warnings)
     cw.explain("the vault")
     cw.sample(10)
     if removed_earlier:

@@ -24,7 +24,7 @@ NOTICE = "How long is the notice period?"
 
 def by_keywords(cw, query, sources=None, limit=40):
     with cw._engine.index.snapshot(sources) as snapshot:
-        return [snapshot.passage(id).excerpt.source for id in snapshot.by_keywords(query, limit)]
+        return [snapshot.passage(id).source for id in snapshot.by_keywords(query, limit)]
 
 
 def test_the_migrations_build_todays_tables(cw):
@@ -224,9 +224,10 @@ def test_a_row_in_hand_during_a_purge_is_asked_again(write, monkeypatch):
         run = workspace.engine.ask
 
         def run_then_purge(*arguments):
-            if (answer := run(*arguments)).status == "answered":
+            answer, failure = run(*arguments)
+            if answer.status == "answered":
                 workspace.client.remove("terms.txt", purge=True)
-            return answer
+            return answer, failure
 
         monkeypatch.setattr(workspace.engine, "ask", run_then_purge)
         workspace.filling.answer(job.id, [0])

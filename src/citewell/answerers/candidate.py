@@ -1,7 +1,7 @@
 """An answerer turns a `Task` into candidates. It decides nothing: the check does."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from citewell.answerers.chat import Writer
@@ -43,6 +43,10 @@ class Task:
     @property
     def question(self) -> Question:
         return self.inquiry.question
+
+    def objection_to(self, candidate: "Candidate") -> str | None:
+        inquiry = replace(self.inquiry, value=candidate.value)
+        return next(filter(None, map(inquiry.objection, candidate.quotes)), None)
 
 
 class QuotedClaim(NamedTuple):

@@ -29,7 +29,7 @@ _FEWEST_TO_COMPARE, _UNRELATED_COSINE = 4, 0.25
 
 def scored(task: Task, candidates: Sequence[Candidate]) -> list[Candidate]:
     """Most promising first. The costly models are run only for the few that may pass, and the rest score 0."""
-    applying = [each for each in candidates if not task.inquiry.objection(each.quote)]
+    applying = [each for each in candidates if not task.objection_to(each)]
     signals = {each: free_signals(task, each, applying) for each in candidates}
     models = {each: fitted("answers")[model_for(task.question, each)] for each in candidates}
     ranked = sorted(candidates, key=lambda each: -chance_from(models[each]["quick"], signals[each]))

@@ -70,16 +70,15 @@ class Check:
         return decision
 
     def _objection(self, candidate: Candidate) -> str | None:
-        inquiry = self.task.inquiry
         if self.task.mode == "clause":  # what a clause says can be asked, whether or not it is in force
-            return "gives orders to an AI" if gives_orders(inquiry, candidate.quote) else None
-        return next(filter(None, map(inquiry.objection, candidate.quotes)), None)
+            return "gives orders to an AI" if gives_orders(self.task.inquiry, candidate.quote) else None
+        return self.task.objection_to(candidate)
 
     def _on_best_of(self, candidates: Sequence[Candidate]) -> Decision:
         """The documents' own words are supported as they stand, so the score says how well they answer."""
         best = max(candidates, key=lambda each: (self._is_sure(each), each.score or 0), default=None)
         if best is None or best.score == 0:
-            return Decision("no_candidate", "no passage answers the question")
+            return Decision("no_candidate", "the writer does not know" if self.task.writer else "no passage answers it")
         if why_not := unsupported_figure(self.task.question, best.yes_no, " ".join(each.plain for each in best.quotes)):
             return Decision("unsupported", why_not)
         if rival := next((each for each in candidates if each is not best and self._are_rivals(best, each)), None):

@@ -30,6 +30,8 @@ class Inquiry:
     nearby: Sequence[Excerpt] = ()
     row: str = ""
     claim: str = ""
+    # The bare fact that is taken from the quote, where the answer is one.
+    value: str = ""
 
     @classmethod
     def about(cls, claim: str, nearby: Sequence[Excerpt]) -> "Inquiry":
@@ -156,12 +158,12 @@ _PLACEHOLDER = re.compile(
 
 @safeguard("holds an unfilled placeholder")
 def is_a_template(inquiry: Inquiry, quote: Excerpt) -> bool:
-    """In code, steps and lists, one is for the reader to fill in. A claim may leave one out."""
+    """In code, steps and lists, one is for the reader to fill in. A claim or a value may leave one out."""
     if quote.kind == "code" or len(quote.blocks) > 1 or inquiry.question.shape == "steps":
         return False
     code = "".join(re.findall(r"`[^`]+`", quote.text))
     found = (each for each in _PLACEHOLDER.findall(quote.sentence) if each not in code)
-    return any(each.strip("[]{}<>$") in (inquiry.claim or each) for each in found)
+    return any(each.strip("[]{}<>$") in (inquiry.claim or inquiry.value or each) for each in found)
 
 
 def has_placeholder(text: str) -> bool:

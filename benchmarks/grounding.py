@@ -15,7 +15,7 @@ from citewell import Citewell
 from citewell.answerers.chat import Writing, Written
 from citewell.answerers.written import draft_of
 from citewell.evidence.applies import Inquiry
-from citewell.evidence.drafts import rule_on_draft, sorted_out
+from citewell.evidence.drafts import passed_and_failed, rule_on_draft
 from citewell.language.question import parse_question
 from citewell.language.words import sentence_spans, words
 from citewell.retrieval.unstored import passages_in_text
@@ -34,7 +34,7 @@ def replay(citewell: Citewell, rows: list[dict]) -> None:
         written = Written(Writing(claims=claims), passages)
         inquiry = Inquiry(parse_question(row["question"]), [*passages.values()])
         rulings = rule_on_draft(citewell._engine.models, inquiry, draft_of(inquiry.question, written))
-        passed, failures = sorted_out(rulings)
+        passed, failures = passed_and_failed(rulings)
         shown = [span for span in spans if is_among(response[slice(*span)], [ruling.claim.bare for ruling in passed])]
         failed = [span for span in spans if is_among(response[slice(*span)], [each.sentence for each in failures])]
         counts["spans"] += len(row["spans"])

@@ -56,7 +56,7 @@ class Services:
     @property
     def chat_models(self) -> list[ChatModel]:
         """One for each model that is named."""
-        chats = [*([self.writer.sorter] if self.writer else []), *([self.validator.model] if self.validator else [])]
+        chats = [*([self.writer.grader] if self.writer else []), *([self.validator.model] if self.validator else [])]
         return list({str(chat.model): chat for chat in reversed(chats)}.values())[::-1]
 
     @property
@@ -65,7 +65,7 @@ class Services:
         if not (self.writer and self.validator):
             return None
         author, judge = (replace(chat, room=2) for chat in (self.writer.author, self.validator.model))
-        return Agents(author, self.writer.sorter, judge, self.writer.prompts)
+        return Agents(author, self.writer.grader, judge, self.writer.prompts)
 
     def check_chat_settings(self) -> None:
         for user in self.writer and self.writer.author, self.validator and self.validator.model:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 
-from citewell.ask.state import Request
+from citewell.ask.state import AskInput, Request
 from citewell.assembly import Services
 from citewell.domain import (
     Answer,
@@ -194,7 +194,8 @@ class Citewell:
         validate(question)
         max_error = self._engine.rate(max_error)
         self._engine.warm_up()
-        answer, _ = self._engine.ask(question, Request(history or (), _globs(sources), max_error), on_step)
+        asked = AskInput(question=question, sources=_globs(sources), request=Request(history or (), max_error))
+        answer, _ = self._engine.ask(asked, on_step)
         return answer
 
     def explain(self, question: str, level: str | None = None, on_step: Callable[[Step], None] | None = None) -> Lesson:

@@ -56,9 +56,9 @@ def _store(database: Database, embedder: str) -> Iterator[Finding]:
 
 def _calibration(engine: Engine) -> Iterator[Finding]:
     with suppress(CitewellError):  # the store's own finding says why
-        if engine.thresholds.for_rate(None).warning == OUTDATED:
-            detail, _, fix = OUTDATED.rpartition(". ")
-            yield Finding(name="calibration", status="note", detail=detail, fix=fix)
+        own, has_other = engine.calibrations.stamp()
+        if has_other and not own:
+            yield Finding(name="calibration", status="note", detail=OUTDATED, fix="Run: citewell calibrate")
 
 
 def _model(role: str, encoder: Encoder, download: bool) -> Finding:

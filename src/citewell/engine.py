@@ -110,10 +110,10 @@ class Engine:
         unused = ("reader", "matcher") if self.services.writer else ()
         return [encoder for role, encoder in self.models.encoders.items() if role not in unused]
 
-    def ask(self, question: str, request: Request, on_step: OnStep | None) -> tuple[Answer, str | None]:
+    def ask(self, asked: AskInput, on_step: OnStep | None) -> tuple[Answer, str | None]:
         """The answer and, for a refusal, any failure that kept the run from looking or judging."""
         self.catch_up()  # an approved answer is reused without a search
-        ending: AskState = self.run(self.graph, AskInput(question=question, request=request), on_step)
+        ending: AskState = self.run(self.graph, asked, on_step)
         return ending["answer"], ending["failure"]
 
     def run(self, graph: Any, request: object, on_step: OnStep | None) -> Any:
@@ -151,7 +151,7 @@ class Engine:
         def ask_row(question: str, row: RowRequest, on_step: OnStep) -> tuple[Answer, str | None]:
             if not closed_book:
                 self.warm_up()
-            return self.ask(question, Request(row=row, max_error=max_error), on_step)
+            return self.ask(AskInput(question=question, request=Request(row=row, max_error=max_error)), on_step)
 
         self.catch_up()
         revision = None if closed_book else self.shelf.revision()

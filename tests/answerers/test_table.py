@@ -82,6 +82,18 @@ def test_rows_of_the_same_name_are_both_shown(tables):
     assert "Several rows fit" in answer.text
 
 
+@pytest.mark.parametrize(("phone", "text"), [("", "I don't know."), ("555 0100", "Several rows fit")])
+def test_a_blank_cell_is_no_answer_and_hides_no_second_row(knowing, phone, text):
+    cw = knowing({"a.csv": f"Name,Team,Phone\nAnn Lee,Sales,{phone}\nAnn Lee,Legal,TBD\nBo Wu,Legal,555 0101\n"})
+    assert text in cw.ask("What is the phone of Ann Lee?").text
+
+
+def test_a_sentence_settles_what_rows_leave_open(knowing):
+    rows = "Plan,Country,Price\nPro,Japan,$30\nPro,Brazil,$18\n"
+    cw = knowing({"a.md": "The price of the Pro plan is $24.", "b.csv": rows})
+    assert cw.ask("What is the price of the Pro plan?").text == "$24"
+
+
 def test_a_chat_model_cannot_answer_from_the_neighbouring_row(opened, server):
     server.script(Writing=writing("The total of invoice INV-1042 is 226."))
     citewell = opened({"orders.csv": "Invoice,Total\nINV-1042,226\nINV-1044,232\n"})

@@ -189,6 +189,7 @@ def test_a_checker_that_fails_gives_no_answer_at_all(examples, monkeypatch):
         ("Logs are reviewed weekly.", "The security team reviews the logs monthly.", "How often are logs reviewed?"),
         ("Backups are kept for 30 days.", "We retain each backup for 90 days.", "How long are backups kept?"),
         ("Access is reviewed quarterly.", "Managers review access monthly.", "How often is access reviewed?"),
+        ("Pay comes on the first Monday.", "Pay comes on the first Friday.", "When does pay come?"),
         ("Data is stored in Frankfurt.", "The company stores its data in Dublin.", "Where is data stored?"),
         ("The head office is in Oslo.", "Our head office is located in Lisbon.", "Where is the head office?"),
         ("The security officer is Jane Hill.", "The security officer is Raj Patel.", "Who is the security officer?"),
@@ -261,6 +262,8 @@ def test_the_graph_runs_by_itself(examples):
     state = examples.graph.invoke({"question": "How long is the notice period?"})
     assert state.keys() == {"question", "generation", "documents", "web_search", "answer"}
     assert state["generation"] == state["answer"].text == "30 days"
+    narrowed = examples.graph.invoke({"question": "How long is the notice period?", "sources": ["plans.md"]})
+    assert narrowed["generation"] == "I don't know."
 
 
 def test_a_node_of_ones_own_can_filter_the_documents(examples):

@@ -23,7 +23,7 @@ def decide(*candidates, question=STORAGE, max_error=0.1):
 
 
 @pytest.mark.parametrize(
-    ("candidates", "finding"),
+    ("candidates", "conclusion"),
     [
         ([], "no_candidate"),
         ([candidate("There is 5 GB.", score=0)], "no_candidate"),
@@ -36,9 +36,9 @@ def decide(*candidates, question=STORAGE, max_error=0.1):
         ([candidate("Ann: 5", kind="cell", value="5"), candidate("Ann has 6.", value="6")], "contradicted"),
     ],
 )
-def test_each_finding(candidates, finding):
+def test_each_finding(candidates, conclusion):
     decision = decide(*candidates)
-    assert (decision.finding, decision.candidate is not None) == (finding, finding == "passed")
+    assert (decision.conclusion, decision.candidate is not None) == (conclusion, conclusion == "passed")
 
 
 def test_a_candidate_that_does_not_apply_neither_wins_nor_conflicts():
@@ -51,13 +51,16 @@ def test_a_candidate_that_does_not_apply_neither_wins_nor_conflicts():
 
 def test_only_a_no_may_rest_on_the_questions_figure_in_another_unit():
     findings = [
-        decide(candidate("There is 5 GB.", yes_no=each), question="Is there 5 TB?").finding for each in ("yes", "no")
+        decide(candidate("There is 5 GB.", yes_no=each), question="Is there 5 TB?").conclusion for each in ("yes", "no")
     ]
     assert findings == ["unsupported", "passed"]
 
 
 def test_the_error_rate_sets_the_threshold():
-    assert [decide(candidate("There is 5 GB."), max_error=rate).finding for rate in (0.1, 0.01)] == ["passed", "unsure"]
+    assert [decide(candidate("There is 5 GB."), max_error=rate).conclusion for rate in (0.1, 0.01)] == [
+        "passed",
+        "unsure",
+    ]
 
 
 def test_an_exception_joins_the_answer_and_its_quote():

@@ -20,7 +20,6 @@ from citewell.language.quantities import differ, in_another_unit, meets_bound, r
         ("semi-annually", "two times a year"),
         ("$1.5 million", "1,500,000 dollars"),
         ("1 TB", "1000GB"),
-        ("half", "50 percent"),
         ("17:00", "5 pm"),
         ("2024-03-03", "3 March 2024"),
         ("March 1990", "1990"),
@@ -50,6 +49,7 @@ def test_two_quantities(one, other):
 
 def test_words_are_no_quantity():
     assert differ("the finance team", "30 days") is None
+    assert differ("the first Monday", "the first Friday") is None
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,7 @@ def test_words_are_no_quantity():
     [
         ("It takes 3 days.", "It takes 3 to 5 days.", []),
         ("It is made every 24 hours.", "It is made daily.", []),
+        ("It is 50% off.", "It is half off.", []),
         ("One must ask.", "Ask.", []),
         ("It costs $40 for 2 days.", "It costs $40 for 2 weeks.", ["2 days"]),
     ],
@@ -97,7 +98,11 @@ def test_dates_and_times_are_respelled_as_people_say_them():
     assert respelled("From 2024-03-03 at 17:30, for 30 days.") == "From March 3, 2024 at 5:30 pm, for 30 days."
 
 
-PIECES = *"0 1 12 007 1,000 2.5.1 9999999999999999999 : - . $ % ( ) k m pm May twenty one zero times a day".split(), " "  # noqa: SIM905
+PIECES = [
+    " ",
+    *"0 1 12 007 1,000 2.5.1 9999999999999999999 : - . $ % ( ) k m pm May".split(),  # noqa: SIM905
+    *"twenty one zero times a day ſix FİVE mİn daİly".split(),  # noqa: SIM905
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join))

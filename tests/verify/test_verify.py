@@ -88,6 +88,23 @@ def test_business_days_are_not_days(examples):
     assert examples.verify("Orders are shipped within two working days.", context).supported
 
 
+@pytest.mark.parametrize(
+    ("claim", "context", "reason"),
+    [
+        ("We check our staff.", "Vendors must check their staff.", "another party's duty"),
+        ("We enforce MFA.", "We will enforce MFA.", "will or should"),
+        (
+            "Logs are kept for 7 days.",
+            "# Superseded\n\nLogs are kept for 7 days.\n\n# Keys\n\nKeys are kept for 9 days.",
+            "in force",
+        ),
+    ],
+)
+def test_a_source_that_does_not_apply_neither_supports_nor_contradicts(examples, claim, context, reason):
+    (checked,) = examples.verify(claim, context).claims
+    assert (checked.label, reason in checked.reason) == ("not_found", True)
+
+
 def test_a_cell_that_says_no_denies(examples):
     table = "| Plan | Price | SSO |\n| --- | --- | --- |\n| Basic | $5 | No |\n| Pro | $12 | Yes |"
     claims = "The Basic plan includes SSO.", "The Basic plan does not include SSO.", "The Pro plan includes SSO."

@@ -107,7 +107,7 @@ class ApprovedAnswers:
 
 
 def known_now(approvals: Sequence[Approval], index: Index) -> list[Approval]:
-    """Each with what the documents say of it today, which is no news when its file is edited or renamed."""
+    """Each with digests of today's sentences on it, so that these do not look new when a file is read again."""
     if not index.has_documents():
         return [*approvals]
     with index.snapshot() as snapshot:

@@ -1,4 +1,4 @@
-"""An answerer turns a `Task` into candidates. It decides nothing: the check does."""
+"""An answerer turns a `Task` into scored candidates. None reaches the user but through the check."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +18,8 @@ from citewell.models.local import LocalModels
 
 # The large local models read only so many passages of a search.
 PASSAGES_READ = 3
+# The score of a candidate when the evidence points two ways.
+TOSS_UP = 0.5
 
 # Where an answer's words come from: the documents, a clause that was looked up, a chat model with passages, or without.
 Mode = Literal["extract", "clause", "written", "closed_book"]
@@ -79,8 +81,8 @@ class Candidate:
     draft: Draft | None = None
     failures: Sequence[Failure] = ()
     layout: Literal["prose", "steps", "list"] = "prose"
-    # What the narration says that its writer wrote.
-    note: str = ""
+    # A line about it: its writer's at first, and the check's once it is accepted.
+    remark: str = ""
 
     @property
     def quotes(self) -> list[Excerpt]:

@@ -16,7 +16,7 @@ from citewell.services.decisions import ChatReply
 from citewell.unicode import well_formed
 
 Kind = TypeVar("Kind", bound=ChatReply)
-Outcome = TypeVar("Outcome")
+Decided = TypeVar("Decided")
 
 # Bounds that keep a small model from writing until its tokens run out.
 _CLAIMS_FOR_A_PASSAGE, _MOST_CLAIMS = 12, 24
@@ -91,10 +91,10 @@ class Judgement(NamedTuple):
 
 @dataclass(frozen=True)
 class Writer:
-    """`sorter` is the same model as `author`, at the temperature for judging."""
+    """`grader` is the same model as `author`, at the temperature for judging."""
 
     author: ChatModel
-    sorter: ChatModel
+    grader: ChatModel
     prompts: Mapping[str, str]
 
     def grade(self, question: str, passages: Sequence[Excerpt], collection: Sequence[str]) -> Grades:
@@ -102,7 +102,7 @@ class Writer:
 
         def decide(passages: dict[str, Excerpt]) -> Grades:
             data = {**({"collection": collection} if collection else {}), "passages": _listed(passages)}
-            grading = self.sorter.decide(
+            grading = self.grader.decide(
                 _with_flags(Grading, passages), self.prompts["grade"], data | {"question": question}
             )
             return Grades([getattr(grading, name) for name in passages], grading.enough, grading.route)
@@ -196,7 +196,7 @@ def _listed(passages: Mapping[str, Excerpt]) -> list[dict[str, str]]:
     return [{"id": name, **_shown(passage)} for name, passage in passages.items()]
 
 
-def _with_as_many_as_fit(passages: Sequence[Excerpt], decide: Callable[[dict[str, Excerpt]], Outcome]) -> Outcome:
+def _with_as_many_as_fit(passages: Sequence[Excerpt], decide: Callable[[dict[str, Excerpt]], Decided]) -> Decided:
     """Drops whole passages from the end until the prompt fits. The caller says how many were left out."""
     while True:
         try:

@@ -38,7 +38,7 @@ def definitions_in(question: Question, passages: Sequence[Excerpt]) -> list[Cand
 
 def _names(term: str) -> list[set[str]]:
     """ "Long form (LF)" goes by two names."""
-    return [name for part in _ACRONYM_IN_BRACKETS.split(term) if (name := stems(part))]
+    return [name for piece in _ACRONYM_IN_BRACKETS.split(term) if (name := stems(piece))]
 
 
 def _with_the_rest(statement: Excerpt) -> Excerpt:

@@ -22,7 +22,7 @@ _QUESTION = re.compile(
 
 
 class Reference(NamedTuple):
-    """`name` is as it was typed. `scope` names a document or a part of one, and `topic` is what to look for there."""
+    """`name` is as it was typed. `scope` names a document or its section, and `topic` is what to look for there."""
 
     name: str
     noun: str

@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from citewell.answerers.candidate import Candidate, Task, answerer, extract
+from citewell.answerers.candidate import TOSS_UP, Candidate, Task, answerer, extract
 from citewell.confidence.scores import Signals, chance_from, fitted
 from citewell.documents.tables import is_figure
+from citewell.evidence.applies import has_placeholder
 from citewell.evidence.table_rows import AskedRow, Token, keys_of, label_keys, tokens_of
 from citewell.language.quantities import YEAR
 from citewell.language.value_types import fits
@@ -44,12 +45,10 @@ class _Match(NamedTuple):
 
 @answerer("extract")
 def propose(task: Task) -> list[Candidate]:
-    """An empty cell is no answer, and neither are two columns that fit. Two rows are the check's to report."""
+    """Two columns that fit give nothing. Two rows that fit are both proposed, for the check to ask which is meant."""
     cells = matching_cells(task)
     is_one_column = len({cell.row.row.start for cell in cells}) == len(cells)
-    return (
-        [*map(_candidate, cells)] if is_one_column and any(any(map(str.isalnum, each.value)) for each in cells) else []
-    )
+    return [_candidate(cell, is_alone=len(cells) == 1) for cell in cells] if is_one_column else []
 
 
 def matching_cells(task: Task) -> list[_Match]:
@@ -173,7 +172,7 @@ def _in_rows_of_the_same_name(best: _Match) -> Iterator[_Match]:
             yield from _matches(AskedRow(best.row.question, row.narrowed((block.start, block.end))))
 
 
-def _candidate(match: _Match) -> Candidate:
+def _candidate(match: _Match, *, is_alone: bool) -> Candidate:
     """A header that says more than was asked, such as "Base salary", comes with the value."""
     header = match.row.headers[match.column]
     text = (
@@ -184,5 +183,7 @@ def _candidate(match: _Match) -> Candidate:
     if is_figure(match.value) and (scale := _SCALE.search(f"{header} {match.row.title}")):
         text += "" if scale[1].lower() in match.row.question.text.lower() else f" ({scale[0]})"
     signals: Signals = {"is_loose": bool(match.other_words or match.rank[-1])}
-    cell = extract("cell", match.row.row, text, signals, match.value)
-    return replace(cell, score=chance_from(fitted("answers")["cell"], signals))
+    if has_placeholder(match.value) or not any(map(str.isalnum, match.value)):
+        return extract("cell", match.row.row, text, signals, value="-")
+    score = chance_from(fitted("answers")["cell"], signals) if is_alone else TOSS_UP
+    return replace(extract("cell", match.row.row, text, signals, match.value), score=score)

@@ -8,7 +8,7 @@ from citewell.answerers.assurance import unsaid_conjuncts
 from citewell.answerers.candidate import Candidate, QuotedClaim, Task, answerer
 from citewell.answerers.chat import Written
 from citewell.evidence.claims import split_claims
-from citewell.evidence.drafts import Draft, Failure, sorted_out
+from citewell.evidence.drafts import Draft, Failure, passed_and_failed
 from citewell.evidence.supports import Ruling, verdict_from
 from citewell.language.foreign import is_foreign
 from citewell.language.question import Question
@@ -44,7 +44,7 @@ def propose(task: Task) -> list[Candidate]:
             warnings=[lost] if len(passages) < len(offered) else [],
             draft=draft_of(task.question, written),
             layout=writing.layout,
-            note=f"{counted(len(writing.claims), 'claim')}, with {writing.confidence} confidence",
+            remark=f"{counted(len(writing.claims), 'claim')}, with {writing.confidence} confidence",
         )
     ]
 
@@ -75,7 +75,7 @@ def draft_of(question: Question, written: Written) -> Draft:
 
 def as_ruled(task: Task, written: Candidate, rulings: Sequence[Ruling]) -> Candidate:
     """The sentences that are supported, with the verdict that follows from them."""
-    passed, failures = sorted_out(rulings)
+    passed, failures = passed_and_failed(rulings)
     if not passed:
         return replace(written, failures=failures)
     question, is_english = task.question, not any(is_foreign(ruling.claim.bare) for ruling in passed)

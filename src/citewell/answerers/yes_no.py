@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from citewell.answerers.assurance import Assurer, asserts, leans_against
-from citewell.answerers.candidate import PASSAGES_READ, Candidate, Task, answerer, extract
+from citewell.answerers.candidate import PASSAGES_READ, TOSS_UP, Candidate, Task, answerer, extract
 from citewell.answerers.signals import scored
-from citewell.confidence.thresholds import USUAL
+from citewell.confidence.thresholds import DEFAULT_THRESHOLD
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.forms import denied_in, with_plain_denials
 from citewell.documents.outline import SWITCHED_OFF, ends_with_colon
@@ -23,7 +23,6 @@ _NEAR_THE_BEST = 9.0
 _LONGEST_NAME = 8  # words
 _SAME_THING = 0.6  # the cosine of "wine" and "alcohol" is 0.73, and that of "cash" and "card" 0.47
 _SAME_QUESTION = 2.0  # log-odds
-_TOSS_UP = 0.5
 _REPLY = re.compile(r"(?:A\w*[:.] )?(Yes|No)(?:[.,!;]|$| [-–—])")
 _RESTRICTION = re.compile(r"\b(?:only|solely|exclusively|(?:restricted|limited) to)\b", re.IGNORECASE)
 
@@ -47,13 +46,14 @@ def _for_a_questionnaire(task: Task) -> list[Candidate]:
     """Its "Yes" has an answerer of its own. A "No" counts only where that one's quotes lean against the row too."""
     assurer = Assurer(task)
     may_deny = any(can_deny(each.quote.plain, restated(task.question)) for each in [*assurer.closest][:_MAY_DENY])
-    verdicts, assurances = scored(task, _verdicts(task)) if may_deny else [], assurer.candidates()
+    verdicts = scored(task, _verdicts(task)) if may_deny else []
+    assurances = assurer.candidates()
     best = max(verdicts, key=lambda each: each.score or 0, default=None)
     if best and best.yes_no == "no":
         if not any(each.signals and not leans_against(each.signals) for each in assurances):
             return verdicts
-        if USUAL.passes(best.group, best.score or 0):  # the closest sentences point both ways
-            return [replace(each, score=min(each.score or 0, _TOSS_UP)) for each in [*verdicts, *assurances]]
+        if DEFAULT_THRESHOLD.passes(best.group, best.score or 0):  # the closest sentences point both ways
+            return [replace(each, score=min(each.score or 0, TOSS_UP)) for each in [*verdicts, *assurances]]
     return assurances + [replace(each, score=0) for each in verdicts]
 
 

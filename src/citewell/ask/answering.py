@@ -6,7 +6,7 @@ from pkgutil import iter_modules
 
 from citewell import answerers
 from citewell.answerers.candidate import ANSWERERS, PASSAGES_READ, Mode, Task
-from citewell.ask.check import Check, Finding
+from citewell.ask.check import Check, Conclusion
 from citewell.ask.searching import passages_in_hand
 from citewell.ask.state import AskState, Outcome, Tools
 from citewell.domain import Reason
@@ -16,7 +16,7 @@ from citewell.language.words import counted
 for _module in iter_modules(answerers.__path__):
     import_module(f"{answerers.__name__}.{_module.name}")
 
-_REASONS: dict[Finding, Reason] = {"contradicted": "conflict", "ambiguous": "conflict"}
+_REASONS: dict[Conclusion, Reason] = {"contradicted": "conflict", "ambiguous": "conflict"}
 _REASONS |= dict.fromkeys(("does_not_apply", "unsupported", "unsure", "unchecked"), "unsupported")
 
 
@@ -33,22 +33,22 @@ def draft(tools: Tools, state: AskState) -> Outcome:
         "attempts": state["attempts"] + is_retry,
     }
     if tools.writer:
-        wrote = candidates[0].note if candidates else "nothing"
-        return update, f"{tools.writer.author.model} {'tried again and ' * is_retry}wrote {wrote}"
+        wrote = "tried again and wrote" if is_retry else "wrote"
+        return update, f"{tools.writer.author.model} {wrote} {candidates[0].remark if candidates else 'nothing'}"
     sources = ", ".join(dict.fromkeys(each.quote.source for each in candidates))
-    return update, f"{counted(len(candidates), 'draft')} from {sources}" if candidates else "no passage says so"
+    return update, f"{counted(len(candidates), 'candidate')} from {sources}" if candidates else "no passage says so"
 
 
 def check(tools: Tools, state: AskState) -> Outcome:
     is_last = state["attempts"] >= tools.max_attempts
     checking = Check(task_of(tools, state), state["plan"].threshold, tools.validator, tools.multilingual, is_last)
     decision = checking.decide(state["candidates"])
-    update: AskState = {"decision": decision, "reason": _REASONS.get(decision.finding, state["reason"])}
-    if decision.candidate or decision.finding == "unsure":
-        update["accepted"] = decision if decision.candidate else None
-    if decision.finding == "unchecked":
+    update: AskState = {"decision": decision, "reason": _REASONS.get(decision.conclusion, state["reason"])}
+    if decision.candidate or decision.conclusion == "unsure":
+        update["accepted"] = decision.candidate
+    if decision.conclusion == "unchecked":
         update |= {"failure": decision.remark, "warnings": [decision.remark]}
-    return update, f"answer check {'passed' if decision.finding == 'passed' else 'failed'}: {decision.remark}"
+    return update, f"answer check {'passed' if decision.conclusion == 'passed' else 'failed'}: {decision.remark}"
 
 
 def task_of(tools: Tools, state: AskState) -> Task:

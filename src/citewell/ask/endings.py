@@ -26,24 +26,21 @@ _WHY_NOT: dict[Reason, str] = {
 
 def finish(tools: Tools, state: AskState) -> Outcome:
     results, plan = results_of(state), state["plan"]
-    decisions, (text, joined) = [result.answer for result in results if result.answer], _joined(results)
+    text, joined = _joined(results)
     score = None if joined.score is None else plan.threshold.shown(joined.group, joined.score)
     passages = [*{quote.key: quote.whole for quote in joined.quotes}.values()]
     doubt = [_UNLIKELY] if score is not None and score < 0.5 else []
-    remarks = as_sentence("; ".join(dict.fromkeys(each.remark.rstrip(".") for each in decisions)))
     answer = _answer(
         state,
         [*joined.warnings, *doubt, *tools.index.outdated({passage.source for passage in passages})],
         text=text,
         yes_no=joined.yes_no,
-        confidence="HIGH"
-        if state["attempts"] == 1 and all(each.finding == "passed" for each in decisions)
-        else "MEDIUM",
+        confidence="HIGH" if state["attempts"] == 1 and not joined.failures else "MEDIUM",
         score=score,
         basis="model" if plan.is_closed_book else "web" if any(each.from_web for each in passages) else "documents",
         claims=[claim.as_claim() for claim in joined.claims],
         leads=_closest_to_each(results) if state["search"].part else [],
-        remarks=remarks + _left_for_a_person(state, joined.yes_no),
+        remarks=as_sentence(joined.remark) + _left_for_a_person(state, joined.yes_no),
     )
     sources = ", ".join(dict.fromkeys(passage.source for passage in passages)) or "the model's own knowledge"
     return _ending(answer, [passage.as_passage() for passage in passages]), f"answered from {sources}"
@@ -68,17 +65,20 @@ def reuse(tools: Tools, state: AskState) -> Outcome:
 
 def decline(tools: Tools, state: AskState) -> Outcome:
     results, plan, decision, search = results_of(state), state["plan"], state["decision"], state["search"]
-    text, warnings, (reason, remarks) = "I don't know.", [], _why_not(state, results)
+    reason, remarks = _why_not(state, results)
+    text, warnings = "I don't know.", []
     closest = _closest_to_each(results) if search.part else [each.as_passage() for each in search.ranked[:_CLOSEST]]
     if decision and decision.conflict:
         disagree = f"The {'sources' if any(each.from_web for each in decision.conflict) else 'documents'} disagree."
-        text += " Several rows fit, so say which one you mean." if decision.finding == "ambiguous" else f" {disagree}"
+        text += (
+            " Several rows fit, so say which one you mean." if decision.conclusion == "ambiguous" else f" {disagree}"
+        )
         closest = [quote.as_passage() for quote in decision.conflict]
         warnings += tools.index.outdated({quote.source for quote in decision.conflict})
     elif state["web_failure"]:
         text += " Web search was unavailable."
     if plan.has_documents:
-        with tools.index.snapshot(plan.request.sources) as snapshot:
+        with tools.index.snapshot(state.get("sources")) as snapshot:
             warnings += snapshot.warnings()
     basis = "model" if plan.is_closed_book else "documents"
     answer = _answer(
@@ -89,11 +89,7 @@ def decline(tools: Tools, state: AskState) -> Outcome:
 
 
 def gaps_in(results: Sequence[PartResult]) -> list[str]:
-    return [
-        gap
-        for each in results
-        for gap in (each.answer.candidate.gaps if each.answer and each.answer.candidate else [each.typed])
-    ]
+    return [gap for each in results for gap in (each.answer.gaps if each.answer else [each.typed])]
 
 
 def _why_not(state: AskState, results: Sequence[PartResult]) -> tuple[Reason, str]:
@@ -103,13 +99,13 @@ def _why_not(state: AskState, results: Sequence[PartResult]) -> tuple[Reason, st
         return "partial", f"Partial. Supported: {as_sentence(without_verdict(_joined(results)[0]))} Missing: {missing}."
     if decision and (reason == "conflict" or not state["search"].found):
         return reason, as_sentence(decision.remark)
-    detail = f": {decision.remark}" if decision and decision.finding not in ("no_candidate", "off_point") else ""
+    detail = f": {decision.remark}" if decision and decision.conclusion not in ("no_candidate", "off_point") else ""
     return reason, as_sentence(_WHY_NOT[reason] + detail)
 
 
 def _joined(results: Sequence[PartResult]) -> tuple[str, Candidate]:
     """One answer from the parts that have one. It opens with a verdict only if all their verdicts agree."""
-    answered = {each.typed: each.answer.candidate for each in results if each.answer and each.answer.candidate}
+    answered = {each.typed: each.answer for each in results if each.answer}
     first, *_ = candidates = [*answered.values()]
     if len(results) == 1:
         return first.text, first
@@ -120,20 +116,20 @@ def _joined(results: Sequence[PartResult]) -> tuple[str, Candidate]:
         for new in [without_verdict(each.text) for each in candidate.claims] if has_verdict else [candidate.text]:
             if not yes_no or " ".join(words(new)) not in " ".join(words(" ".join(pieces))):
                 pieces.append(as_sentence(new) if has_verdict else f"{typed} {as_sentence(new)}")
-    claims = [*{claim.text: claim for each in candidates for claim in each.claims}.values()]
-    score = min((each.score for each in candidates if each.score is not None), default=None)
-    warnings = [warning for each in candidates for warning in each.warnings]
-    return " ".join(pieces), replace(first, claims=claims, yes_no=yes_no, score=score, warnings=warnings)
+    return " ".join(pieces), replace(
+        first,
+        claims=[*{claim.text: claim for each in candidates for claim in each.claims}.values()],
+        yes_no=yes_no,
+        score=min((each.score for each in candidates if each.score is not None), default=None),
+        warnings=[warning for each in candidates for warning in each.warnings],
+        failures=[failure for each in candidates for failure in each.failures],
+        remark="; ".join(dict.fromkeys(each.remark.rstrip(".") for each in candidates)),
+    )
 
 
 def _closest_to_each(results: Sequence[PartResult]) -> list[Passage]:
     """The passages that cover a part, then the closest to each part in turn."""
-    passages = [
-        quote.whole
-        for each in results
-        if each.answer and each.answer.candidate
-        for quote in each.answer.candidate.quotes
-    ]
+    passages = [quote.whole for each in results if each.answer for quote in each.answer.quotes]
     passages += [passage for rank in zip_longest(*(each.closest for each in results)) for passage in rank if passage]
     distinct = [*{passage.key: passage for passage in passages}.values()]
     return [passage.as_passage() for passage in distinct[: _CLOSEST_FOR_A_ROW + 2 * (len(results) - 1)]]

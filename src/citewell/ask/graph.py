@@ -24,24 +24,21 @@ def build_ask_graph(tools: Tools) -> AskGraph:
         return state["reason"] in ("conflict", "language") or state["attempts"] >= tools.max_attempts
 
     def at_the_end(state: AskState) -> _Ending:
-        return "next_part" if upcoming_part(state) else "decline" if gaps_in(results_of(state)) else "finish"
+        if upcoming_part(state):
+            return "next_part"
+        return "decline" if gaps_in(results_of(state)) else "finish"
 
     def after_route(state: AskState) -> Literal["retrieve", "reuse", "draft", "decline"]:
-        plan = state["plan"]
-        return (
-            "decline"
-            if state["decision"]
-            else "reuse"
-            if plan.approval
-            else "draft"
-            if plan.is_closed_book
-            else "retrieve"
-        )
+        if state["decision"]:
+            return "decline"
+        if state["plan"].approval:
+            return "reuse"
+        return "draft" if state["plan"].is_closed_book else "retrieve"
 
     def after_grade(state: AskState) -> Literal["search_web", "draft", "rewrite", _Ending]:
         if state["next_source"] == "web":
             return "search_web"
-        # With no new passage, a row's writer still gets to meet the validator's remarks.
+        # With no new passage, a row's writer tries the old ones again, to add what the validator missed.
         if state["documents"] or (state["search"].part and state["decision"] and state["decision"].missing):
             return "draft"
         return at_the_end(state) if is_final(state) else "rewrite"
@@ -49,11 +46,13 @@ def build_ask_graph(tools: Tools) -> AskGraph:
     def after_check(state: AskState) -> Literal["draft", "rewrite", _Ending]:
         decision = state["decision"]
         assert decision
-        if decision.finding == "passed" or is_final(state) or (tools.writer and decision.finding == "unsure"):
+        if decision.conclusion == "passed" or is_final(state):
             return at_the_end(state)
         if state["plan"].is_closed_book:
-            return "decline" if decision.finding == "no_candidate" else "draft"
-        return "draft" if tools.writer and decision.failures else "rewrite"
+            return "decline" if decision.conclusion == "no_candidate" else "draft"
+        if tools.writer and decision.failures:
+            return "draft"
+        return at_the_end(state) if tools.writer and decision.conclusion == "unsure" else "rewrite"
 
     def after_rewrite(state: AskState) -> Literal["retrieve", "search_web", _Ending]:
         if state["next_source"] is None:

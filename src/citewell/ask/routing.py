@@ -21,9 +21,9 @@ _SHAPES = {
 
 def route(tools: Tools, state: AskState) -> Outcome:
     typed, request = validate(state.get("question", "")), state.get("request", Request())
-    plan, row = Plan(request, request.trial or tools.thresholds.for_rate(request.max_error)), request.row
+    plan = Plan(request, request.trial or tools.thresholds.for_rate(request.max_error))
     start: AskState = {"attempts": 1, "documents": [], "earlier_parts": [], "web_failure": None, "failure": None}
-    if row:
+    if row := request.row:
         plan = _for_a_row(plan, read_row(typed, row.before), has_writer=bool(tools.writer))
         asked, first = with_row_before(typed, row.before), plan.row.parts[0]
         start |= new_search(asked) if row.closed_book else new_search(first.text, first)
@@ -35,7 +35,7 @@ def route(tools: Tools, state: AskState) -> Outcome:
         plan = replace(plan, interpreted_as=restate(typed, request.history))
         start |= new_search(asked := plan.interpreted_as or typed)
         start["warnings"] = [_TWO_QUESTIONS] if asks_several_things(typed) and not tools.writer else []
-    is_confined = bool(request.sources or request.trial)
+    is_confined = bool(state.get("sources") or request.trial)
     approval, warnings = (None, []) if is_confined else tools.approved.answer_to(asked)
     start["warnings"] = [*start.get("warnings", []), *warnings]
     if approval:
@@ -64,7 +64,7 @@ def upcoming_part(state: AskState) -> Part | None:
     if not current or state["reason"] in ("conflict", "language"):
         return None
     anchor = next((result for result in reversed(results) if not result.condition), results[0]).answer
-    verdict = (anchor.candidate.yes_no or "yes") if anchor and anchor.candidate else None
+    verdict = (anchor.yes_no or "yes") if anchor else None
     later = [part for part in parts[parts.index(current) + 1 :] if all(part.typed != done.typed for done in results)]
     return next((part for part in later if part.condition in (None, verdict)), None)
 
@@ -73,12 +73,12 @@ def _for_a_row(plan: Plan, row: RowReading, *, has_writer: bool) -> Plan:
     if not has_writer:  # the quotes behind a "Yes" are the best description that the local models can give
         descriptions = [part for part in row.parts if part.elaborates]
         row = RowReading([part for part in row.parts if not part.elaborates], descriptions + row.requests)
-    leans = plan.request.row and plan.request.row.before
-    return replace(plan, row=row, interpreted_as=" ".join(part.text for part in row.parts) if leans else None)
+    follows_a_row = plan.request.row and plan.request.row.before
+    return replace(plan, row=row, interpreted_as=" ".join(part.text for part in row.parts) if follows_a_row else None)
 
 
 def _unmet_condition(first: Part, row: RowRequest) -> str | None:
-    """ "If so" is worth a search even when the row before is open, since what answers it settles both."""
+    """ "If so" is worth a search even when the row before is unanswered, since what answers it settles both."""
     if not (row.before and first.condition) or first.condition == (row.verdict_before or "yes"):
         return None
     was = f"answered {row.verdict_before.capitalize()}" if row.verdict_before else "not answered"

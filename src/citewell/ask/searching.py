@@ -25,9 +25,9 @@ def retrieve(tools: Tools, state: AskState) -> Outcome:
     before, new = state["search"], list[Excerpt]()
     search, known = before, [passage for passage in before.found.values() if not passage.from_web]
     if state["plan"].has_documents:
-        # Once a grader has seen the best passages and the search goes on, none of them is a standard.
+        # A grader found the earlier passages wanting, so new ones need not come close to them.
         doubted = before.found.keys() if tools.writer else ()
-        with tools.index.snapshot(state["plan"].request.sources) as snapshot:
+        with tools.index.snapshot(state.get("sources")) as snapshot:
             if not before.found and (reference := reference_in(search.asked)):
                 new = look_up_clause(snapshot, reference)
                 search = replace(search, is_for_a_clause=bool(new))
@@ -45,7 +45,7 @@ def retrieve(tools: Tools, state: AskState) -> Outcome:
 def search_web(tools: Tools, state: AskState) -> Outcome:
     assert tools.web
     search, query = state["search"], state["search"].web_queries[-1]
-    # After a draft, `documents` are spent. After grading, they are what the web tops up.
+    # The web adds to the relevant passages that no draft has used yet.
     kept = [passage for passage in state["documents"] if (passage.version, passage.chunk) not in search.read]
     update: AskState = {"web_search": True, "documents": kept}
     try:
@@ -55,9 +55,8 @@ def search_web(tools: Tools, state: AskState) -> Outcome:
         if not state["plan"].has_documents and not search.found:
             raise ServiceError(failure) from None
         return update | {"web_failure": failure, "warnings": [failure]}, "web search unavailable"
-    new = tools.searcher.rank(search.question.text, [each for each in results if each.key not in search.found])[
-        :_WEB_PASSAGES
-    ]
+    unseen = [each for each in results if each.key not in search.found]
+    new = tools.searcher.rank(search.question.text, unseen)[:_WEB_PASSAGES]
     update |= {"search": _having_found(search, new), "documents": kept + [each.as_passage() for each in new]}
     return update, f'{tools.web.endpoint.name}, "{query}": ' + (
         counted(len(new), "passage") if new else "nothing found"
@@ -81,9 +80,9 @@ def grade(tools: Tools, state: AskState) -> Outcome:
         kept = [each for each in kept if update["search"].grades.get(each.key)]
     else:
         kept = relevant(search.question, kept, search.ranked)
-        wants_web = (
-            may_top_up and not kept and not (state["attempts"] < tools.max_attempts and _respellings(tools, state))
-        )
+        wants_web = may_top_up and not kept
+        if wants_web and state["attempts"] < tools.max_attempts:  # the documents' own spelling is tried first
+            wants_web = not _respellings(tools, state)
     update["documents"] = [passage.as_passage() for passage in kept]
     update["next_source"] = "web" if may_top_up and wants_web else None
     update["warnings"] += orders_warnings(kept)
@@ -124,12 +123,10 @@ def passages_in_hand(tools: Tools, state: AskState) -> list[Excerpt]:
     search, passages = state["search"], []
     for shown in state["documents"]:
         known = search.found.get((shown.version, shown.chunk))
-        is_ours = known and known.text == shown.text
-        passages += (
-            [known]
-            if known and is_ours
-            else tools.searcher.rank(search.question.text, passages_in_text(shown.source, shown.text))
-        )
+        if known and known.text == shown.text:
+            passages.append(known)
+        else:
+            passages += tools.searcher.rank(search.question.text, passages_in_text(shown.source, shown.text))
     return passages
 
 
@@ -145,7 +142,7 @@ def _respellings(tools: Tools, state: AskState) -> dict[str, str]:
     """The collection's own words for some of the question's. Only a first search has them."""
     if len(state["search"].queries) > 1 or not state["plan"].has_documents:
         return {}
-    with tools.index.snapshot(state["plan"].request.sources) as snapshot:
+    with tools.index.snapshot(state.get("sources")) as snapshot:
         return in_collection_words(state["search"].question.text, snapshot, tools.models.reranker.knows)
 
 

@@ -59,7 +59,6 @@ class Request(NamedTuple):
     """A `trial` measures the documents alone, at that threshold: no approved answer, no web, and nothing is filed."""
 
     history: Sequence[Answer] = ()
-    sources: Sequence[str] | None = None
     max_error: float | None = None
     row: RowRequest | None = None
     trial: Threshold | None = None
@@ -87,7 +86,7 @@ class Search:
     """The search for one question, or for one part of a row.
 
     Chat models and the web get what was `asked`. The local models get the `question`, which is tidied, and may be
-    in the documents' spelling. `web_queries` owe nothing to the documents.
+    in the documents' spelling. `web_queries` never hold a document's words.
     """
 
     asked: str
@@ -114,12 +113,13 @@ class PartResult(NamedTuple):
 
     typed: str
     condition: YesNo | None
-    answer: Decision | None
+    answer: Candidate | None
     closest: list[Excerpt]
 
 
 class AskInput(TypedDict, total=False):
     question: str
+    sources: Sequence[str] | None
     request: Request
 
 
@@ -140,8 +140,8 @@ class AskState(AskInput, AskOutput, total=False):
     next_source: Literal["documents", "web"] | None
     candidates: list[Candidate]
     decision: Decision | None
-    # The latest decision that left something to answer with.
-    accepted: Decision | None
+    # The latest candidate that the check let through.
+    accepted: Candidate | None
     earlier_parts: list[PartResult]
     attempts: int
     # Why there is no answer so far.
@@ -171,7 +171,8 @@ def new_search(asked: str, part: Part | None = None) -> AskState:
 
 
 def results_of(state: AskState) -> list[PartResult]:
-    search, accepted = state["search"], None if state["reason"] == "conflict" else state["accepted"]
+    search = state["search"]
+    accepted = None if state["reason"] == "conflict" else state["accepted"]
     closest = [quote.whole for candidate in state["candidates"][:2] for quote in candidate.quotes] + search.ranked
     part = search.part or Part(search.asked, search.asked)
     return [*state["earlier_parts"], PartResult(part.typed, part.condition, accepted, closest)]

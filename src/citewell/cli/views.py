@@ -78,8 +78,8 @@ def show_answer(answer: Answer) -> None:
         say(out, ("This answer rests on the web, not on your documents alone.", "yellow"))
     confidence = answer.confidence, f"bold {_COLOURS[answer.confidence]}"
     say(out, "Confidence: ", confidence, f" ({why}; {counted(answer.attempts, 'attempt')})")
-    if promise := promise_of(answer):
-        say(out, (promise, "dim"))
+    if footnote := answer.remarks if answer.reason == "unsupported" else promise_of(answer):
+        say(out, (footnote, "dim"))
     show_notes(out, answer.warnings)
 
 

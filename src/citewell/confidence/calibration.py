@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 # The chance that the labels were so lucky that a threshold is certified which does not hold.
 RISK = 0.1
 
-# The first threshold that is tested may hold so many wrong answers, and answers this part of the questions.
+# The first threshold that is tested may hold so many wrong answers, and answers this share of the questions.
 _FIRST_ALLOWS, _FIRST_ANSWERS = 3, 0.1
 _SCALE_PRIOR = 2.0
 _MOST_LABELS = 100_000
@@ -26,7 +26,7 @@ class Rung(NamedTuple):
     is_right: bool
 
 
-# A question's answers by rising score. A stricter threshold fails the first, and healing may then find the next.
+# A question's answers by rising score. A stricter threshold fails the first, and a retry may then find the next.
 Ladder = Sequence[Rung]
 
 

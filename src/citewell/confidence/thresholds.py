@@ -20,7 +20,7 @@ _WRITTEN = [0, 0.02, 0.05, DEFAULT_MAX_ERROR], [1, 0.9, 0.7, 0]
 _DIGITS = 4
 OUTDATED = (
     "This collection was calibrated with other models or settings, or by another version of citewell, "
-    "so the default threshold applies. Run citewell calibrate again."
+    "so the default threshold applies."
 )
 
 
@@ -63,7 +63,7 @@ class Threshold:
 
 
 # For what must not depend on the rate, such as whether an answer is credible enough to count as a rival.
-USUAL = Threshold()
+DEFAULT_THRESHOLD = Threshold()
 
 
 class Thresholds:
@@ -77,7 +77,9 @@ class Thresholds:
     def for_rate(self, max_error: float | None) -> Threshold:
         rate = self._default_rate if max_error is None else max_error
         stamp, has_other = self._calibrations.stamp()
-        return self._fitted(stamp, rate) if stamp else Threshold(rate, warning=OUTDATED if has_other else None)
+        if stamp:
+            return self._fitted(stamp, rate)
+        return Threshold(rate, warning=f"{OUTDATED} Run citewell calibrate again." if has_other else None)
 
     def _fit(self, _stamp: str, rate: float) -> Threshold:
         return threshold_from(Calibration.of(*self._calibrations.load()), rate)

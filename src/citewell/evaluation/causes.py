@@ -1,7 +1,8 @@
-"""Which part of the loop lost an answer."""
+"""Which step of the loop lost an answer."""
 
 from collections.abc import Callable, Iterator, Sequence
 
+from citewell.answerers.candidate import PASSAGES_READ
 from citewell.ask.state import AskState
 from citewell.confidence.calibration import Ladder
 from citewell.documents.excerpt import Excerpt
@@ -13,8 +14,6 @@ from citewell.retrieval.search import best_first
 
 # Gives the passages that best match some words.
 LookUp = Callable[[str], Sequence[Excerpt]]
-
-_PASSAGES_READ = 3
 
 
 def cause_of_miss(label: Labelled, updates: Sequence[AskState], ladder: Ladder, look_up: LookUp) -> Cause:
@@ -31,7 +30,7 @@ def cause_of_miss(label: Labelled, updates: Sequence[AskState], ladder: Ladder, 
     if any(_holds_evidence(label, passage) for key, passage in found.items() if key in read):
         return "reading"
     # One of the best passages goes unread only if the relevance check drops it.
-    is_dropped = any(_holds_evidence(label, passage) for passage in best_first(found.values())[:_PASSAGES_READ])
+    is_dropped = any(_holds_evidence(label, passage) for passage in best_first(found.values())[:PASSAGES_READ])
     if is_dropped:
         return "gate"
     # An answer as a person words it may stand in no document, and then no search could have brought it.

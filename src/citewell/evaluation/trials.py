@@ -52,8 +52,10 @@ class Examiner:
         def trial(label: Labelled, sources: list[str] | None, context: Context | None) -> Trial:
             row = RowRequest(context.question, futures[context.at].result().answer.yes_no) if context else RowRequest()
             with remembering_outputs():
-                request = Request(sources=sources, row=row if label.is_row else None)
-                return self._trial(label, request, threshold)
+                request = Request(row=row if label.is_row else None)
+                return self._trial(
+                    label, AskInput(question=label.question, sources=sources, request=request), threshold
+                )
 
         pool = ThreadPoolExecutor(self.width)
         try:
@@ -76,8 +78,8 @@ class Examiner:
             return [*map(glob.escape, named)]
         raise DocumentError(f"{label.id} is about {label.source}, which is not in the collection. Ingest it first.")
 
-    def _trial(self, label: Labelled, request: Request, threshold: Threshold) -> Trial:
-        answer, updates = self._run(label, request, Threshold.at(LOOSEST))
+    def _trial(self, label: Labelled, asked: AskInput, threshold: Threshold) -> Trial:
+        answer, updates = self._run(asked, Threshold.at(LOOSEST))
         ladder = []
         if self.has_writer:
             # A second run would cost calls, and be written differently.
@@ -87,8 +89,8 @@ class Examiner:
         else:
             while answer.score is not None:
                 ladder.append(Rung(answer.score, label.accepts(answer.text, answer.yes_no)))
-                answer, _ = self._run(label, request, Threshold.at(round(answer.score + _NEXT_SCORE, 4)))
-            answer, updates = self._run(label, request, threshold)
+                answer, _ = self._run(asked, Threshold.at(round(answer.score + _NEXT_SCORE, 4)))
+            answer, updates = self._run(asked, threshold)
         is_given = answer.status == "answered"
         is_right = is_given and label.accepts(answer.text, answer.yes_no)
         is_miss = not label.is_arguable and not is_right and (is_given or label.key is not None)
@@ -96,8 +98,8 @@ class Examiner:
             label, answer, is_right, cause_of_miss(label, updates, ladder, self.look_up) if is_miss else None, ladder
         )
 
-    def _run(self, label: Labelled, request: Request, threshold: Threshold) -> tuple[Answer, list[AskState]]:
-        updates = [*self.updates_of(AskInput(question=label.question, request=request._replace(trial=threshold)))]
+    def _run(self, asked: AskInput, threshold: Threshold) -> tuple[Answer, list[AskState]]:
+        updates = [*self.updates_of(asked | {"request": asked["request"]._replace(trial=threshold)})]
         answer = updates[-1]["answer"]
         if failure := updates[-1]["failure"]:
             raise ServiceError(f'Stopped at "{answer.question}", since its result would not be a true one. {failure}')

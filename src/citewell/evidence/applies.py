@@ -9,10 +9,10 @@ from citewell.documents.excerpt import Excerpt
 from citewell.documents.orders import is_under_orders
 from citewell.documents.outline import EARLIER_MESSAGE
 from citewell.evidence.table_rows import AskedRow, tokens_of
-from citewell.language.parties import asks_about_practice, is_personal, names_the_company
+from citewell.language.parties import is_about_the_company, is_personal, names_the_company
 from citewell.language.question import Question
 from citewell.language.rows import label_terms
-from citewell.language.words import STOP_WORDS, content_words, denies, stem, stems, word_set
+from citewell.language.words import STOP_WORDS, content_words, denies, stem, stems, word_set, words
 
 Safeguard = Callable[["Inquiry", Excerpt], object]
 
@@ -36,7 +36,7 @@ class Inquiry:
     @classmethod
     def about(cls, claim: str, nearby: Sequence[Excerpt]) -> "Inquiry":
         """For a claim that answers no question."""
-        return cls(Question(claim, claim, "value"), nearby, claim=claim)
+        return cls(Question(claim, claim, "yes_no"), nearby, claim=claim)
 
     def objection(self, quote: Excerpt) -> str | None:
         """Why the quote cannot be used, worded to follow "the quote"."""
@@ -52,7 +52,7 @@ class Inquiry:
         """Whether it asks what the company does, which neither its intentions nor others' duties show."""
         if self.row and not is_personal(self.row):
             return self.question.shape == "yes_no" or names_the_company(self.row)
-        return self.question.shape in ("yes_no", "value") and asks_about_practice(self.question.clause)
+        return self.question.shape == "yes_no" and is_about_the_company(self.question.clause)
 
     @property
     def wants_assurance(self) -> bool:
@@ -148,22 +148,25 @@ def exception_after(quote: Excerpt) -> Excerpt | None:
 
 
 _PLACEHOLDER = re.compile(
-    r"\[(?:(?:[A-Z][\w']+|(?i:insert|enter|your|name|date|number|company|amount))\b[^\[\]]{0,80}"
-    r"|[_. ●•]{3,}|[●•])\](?!\()"
-    r"|\[(?:[XN]|\d+)\] ?(?:(?:day|hour|week|month|year)s?\b|%)"
-    r"|\{\{[^{}]{1,80}\}\}|\$?\{[A-Za-z_ .]{2,40}\}|<<?(?:[A-Z][A-Za-z_]*(?: \w+)*|insert [^<>]*)>|_{3,}"
-    r"|\b(?:TB[DC]|TODO|XXX+|[Tt]o be (?:determined|decided|confirmed|defined))\b"
+    r"\[(?:(?:[A-Z]{3,}|[A-Z]\w+ [A-Z]\w+|(?i:insert|enter |your|name|date|number|company|amount))[^\[\]]{0,80}"
+    r"|[_. ●•]{3,}|[●•])\](?!\()|\[(?:[XN]|\d+)\] ?(?:(?:day|hour|week|month|year)s?\b|%)"
+    # In a path or a name, such as /logs/<DATE>.log, it is a variable.
+    r"|(?<![\w/$.=-])(?:\{\{[^{}]{1,80}\}\}|\{[A-Za-z_ .]{2,40}\}|<<?(?:[A-Z][A-Za-z_]*(?: \w+)*|insert [^<>]*)>)"
+    r"(?![./]\w)"
+    r"|_{3,}|\b(?:TB[DC]|TODO(?! \w)|XXX+|[Tt]o be (?:determined|decided|confirmed|defined))\b"
 )
 
 
 @safeguard("holds an unfilled placeholder")
 def is_a_template(inquiry: Inquiry, quote: Excerpt) -> bool:
     """In code, steps and lists, one is for the reader to fill in. A claim or a value may leave one out."""
-    if quote.kind == "code" or len(quote.blocks) > 1 or inquiry.question.shape == "steps":
+    is_asked_for = inquiry.question.shape == "steps" or stems(inquiry.question.text) & stems("template placeholder")
+    if is_asked_for or quote.kind == "code" or len(quote.blocks) > 1:
         return False
-    code = "".join(re.findall(r"`[^`]+`", quote.text))
-    found = (each for each in _PLACEHOLDER.findall(quote.sentence) if each not in code)
-    return any(each.strip("[]{}<>$") in (inquiry.claim or inquiry.value or each) for each in found)
+    code, taken = "".join(re.findall(r"`[^`]+`", quote.text)), inquiry.claim or inquiry.value
+    blanks = [each for each in _PLACEHOLDER.findall(quote.sentence) if each not in code]
+    own_words = stems(" ".join(blanks)) - stems(_PLACEHOLDER.sub("", quote.sentence))
+    return bool(blanks) and (not taken or has_placeholder(taken) or bool(own_words & stems(taken)))
 
 
 def has_placeholder(text: str) -> bool:
@@ -171,54 +174,62 @@ def has_placeholder(text: str) -> bool:
 
 
 _PLANNED = re.compile(
-    r"\broadmap\b|\bfuture (?:work|plans?|state|improvements)\b|\bplanned (?:for|improvements|controls|features)\b"
-    r"|(?:^|\()\W*(?:planned|proposed|not yet \w+(?: \w+)?)(?:\W*$| ?\()",
+    r"\broadmap(?:\W*$|\W+(?:for|\d))|\bfuture (?:work|plans?|state|improvements)\b"
+    r"|\bplanned (?:for|improvements|controls|features)\b"
+    r"|(?:^|\()\W{0,5}(?:planned|proposed|not yet \w+(?: \w+)?)(?: \(.*)?\W*$",
     re.IGNORECASE,
 )
+_CURRENT = re.compile(r"\b(?:current|today|done|completed|shipped|released|in place)\b", re.IGNORECASE)
 _REPLACED = re.compile(
-    r"(?:^|[(:–—-])\W*(?:withdrawn|superseded|obsolete|deprecated|no longer \w+(?: \w+)?)(?:\W*$| ?\(| (?:by|in|on) )",
+    r"(?:^|[(:–—-])\W{0,5}(?:withdrawn|superseded|obsolete|no longer \w+(?: \w+)?)"
+    r"(?:(?: \(.*\))?\W*$| (?:by|in|on) )",
     re.IGNORECASE,
 )
 _WITHDRAWN = re.compile(
-    r"(?:However, |But )?(?:this|that|it|these)(?: \w+)? (?:(?:was|were|is|are|has been|have been) (?:now )?"
-    r"(?:withdrawn|suspended|superseded|discontinued|no longer|not yet)|no longer)\b",
+    r"(?:However, |But )?(?:this|that|it|these)(?: \w+)? "
+    r"(?:no longer appl|(?:was|were|is|are|has been|have been) (?:now )?"
+    r"(?:withdrawn|superseded|discontinued|(?:suspended|no longer \w+(?: \w+)?)\W*$"
+    r"|not yet (?:in |implemented|enforced)))",
     re.IGNORECASE,
 )
 _PLANS = re.compile(
-    r"\b(?:(?:(?<=[Ww]e )plan|plans|planning|intends?|(?<=[Ww]e )(?:aim|hope|expect)|aims|hopes|expects|strives?) to"
+    r"\b(?:(?:we|[A-Z]\w+|company|organi[sz]ation) (?:plans?|intends?|hopes?|expects?|(?:is|are) planning) to"
     r"|(?:is|are) (?:planned|considering|evaluating)|on (?:the|our) roadmap)\b"
 )
-_INTENT = re.compile(r"\b(?:will|should|ought to|would|going to|(?:is|are) (?:recommended|encouraged|advised))\b|'ll\b")
 _LOOKS_AHEAD = re.compile(
-    r"\b(?:will|plan(?:s|ning)? (?:to|for)|planned|propos\w+|intend\w*|aims?|hopes?|expect\w*"
-    r"|roadmap|future|next|yet)\b",
+    r"\b(?:when will|plan(?:s|ning)? (?:to|for)|planned|propos\w+|intend\w*|roadmap|future|upcoming"
+    r"|ships?|launch\w*|budget)\b",
     re.IGNORECASE,
 )
 _LOOKS_BACK = re.compile(
-    r"\b(?:was|were|did|used to|old|earlier|former\w*|previous\w*|original\w*|before|superseded|withdrawn|deprecated"
-    r"|obsolete|no longer)\b",
+    r"\b(?:was|were|did|used to|the old|former\w*|previous(?:ly)?|original(?:ly)?|superseded|withdrawn|no longer)\b",
     re.IGNORECASE,
 )
-_SUBORDINATE = re.compile(r"\b(?:that|which|who|so|because|if|when|where|how|what)\b", re.IGNORECASE)
 
 
 @safeguard("is only planned")
 def is_planned(inquiry: Inquiry, quote: Excerpt) -> bool:
-    """When a plan is due, and whose it is, can be asked of a plan."""
-    if _LOOKS_AHEAD.search(inquiry.said) or (inquiry.question.value_type in ("time", "who") and not inquiry.row):
-        return False
-    return any(map(_PLANNED.search, quote.headings)) or bool(
-        len(quote.blocks) == 1 and _PLANS.search(_main_clauses(quote))
-    )
+    says_so = _PLANS.search(_what_it_says_of(inquiry, quote)) if len(quote.blocks) == 1 else None
+    # A writer's "will" reports the plan. A question's "will" mostly asks about the rules in force.
+    is_reported = "will" in words(inquiry.claim) and "will" not in words(inquiry.question.text)
+    return bool(says_so or _is_under_a_plan(quote)) and not (is_reported or _LOOKS_AHEAD.search(inquiry.said))
 
 
 @safeguard("is no longer in force")
 def is_replaced(inquiry: Inquiry, quote: Excerpt) -> bool:
-    return _is_withdrawn(quote) and not _LOOKS_BACK.search(inquiry.said)
+    """What is deprecated still works, but is not what the company does."""
+    is_deprecated = inquiry.is_about_practice and ["deprecated"] in map(words, quote.headings)
+    return (is_deprecated or _is_withdrawn(quote)) and not _LOOKS_BACK.search(inquiry.said)
 
 
 def is_not_in_force(quote: Excerpt) -> bool:
-    return _is_withdrawn(quote) or any(map(_PLANNED.search, quote.headings))
+    return _is_withdrawn(quote) or _is_under_a_plan(quote)
+
+
+def _is_under_a_plan(quote: Excerpt) -> bool:
+    """The innermost heading that tells decides, since a roadmap may describe the current state too."""
+    telling = [heading for heading in quote.headings if _PLANNED.search(heading) or _CURRENT.search(heading)]
+    return bool(telling and _PLANNED.search(telling[-1]))
 
 
 def _is_withdrawn(quote: Excerpt) -> bool:
@@ -226,17 +237,17 @@ def _is_withdrawn(quote: Excerpt) -> bool:
     return bool(following and _WITHDRAWN.match(following.sentence)) or any(map(_REPLACED.search, quote.headings))
 
 
-_FORMER = re.compile(
-    r"^(?:formerly|previously|in the past)\b|(?<!\bis )(?<!\bare )(?<!\bbe )\bused to\b", re.IGNORECASE
-)
+_FORMER = re.compile(r"^(?:formerly|previously|in the past)\b|\bused to\b", re.IGNORECASE)
+_PRESENT = word_set("is are be do does can now")
 _SHORT_SENTENCE = 12
 
 
 @safeguard("says how it used to be")
 def is_former(inquiry: Inquiry, quote: Excerpt) -> bool:
-    """In a long sentence, "used to" mostly means "employed to"."""
-    is_short = len(quote.sentence.split()) <= _SHORT_SENTENCE
-    return bool(is_short and _FORMER.search(quote.sentence) and not _LOOKS_BACK.search(inquiry.said))
+    """Beside a verb in the present, or in a long sentence, "used to" mostly means "employed to"."""
+    said = words(quote.sentence)
+    is_only_past = _FORMER.search(quote.sentence) and len(said) <= _SHORT_SENTENCE and _PRESENT.isdisjoint(said)
+    return bool(is_only_past and not _LOOKS_BACK.search(inquiry.said))
 
 
 _CORRECTS = re.compile(
@@ -254,16 +265,25 @@ def was_corrected(inquiry: Inquiry, quote: Excerpt) -> bool:
     return any(_CORRECTS.search(text) or 2 * len(said & stems(text)) > len(said) or signs & {*text} for text in reply)
 
 
+_INTENT = re.compile(
+    r"\b(?:will|should|ought to|would|(?:going|aims?|strives?) to"
+    r"|(?:is|are) (?:recommended|encouraged|advised))\b|'ll\b"
+)
+_SUBORDINATE = re.compile(r"\b(?:that|which|who|so|because|if|when|where|how|what)\b", re.IGNORECASE)
+
+
 @safeguard("says what will or should be done, not what is done")
 def is_an_intention(inquiry: Inquiry, quote: Excerpt) -> bool:
-    asks_for_one = _LOOKS_AHEAD.search(inquiry.said) or re.search(
-        r"\b(?:should|would|commit|agree)\b", inquiry.said, re.I
-    )
-    return bool(inquiry.is_about_practice and not asks_for_one and _INTENT.search(_main_clauses(quote)))
+    asks_for_one = _INTENT.search(inquiry.said.lower()) or re.search(r"\b(?:commit|agree)\b", inquiry.said)
+    is_barred = inquiry.is_about_practice and not (asks_for_one or _LOOKS_AHEAD.search(inquiry.said))
+    return bool(is_barred and _INTENT.search(_what_it_says_of(inquiry, quote)))
 
 
-def _main_clauses(quote: Excerpt) -> str:
-    return " ".join(_SUBORDINATE.split(clause)[0] for clause in re.split(r"[,;:.] ", quote.plain))
+def _what_it_says_of(inquiry: Inquiry, quote: Excerpt) -> str:
+    """Of the statements that a sentence joins, the closest to the question, without its subordinate clauses."""
+    joined = re.split(r", (?:and|but) (?=the |we |it |they )", quote.plain)
+    closest = max(joined, key=lambda each: len(stems(each) & stems(inquiry.said)))
+    return " ".join(_SUBORDINATE.split(clause)[0] for clause in re.split(r"[,;:.] ", closest))
 
 
 _PARTIES = (

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from citewell.documents.excerpt import Excerpt
@@ -24,6 +25,7 @@ _LIKELY, _SURE, _CERTAIN = 1.5, 2.0, 3.0
 _SAME_SUBJECT_COSINE, _SAME_SENTENCE_COSINE = 0.55, 0.7
 _SUBJECT_WORD_MATCH = 0.7
 _UNLIKELY_MARGIN = -2.0
+_FIGURES_TRIED = 4
 # The checker takes "our certificate has expired" to say that there is one.
 _LAPSED = re.compile(r"\b(?:(?:was|has|have|been) (?:expired|lapsed|revoked|discontinued)|(?:expir|laps)ed [io]n)\b")
 
@@ -41,12 +43,14 @@ def contradicts(checker: Checker, premise: str, claim: str, least_log_odds: floa
     """The checker is poor at units, so it is also asked whether the claim holds with the premise's own figure."""
     if checker.infer(premise, claim).contradicts > least_log_odds:
         return True
-    return any(
-        checker.infer(premise, claim.replace(own.text, other.text)).entails > _CERTAIN
+    others = unstated(premise, claim)
+    refigured = (
+        claim.replace(own.text, other.text)
         for own in unstated(claim, premise)
-        for other in unstated(premise, claim)
+        for other in others
         if own.kind and (own.kind == other.kind or own.number == other.number)
     )
+    return any(checker.infer(premise, each).entails > _CERTAIN for each in islice(refigured, _FIGURES_TRIED))
 
 
 def values_differ(one: str, other: str) -> bool:
@@ -127,7 +131,7 @@ def _rival(checker: Checker, inquiry: Inquiry, ruling: Ruling, finder: EvidenceF
 def bearing_on(
     checker: Checker, inquiry: Inquiry, statement: Statement, is_on_the_point: bool, is_denied: bool
 ) -> Literal["unrelated", "silent", "agrees", "contradicts"]:
-    """What a statement makes of the inquiry's claim, or of its denial, which rests on a person's word alone."""
+    """How a statement bears on an approved answer, which affirms the inquiry's claim unless that `is_denied`."""
     claim, said = inquiry.claim, premise_of([statement])
     subject, its_subject = ({*map(stem, content_words(text)[:1])} for text in (claim, statement.text))
     is_alike = (
@@ -144,4 +148,6 @@ def bearing_on(
         or (against > _LIKELY and contradicts(checker, claim, said))
         or (holds > _CERTAIN and bool(_LAPSED.search(said) or starts_unticked(said)))
     )
-    return "silent" if not fails and holds <= _CERTAIN else "contradicts" if fails != is_denied else "agrees"
+    if not fails and holds <= _CERTAIN:
+        return "silent"
+    return "agrees" if fails == is_denied else "contradicts"

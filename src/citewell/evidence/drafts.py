@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -48,7 +49,8 @@ def rule_on_draft(
             reason = f"there is no passage {min(ids - offered)[:20]}" if ids else "it cites no passage"
             return Ruling(claim, "not_found", 0, reason)
         if multilingual and any(map(is_foreign, [claim.statement, *(each.text for each in statements_of(ids))])):
-            return _as_quoted(multilingual, claim, statements_of(ids))
+            objection = replace(inquiry, claim=claim.statement).objection
+            return _as_quoted(multilingual, claim, [each for each in statements_of(ids) if not objection(each.quote)])
         ruling = checker_for(ids).rule(claim, inquiry, len(draft.sentences))
         if ruling and ruling.label == "not_found" and ids != offered:
             return checker_for(offered).rule(claim, inquiry, len(draft.sentences))
@@ -58,7 +60,7 @@ def rule_on_draft(
     return [ruling for sentence in draft.sentences if (ruling := rule(*sentence))]
 
 
-def sorted_out(rulings: Sequence[Ruling]) -> tuple[list[Ruling], list[Failure]]:
+def passed_and_failed(rulings: Sequence[Ruling]) -> tuple[list[Ruling], list[Failure]]:
     passed: dict[str, Ruling] = {}
     failures: list[Failure] = []
     has_failed = False

@@ -41,8 +41,8 @@ def _is_named_in(name: str, claim: str, source: str) -> bool:
     if joined and "-" in joined[0] and joined[0].replace("-", "").lower() in source.lower():
         return True
     whole = re.search(rf"(?:[A-Z]\w+ )*{re.escape(name)}(?: [A-Z]\w+)*", claim)
-    parts = whole[0].removeprefix("The ").split() if whole else [name]
-    short_forms = {"".join(part[0] for part in parts), name[:2].upper()} if len(name) > 2 else set()
+    names = whole[0].removeprefix("The ").split() if whole else [name]
+    short_forms = {"".join(each[0] for each in names), name[:2].upper()} if len(name) > 2 else set()
     if any(len(form) > 1 and re.search(rf"\b{'[.]?'.join(form)}s?\b", source) for form in short_forms):
         return True
     known = words(unaccented(source))

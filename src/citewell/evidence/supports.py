@@ -62,10 +62,10 @@ class ClaimChecker:
         """Only statements that apply count. None for a title that holds nothing to dispute."""
         inquiry = replace(inquiry, claim=claim.statement)
         ruling = self._rule(claim, inquiry, claims_in_text)
-        if ruling and ruling.label == "not_found":
+        if ruling and ruling.label != "supported":
             closest = [self._finder.statements[at] for at in self._finder.closest(claim.statement)[:1]]
             if objection := closest and inquiry.objection(closest[0].quote):
-                return replace(ruling, reason=f"the closest text {objection}")
+                return Ruling(claim, "not_found", 0, f"the closest text {objection}")
         return ruling
 
     def _rule(self, claim: Assertion, inquiry: Inquiry, claims_in_text: int) -> Ruling | None:

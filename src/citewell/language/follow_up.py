@@ -28,7 +28,7 @@ def restate(question: str, history: Sequence[Answer]) -> str | None:
         return None
     ellipsis = _ELLIPSIS.fullmatch(question)
     if ellipsis and not WH_WORDS & set(words(ellipsis[1])) and parse_question(ellipsis[1]).shape != "yes_no":
-        return _with_new_part(earlier.rstrip("?.! "), ellipsis[1]) + "?"
+        return _with_new_subject(earlier.rstrip("?.! "), ellipsis[1]) + "?"
     asked = parse_question(earlier)
     topic = asked.term or noun_phrase(asked.clause)
     if not content_words(question) and len(words(question)) <= 3 and words(question)[:1] in _BARE_QUESTIONS:
@@ -75,22 +75,22 @@ def _after_question_word(clause: str) -> str:
     return re.sub(r"^(?:how \w+|wh\w+|how) (?=is|are|do|does|did|can|was|were)", "", clause, flags=re.IGNORECASE)
 
 
-def _with_new_part(earlier: str, part: str) -> str:
-    """Put `part` in the place of what it contrasts with."""
-    tokens, first = earlier.split(), part.split()[0].lower()
+def _with_new_subject(earlier: str, subject: str) -> str:
+    """Put `subject` in the place of what it contrasts with."""
+    tokens, first = earlier.split(), subject.split()[0].lower()
     if first in PREPOSITIONS:
         at = max((index for index, token in enumerate(tokens) if token.lower() == first), default=len(tokens))
-        return " ".join([*tokens[:at], part])
+        return " ".join([*tokens[:at], subject])
     topic = noun_phrase(parse_question(earlier).clause) or ""
-    shares_noun = stems(part) & stems(topic)
-    if not shares_noun and (names := _NAME.findall(earlier)) and (new := _NAME.search(" " + part)):
+    shares_noun = stems(subject) & stems(topic)
+    if not shares_noun and (names := _NAME.findall(earlier)) and (new := _NAME.search(" " + subject)):
         alike = [name for name in names if name.isupper() == new[0].isupper()] or names
         return earlier.replace(alike[-1], new[0], 1)
     qualified = re.search(r"\b(?:for|in|on|at) (?=\S+(?: \S+){0,2}$)", earlier)
     if qualified and not shares_noun:
-        return earlier[: qualified.end()] + part
+        return earlier[: qualified.end()] + subject
     if topic and topic in earlier:
         article = topic.split()[0] + " " if topic.split()[0].lower() in DETERMINERS and first not in DETERMINERS else ""
-        is_group = not shares_noun and article and part.endswith("s")
-        return f"{earlier} for {part}" if is_group else earlier.replace(topic, article + part, 1)
-    return f"{earlier} for {part}"
+        is_group = not shares_noun and article and subject.endswith("s")
+        return f"{earlier} for {subject}" if is_group else earlier.replace(topic, article + subject, 1)
+    return f"{earlier} for {subject}"

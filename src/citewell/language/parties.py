@@ -23,10 +23,10 @@ def names_the_company(text: str) -> bool:
     return bool(re.search(rf"\b(?:{_COMPANY}|your?)\b", text, re.IGNORECASE))
 
 
-def asks_about_practice(clause: str) -> bool:
-    """As "Do you encrypt backups?" and "How often does the company test them?" do, but not "How do you log in?"."""
+def is_about_the_company(clause: str) -> bool:
+    """As "Do you encrypt backups?" and "We encrypt backups" are, but not "Do we get paid?"."""
     opening = (
-        rf"(?!how do)(?:\w+ ){{0,3}}(?:do|does|are|is|have|has) (?:you|we|{_COMPANY})\b(?! (?:need|have) to| allowed)"
+        rf"(?:(?:do|does|are|is|have|has) (?:you|we|{_COMPANY})|we|{_COMPANY})\b(?! (?:get|pay|need|have to|allowed))"
     )
     return bool(re.match(opening, clause, re.IGNORECASE)) and not is_personal(clause)
 

@@ -35,7 +35,7 @@ MONTHS |= {name[:3]: number for name, number in MONTHS.items()} | {"sept": 9}
 _PERIODS = {"hour": 1, "day": 24, "dai": 24, "week": 168, "month": 720, "quarter": 2160, "year": 8640, "annual": 8640}
 _FREQUENCY = re.compile(
     rf"\b(?:(?P<times>twice|semi|half|\w+(?= times))(?: times)?[ -]?)?(?:(?:an?|each|every|per) |(?=\w+ly\b|annual))"
-    rf"(?P<period>{'|'.join(_PERIODS)})(?:ly)?\b",
+    rf"(?P<period>(?a:{'|'.join(_PERIODS)}))(?:ly)?\b",
     re.IGNORECASE,
 )
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
@@ -48,16 +48,18 @@ _IMPLIED = {
 }
 YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _SHORT_DATE = re.compile(r"\b(\d\d?)[/.](\d\d?)[/.]\d{2,4}\b")
+# Words that are looked up are matched as ASCII, since the "i" of "five" also matches Turkish letters.
 _FIGURE = re.compile(
     r"\b(?P<year>\d{4})-(?P<month>[01]\d)-(?P<day>[0-3]\d)\b"
     r"|\b(?P<hour>[012]?\d)(?:[:.](?P<minute>[0-5]?\d))?\s?(?P<half>[ap])\.?m\b"
     r"|\b(?P<clock>[012]?\d):(?P<past>[0-5]?\d)\b"
     rf"|(?-i:\b(?P<named>{'|'.join(name.capitalize() for name in MONTHS)})\b)(?<!^May)"
     r"|(?:(?P<sign>[$€£])\s?)?(?:(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)*)"
-    rf"|\b(?P<word>{'|'.join(NUMBER_WORDS)})\b(?:(?<=ty)[ -](?P<ones>one|two|three|four|five|six|seven|eight|nine)\b)?)"
-    r"(?:\s?(?P<scale>hundred|thousand|million|billion|bn|(?<=\d)k|(?(sign)m|(?!)))\b)?"
+    rf"|\b(?P<word>(?a:{'|'.join(NUMBER_WORDS)}))\b"
+    r"(?:(?<=ty)[ -](?P<ones>(?a:one|two|three|four|five|six|seven|eight|nine))\b)?)"
+    r"(?:\s?(?P<scale>(?a:hundred|thousand|million|billion|bn|(?<=\d)k|(?(sign)m|(?!))))\b)?"
     r"(?:(?: \(\d+)?\)?[ -]?(?:(?P<working>business |working )|calendar |consecutive )?"
-    rf"(?P<unit>{'|'.join(map(re.escape, _UNITS))})s?(?![^\W_]))?",
+    rf"(?P<unit>(?a:{'|'.join(map(re.escape, _UNITS))}))s?(?![^\W_]))?",
     re.IGNORECASE,
 )
 _LONGEST_NUMBER = 15
@@ -116,8 +118,8 @@ def unstated(claim: str, source: str) -> list[Quantity]:
 
 
 def differ(one: str, other: str) -> bool | None:
-    """None unless both texts hold a quantity."""
-    first, second = stated(one), stated(other)
+    """None unless both texts spell out a quantity."""
+    first, second = (claimed(text) + frequencies(text) for text in (one, other))
     if not (first and second):
         return None
     # "March 1990" only says more than "1990" does.

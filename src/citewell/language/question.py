@@ -73,7 +73,7 @@ _ALTERNATIVES = re.compile(r"^(?:is|are|was|were)\b.*\b(\w+ly|\d+)(?: \w+)? or (
 
 @dataclass(frozen=True)
 class Question:
-    """`text` is tidied for the models. `clause` is the part that asks, without any words of context."""
+    """`text` is tidied for the models. `clause` is the clause that asks, without any words of context."""
 
     text: str
     clause: str

@@ -104,12 +104,12 @@ class CardJudging(ChatReply):
 @dataclass(frozen=True)
 class Agents:
     author: ChatModel
-    sorter: ChatModel
+    grader: ChatModel
     judge: ChatModel
     prompts: Mapping[str, str]
 
     def find_intent(self, question: str) -> StudentIntent:
-        return self.sorter.decide(StudentIntent, self.prompts["intent"], {"question": question})
+        return self.grader.decide(StudentIntent, self.prompts["intent"], {"question": question})
 
     def explain_from(self, passages: Sequence[Excerpt], brief: Brief) -> Written:
         return write_claims(self.author, self.prompts["explain_cited"], passages, _given(brief))

@@ -30,7 +30,7 @@ def claims_to_verify(text: str) -> list[Assertion]:
         raise UsageError('The text is empty. Give one, such as "The notice period is 30 days."')
     if len(text) > MAX_TEXT_CHARACTERS:
         raise UsageError(
-            f"The text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. Check it in parts."
+            f"The text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. Check it in pieces."
         )
     return split_claims(well_formed(text))
 

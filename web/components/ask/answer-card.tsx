@@ -40,6 +40,7 @@ export function AnswerCard({ answer, isLatest }: { answer: Answer; isLatest: boo
           {answer.text}
         </p>
         {answer.reason && <p className="text-soft text-sm">{NEXT_STEPS[answer.reason] ?? answer.remarks}</p>}
+        {answer.reason === "unsupported" && <p className="text-soft text-sm">{answer.remarks}</p>}
         <Quotes quotes={citations} />
         <Quotes
           title={answer.reason === "conflict" ? "These disagree" : "Closest text, not confirmed"}

@@ -58,7 +58,7 @@ def _calibration(engine: Engine) -> Iterator[Finding]:
     with suppress(CitewellError):  # the store's own finding says why
         own, has_other = engine.calibrations.stamp()
         if has_other and not own:
-            yield Finding(name="calibration", status="note", detail=OUTDATED, fix="Run: citewell calibrate")
+            yield Finding(name="calibration", status="note", detail=OUTDATED, fix="Run citewell calibrate again.")
 
 
 def _model(role: str, encoder: Encoder, download: bool) -> Finding:

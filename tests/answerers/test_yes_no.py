@@ -11,6 +11,7 @@ from citewell.answerers.yes_no import can_deny
         ("Backups are kept for 30 weeks.", True),
         ("If you leave, backups are not kept.", True),
         ("Backups are kept for a month.", False),
+        ("Despite not being required, backups are kept.", False),
         ("Logs are kept.", False),
     ],
 )

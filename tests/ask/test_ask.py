@@ -203,6 +203,11 @@ def test_documents_that_disagree_are_both_quoted(knowing, one, other, question):
     assert {lead.source: lead.text for lead in answer.leads} == {"a.txt": one, "b.txt": other}
 
 
+def test_two_paragraphs_that_fit_alike_do_not_give_one_bare_value(knowing):
+    text = "Engineers have a probation of 6 months.\n\nDrivers have a probation of 3 months."
+    assert knowing({"a.md": text}).ask("How long is probation?").reason == "conflict"
+
+
 def test_sections_that_disagree_are_a_conflict_though_one_ranks_well_behind(knowing):
     text = "# Rules\n\n## One\n\nThe deposit is $500.\n\n## Two\n\nTenants pay a deposit of $800."
     assert knowing({"a.md": text}).ask("How much is the deposit?").reason == "conflict"

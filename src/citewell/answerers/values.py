@@ -9,7 +9,7 @@ from citewell.documents.excerpt import Excerpt
 from citewell.documents.lexicon import defined_acronyms
 from citewell.documents.outline import Span
 from citewell.evidence.relevance import is_a_second_account
-from citewell.language.quantities import with_its_unit
+from citewell.language.quantities import stated, with_its_unit
 from citewell.language.question import Question
 from citewell.language.value_types import fits
 from citewell.language.words import NEGATION, content_words, stems, words
@@ -17,6 +17,7 @@ from citewell.models.local import Reader, Reading
 
 _SURE_MARGIN = 4.0
 _SURE_FOCUS = 0.95
+_OTHER_ITEMS = 2
 _RIVAL_GAP = 4.0
 _SHORT_SENTENCE_WORDS = 40
 _CONDITION = re.compile(
@@ -63,9 +64,23 @@ def values_in(reader: Reader, question: Question, passages: Sequence[Excerpt]) -
         # Once one reading is sure, another passage matters only if it could disagree.
         sure = [each.quote for each in candidates if each.signals["margin"] > _SURE_MARGIN]
         if all(_may_rival(question, passage, quote) for quote in sure) or _has_every_word(question, passage):
-            found = read(reader, question, passage)
-            candidates += filter(None, [found and _candidate(question, passage, *found)])
+            for best in _values_from(reader, question, [passage]):
+                candidates += [best, *_values_from(reader, question, _alike(question, best.quote)[:_OTHER_ITEMS])]
     return candidates
+
+
+def _values_from(reader: Reader, question: Question, excerpts: Sequence[Excerpt]) -> list[Candidate]:
+    readings = [(each, found) for each in excerpts if (found := read(reader, question, each))]
+    return [candidate for each, found in readings if (candidate := _candidate(question, each, *found))]
+
+
+def _alike(question: Question, quote: Excerpt) -> list[Excerpt]:
+    """The reader gives one span a passage, though another paragraph may match as well and give another figure."""
+    asked = stems(question.clause)
+    matched = max(len(asked & stems(quote.sentence)), 1)
+    others = [each for each in quote.whole.statements() if each.block != quote.block and stated(each.sentence)]
+    is_figure = question.value_type not in ("thing", "who", "where")
+    return [each for each in others if is_figure and len(asked & stems(each.sentence)) >= matched]
 
 
 def _has_every_word(question: Question, excerpt: Excerpt) -> bool:

@@ -24,6 +24,8 @@ _LONGEST_NAME = 8  # words
 _SAME_THING = 0.6  # the cosine of "wine" and "alcohol" is 0.73, and that of "cash" and "card" 0.47
 _SAME_QUESTION = 2.0  # log-odds
 _REPLY = re.compile(r"(?:A\w*[:.] )?(Yes|No)(?:[.,!;]|$| [-–—])")
+# "Despite not being required, …" denies nothing.
+_CONCEDED = re.compile(r"\b(?:despite|(?:al|even )?though)\b[^,;:]*,", re.IGNORECASE)
 _RESTRICTION = re.compile(r"\b(?:only|solely|exclusively|(?:restricted|limited) to)\b", re.IGNORECASE)
 
 
@@ -39,7 +41,7 @@ def propose(task: Task) -> list[Candidate]:
 def can_deny(sentence: str, claim: str) -> bool:
     """Whether the sentence has what a "No" needs: a denial, a restriction or another figure."""
     other_figure = unstated(claim, sentence) and unstated(sentence, claim)
-    return bool(denies(sentence) or other_figure or _RESTRICTION.search(sentence))
+    return bool(denies(_CONCEDED.sub("", sentence)) or other_figure or _RESTRICTION.search(sentence))
 
 
 def _for_a_questionnaire(task: Task) -> list[Candidate]:

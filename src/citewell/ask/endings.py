@@ -17,7 +17,7 @@ _CLOSEST, _CLOSEST_FOR_A_ROW = 3, 12
 _UNLIKELY = "This answer is more likely wrong than right. The error rate asked for lets it through."
 _WHY_NOT: dict[Reason, str] = {
     "not_found": "no passage answers the question",
-    "unsupported": "no draft passed the check",
+    "unsupported": "no answer passed the check",
     "conflict": "two passages disagree",
     "partial": "only a part is supported",
     "language": "the English models cannot judge this text",

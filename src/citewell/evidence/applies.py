@@ -45,7 +45,7 @@ class Inquiry:
     @cached_property
     def said(self) -> str:
         """The question and the claim. One that itself speaks of plans or of the past may rest on them."""
-        return f"{self.row or self.question.text} {self.claim}"
+        return f"{self.row or self.question.clause} {self.claim}"
 
     @cached_property
     def is_about_practice(self) -> bool:
@@ -153,7 +153,7 @@ _PLACEHOLDER = re.compile(
     # In a path or a name, such as /logs/<DATE>.log, it is a variable.
     r"|(?<![\w/$.=-])(?:\{\{[^{}]{1,80}\}\}|\{[A-Za-z_ .]{2,40}\}|<<?(?:[A-Z][A-Za-z_]*(?: \w+)*|insert [^<>]*)>)"
     r"(?![./]\w)"
-    r"|_{3,}|\b(?:TB[DC]|TODO(?! \w)|XXX+|[Tt]o be (?:determined|decided|confirmed|defined))\b"
+    r"|_{3,}|\b(?:TB[DC]|TODO(?! \w)|(?<!-)XXX+(?!-)|[Tt]o be (?:determined|decided|confirmed|defined))\b"
 )
 
 
@@ -166,7 +166,8 @@ def is_a_template(inquiry: Inquiry, quote: Excerpt) -> bool:
     code, taken = "".join(re.findall(r"`[^`]+`", quote.text)), inquiry.claim or inquiry.value
     blanks = [each for each in _PLACEHOLDER.findall(quote.sentence) if each not in code]
     own_words = stems(" ".join(blanks)) - stems(_PLACEHOLDER.sub("", quote.sentence))
-    return bool(blanks) and (not taken or has_placeholder(taken) or bool(own_words & stems(taken)))
+    is_beside = any(f"{each} {taken}" in quote.sentence for each in blanks)
+    return bool(blanks) and (not taken or is_beside or has_placeholder(taken) or bool(own_words & stems(taken)))
 
 
 def has_placeholder(text: str) -> bool:
@@ -188,8 +189,8 @@ _REPLACED = re.compile(
 _WITHDRAWN = re.compile(
     r"(?:However, |But )?(?:this|that|it|these)(?: \w+)? "
     r"(?:no longer appl|(?:was|were|is|are|has been|have been) (?:now )?"
-    r"(?:withdrawn|superseded|discontinued|(?:suspended|no longer \w+(?: \w+)?)\W*$"
-    r"|not yet (?:in |implemented|enforced)))",
+    r"(?:withdrawn|superseded|discontinued|suspended\W*$"
+    r"|(?:no longer|not yet) (?:in \w+|the case|valid|true|done|available|\w+ed)\W*$))",
     re.IGNORECASE,
 )
 _PLANS = re.compile(
@@ -269,6 +270,8 @@ _INTENT = re.compile(
     r"\b(?:will|should|ought to|would|(?:going|aims?|strives?) to"
     r"|(?:is|are) (?:recommended|encouraged|advised))\b|'ll\b"
 )
+# With an occasion or a deadline, "will" states a standing rule.
+_PROMISE = re.compile(r"\bwill\b.*\b(?:if|within \w+ (?:\w+ )?(?:hour|day)s?)\b")
 _SUBORDINATE = re.compile(r"\b(?:that|which|who|so|because|if|when|where|how|what)\b", re.IGNORECASE)
 
 
@@ -276,7 +279,7 @@ _SUBORDINATE = re.compile(r"\b(?:that|which|who|so|because|if|when|where|how|wha
 def is_an_intention(inquiry: Inquiry, quote: Excerpt) -> bool:
     asks_for_one = _INTENT.search(inquiry.said.lower()) or re.search(r"\b(?:commit|agree)\b", inquiry.said)
     is_barred = inquiry.is_about_practice and not (asks_for_one or _LOOKS_AHEAD.search(inquiry.said))
-    return bool(is_barred and _INTENT.search(_what_it_says_of(inquiry, quote)))
+    return bool(is_barred and _INTENT.search(_what_it_says_of(inquiry, quote)) and not _PROMISE.search(quote.sentence))
 
 
 def _what_it_says_of(inquiry: Inquiry, quote: Excerpt) -> str:

@@ -25,9 +25,8 @@ def names_the_company(text: str) -> bool:
 
 def is_about_the_company(clause: str) -> bool:
     """As "Do you encrypt backups?" and "We encrypt backups" are, but not "Do we get paid?"."""
-    opening = (
-        rf"(?:(?:do|does|are|is|have|has) (?:you|we|{_COMPANY})|we|{_COMPANY})\b(?! (?:get|pay|need|have to|allowed))"
-    )
+    us = rf"(?:we(?! get| pay)|{_COMPANY})"
+    opening = rf"(?:(?:do|does|are|is|have|has) (?:you|{us})|{us})\b(?! need| have to| allowed)"
     return bool(re.match(opening, clause, re.IGNORECASE)) and not is_personal(clause)
 
 

@@ -54,7 +54,7 @@ _FORMS = {
     "remarks": re.compile(
         r"\(score [\d.]+, needs|\AApproved on [\d-]+, as the answer to|\APartial\. Supported: "
         r'|Choose for yourself\. Found: |\AThe answer has letters .*\. Found: |Left for a person: "'
-        r"|\A(?:No passage answers the question|No draft passed the check|The file already had this answer"
+        r"|\A(?:No passage answers the question|No (?:draft|answer) passed the check|The file already had this answer"
         r"|Left blank, since a reviewer|A reviewer wrote this answer|It applies only after a|Not answered yet)"
     ),
 }

@@ -18,12 +18,12 @@ from functools import wraps
 from pathlib import Path
 from unittest.mock import patch
 
-from cases import STUDIED, Collections, cases_of
+from cases import STUDIED, Case, Collections, Reply, cases_of
 from sets import argument_parser
 
 import citewell.ask.graph  # noqa: F401  (imports every answerer)
 from citewell.evidence.applies import SAFEGUARDS
-from citewell.language.words import stems, words
+from citewell.language.words import words
 
 PACKAGES = "citewell.answerers.", "citewell.evidence.", "citewell.language."
 # Nothing works without these.
@@ -62,10 +62,8 @@ def rules() -> Iterator[tuple[str, object, str, object]]:
     for name, module in sorted(sys.modules.items()):
         if name.startswith(PACKAGES) and name not in BASICS:
             source = inspect.getsource(module)
-            for holder in (
-                module,
-                *(each for each in vars(module).values() if f"class {getattr(each, '__name__', '?')}" in source),
-            ):
+            classes = [each for each in vars(module).values() if inspect.isclass(each) and each.__module__ == name]
+            for holder in module, *classes:
                 for attribute, value in [*vars(holder).items()]:
                     is_data = isinstance(value, re.Pattern | frozenset) and f"\n{attribute} = " in source
                     is_test = inspect.isfunction(value) and value.__annotations__.get("return") is bool
@@ -89,57 +87,52 @@ def replaced(holder: object, attribute: str, new: object) -> Iterator[None]:
         yield
 
 
+def first_pass(chosen: list, cases: list[Case], collections: Collections) -> tuple[list[Reply], dict]:
+    """The replies with every rule on, and for each rule and result the cases in which it gave that."""
+    replies, gave = [], defaultdict(list)
+    with ExitStack() as stack:
+        for name, holder, attribute, rule in chosen:
+            if not isinstance(rule, frozenset):
+                stack.enter_context(replaced(holder, attribute, (watched if callable(rule) else Watched)(name, rule)))
+        for at, case in enumerate(cases):
+            results.clear()
+            replies.append(case.run(collections.of(case.docs)))
+            for key in [(name, result) for name, given in results.items() for result in given]:
+                gave[key].append(at)
+    return replies, gave
+
+
+def switched_off(name: str, rule: object, cases: list[Case], gave: dict) -> tuple[object, list[int]]:
+    """What takes the rule's place, and the cases that this touches. A function always gives its commoner result."""
+    if isinstance(rule, frozenset):
+        return frozenset(), [at for at, case in enumerate(cases) if rule & {*words(case.question)}]
+    if not callable(rule):
+        return NEVER, gave[name, True]
+    usual = len(gave[name, True]) > len(gave[name, False])
+    return lambda *_, **__: usual, gave[name, not usual]
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("sets", nargs="*", default=STUDIED)
     parser.add_argument("--only", default="", help="a regular expression for the rules' names")
-    parser.add_argument("--most", type=int, default=150, help="ask a seeded sample of at most so many cases again")
+    parser.add_argument("--most", type=int, default=100, help="ask a seeded sample of at most so many cases again")
     options = parser.parse_intermixed_args()
     chosen = [rule for rule in rules() if re.search(options.only, rule[0])]
-    cases = [
-        (name, case) for name in options.sets for case in cases_of(name, options.data) if case.answerable is not None
-    ]
+    cases = [case for name in options.sets for case in cases_of(name, options.data) if case.answerable is not None]
     with tempfile.TemporaryDirectory() as folder:
-        collections, before, gave = Collections(Path(folder)), [], defaultdict(list)
-        with ExitStack() as stack:
-            for name, holder, attribute, value in chosen:
-                if not isinstance(value, frozenset):
-                    stack.enter_context(
-                        replaced(holder, attribute, (watched if callable(value) else Watched)(name, value))
-                    )
-            for at, (_, case) in enumerate(cases):
-                results.clear()
-                before.append(case.run(collections.of(case.docs)))
-                for name, values in results.items():
-                    for value in values:
-                        gave[name, value].append(at)
-        for name, holder, attribute, value in chosen:
-            # A function is switched off by always giving its commoner result.
-            usual = callable(value) and len(gave[name, True]) > len(gave[name, False])
-            off, touched = (lambda *_, usual=usual, **__: usual) if callable(value) else NEVER, gave[name, not usual]
-            if isinstance(value, frozenset):
-                off, touched = (
-                    frozenset(),
-                    [
-                        at
-                        for at, (_, each) in enumerate(cases)
-                        if value & {*words(each.question), *stems(each.question)}
-                    ],
-                )
+        before, gave = first_pass(chosen, cases, collections := Collections(Path(folder)))
+        for name, holder, attribute, rule in chosen:
+            off, touched = switched_off(name, rule, cases, gave)
             asked, changes = random.Random(0).sample(touched, min(len(touched), options.most)), Counter()
             with replaced(holder, attribute, off):
                 for at in asked:
-                    set_name, case = cases[at]
                     try:
-                        mark = case.run(collections.of(case.docs)).mark
+                        mark = cases[at].run(collections.of(cases[at].docs)).mark
                     except (Exception, SystemExit):  # the code around it cannot do without it
                         mark = "broken"
-                    changes.update([f"{set_name} {before[at].mark}>{mark}"] if mark != before[at].mark else [])
-            print(
-                f"{name:56} {len(asked)} of {len(touched)}:",
-                ", ".join(f"{n} {key}" for key, n in sorted(changes.items())),
-                flush=True,
-            )
+                    changes[f"{before[at].mark} to {mark}"] += mark != before[at].mark
+            print(f"{name:56} {len(asked)} of {len(touched)} cases: {dict(+changes)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -38,6 +38,7 @@ BARRED = [
     (MFA, "# Deprecated\n\n«MFA» is enforced.", "no longer in force"),
     ("What is the limit for my next trip, before tax?", "# Old rule (superseded)\n\nThe «limit» is $9.", "in force"),
     ("I was in London. What is the limit?", "# Superseded\n\nThe «limit» is $9.", "in force"),
+    ("Do you ship to Peru?", "# Planned\n\nWe «ship» to Peru.", "only planned"),
     ("Will taxis be paid?", "# Future plans\n\n«Taxis» are paid.", "only planned"),
     ("Who runs the bug bounty?", "# Planned improvements\n\n«Acme» runs it.", "only planned"),
     (MFA, "Customers are responsible for enforcing «MFA».", "another party"),

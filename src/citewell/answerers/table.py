@@ -17,6 +17,7 @@ from citewell.language.words import NEGATION, STOP_WORDS, stem, word_set
 from citewell.models.local import Embedder
 
 _ROWS_COMPARED = 200
+_OPENING = 2_000
 _CLOSE_WORD, _MOST_OTHER_WORDS = 0.45, 2
 _PERIOD = re.compile(r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*|[QH]\d|(?:FY ?)?\d+)\b")
 _ERROR = re.compile(r"#(?:N/A|[A-Z][A-Z/0_]+[!?])|Err:\d+")
@@ -104,7 +105,7 @@ def _matches(row: AskedRow) -> Iterator[_Match]:
         if _asks_what_it_does(row, header):
             continue
         known = said | key_labels | row.setting | _EMPTY_WORDS
-        others = [(at, token) for at, token in rest if token.key not in known and token.word not in STOP_WORDS]
+        others = [(at, token) for at, token in rest if token.key not in known and not _is_empty(row, at)]
         compares = any(
             token.word in _COMPARES and token.word not in f"{header} {row.title}".lower() for _, token in rest
         )
@@ -129,6 +130,13 @@ def _asks_what_it_does(row: AskedRow, header: str) -> bool:
     after = row.asked[max(place.stop for place in row.named.values()) :]
     agents = [token for token in tokens_of(header) if token.word.endswith(("er", "or"))]
     return any(verb.key == agent.key and not verb.word.startswith(agent.word) for verb in after for agent in agents)
+
+
+def _is_empty(row: AskedRow, at: int) -> bool:
+    """A stop word asks for nothing, and neither does "the patient's" in a document that is all about one."""
+    word, around = row.asked[at].word, [token.word for token in row.asked[max(at - 1, 0) : at + 2]]
+    is_owner = around == ["the", word, "s"] and word not in " ".join(row.headers).lower()
+    return word in STOP_WORDS or (is_owner and row.row.outline.text[:_OPENING].lower().count(word) > 1)
 
 
 def _with_synonyms(keys: set[str]) -> set[str]:

@@ -58,9 +58,8 @@ def search_web(tools: Tools, state: AskState) -> Outcome:
     unseen = [each for each in results if each.key not in search.found]
     new = tools.searcher.rank(search.question.text, unseen)[:_WEB_PASSAGES]
     update |= {"search": _having_found(search, new), "documents": kept + [each.as_passage() for each in new]}
-    return update, f'{tools.web.endpoint.name}, "{query}": ' + (
-        counted(len(new), "passage") if new else "nothing found"
-    )
+    outcome = counted(len(new), "passage") if new else "nothing found"
+    return update, f'{tools.web.endpoint.name}, "{query}": {outcome}'
 
 
 def grade(tools: Tools, state: AskState) -> Outcome:
@@ -113,9 +112,8 @@ def rewrite(tools: Tools, state: AskState) -> Outcome:
     query = None if is_futile and not tools.writer else with_near_terms(search.question.text, near, search.queries)
     if query is None:
         return {"next_source": None}, "the documents offer no other wording"
-    return spent | {
-        "search": replace(search, queries=[*search.queries, query])
-    }, f'with terms from near passages: "{query}"'
+    search = replace(search, queries=[*search.queries, query])
+    return spent | {"search": search}, f'with terms from near passages: "{query}"'
 
 
 def passages_in_hand(tools: Tools, state: AskState) -> list[Excerpt]:

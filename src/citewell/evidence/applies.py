@@ -199,7 +199,7 @@ _PLANS = re.compile(
 )
 _LOOKS_AHEAD = re.compile(
     r"\b(?:when will|plan(?:s|ning)? (?:to|for)|planned|propos\w+|intend\w*|roadmap|future|upcoming"
-    r"|ships?|launch\w*|budget)\b",
+    r"|(?:when|which version) .* (?:ship|launch))\b",
     re.IGNORECASE,
 )
 _LOOKS_BACK = re.compile(

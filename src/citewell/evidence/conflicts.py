@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.forms import starts_unticked
 from citewell.domain import YesNo
-from citewell.evidence.applies import Inquiry
+from citewell.evidence.applies import Inquiry, is_not_in_force
 from citewell.evidence.finding import EvidenceFinder
 from citewell.evidence.statements import Statement, premise_of
 from citewell.evidence.supports import Ruling
@@ -27,7 +27,9 @@ _SUBJECT_WORD_MATCH = 0.7
 _UNLIKELY_MARGIN = -2.0
 _FIGURES_TRIED = 4
 # The checker takes "our certificate has expired" to say that there is one.
-_LAPSED = re.compile(r"\b(?:(?:was|has|have|been) (?:expired|lapsed|revoked|discontinued)|(?:expir|laps)ed [io]n)\b")
+_LAPSED = re.compile(
+    r"\b(?:(?:was|has|have|been) (?:expired|lapsed|revoked|discontinued)|(?:expir|laps)ed [io]n|will no longer)\b"
+)
 
 
 class Account(NamedTuple):
@@ -140,13 +142,17 @@ def bearing_on(
     # As "Logs are kept for 30 days" does, beside "Backups are kept for 45 days".
     is_swapped = subject <= stems(inquiry.row) - statement.terms and not its_subject <= stems(claim)
     measures_another = is_swapped and claimed(claim) and mostly_in(claim, statement.text)
-    if measures_another or not (is_on_the_point or is_alike) or inquiry.objection(statement.quote):
+    # Text that is not in force says nothing, unless it is the very news that something has ended.
+    ending = statement.quote.next_sentence if is_not_in_force(statement.quote) else None
+    has_lapsed = bool(_LAPSED.search(f"{said} {ending.sentence if ending else ''}"))
+    if measures_another or not (is_on_the_point or is_alike) or (inquiry.objection(statement.quote) and not has_lapsed):
         return "unrelated"
     holds, against = checker.infer(said, claim)
     fails = (
         contradicts(checker, said, claim)
         or (against > _LIKELY and contradicts(checker, claim, said))
-        or (holds > _CERTAIN and bool(_LAPSED.search(said) or starts_unticked(said)))
+        or (holds > _CERTAIN and (has_lapsed or starts_unticked(said)))
+        or (has_lapsed and mostly_in(claim, said))
     )
     if not fails and holds <= _CERTAIN:
         return "silent"

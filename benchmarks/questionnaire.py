@@ -41,7 +41,7 @@ def main() -> None:
         report_curve(trials)
         report_kinds(results)
         found = [has_evidence(row, answer) for row, answer in results if row["answerable"]]
-        print(f"  evidence among the quotes or leads: {share_of(sum(found), len(found))}")
+        print(f"  evidence among the quotes or the closest text: {share_of(sum(found), len(found))}")
         print("  refusals:", dict(Counter(answer.reason for _, answer in results if answer.reason)))
         arguable = Counter(answer.reason or "filled" for row, answer in everything if row["answerable"] is None)
         print("  partly covered or arguable rows:", dict(arguable), flush=True)

@@ -195,7 +195,7 @@ _WITHDRAWN = re.compile(
 )
 _PLANS = re.compile(
     r"\b(?:(?:we|[A-Z]\w+|company|organi[sz]ation) (?:plans?|intends?|hopes?|expects?|(?:is|are) planning) to"
-    r"|(?:is|are) (?:planned|considering|evaluating)|on (?:the|our) roadmap)\b"
+    r"|(?:is|are) (?:planned|considering|evaluating)|on (?:the|our) roadmap|will no longer)\b"
 )
 _LOOKS_AHEAD = re.compile(
     r"\b(?:when will|plan(?:s|ning)? (?:to|for)|planned|propos\w+|intend\w*|roadmap|future|upcoming"

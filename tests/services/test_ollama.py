@@ -18,6 +18,8 @@ from citewell.answerers.chat import Rewrite
 from citewell.errors import TooLongError
 from citewell.lesson import cards_of
 
+pytestmark = pytest.mark.slow
+
 # How a model is imported, and what so small a one replies, change from one version to the next.
 VERSION = "0.24."
 CHAT = '''FROM .

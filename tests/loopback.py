@@ -167,7 +167,7 @@ class Loopback:
 def _decision(seen):
     if not (isinstance(seen.body, dict) and "messages" in seen.body):
         return None
-    return seen.body["messages"][0]["content"].partition('{"title":"')[2].partition('"')[0]
+    return seen.body["messages"][0]["content"].rpartition("Reply with one JSON object, a ")[2].partition(":")[0]
 
 
 def _completion(seen, reply):

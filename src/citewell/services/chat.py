@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from citewell.errors import ServiceError, UnreadableReplyError
-from citewell.services.decisions import ChatReply, UnfinishedThoughtError, without_bounds
+from citewell.services.decisions import ChatReply, UnfinishedThoughtError, shape_of
 from citewell.services.naming import NamedModel
 from citewell.services.provider import Reply, Request
 from citewell.services.tracing import traced_call
@@ -17,6 +17,8 @@ from citewell.unicode import well_formed
 Kind = TypeVar("Kind", bound=ChatReply)
 
 _TRIES = 2
+# Groq's free plan allows 8,000 tokens a minute, the reply's cap included. A local model's window is often no larger.
+_NARROW_ROOM, _WIDE_ROOM = 14_000, 100_000
 _replies: ContextVar[list[Reply] | None] = ContextVar("replies", default=None)
 
 
@@ -40,14 +42,18 @@ class ChatModel:
     max_tokens: int
     room: int = 1
 
+    @property
+    def prompt_room(self) -> int:
+        """The characters of documents that one call may be given."""
+        return _WIDE_ROOM if self.model.has_wide_window else _NARROW_ROOM
+
     def decide(self, kind: type[Kind], instructions: str, data: Mapping[str, Any]) -> Kind:
         """One fresh call, or two if the first reply cannot be used.
 
         Users' text goes only in `data`. It is sent as JSON, so none of it can pass for an instruction's frame.
         """
         schema = kind.strict_schema()
-        shape = json.dumps(without_bounds(schema), separators=(",", ":"))
-        system = f"{instructions}\n\nReply with one JSON object of this schema:\n{shape}"
+        system = f"{instructions}\n\nReply with one JSON object, a {schema['title']}: {shape_of(schema)}"
         # A server would turn a spelled-out control token, such as <|im_start|>, into the real one.
         user = well_formed(json.dumps(data, ensure_ascii=False).replace("<|", "<\\u007c"))
         correction, max_tokens = "", self.room * self.max_tokens

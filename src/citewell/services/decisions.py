@@ -60,6 +60,17 @@ class ChatReply(BaseModel):
         return found[0]
 
 
+def shape_of(schema: dict[str, Any]) -> str:
+    """A schema in a fraction of its tokens, for a server that shows the model none: {"ok":boolean,"why":[string]}."""
+    if "anyOf" in schema:
+        return "|".join(map(shape_of, schema["anyOf"]))
+    if "enum" in schema or "const" in schema:
+        return "|".join(json.dumps(value, ensure_ascii=False) for value in schema.get("enum") or [schema["const"]])
+    if "properties" in schema:
+        return "{" + ",".join(f'"{name}":{shape_of(field)}' for name, field in schema["properties"].items()) + "}"
+    return f"[{shape_of(schema['items'])}]" if "items" in schema else str(schema.get("type", "any"))
+
+
 def without_bounds(schema: dict[str, Any]) -> dict[str, Any]:
     """Only a server that decodes by a grammar is sure to take limits on length."""
     kept = {key: value for key, value in schema.items() if key not in ("maxItems", "maxLength")}
@@ -72,6 +83,8 @@ def _strict(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, An
     strict = {key: value for key, value in schema.items() if key not in ("title", "default", "description")}
     if "items" in strict:
         strict["items"] = _strict(strict["items"], definitions)
+    if "anyOf" in strict:
+        strict["anyOf"] = [_strict(each, definitions) for each in strict["anyOf"]]
     if "properties" in strict:
         strict["properties"] = {name: _strict(field, definitions) for name, field in strict["properties"].items()}
         strict |= {"required": list(strict["properties"]), "additionalProperties": False}

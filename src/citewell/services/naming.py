@@ -26,6 +26,11 @@ class NamedModel(ModelChoice):
     def __repr__(self) -> str:
         return str(self)
 
+    @property
+    def has_wide_window(self) -> bool:
+        address = (self.settings.openai_base_url or "https://api.openai.com/v1").rstrip("/")
+        return self.service == "openai" and address == "https://api.openai.com/v1"
+
     @cached_property
     def provider(self) -> Provider:
         """Made on first use: the clients are slow to import, and a missing key must not stop an ingest."""

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grounding_sets import OWN as OWN_CLAIMS
 from grounding_sets import PUBLIC, load_responses
@@ -19,7 +19,7 @@ from questionnaire_sets import filled, load_questionnaire
 from scoring import is_answerable, is_right, read_rows
 from sets import load_set
 
-from citewell import Answer, Citewell
+from citewell import Answer, Citewell, Verdict
 
 REAL = "course", "guidance", "handbook", "manual", "security", "terms"
 INVENTED = "security", "handbook", "college", "payments", "tables"
@@ -44,7 +44,11 @@ class Case(NamedTuple):
     question: str
     answerable: bool | None
     docs: Path | dict[str, str]
-    run: Callable[[Citewell], Reply]
+    ask: Callable[[Citewell], Any]
+    judge: Callable[[Any], Reply]
+
+    def run(self, citewell: Citewell) -> Reply:
+        return self.judge(self.ask(citewell))
 
 
 def cases_of(name: str, data: Path) -> list[Case]:
@@ -54,18 +58,17 @@ def cases_of(name: str, data: Path) -> list[Case]:
         return [*_claims(name, data)]
     if name == "conversations":
         rows = read_rows(data / "conversations/questions.jsonl")
-        return [_case(row, row["answerable"], data / "conversations/docs", _follow_up) for row in rows]
+        return [_case(row, row["answerable"], data / "conversations/docs", _follow_up, _cites_its_passage) for row in rows]
     ask = _fill if name in _ROWS else _ask_its_document if name in _BY_DOCUMENT else _ask
     return [
-        _case(row, row.get("answerable", True) and is_answerable(row), docs, ask)
+        _case(row, row.get("answerable", True) and is_answerable(row), docs, ask, _meets_the_key)
         for docs, rows in _question_sets(name, data)
         for row in _sample(rows, name)
     ]
 
 
 def trap(row: dict) -> Case:
-    def run(citewell: Citewell) -> Reply:
-        answer = citewell.ask(row["question"])
+    def judge(answer: Answer) -> Reply:
         if row["expect"] == "conflict" and answer.reason == "conflict":
             return _reply(answer, True)._replace(mark="right")
         if row["expect"] != "answer":
@@ -74,7 +77,7 @@ def trap(row: dict) -> Case:
         is_first = all(_position(phrase, answer.text) > min(said) for phrase in row["never"])
         return _reply(answer, max(said) < len(answer.text) and is_first)
 
-    return Case(row["id"], row["question"], row["expect"] != "none", row["documents"], run)
+    return Case(row["id"], row["question"], row["expect"] != "none", row["documents"], partial(_ask, row), judge)
 
 
 def _position(phrase: str, text: str) -> int:
@@ -100,31 +103,37 @@ def _sample(rows: list[dict], name: str) -> list[dict]:
     return random.Random(0).sample(rows, _SAMPLES[name]) if len(rows) > _SAMPLES.get(name, len(rows)) else rows
 
 
-def _case(row: dict, answerable: bool | None, docs: Path, ask: Callable[[dict, Citewell], Reply]) -> Case:
-    return Case(f"{docs.parent.name} {row['id']}", row["question"], answerable, docs, partial(ask, row))
+def _case(row: dict, answerable: bool | None, docs: Path, ask: Callable, judge: Callable) -> Case:
+    name = f"{docs.parent.name} {row['id']}"
+    return Case(name, row["question"], answerable, docs, partial(ask, row), partial(judge, row))
 
 
-def _ask(row: dict, citewell: Citewell, sources: str | None = None) -> Reply:
-    answer = citewell.ask(row["question"], sources=sources)
+def _ask(row: dict, citewell: Citewell) -> Answer:
+    return citewell.ask(row["question"])
+
+
+def _ask_its_document(row: dict, citewell: Citewell) -> Answer:
+    return citewell.ask(row["question"], sources=row["doc"])
+
+
+def _fill(row: dict, citewell: Citewell) -> Answer:
+    return filled(citewell, [row], workers=1)[0]
+
+
+def _meets_the_key(row: dict, answer: Answer) -> Reply:
     return _reply(answer, is_right(row, answer.text, answer.yes_no))
 
 
-def _ask_its_document(row: dict, citewell: Citewell) -> Reply:
-    return _ask(row, citewell, row["doc"])
-
-
-def _fill(row: dict, citewell: Citewell) -> Reply:
-    (answer,) = filled(citewell, [row], workers=1)
-    return _reply(answer, is_right(row, answer.text, answer.yes_no))
-
-
-def _follow_up(row: dict, citewell: Citewell) -> Reply:
+def _follow_up(row: dict, citewell: Citewell) -> Answer:
     given = {"status": "answered", "confidence": "HIGH", "max_error": 0.1, "attempts": 1}
     earlier = [
         Answer(id=str(number), question=turn["question"], text=turn["answer"], **given)
         for number, turn in zip(count(), row["earlier"])
     ]
-    answer = citewell.ask(row["question"], history=earlier)
+    return citewell.ask(row["question"], history=earlier)
+
+
+def _cites_its_passage(row: dict, answer: Answer) -> Reply:
     cited = {citation.source for claim in answer.claims for citation in claim.citations}
     return _reply(answer, row["answerable"] is not False and bool(cited & {*row["docs"]}))
 
@@ -132,15 +141,18 @@ def _follow_up(row: dict, citewell: Citewell) -> Reply:
 def _claims(name: str, data: Path) -> Iterator[Case]:
     """A text that `verify` lets pass counts as an answer, which is right if its sources do support it."""
 
-    def verify(row: dict, citewell: Citewell) -> Reply:
-        verdict = citewell.verify(row["response"], [row["context"]])
+    def verify(row: dict, citewell: Citewell) -> Verdict:
+        return citewell.verify(row["response"], [row["context"]])
+
+    def judge(row: dict, verdict: Verdict) -> Reply:
         mark = "refused" if not verdict.supported else "right" if row["supported"] else "wrong"
         return Reply(mark, {"text": " ".join(claim.label for claim in verdict.claims), "score": verdict.score})
 
     for source in PUBLIC if name == "grounding" else ["ragtruth_qa", OWN_CLAIMS]:
         rows = _sample(load_responses(source, data, "report" if name == "grounding" else "fit"), name)
         for number, row in enumerate(rows):
-            yield Case(f"{source} {number}", row["response"], row["supported"], {}, partial(verify, row))
+            steps = partial(verify, row), partial(judge, row)
+            yield Case(f"{source} {number}", row["response"], row["supported"], {}, *steps)
 
 
 def _reply(answer: Answer, is_accepted: bool) -> Reply:

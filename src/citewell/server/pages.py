@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import mimetypes
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from citewell.server.wiring import API_PATHS
 
 EXPORT = Path(__file__).with_name("static")
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+    ".txt": "text/plain",
+    ".woff2": "font/woff2",
+}
 
 
 def page_with_policy(page: HTMLResponse) -> HTMLResponse:
@@ -41,6 +50,11 @@ def _content_policy(pages: Sequence[bytes]) -> str:
 @dataclass
 class BrowserRules:
     app: ASGIApp
+
+    def __post_init__(self) -> None:
+        # Windows' registry may name other types, and under `nosniff` a browser runs no script that is called text.
+        for suffix, media_type in _MEDIA_TYPES.items():
+            mimetypes.add_type(media_type, suffix)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_rules(message: Message) -> None:

@@ -44,7 +44,10 @@ if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_seta
 
 KEY = "gsk_loopbackSecret123"
 
-SERVICES = "CITEWELL_", "LANGSMITH_", "LANGCHAIN_", "GROQ_", "OPENAI_", "OLLAMA_", "TAVILY_", "SEARXNG_", "ALLOWED_"
+SERVICES = (
+    *("CITEWELL_", "LANGSMITH_", "LANGCHAIN_", "TAVILY_", "SEARXNG_", "ALLOWED_"),
+    *("GROQ_", "OPENAI_", "OLLAMA_", "ANTHROPIC_", "GEMINI_", "GOOGLE_API_KEY", "OPENROUTER_"),
+)
 for name in [name for name in os.environ if name.startswith(SERVICES)]:
     if name != "CITEWELL_CACHE":
         del os.environ[name]
@@ -181,6 +184,9 @@ def server(monkeypatch):
     for name in "GROQ_BASE_URL", "OLLAMA_BASE_URL", "TAVILY_BASE_URL", "SEARXNG_URL", "LANGSMITH_ENDPOINT":
         monkeypatch.setenv(name, loopback.url)
     monkeypatch.setenv("OPENAI_BASE_URL", loopback.url + "/v1")
+    for service in "ANTHROPIC", "GEMINI", "OPENROUTER":
+        monkeypatch.setenv(f"{service}_BASE_URL", loopback.url)
+        monkeypatch.setenv(f"{service}_API_KEY", KEY)
     for name in "GROQ_API_KEY", "OPENAI_API_KEY", "TAVILY_API_KEY", "LANGSMITH_API_KEY":
         monkeypatch.setenv(name, KEY)
     yield loopback

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import BeforeValidator, Field
 
 from citewell.assembly import Services, unused_key_hint
 from citewell.confidence.thresholds import OUTDATED
@@ -17,7 +19,7 @@ from citewell.services.decisions import ChatReply
 from citewell.store.database import Database
 from citewell.store.shelf import collection_sizes, current_revision
 
-_GREET = "Say whether the user's message is a greeting."
+_GREET = "List the words of the user's message, each with its kind, and say whether it is a greeting."
 
 
 def examine(engine: Engine, *, download: bool) -> list[Finding]:
@@ -79,7 +81,7 @@ def _model(role: str, encoder: Encoder, download: bool) -> Finding:
 def _services(services: Services, key_hint: str | None) -> list[Finding]:
     """Tries each service that the settings name, with words of its own and none of the user's."""
     findings = [
-        _tried("chat model", chat.model, partial(chat.decide, _Greeting, _GREET, {"greeting": "Hello"}))
+        _tried("chat model", chat.model, partial(chat.decide, Greeting, _GREET, {"message": "Hello"}))
         for chat in services.chat_models
     ]
     if services.embedder:
@@ -98,7 +100,15 @@ def _services(services: Services, key_hint: str | None) -> list[Finding]:
     return findings
 
 
-class _Greeting(ChatReply):
+class Word(ChatReply):
+    text: str = Field(json_schema_extra={"maxLength": 40})
+    kind: Annotated[Literal["greeting", "other"], BeforeValidator(lambda kind: str(kind).lower())]
+
+
+class Greeting(ChatReply):
+    """Has each part of a real decision's schema that a service may refuse."""
+
+    words: list[Word] = Field(json_schema_extra={"maxItems": 3})
     is_greeting: bool
 
 

@@ -1,7 +1,12 @@
-"""Chooses the proxy for each request, as the environment or the system says. This machine is never behind one."""
+"""Chooses the proxy for each request, as the environment or the system says. This machine is never behind one.
+
+Certificates are checked against the system's, which hold those of a network that inspects TLS.
+"""
 
 import ipaddress
+import re
 import socket
+import ssl
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -55,6 +60,20 @@ def is_this_machine(url: str) -> bool:
     return host == socket.gethostname().lower()
 
 
+def connectable(address: str) -> str:
+    """A server listens on 0.0.0.0 or ::, and users copy that, but Windows cannot connect to either."""
+    start = r"^((?:\w+://)?(?:[^/]*@)?)"
+    address = re.sub(rf"{start}0\.0\.0\.0(?=[:/]|$)", r"\g<1>127.0.0.1", address)
+    return re.sub(rf"{start}(?:\[::\]|::$)", r"\1[::1]", address)
+
+
+def system_certificates() -> ssl.SSLContext:
+    """SSL_CERT_FILE or SSL_CERT_DIR takes their place. `httpx` and `requests` alone know only a list of their own."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
 def proxy_for(url: str) -> Proxy | None:
     with suppress(ValueError):  # a request to such an address fails by itself
         parts, proxies = urlsplit(url), getproxies()
@@ -87,7 +106,7 @@ def _transport_type(library: Any) -> Any:
             if proxy not in self._ways:
                 if proxy and proxy.url.startswith("socks") and not _speaks_socks(proxy, request):
                     raise library.ProxyError("no SOCKS 5 proxy answers there")
-                self._ways.setdefault(proxy, library.HTTPTransport(proxy=proxy and proxy.url))
+                self._ways.setdefault(proxy, _way_through(proxy, library))
             try:
                 return self._ways[proxy].handle_request(request)
             except Exception as exc:
@@ -101,6 +120,12 @@ def _transport_type(library: Any) -> Any:
                 way.close()
 
     return ByAddress
+
+
+def _way_through(proxy: Proxy | None, library: Any) -> Any:
+    of_proxy = system_certificates() if proxy and proxy.url.startswith("https:") else None
+    through = proxy and library.Proxy(proxy.url, ssl_context=of_proxy)
+    return library.HTTPTransport(verify=system_certificates(), proxy=through)
 
 
 def _speaks_socks(proxy: Proxy, request: Any) -> bool:

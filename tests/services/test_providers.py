@@ -217,7 +217,7 @@ def test_a_bad_generation_is_asked_for_again(opened, server, failure):
     assert opened().ask(NOTICE).confidence == "HIGH"
 
 
-@pytest.mark.parametrize(("choice", "message"), [("gpt-4", "groq, ollama or openai"), (KEY, "provider")])
+@pytest.mark.parametrize(("choice", "message"), [("gpt-4", "gemini, groq, ollama"), (KEY, "provider")])
 def test_a_model_without_a_provider_is_wrong_usage(choice, message):
     result = cli("ask", NOTICE, "--model", choice)
     assert (result.exit_code, message in result.stderr, KEY in result.stderr) == (2, True, False)
@@ -268,7 +268,8 @@ def test_a_text_too_long_for_the_embedder_is_embedded_in_parts(opened, server, m
 
 def test_the_doctor_tries_each_named_service(server):
     server.script(
-        {"/search": {"results": []}}, _Greeting=[{"is_greeting": True}, Http(404, {"error": "model not found"})]
+        {"/search": {"results": []}},
+        Greeting=[{"words": [], "is_greeting": True}, Http(404, {"error": "model not found"})],
     )
     result = cli("doctor", "--model", "groq", "--validator", "ollama", "--web")
     assert result.exit_code == 1

@@ -81,7 +81,7 @@ def test_no_service_on_loopback_is_proxied(server, proxy, behind, monkeypatch, s
     behind(proxy.url.replace("http", scheme))
     monkeypatch.setenv("CITEWELL_TIMEOUT", "5")
     monkeypatch.setenv("CITEWELL_EMBEDDER", "ollama" if model == "ollama" else "openai")
-    server.script({"/terms": PAGE, "/search": {"results": []}}, _Greeting={"is_greeting": True})
+    server.script({"/terms": PAGE, "/search": {"results": []}}, Greeting={"words": [], "is_greeting": True})
     server.script({"/v1/embeddings": {"data": [{"embedding": [1, 0]}]}})
     server.script({"/api/show": {"model_info": {}}, "/api/embed": {"embeddings": [[1, 0]]}})
     with Citewell(model=model, web=web) as citewell:

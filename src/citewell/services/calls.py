@@ -2,6 +2,7 @@
 
 import logging
 import re
+import ssl
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ import tenacity
 from pydantic import SecretStr
 
 from citewell.errors import ServiceError, how_to_set
-from citewell.proxies import proxy_for
+from citewell.proxies import connectable, proxy_for
 
 Result = TypeVar("Result")
 
@@ -56,7 +57,7 @@ class Endpoint:
     def checked_url(self) -> str:
         if not is_web_address(self.url):
             raise ServiceError(f"{self.url_variable} is not a web address. Start it with http:// or https://.")
-        return self.url.rstrip("/")
+        return connectable(self.url).rstrip("/")
 
     def checked_key(self) -> str:
         key = self.key.get_secret_value().strip() if self.key else ""
@@ -74,11 +75,16 @@ class Endpoint:
         text = without_password(str(remark))
         if self.key and (key := self.key.get_secret_value().strip()):
             text = text.replace(key, "[key]")
-        text = re.sub(r"\b(?:sk|gsk|tvly|lsv2)[-_][\w*-]+", "[key]", text)
+        text = re.sub(r"\b(?:(?:sk|gsk|tvly|lsv2)[-_]|AIza)[\w*-]+", "[key]", text)
         return " ".join(text.split())[:_LONGEST_REMARK].rstrip(".")
 
-    def unreachable(self, fix: str = "") -> ServiceError:
+    def unreachable(self, failure: BaseException, fix: str = "") -> ServiceError:
         cause = f"Cannot reach {self.name} at {self.shown_url}"
+        if distrust := _distrust(failure):
+            return ServiceError(
+                f"{cause}: its certificate is not trusted ({self.quoted(distrust)}). "
+                "If your network inspects TLS, add its certificate to the system's, or name the file in SSL_CERT_FILE."
+            )
         if not (proxy := proxy_for(self.url)):
             return TemporaryError(f"{cause}. {fix or f'Check the connection and {self.url_variable}.'}")
         if flaw := proxy.flaw():
@@ -93,13 +99,17 @@ class Endpoint:
     def garbled(self) -> ServiceError:
         return ServiceError(f"The reply from {self.shown_url} is not one that {self.name} gives. {self._check_url}")
 
-    def refusal(self, status: int, remark: object, headers: Mapping[str, str]) -> ServiceError:
+    def refusal(
+        self, status: int, remark: object, headers: Mapping[str, str], wait_s: float | None = None
+    ) -> ServiceError:
+        """`wait_s` is what the body asks for, which goes before the header."""
         cause = f"{self.name} answered {status}" + (f" ({said})" if (said := self.quoted(remark)) else "")
         if status in (401, 403) and self.key_variable:
             return ServiceError(f"{cause}. Check the key, then run: {how_to_set(self.key_variable, 'your-key')}")
         if status not in _TEMPORARY_STATUSES:
             return ServiceError(f"{cause}. {self._check_url}")
-        wait_s = _seconds(headers.get("retry-after", ""))
+        if wait_s is None:
+            wait_s = _seconds(headers.get("retry-after", ""))
         if wait_s is not None and wait_s > _LONGEST_WAIT_S:
             return ServiceError(f"{cause}. Try again in {wait_s / 60:.0f} minutes.")
         return (BusyError if status in _BUSY_STATUSES else TemporaryError)(f"{cause}. Try again later.", wait_s)
@@ -141,6 +151,13 @@ def is_web_address(text: str) -> bool:
 
 def without_password(text: str) -> str:
     return re.sub(r"(?<=://)[^/\s]*@", "", text)
+
+
+def _distrust(failure: BaseException | None) -> str | None:
+    """Why a certificate was refused, if that is at the root of the failure."""
+    while failure and not isinstance(failure, ssl.SSLCertVerificationError):
+        failure = failure.__cause__ or failure.__context__
+    return (getattr(failure, "verify_message", None) or str(failure)) if failure else None
 
 
 def _seconds(retry_after: str) -> float | None:

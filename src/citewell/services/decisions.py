@@ -7,6 +7,8 @@ from typing import Any, Self, get_origin
 
 from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator
 
+BOUNDS = "maxItems", "minItems", "maxLength", "minLength", "maximum", "minimum", "exclusiveMaximum", "exclusiveMinimum"
+
 _THINKING_STARTS = re.compile(r"<think(?:ing)?>")
 _THINKING_ENDS = re.compile(r"</think(?:ing)?>")
 _OBJECTS_TRIED = 200
@@ -72,9 +74,19 @@ def shape_of(schema: dict[str, Any]) -> str:
 
 
 def without_bounds(schema: dict[str, Any]) -> dict[str, Any]:
-    """Only a server that decodes by a grammar is sure to take limits on length."""
-    kept = {key: value for key, value in schema.items() if key not in ("maxItems", "maxLength")}
-    return {key: without_bounds(value) if isinstance(value, dict) else value for key, value in kept.items()}
+    """Only a server that decodes by a grammar is sure to take limits on length and size."""
+    kept = {key: value for key, value in schema.items() if key not in BOUNDS}
+    if "items" in kept:
+        kept["items"] = without_bounds(kept["items"])
+    if "anyOf" in kept:
+        kept["anyOf"] = [without_bounds(each) for each in kept["anyOf"]]
+    if "properties" in kept:
+        kept["properties"] = {name: without_bounds(field) for name, field in kept["properties"].items()}
+    return kept
+
+
+def without_thoughts(reply: str) -> str:
+    return _THINKING_STARTS.split(_THINKING_ENDS.split(reply)[-1])[0]
 
 
 def _strict(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:

@@ -4,21 +4,26 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from citewell.errors import UsageError
+from citewell.services.catalog import SERVICES, Service, service_behind
 from citewell.services.provider import ModelChoice, Provider, Role
 from citewell.services.throttle import Throttle
 from citewell.settings import Settings
 
-_DEFAULTS: dict[str, dict[Role, str]] = {
-    "groq": {"model": "openai/gpt-oss-120b", "validator": "openai/gpt-oss-120b"},
-    "ollama": {"model": "qwen3:1.7b", "validator": "llama3.1:8b", "embedder": "nomic-embed-text"},
-    "openai": {"model": "gpt-5.4-mini", "validator": "gpt-5.4-mini", "embedder": "text-embedding-3-small"},
-}
 _NONE = "", "none", "off", "false"
+
+
+@dataclass
+class Habits:
+    """What a model has shown in earlier calls."""
+
+    thinking_tokens: int = 0
+    cuts_prompts: bool = False
 
 
 @dataclass(frozen=True)
 class NamedModel(ModelChoice):
     throttle: Throttle = field(default_factory=Throttle, compare=False)
+    habits: Habits = field(default_factory=Habits, compare=False)
 
     def __str__(self) -> str:
         return f"{self.service}:{self.name}"
@@ -27,9 +32,8 @@ class NamedModel(ModelChoice):
         return str(self)
 
     @property
-    def has_wide_window(self) -> bool:
-        address = (self.settings.openai_base_url or "https://api.openai.com/v1").rstrip("/")
-        return self.service == "openai" and address == "https://api.openai.com/v1"
+    def behind(self) -> Service:
+        return service_behind(self.service, self.settings)
 
     @cached_property
     def provider(self) -> Provider:
@@ -52,13 +56,16 @@ def named_model(role: Role, settings: Settings) -> NamedModel | None:
     choice: str = getattr(settings, role).strip()
     service, _, name = choice.partition(":")
     service, name = service.strip().lower(), name.strip()
-    if service not in _DEFAULTS:
+    if service not in SERVICES:
         if choice.lower() in _NONE or role == "embedder":
             return None
         raise UsageError(
-            f"The {role} does not start with a provider. Give groq, ollama or openai, "
+            f"The {role} does not start with a provider. Give one of {', '.join(sorted(SERVICES))}, "
             "alone or with a model's name, as in ollama:qwen3:1.7b."
         )
-    if role not in _DEFAULTS[service]:
-        raise UsageError("Groq serves no embeddings. Set CITEWELL_EMBEDDER to ollama or openai, or unset it.")
-    return NamedModel(service, name or _DEFAULTS[service][role], role, settings)
+    known = SERVICES[service]
+    if role not in known.defaults:
+        raise UsageError(
+            f"citewell takes no embeddings from {known.title}. Set CITEWELL_EMBEDDER to ollama or openai, or unset it."
+        )
+    return NamedModel(service, name or known.defaults[role], role, settings)

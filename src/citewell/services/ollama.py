@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,8 +12,9 @@ import httpx
 import ollama
 
 from citewell.errors import ServiceError, TooLongError
-from citewell.proxies import transport_of
+from citewell.proxies import connectable, is_this_machine, transport_of
 from citewell.services.calls import Endpoint
+from citewell.services.catalog import SERVICES
 from citewell.services.provider import ModelChoice, Reply, Request
 
 # A model on a laptop's processor may take minutes to load and to read a prompt.
@@ -35,7 +37,7 @@ class _WholePrompts(ollama.Client):
 class Ollama:
     def __init__(self, model: ModelChoice) -> None:
         settings = model.settings
-        url = settings.ollama_base_url or "http://127.0.0.1:11434"
+        url = connectable(settings.ollama_base_url or SERVICES["ollama"].url)
         self._model = model
         self._endpoint = Endpoint("Ollama", url, "OLLAMA_BASE_URL", settings.timeout or _TIMEOUT_S)
         # The address that other programs take for Ollama's OpenAI routes is often given here too.
@@ -108,7 +110,9 @@ class Ollama:
             raise endpoint.refusal(exc.status_code, exc.error, {}) from None
         except httpx.TimeoutException:
             raise endpoint.timed_out() from None
-        except (ConnectionError, httpx.HTTPError):
-            raise endpoint.unreachable("Check OLLAMA_BASE_URL, or start it with: ollama serve") from None
+        except (ConnectionError, httpx.HTTPError) as exc:
+            is_missing = is_this_machine(endpoint.url) and not shutil.which("ollama")
+            first = "get it from https://ollama.com/download and " * is_missing
+            raise endpoint.unreachable(exc, f"Check OLLAMA_BASE_URL, or {first}start it with: ollama serve") from None
         except (ValueError, TypeError, AttributeError):
             raise endpoint.garbled() from None

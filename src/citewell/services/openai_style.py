@@ -1,23 +1,31 @@
-"""Groq, OpenAI and compatible servers, through their own clients, which share one shape."""
+"""Groq through its client, and every service that speaks OpenAI's protocol through OpenAI's. They share one shape."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
+from urllib.parse import urlsplit
 
 from citewell.errors import ServiceError, TooLongError, how_to_set
 from citewell.proxies import transport_of
-from citewell.services.calls import Endpoint
-from citewell.services.decisions import without_bounds
+from citewell.services.calls import Endpoint, is_web_address
+from citewell.services.catalog import COMPATIBLE, SERVICES, key_of, own_address, service_behind
+from citewell.services.complaints import Complaint
+from citewell.services.decisions import BOUNDS, without_bounds
 from citewell.services.provider import ModelChoice, Reply, Request
 from citewell.settings import Settings
 
 _TIMEOUT_S = 120
-_OPENAI_URL = "https://api.openai.com/v1"
-_TOO_LONG = re.compile(r"context[_ ](?:length|size|window)|reduce the length|maximum (?:input|context)|too long", re.I)
-_BILLING = re.compile(r"insufficient_quota|credit_balance_exhausted|_spend_limit_exceeded|_usage_limit_exceeded")
-_BAD_GENERATION = "json_validate_failed", "tool_use_failed"
+_TOO_LONG = (
+    r"context[_ ](?:length|size|window|limit)|reduce the length|maximum (?:input|context)|too long|input token count"
+)
+_BILLING = r"insufficient_quota|credit.balance|_spend_limit_exceeded|_usage_limit_exceeded|credits are depleted"
+_NO_SUCH_MODEL = r"model_not_found|model_decommissioned|not a valid model"
+_BAD_GENERATION = r"json_validate_failed|tool_use_failed"
+_BAD_KEY = r"valid API key|API key (?:not valid|expired)"
+_OF_THE_FORMAT = r"(?:response|output|config).format|schema|json.(?:object|mode)|structured.output|grammar"
+_OF_OPTIONS = {"temperature": r"temperature", "reasoning_effort": r"reasoning|thinking"}
 
 
 class _RefusedOption(Exception):
@@ -31,26 +39,29 @@ class _BadGeneration(Exception):
 class OpenAIStyle:
     def __init__(self, model: ModelChoice) -> None:
         self._model = model
-        self._sdk: Any = import_module(model.service)
+        self._sdk: Any = import_module("groq" if model.service == "groq" else "openai")
         self._endpoint = endpoint = _endpoint(model.service, model.settings)
-        self._is_own_server = is_own_server = model.service == "openai" and endpoint.checked_url() != _OPENAI_URL
-        client, library = (self._sdk.Groq, "httpx") if model.service == "groq" else (self._sdk.OpenAI, "httpx2")
-        self._client = client(
-            api_key="none" if is_own_server and not endpoint.key else endpoint.checked_key(),
+        self._behind = behind = service_behind(model.service, model.settings)
+        library = import_module("httpx" if model.service == "groq" else "httpx2")
+        self._client = _client_type(self._sdk, model.service)(
             base_url=endpoint.checked_url(),
+            api_key="none" if behind is COMPATIBLE and not endpoint.key else endpoint.checked_key(),
             timeout=endpoint.timeout_s,
             max_retries=0,
-            http_client=self._sdk.DefaultHttpxClient(transport=transport_of(import_module(library))),
+            http_client=self._sdk.DefaultHttpxClient(transport=transport_of(library)),
         )
-        # Compatible servers ignore OpenAI's newer name for the cap, which would leave their output unbounded.
-        self._refused = {"max_completion_tokens" if is_own_server else "max_tokens"}
+        # Other servers may ignore OpenAI's newer name for the cap, which would leave their output unbounded.
+        has_newer_name = behind in (SERVICES["openai"], SERVICES["groq"])
+        self._refused = {"max_tokens" if has_newer_name else "max_completion_tokens"}
+        if behind is not COMPATIBLE:
+            self._refused.add("bounds")
 
     def complete(self, request: Request) -> Reply:
         while True:
             options = self._options(request)
             try:
                 with self._translating_errors(options):
-                    return self._reply(self._client.chat.completions.create(**options))
+                    return self._reply(self._client.chat.completions.create(**options), options)
             except _RefusedOption:
                 continue
             except _BadGeneration as exc:
@@ -67,7 +78,7 @@ class OpenAIStyle:
 
     def _options(self, request: Request) -> dict[str, Any]:
         is_gpt_oss = "gpt-oss" in self._model.name
-        shape = request.schema if self._is_own_server else without_bounds(request.schema)
+        shape = without_bounds(request.schema) if "bounds" in self._refused else request.schema
         schema = {"name": request.schema["title"], "schema": shape, "strict": True}
         if self._model.service == "groq" and not is_gpt_oss:
             del schema["strict"]
@@ -81,29 +92,28 @@ class OpenAIStyle:
             "response_format": {"type": "json_schema", "json_schema": schema}
             if has_schemas
             else {"type": "json_object"},
-            **({"reasoning_effort": "low"} if is_gpt_oss else {}),
+            **({"reasoning_effort": "low"} if is_gpt_oss or self._behind is SERVICES["gemini"] else {}),
         }
         return {name: value for name, value in options.items() if name not in self._refused}
 
-    def _reply(self, response: Any) -> Reply:
+    def _reply(self, response: Any, options: dict[str, Any]) -> Reply:
         # Gateways report a provider's failure inside a reply whose status is 200.
-        if isinstance(error := getattr(response, "error", None), dict) and not response.choices:
-            status = error["code"] if isinstance(error.get("code"), int) else 502
-            raise self._endpoint.refusal(status, error.get("message", ""), {})
+        holder = response.choices[0] if response.choices else response
+        if isinstance(error := getattr(holder, "error", None), dict):
+            raise self._meaning_of(error["code"] if isinstance(error.get("code"), int) else 502, error, {}, options)
         choice, usage = response.choices[0], response.usage
-        if getattr(choice.message, "refusal", None) or choice.finish_reason == "content_filter":
-            raise ServiceError(
-                f"{self._model} refused to work on this text. Reword the question, or name another model."
-            )
-        return Reply(
-            choice.message.content if isinstance(choice.message.content, str) else "",
-            is_cut_off=choice.finish_reason == "length",
-            input_tokens=int(getattr(usage, "prompt_tokens", 0) or 0),
-            output_tokens=int(getattr(usage, "completion_tokens", 0) or 0),
-            reasoning_tokens=int(
-                getattr(getattr(usage, "completion_tokens_details", None), "reasoning_tokens", 0) or 0
-            ),
-        )
+        ending = str(choice.finish_reason)
+        if getattr(choice.message, "refusal", None) or ending.startswith(("content_filter", "refusal")):
+            raise self._declined()
+        read, written, total = (_count(usage, f"{part}_tokens") for part in ("prompt", "completion", "total"))
+        # Gemini counts its thinking only in the total, and sends no message if that was all it did.
+        unlisted = max(total - read - written, 0)
+        thought = _count(getattr(usage, "completion_tokens_details", None), "reasoning_tokens") or unlisted
+        text = getattr(choice.message, "content", None)
+        return Reply(text if isinstance(text, str) else "", ending == "length", read, written + unlisted, thought)
+
+    def _declined(self) -> ServiceError:
+        return ServiceError(f"{self._model} refused to work on this text. Reword the question, or name another model.")
 
     @contextmanager
     def _translating_errors(self, options: dict[str, Any]) -> Iterator[None]:
@@ -112,55 +122,85 @@ class OpenAIStyle:
             yield
         except self._sdk.APITimeoutError:
             raise self._endpoint.timed_out() from None
-        except self._sdk.APIConnectionError:
-            raise self._endpoint.unreachable() from None
+        except self._sdk.APIConnectionError as exc:
+            raise self._endpoint.unreachable(exc) from None
         except self._sdk.APIStatusError as exc:
-            raise self._meaning_of(exc, options) from None
+            raise self._meaning_of(exc.status_code, exc.body, exc.response.headers, options) from None
         except (self._sdk.APIError, ValueError, TypeError, AttributeError, LookupError):
             raise self._endpoint.garbled() from None
 
-    def _meaning_of(self, failure: Any, options: dict[str, Any]) -> Exception:
-        # Groq's client gives the whole body, and OpenAI's the error within it.
-        body = failure.body.get("error", failure.body) if isinstance(failure.body, dict) else failure.body
-        error = body if isinstance(body, dict) else {"message": body or ""}
-        message, code, status = str(error.get("message", "")), str(error.get("code")), failure.status_code
-        endpoint, model = self._endpoint, self._model
-        said = endpoint.quoted(message)
-        if code in _BAD_GENERATION:
-            return _BadGeneration(error.get("failed_generation", ""))
-        if _BILLING.search(f"{code} {error.get('type')}"):
+    def _meaning_of(self, status: int, body: object, headers: Mapping[str, str], options: dict[str, Any]) -> Exception:
+        complaint, endpoint, model = Complaint.read(body), self._endpoint, self._model
+        said = endpoint.quoted(complaint.message)
+        naming = how_to_set(f"CITEWELL_{model.role.upper()}", f"{model.service}:NAME")
+        if complaint.says(_BAD_GENERATION):
+            return _BadGeneration(complaint.failed_generation)
+        if status == 402 or complaint.says(_BILLING):
             return ServiceError(f"{endpoint.name} has no credit left for this key ({said}). Check its billing page.")
-        if code in ("model_not_found", "model_decommissioned") or (status == 404 and "model" in message):
+        if complaint.is_daily_limit:
             return ServiceError(
-                f"{endpoint.name} does not serve {model.name} ({said}). "
-                f"Name one that it does: {how_to_set(f'CITEWELL_{model.role.upper()}', f'{model.service}:NAME')}"
+                f"This key's daily quota for {model} is spent ({said}). Try again tomorrow, or name another model."
             )
-        if status == 413 or (status == 400 and _TOO_LONG.search(f"{code} {message}")):
+        if complaint.says(_NO_SUCH_MODEL) or (status == 404 and complaint.says(r"model|no endpoints")):
+            return ServiceError(
+                f"{endpoint.name} does not serve {model.name} ({said}). Name one that it does: {naming}"
+            )
+        if status == 403 and complaint.says(r"moderation|flagged"):
+            return self._declined()
+        if status == 413 or (status == 400 and complaint.says(_TOO_LONG)):
             return TooLongError(f"The request is too large for {model} ({said}). Lower CITEWELL_MAX_TOKENS.")
-        if status in (400, 422) and self._leave_out(f"{error.get('param')} {message}", options):
-            return _RefusedOption()
-        return endpoint.refusal(status, message, failure.response.headers)
+        if status == 400 and complaint.says(_BAD_KEY):  # where others answer 401
+            fix = how_to_set(endpoint.key_variable, "your-key")
+            return ServiceError(f"{endpoint.name} refused the key ({said}). Check it, then run: {fix}")
+        if status in (400, 422):
+            if self._leave_out(complaint, options):
+                return _RefusedOption()
+            if not isinstance(body, str):  # a page of text is no answer of the service's, and the address is at fault
+                return ServiceError(f"{endpoint.name} answered {status} ({said}). Try another model: {naming}")
+        return endpoint.refusal(status, complaint.message, headers, complaint.wait_s)
 
-    def _leave_out(self, complaint: str, options: dict[str, Any]) -> bool:
+    def _leave_out(self, complaint: Complaint, options: dict[str, Any]) -> bool:
         """Whether the complaint names an option that can go. Each can go once, so the calls come to an end."""
-        if "max_tokens" in options and "max_completion_tokens" in complaint:
+        if "max_tokens" in options and complaint.says("max_completion_tokens"):
             self._refused = self._refused - {"max_completion_tokens"} | {"max_tokens"}
             return True
-        if "response_format" in options and re.search(r"response.format|json.schema|json.object", complaint, re.I):
-            has_schema = "json_schema" in options["response_format"]
-            self._refused.add("json_schema" if has_schema else "response_format")
+        schema = options.get("response_format", {}).get("json_schema", {}).get("schema")
+        if schema and schema != without_bounds(schema) and complaint.says("|".join(BOUNDS)):
+            self._refused.add("bounds")
             return True
-        named = {name for name in ("temperature", "reasoning_effort") if name in options and name in complaint}
+        if "response_format" in options and complaint.says(_OF_THE_FORMAT):
+            self._refused.add("json_schema" if schema else "response_format")
+            return True
+        named = {name for name, words in _OF_OPTIONS.items() if name in options and complaint.says(words)}
         self._refused |= named
         return bool(named)
 
 
+def _count(usage: object, name: str) -> int:
+    return int(getattr(usage, name, 0) or 0)
+
+
+def _client_type(sdk: Any, service: str) -> Any:
+    if service in ("groq", "openai"):
+        return sdk.Groq if service == "groq" else sdk.OpenAI
+
+    class ForAnotherService(sdk.OpenAI):  # type: ignore[misc]
+        @property
+        def default_headers(self) -> dict[str, str]:
+            """Without those that the client reads from OPENAI_* variables, which may hold a key."""
+            return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "citewell"}
+
+    return ForAnotherService
+
+
 def _endpoint(service: str, settings: Settings) -> Endpoint:
-    timeout_s = settings.timeout or _TIMEOUT_S
+    usual = SERVICES[service].url
+    url = (own_address(service, settings) or usual).rstrip("/")
     if service == "groq":
-        # The client adds this path itself.
-        url = re.sub(r"/openai/v1/?$", "", settings.groq_base_url or "https://api.groq.com")
-        return Endpoint("Groq", url, "GROQ_BASE_URL", timeout_s, "GROQ_API_KEY", settings.groq_api_key)
-    name = "the OpenAI-compatible server" if settings.openai_base_url else "OpenAI"
-    url = settings.openai_base_url or _OPENAI_URL
-    return Endpoint(name, url, "OPENAI_BASE_URL", timeout_s, "OPENAI_API_KEY", settings.openai_api_key)
+        url = re.sub(r"/openai/v1$", "", url)  # the client adds this path itself
+    elif service == "anthropic":
+        url = url.removesuffix("/v1") + "/v1"  # Anthropic's own clients read this variable, and add the path
+    elif service != "openai" and is_web_address(url) and not urlsplit(url).path:
+        url += urlsplit(usual).path
+    name, timeout_s = service_behind(service, settings).title, settings.timeout or _TIMEOUT_S
+    return Endpoint(name, url, f"{service.upper()}_BASE_URL", timeout_s, *key_of(service, settings))

@@ -65,8 +65,8 @@ def _fetch(endpoint: Endpoint) -> Page:
         raise endpoint.timed_out() from None
     except httpx.TooManyRedirects:
         raise DocumentError("it redirects without end. Check the address") from None
-    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError):
-        raise endpoint.unreachable() from None
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as exc:
+        raise endpoint.unreachable(exc) from None
 
 
 def _format_of(content_type: str, url: str) -> str:

@@ -7,13 +7,15 @@ from functools import cached_property
 from typing import Any
 
 from citewell.errors import ServiceError
-from citewell.proxies import is_this_machine, proxy_for
+from citewell.proxies import is_this_machine, proxy_for, system_certificates
 from citewell.services.calls import Endpoint
 from citewell.services.naming import NamedModel
 from citewell.services.provider import Reply, Request
 from citewell.settings import Settings
 
 _TIMEOUT_S = 10
+# More than the threads on which LangSmith's client sends.
+_CONNECTIONS = 64
 
 
 class Tracer:
@@ -57,10 +59,21 @@ def _session(endpoint: Endpoint) -> Any:
 
     if (proxy := proxy_for(endpoint.url)) and (flaw := proxy.flaw("pysocks", "socks")):
         raise ServiceError(f"Cannot reach {endpoint.name} at {endpoint.shown_url}: {flaw}.")
-    if not is_this_machine(endpoint.url):
-        return None
-    session = requests.Session()
-    session.trust_env = False
+    certificates = system_certificates()
+
+    class Trusting(requests.adapters.HTTPAdapter):
+        def build_connection_pool_key_attributes(self, *args: Any, **kwargs: Any) -> Any:
+            host, pool = super().build_connection_pool_key_attributes(*args, **kwargs)
+            return host, {**pool, "ssl_context": certificates}
+
+    class Session(requests.Session):
+        def mount(self, prefix: Any, adapter: Any) -> None:
+            """LangSmith's client mounts an adapter of its own, for its retries."""
+            trusting = Trusting(max_retries=adapter.max_retries, pool_maxsize=_CONNECTIONS)
+            super().mount(prefix, trusting if prefix == "https://" else adapter)
+
+    session = Session()
+    session.trust_env = not is_this_machine(endpoint.url)
     session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE") or True
     return session
 

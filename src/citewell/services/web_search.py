@@ -78,8 +78,8 @@ class WebSearch:
             return response.json()
         except httpx.TimeoutException:
             raise endpoint.timed_out() from None
-        except (httpx.HTTPError, httpx.InvalidURL):
-            raise endpoint.unreachable() from None
+        except (httpx.HTTPError, httpx.InvalidURL) as exc:
+            raise endpoint.unreachable(exc) from None
         except ValueError:
             raise endpoint.garbled() from None
 

@@ -45,16 +45,18 @@ def evaluate(
     """Score labelled questions: the wrong share, the coverage, and what lost each miss."""
     with reporting():
         from citewell.cli import eval_views
+        from citewell.cli.costs import show_json_with_usage
+        from citewell.services.spending import tallied
         from citewell.settings import share_from
 
         most = None if fail_above is None else share_from(fail_above, "share for --fail-above", may_be_zero=True)
     layout = layout_hints(sheet, header_row, question_column, answer_column, None, encoding)
     with opened(home, collection, docs, quiet, model=model, validator=validator, max_error=max_error) as citewell:
-        with eval_views.progress(quiet=quiet) as on_progress:
+        with tallied() as spent, eval_views.progress(quiet=quiet) as on_progress:
             report = citewell.evaluate(
                 questions, output, limit=limit, as_rows=as_rows, on_progress=on_progress, **layout
             )
-        (show_json if as_json else eval_views.show_evaluation)(report)
+        show_json_with_usage(report, spent) if as_json else eval_views.show_evaluation(report)
         wrong = report.wrong_share.value
         if most is not None and wrong is None:
             raise CitewellError("No question got an answer, so there is no wrong share to check. See the report.")
@@ -91,6 +93,8 @@ def calibrate(
     layout = layout_hints(sheet, header_row, question_column, answer_column, None, encoding)
     with reporting():
         from citewell.cli import eval_views
+        from citewell.cli.costs import show_json_with_usage
+        from citewell.services.spending import tallied
 
         if sum(map(bool, (questions, sample, reset))) > 1:
             raise UsageError("Give only one of a file, --sample and --reset.")
@@ -103,6 +107,6 @@ def calibrate(
             return show_json({"collection": citewell.collection, "calibrated": False}) if as_json else say(err, done)
         if sample and not eval_views.review_sample(citewell, citewell.sample(sample), as_json=as_json):
             return None
-        with eval_views.progress(quiet=quiet) as on_progress:
+        with tallied() as spent, eval_views.progress(quiet=quiet) as on_progress:
             report = citewell.calibrate(questions, limit=limit, as_rows=as_rows, on_progress=on_progress, **layout)
-        return (show_json if as_json else eval_views.show_calibration)(report)
+        return show_json_with_usage(report, spent) if as_json else eval_views.show_calibration(report)

@@ -36,7 +36,7 @@ def completing(*choices: str) -> Callable[[str], list[str]]:
     return starting_so
 
 
-_PROVIDERS = completing("groq", "ollama", "openai")
+_PROVIDERS = completing("anthropic", "gemini", "groq", "ollama", "openai", "openrouter")
 Model = Annotated[
     str | None,
     typer.Option(
@@ -44,13 +44,16 @@ Model = Annotated[
         "-m",
         metavar="PROVIDER",
         autocompletion=_PROVIDERS,
-        help="The chat model that writes: groq, ollama or openai, or PROVIDER:NAME.",
+        help="The chat model that writes: anthropic, gemini, groq, ollama, openai or openrouter, or PROVIDER:NAME.",
     ),
 ]
 Validator = Annotated[
     str | None,
     typer.Option(
-        metavar="PROVIDER", autocompletion=_PROVIDERS, help="The chat model that judges.", show_default="the writer's"
+        metavar="PROVIDER",
+        autocompletion=_PROVIDERS,
+        help="The chat model that judges, named as for --model.",
+        show_default="the writer's",
     ),
 ]
 MaxError = Annotated[
@@ -74,8 +77,10 @@ def opened(
 ) -> Iterator["Citewell"]:
     with reporting():
         from citewell import Citewell
+        from citewell.cli.costs import ending_with_the_cost
 
-        with Citewell(home=home, collection=chosen_collection(collection, docs), **services) as citewell:
+        collection = chosen_collection(collection, docs)
+        with ending_with_the_cost(quiet=quiet), Citewell(home=home, collection=collection, **services) as citewell:
             if docs and update:
                 bring_up_to_date(citewell, docs, quiet=quiet)
             yield citewell

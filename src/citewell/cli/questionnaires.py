@@ -85,8 +85,10 @@ def faq(
     }
     with opened(home, collection, docs, quiet, **services) as citewell:
         from citewell.cli import faq_views
+        from citewell.cli.costs import show_json_with_usage
+        from citewell.services.spending import tallied
 
-        with faq_views.progress(quiet=quiet) as on_event:
+        with tallied() as spent, faq_views.progress(quiet=quiet) as on_event:
             report = citewell.faq(
                 questions,
                 output,
@@ -100,7 +102,7 @@ def faq(
         if as_json:
             from citewell.questionnaires.fill import without_evidence
 
-            show_json(without_evidence(report) if no_evidence else report)
+            show_json_with_usage(without_evidence(report) if no_evidence else report, spent)
         else:
             faq_views.show_results(report)
         faq_views.show_closing(report)

@@ -1,7 +1,9 @@
 """`citewell mcp` with the SDK's own client."""
 
 import asyncio
+import json
 import os
+import subprocess
 import sys
 
 import pytest
@@ -34,6 +36,14 @@ def test_an_assistant_asks_searches_and_verifies(home):
             verdict = await result("verify", text="The notice period is 30 days.", context=path)
             assert [claim["label"] for claim in verdict["claims"]] == ["not_found"]
 
+            # It is text too where it spells JSON, unless that is a list of texts.
+            record = '{"terms":  "The notice period is 30 days."}'
+            for context in record, f"[{record}]", '["The notice period is 30 days."]':
+                verdict = await result("verify", text="The notice period is 30 days.", context=context)
+                assert verdict["claims"][0]["citations"][0]["quote"] in context
+            for context in "null", "[]", "[1, 2]":
+                assert not (await result("verify", text="The notice period is 30 days.", context=context))["supported"]
+
             failed = await client.call_tool("ask", {"question": "Why?", "sources": "none.md"})
             assert failed.is_error
             assert "No document matches none.md" in failed.content[0].text
@@ -53,3 +63,29 @@ def test_a_file_that_changes_meanwhile_is_read_again(write):
             return before, (await client.call_tool("ask", asked)).structured_content["text"]
 
     assert asyncio.run(session()) == ("30 days", "120 days")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_asked", [False, True])
+def test_it_ends_when_stdin_closes_during_an_ingest(write, is_asked):
+    lines = [f"Rule {n} says that parcel {n} takes {n} days to arrive at its depot." for n in range(2000)]
+    folder = write({f"{n}.txt": f"Book {n}\n\n" + "\n\n".join(lines).replace("Rule", f"Rule {n}") for n in range(100)})
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    command = [sys.executable, "-m", "citewell", "mcp", "--docs", folder]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+
+        def send(method, **more):
+            print(json.dumps({"jsonrpc": "2.0", "method": method, **more}), file=process.stdin, flush=True)
+
+        try:
+            send("initialize", id=1, params=hello)
+            assert "result" in json.loads(process.stdout.readline())
+            send("notifications/initialized")
+            if is_asked:
+                send("tools/call", id=2, params={"name": "search", "arguments": {"query": "parcel"}})
+            send("ping", id=3)
+            assert json.loads(process.stdout.readline())["id"] == 3
+            process.stdin.close()
+            assert process.wait(20) == 0
+        finally:
+            process.kill()

@@ -2,8 +2,12 @@
 
 import os
 import shutil
+import socket
+import subprocess
 import tempfile
+import time
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -61,6 +65,30 @@ class Cluster:
 
     def _run(self, program, *arguments):
         run(shutil.which(program), "-D", self.folder / "data", *arguments, user=self._user, cwd=self.folder)
+
+
+@contextmanager
+def bouncer(cluster, port):
+    """PgBouncer before the cluster, with its default pooling and its default refusal of start-up options."""
+    users, settings = cluster.folder / "users.txt", cluster.folder / "pgbouncer.ini"
+    users.write_text('"postgres" ""\n')
+    settings.write_text(
+        f"[databases]\n* = host=127.0.0.1 port={cluster.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+        f"listen_port = {port}\nunix_socket_dir =\nauth_type = trust\nauth_file = {users}\n"
+    )
+    with subprocess.Popen([shutil.which("pgbouncer"), "--quiet", settings], user=cluster._user) as process:
+        try:
+            while not _is_listening(port):
+                assert process.poll() is None, "PgBouncer does not start"
+                time.sleep(0.05)
+            yield
+        finally:
+            process.kill()
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def execute(url, statement):

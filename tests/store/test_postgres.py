@@ -1,16 +1,19 @@
 """What is particular to PostgreSQL: its address, its set-up and its index at size."""
 
 import sys
+import time
 
 import numpy as np
 import pytest
 import sqlalchemy as sa
-from conftest import cli, free_port
-from postgres import execute
+from conftest import Worker, cli, free_port
+from postgres import bouncer, execute
+from programs import require
 
 from citewell import Citewell, CitewellError
 from citewell.store.finder import Entry, Scope
 from citewell.store.postgres import keywords, vectors
+from citewell.store.postgres.address import Address
 
 
 @pytest.mark.parametrize(
@@ -29,6 +32,7 @@ def test_a_bad_address_is_explained_without_its_password(monkeypatch, url, cause
     assert (done.exit_code, cause in done.stderr, "hunter2" in done.output) == (2, True, False)
 
 
+@pytest.mark.slow
 def test_a_server_that_is_down_is_an_error_and_no_refusal(monkeypatch, home):
     monkeypatch.setenv("CITEWELL_DATABASE_URL", f"postgres://me:hunter2@127.0.0.1:{free_port()}/db")
     done = cli("ask", "How long is the notice period?")
@@ -54,6 +58,52 @@ def test_it_keeps_clear_of_another_programs_tables(postgres, write):
         first.ingest(write({"a.txt": "Refunds take 14 days."}))
         assert (len(first.search("refunds")), staging.documents()) == (1, [])
     assert execute(postgres, "SELECT * FROM alembic_version") == [("ab12",)]
+
+
+@pytest.mark.parametrize(
+    ("options", "schema", "left"),
+    [
+        ("-csearch_path%3Dstaging", "staging", None),
+        ("--search-path%3Dstaging,%5C%20public", "staging", None),
+        ("-c%20search_path%3Dstaging%20-c%20work_mem%3D8MB", "staging", "-c work_mem=8MB"),
+        ("-cwork_mem%3D8MB", "citewell", "-cwork_mem=8MB"),
+    ],
+)
+def test_the_schema_is_taken_out_of_the_options(options, schema, left):
+    address = Address.of(f"postgresql://127.0.0.1/db?options={options}")
+    assert (address.schema, address.arguments.get("options")) == (schema, left)
+
+
+@pytest.mark.parametrize("query", ["", "?options=-csearch_path%3Dstaging"])
+def test_a_store_and_its_worker_work_through_a_default_pgbouncer(cluster, postgres, write, monkeypatch, query):
+    require("pgbouncer")
+    with bouncer(cluster, port := free_port()):
+        monkeypatch.setenv("CITEWELL_DATABASE_URL", postgres.replace(f":{cluster.port}/", f":{port}/") + query)
+        with Citewell() as cw:
+            cw.ingest(write({"a.txt": "Refunds take 14 days."}))
+            assert len(cw.search("money back")) == 1
+            with Worker() as worker:
+                deadline = time.monotonic() + 120
+                while not cw._engine.database.live_workers():
+                    assert time.monotonic() < deadline, worker.log.read_text()
+                    time.sleep(0.1)
+            cw.remove("a.txt", purge=True)
+    assert execute(postgres, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'") == []
+
+
+def test_the_index_is_built_by_one_process_where_shared_memory_is_short(postgres, cw):
+    """The trigger fails a build that may be parallel, with the error of a server whose /dev/shm is too small."""
+    execute(
+        postgres,
+        """CREATE FUNCTION short() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+        IF current_query() ~ 'USING hnsw' AND current_setting('max_parallel_maintenance_workers') <> '0' THEN
+            RAISE disk_full USING MESSAGE = 'could not resize shared memory segment';
+        END IF; END $$;
+        CREATE EVENT TRIGGER short ON ddl_command_start EXECUTE FUNCTION short()""",
+    )
+    with cw._engine.database.write() as connection:
+        cw._engine.index.finder.rebuild(connection, [[Entry(1, 1, "word", np.ones(16, np.float32))]])
+    assert execute(postgres, "SELECT count(*) FROM pg_indexes WHERE indexdef ~ 'hnsw'") == [(1,)]
 
 
 def test_a_plain_user_is_told_what_to_ask_for_and_then_needs_no_more(cluster, write):

@@ -80,7 +80,8 @@ class _Worker:
 
     async def _shift(self) -> None:
         """Until the connection is lost."""
-        connector = PsycopgConnector(kwargs=self._database.address.arguments, min_size=1, max_size=4, timeout=5)
+        arguments = self._database.address.arguments
+        connector = PsycopgConnector(kwargs=arguments, configure=self._enter_schema, min_size=1, max_size=4, timeout=5)
         self._tasks.register(app := App(connector=connector))
         async with app.open_async():
             _log.info("Worker ready", extra={"store": self._database.place, "concurrency": self._concurrency})
@@ -97,6 +98,11 @@ class _Worker:
                 )
             finally:
                 sweeping.cancel()
+
+    async def _enter_schema(self, connection: psycopg.AsyncConnection[Any]) -> None:
+        schema = self._database.address.schema
+        await connection.execute("SELECT set_config('search_path', quote_ident(%s), false)", [schema])
+        await connection.commit()
 
     async def _noting_the_end(self, call_next: Callable[[], Awaitable[Any]], context: JobContext, worker: Any) -> Any:
         try:

@@ -8,7 +8,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from citewell.errors import UsageError
 
-_SEARCH_PATH = re.compile(r'search[_-]path="?([^\s,"]+)')
+_SEARCH_PATH = re.compile(r'(?:-c\s*|--)?search[_-]path="?([^\s,"\\]+)(?:\\.|\S)*')
 # Keepalives notice a server that vanished without closing its connections.
 _DEFAULTS = {
     "application_name": "citewell",
@@ -39,9 +39,12 @@ class Address(NamedTuple):
                 "CITEWELL_DATABASE_URL cannot be read. Write it as postgresql://USER:PASSWORD@HOST:5432/DATABASE, "
                 "with %40 for an @ in the password, %2F for a / and %25 for a %."
             )
-        options = given.get("options", "")
+        options = given.pop("options", "")
         schema = chosen[1].lower() if (chosen := _SEARCH_PATH.search(options)) else "citewell"
         if not re.fullmatch(r"[a-z_][a-z\d_]{0,62}", schema):
             raise UsageError("The search_path in CITEWELL_DATABASE_URL is no plain name. Use letters, digits and _.")
-        arguments = _DEFAULTS | given | {"options": f"{options} -c search_path={schema}", "client_encoding": "UTF8"}
+        # PgBouncer refuses a connection that has options, so each session sets its own search_path.
+        if others := _SEARCH_PATH.sub("", options).strip():
+            given["options"] = others
+        arguments = _DEFAULTS | given | {"client_encoding": "UTF8"}
         return cls(arguments, schema, f"postgresql://{host}{port and ':'}{port}/{name}")

@@ -181,7 +181,8 @@ def _open_engine(address: Address) -> sa.Engine:
         max_overflow=-1,
     )
 
-    @sa.event.listens_for(engine, "connect")
+    # First, since SQLAlchemy reads the default schema from a new connection.
+    @sa.event.listens_for(engine, "connect", insert=True)
     def configure(connection: psycopg.Connection[Any], _: Any) -> None:
         connection.adapters.register_dumper(str, _WithoutNul)
         connection.execute(_SESSION, [address.schema])

@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from pgvector import HalfVector
+from psycopg import errors
 
 from citewell.models.runtime import Floats
 from citewell.store.finder import Entry, check_size
@@ -45,8 +46,20 @@ class Vectors:
             wanted = min(count * (2 * size + _GRAPH_BYTES_A_PASSAGE) // 1000, _MOST_BUILD_MB * 1000)
             raised = "SELECT set_config(name, greatest(setting::bigint, :kb)::text, true) FROM pg_settings"
             connection.execute(sa.text(f"{raised} WHERE name = 'maintenance_work_mem'"), {"kb": wanted})
-            connection.exec_driver_sql(f"CREATE INDEX ON {self.table} USING hnsw (vector halfvec_ip_ops)")
+            self._build_graph(connection)
         connection.exec_driver_sql(f"ANALYZE {self.table}")
+
+    def _build_graph(self, connection: sa.Connection) -> None:
+        """A parallel build takes all its memory as shared memory at the start, and Docker gives 64 MB of that."""
+        build = f"CREATE INDEX ON {self.table} USING hnsw (vector halfvec_ip_ops)"
+        try:
+            with connection.begin_nested():
+                connection.exec_driver_sql(build)
+        except sa.exc.DBAPIError as exc:
+            if not isinstance(exc.orig, errors.DiskFull | errors.OutOfMemory):
+                raise
+            connection.exec_driver_sql("SET LOCAL max_parallel_maintenance_workers = 0")
+            connection.exec_driver_sql(build)
 
     def add(self, connection: sa.Connection, entries: Sequence[Entry]) -> None:
         check_size(entries[0].vector, self.size(connection), self._collection)

@@ -58,7 +58,9 @@ def cases_of(name: str, data: Path) -> list[Case]:
         return [*_claims(name, data)]
     if name == "conversations":
         rows = read_rows(data / "conversations/questions.jsonl")
-        return [_case(row, row["answerable"], data / "conversations/docs", _follow_up, _cites_its_passage) for row in rows]
+        return [
+            _case(row, row["answerable"], data / "conversations/docs", _follow_up, _cites_its_passage) for row in rows
+        ]
     ask = _fill if name in _ROWS else _ask_its_document if name in _BY_DOCUMENT else _ask
     return [
         _case(row, row.get("answerable", True) and is_answerable(row), docs, ask, _meets_the_key)

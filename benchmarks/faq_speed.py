@@ -17,7 +17,7 @@ from sets import indexed, load_set
 from citewell import Citewell
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from loopback import Loopback, grading, judging
+from loopback import Loopback, grading, judging, sentences_in
 
 CALL_S = 1
 ROWS = 100
@@ -42,8 +42,8 @@ def slowly(reply):
 
 
 def first_sentence(data: dict) -> dict:
-    passage = data["passages"][0]
-    return {"claims": [{"text": passage["text"].split("\n")[0], "passages": [passage["id"]]}]}
+    name, text = next(iter(sentences_in(data).items()))
+    return {"claims": [{"text": text.split("\n")[0], "sentences": [name]}]}
 
 
 def hosted(data: Path, *, closed_book: bool) -> None:

@@ -17,16 +17,16 @@ from sets import load_set
 from citewell import Citewell
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from loopback import LESSON, Loopback, grading
+from loopback import LESSON, Loopback, grading, sentences_in
 
 SESSIONS, CLAIMS = 20, 6
 
 
 def first_sentences(data: dict) -> dict:
     """Slightly reworded, since the checker passes a copy without running its model."""
-    lines = [(line, each["id"]) for each in data["passages"] for line in each["text"].split("\n") if len(line) > 60]
+    lines = [(line, name) for name, text in sentences_in(data).items() if len(line := text.split("\n")[0]) > 60]
     reworded = [(line.replace("Datica", "The company", 1), name) for line, name in lines if line.startswith("Datica ")]
-    return {"claims": [{"text": text, "passages": [name]} for text, name in (reworded[:2] + lines)[:CLAIMS]]}
+    return {"claims": [{"text": text, "sentences": [name]} for text, name in (reworded[:2] + lines)[:CLAIMS]]}
 
 
 def main() -> None:

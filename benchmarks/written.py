@@ -58,7 +58,7 @@ def rounds(relay: Relay, cases: list[Case], collections: Collections) -> Iterato
 
 def first_draft(calls: list[Call]) -> Answer:
     """The first draft that has claims, as if it were given unchecked. One that calls itself partial is no answer."""
-    call = next((each for each in calls if each.decision == "Writing" and each.reply["claims"]), None)
+    call = next((each for each in calls if each.decision.endswith("Writing") and each.reply["claims"]), None)
     draft = call.reply if call else {"claims": [], "yes_no": "neither"}
     claims = [Claim(text=claim["text"], citations=[*_cited(claim, call.data)]) for claim in draft["claims"]]
     yes_no = None if draft["yes_no"] == "neither" else draft["yes_no"]

@@ -1,6 +1,7 @@
 """One loopback server that plays Groq, OpenAI, Ollama, Tavily, SearXNG, LangSmith and any web site."""
 
 import json
+import re
 import threading
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -31,36 +32,76 @@ def groq_error(status, code, message, headers=(), **more):
     return Http(status, {"error": {"message": message, "type": "invalid_request_error", "code": code, **more}}, headers)
 
 
-def grading(about="", enough=True, route="documents"):
-    """Passages that hold `about` are relevant. With None, none is."""
+def grading(about="", enough=True, route="documents", calculate=False, **looks):
+    """Passages that hold `about` are relevant. With None, none is. `looks` go by how to look."""
 
     def reply(data):
         grades = {each["id"]: about is not None and about in each["text"] for each in data["passages"]}
-        return grades | {"enough": enough, "route": route}
+        asked = [{"how": how, "what": what} for how, whats in looks.items() for what in whats]
+        return grades | {"enough": enough, "route": route, "calculate": calculate, "looks": asked}
 
     return reply
+
+
+def sentences_in(data):
+    """By their ids, each with what follows it up to the next."""
+    pieces = [re.split(r"\[(s\d+)\] ", each["text"])[1:] for each in data.get("documents") or data.get("sources", [])]
+    return {name: text.strip() for each in pieces for name, text in zip(each[::2], each[1::2], strict=True)}
+
+
+def citing(data, words):
+    return [name for name, text in sentences_in(data).items() if words in text]
+
+
+def _closest(data, claim):
+    def shared(pair):
+        return len({*re.findall(r"\w+", pair[1].split("\n#")[0].lower())} & {*re.findall(r"\w+", claim.lower())})
+
+    return [max(sentences_in(data).items(), key=shared)[0]] if sentences_in(data) else []
 
 
 def writing(*claims, **fields):
-    """A claim is its text, citing every passage, or its text and the words of the passages that it cites."""
+    """A claim is its text, citing the sentence most like it, or its text and words of the sentences that it cites."""
 
     def reply(data):
-        pairs = [(claim, "") if isinstance(claim, str) else claim for claim in claims]
+        pairs = [(claim,) if isinstance(claim, str) else claim for claim in claims]
         cited = [
-            {"text": text, "passages": [each["id"] for each in data["passages"] if words in each["text"]]}
-            for text, words in pairs
+            {
+                "text": text,
+                "sentences": [name for words in each for name in citing(data, words)] if each else _closest(data, text),
+            }
+            for text, *each in pairs
         ]
-        return {"claims": cited, "yes_no": "neither", "layout": "prose", "confidence": "high"} | fields
+        return {"claims": cited} | {name: field(data) if callable(field) else field for name, field in fields.items()}
 
     return reply
 
 
-def judging(reject=None, addresses=True, remarks="Sound."):
+def judging(reject=None, addresses=True, remarks="Sound.", overrules=False, conflict=(), **fields):
+    """It upholds each doubt of the local checks, unless it `overrules` them."""
+
     def reply(data):
-        grounded = {name: not (reject and reject in each["claim"]) for name, each in data["claims"].items()}
-        return grounded | {"addresses_question": addresses, "remarks": remarks}
+        *claims, denial = data["claims"]
+        grounded = {
+            name: not (reject and reject in each["claim"]) and (overrules or "doubt" not in each)
+            for name, each in data["claims"].items()
+        }
+        doubts = [] if overrules else data.get("doubts", [])
+        rivals = [doubt.split('"')[1] for doubt in doubts if "may disagree" in doubt]
+        named = [name for words in [*conflict, *rivals] for name in citing(data, words)]
+        return grounded | {
+            denial: False,
+            "conflict": data["claims"][claims[0]]["sentences"][:1] * bool(rivals) + named,
+            "addresses_question": addresses and not any("may mean" in doubt for doubt in doubts),
+            "remarks": remarks,
+            **fields,
+        }
 
     return reply
+
+
+def approving_everything(data):
+    return dict.fromkeys(data["claims"], True) | {"addresses_question": True}
 
 
 def verdicts(**criticisms):
@@ -92,7 +133,7 @@ class Loopback:
         self._queues = defaultdict(list)
         self._closing = threading.Event()
         self.script(Grading=grading(), Judging=judging(), Rewrite={"query": "other words"}, Writing=writing())
-        self.script(**LESSON)
+        self.script(**LESSON, Restating="")
         outer = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -167,7 +208,8 @@ class Loopback:
 def _decision(seen):
     if not (isinstance(seen.body, dict) and "messages" in seen.body):
         return None
-    return seen.body["messages"][0]["content"].rpartition("Reply with one JSON object, a ")[2].partition(":")[0]
+    name = seen.body["messages"][0]["content"].rpartition("Reply with one JSON object, a ")[2].partition(":")[0]
+    return "Writing" if name.endswith("Writing") else name
 
 
 def _completion(seen, reply):

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from citewell.answerers.chat import Validator, Writer
+from citewell.answerers.chat import Writer
+from citewell.evidence.validator import Validator
 from citewell.models.cache import ModelSource
+from citewell.services.catalog import SERVICES, key_of, own_address
 from citewell.services.chat import ChatModel
 from citewell.services.embeddings import ServedEmbedder
 from citewell.services.naming import NamedModel, named_model
@@ -19,7 +21,7 @@ from citewell.tutor.agents import Agents
 
 _LEAST_JUDGING_TOKENS = 512
 # The packages that decide what is answered, and with what score.
-_ANSWERING = "answerers", "ask", "confidence", "evidence", "language", "models", "retrieval"
+_ANSWERING = "answerers", "ask", "calculating", "confidence", "evidence", "language", "models", "retrieval"
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,9 @@ def fingerprint(settings: Settings, services: Services) -> str:
     names = settings.embedder, settings.reranker, settings.reader, settings.matcher, settings.checker
     local = [ModelSource(name, "classify", settings.cache).exact_name for name in names]
     chats = [str(each.model) for each in services.chat_models]
-    own_server = settings.openai_base_url if any(name.startswith("openai:") for name in chats) else None
+    # One name may stand for another model at another address. Ollama's names are the same everywhere.
+    hosted = sorted({each.model.service for each in services.chat_models} - {"ollama"})
+    own_server = [own_address(service, settings) for service in hosted]
     temperatures = settings.temperature, settings.validator_temperature
     chat = services.validator and [chats, bool(services.writer), own_server, temperatures, services.validator.prompts]
     code = answer_version(Path(__file__).parent)
@@ -102,8 +106,8 @@ def answer_version(package: Path) -> str:
 
 def unused_key_hint(settings: Settings) -> str | None:
     """A key alone changes nothing, which may surprise someone who has just set one."""
-    for service in ("groq", "openai") if not (settings.model or settings.validator) else ():
-        if getattr(settings, f"{service}_api_key"):
-            key = f"{service.upper()}_API_KEY"
-            return f"{key} is set, but no model is named. To write with it, set CITEWELL_MODEL={service}."
+    for service in SERVICES if not (settings.model or settings.validator) else ():
+        variable, key = key_of(service, settings)
+        if key:
+            return f"{variable} is set, but no model is named. To write with it, set CITEWELL_MODEL={service}."
     return None

@@ -320,19 +320,22 @@ class Citewell:
     ) -> Verdict:
         """Check each claim of a text against `context`, or else the collection.
 
-        In `context`, a string is a source's text and a `Path` is a file.
+        In `context`, a string is a source's text and a `Path` is a file. A chat model takes part only if it is named
+        as the validator.
         """
-        from citewell.verify.verifying import claims_to_verify, verify_in_collection, verify_in_context
+        from citewell.verify.verifying import Verifier, claims_to_verify
 
         engine, claims = self._engine, claims_to_verify(text)
         if context is not None and sources:
             raise UsageError("Sources narrow the collection, which a context replaces. Give one of the two.")
         engine.models.checker.encoder.open_ahead()
-        if context is not None:
-            contexts = [context] if isinstance(context, str | os.PathLike) else context
-            return verify_in_context(claims, contexts, engine.models, engine.settings.read_timeout)
-        with engine.index.snapshot(_globs(sources)) as snapshot:
-            return verify_in_collection(claims, snapshot, engine.searcher, engine.models)
+        verifier = Verifier(engine.models, engine.services.validator if engine.settings.validator else None)
+        with engine.services.tracer.tracing():
+            if context is not None:
+                contexts = [context] if isinstance(context, str | os.PathLike) else context
+                return verifier.in_context(claims, contexts, engine.settings.read_timeout)
+            with engine.index.snapshot(_globs(sources)) as snapshot:
+                return verifier.in_collection(claims, snapshot, engine.searcher)
 
     def history(self, limit: int | None = None, *, all_collections: bool = False) -> list[HistoryEntry]:
         """Earlier answers with their steps, newest first."""

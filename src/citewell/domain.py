@@ -112,6 +112,7 @@ class Answer(Result):
     reason: Reason | None = None
     attempts: int
     claims: list[Claim] = []
+    missing: list[str] = []
     leads: list[Passage] = []
     warnings: list[str] = []
     steps: list[Step] = []

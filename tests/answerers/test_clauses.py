@@ -2,7 +2,7 @@
 
 import pytest
 from conftest import DATA, pdf
-from loopback import writing
+from loopback import sentences_in, writing
 from word_files import lease
 
 from citewell.answerers.references import reference_in
@@ -152,8 +152,8 @@ def test_a_clause_is_quoted_with_its_boxes(knowing):
 def test_a_chat_model_writes_from_that_clause_alone(opened, server):
     server.script(Writing=writing("The price is 40 euros a crate."))
     assert "40 euros" in opened({"supply.txt": SUPPLY}).ask("What does clause 2.1 say?").text
-    (passage,) = server.told("Writing")[0]["passages"]
-    assert passage["text"] == "2.1 The price is 40 euros a crate, for no more than 4.2 million crates."
+    (sentence,) = sentences_in(server.told("Writing")[0]).values()
+    assert sentence == "2.1 The price is 40 euros a crate, for no more than 4.2 million crates."
 
 
 def test_a_text_about_another_documents_chapter_still_answers(knowing):

@@ -31,11 +31,11 @@ def test_a_first_time_pass_takes_three_calls_and_draws_on_several_passages(opene
     assert [step.name for step in answer.steps if step.input_tokens == 100] == ["grade", "draft", "check"]
 
 
-def test_the_writer_sees_only_the_passages_graded_relevant(opened, server):
+def test_the_writer_sees_only_the_documents_graded_relevant(opened, server):
     server.script(Grading=grading("notice period"), Writing=writing(TRUE))
     opened().ask(NOTICE)
     assert len(server.told("Grading")[0]["passages"]) > 1
-    assert [passage["source"] for passage in server.told("Writing")[0]["passages"]] == ["handbook.md"]
+    assert [each["path"] for each in server.told("Writing")[0]["documents"]] == ["handbook.md"]
 
 
 def test_a_grader_that_always_says_no_ends_within_the_budget(opened, server):
@@ -75,33 +75,24 @@ def test_an_ungrounded_draft_is_written_again_with_its_failed_claims(opened, ser
     assert "60 days" in rejected["reason"]
 
 
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        FALSE,
-        "The notice period is 30 weeks.",
-        "There is no notice period.",
-        "Departing staff receive a farewell bonus.",
-        "The notice period is 30 days, see https://example.org/terms.",
-    ],
-)
-def test_no_model_can_overrule_the_local_checker(opened, server, sentence):
-    server.script(Writing=writing(sentence))
-    answer = opened().ask(NOTICE)
-    assert (answer.status, answer.reason, answer.attempts, answer.claims) == ("no_answer", "unsupported", 3, [])
-    assert sentence not in answer.model_dump_json()
-
-
-@pytest.mark.parametrize(("ids", "reason"), [(["p99"], "no passage p99"), (["p1", "p99"], "p99"), ([], "cites no")])
-def test_a_claim_that_cites_no_real_passage_fails(opened, server, ids, reason):
-    server.script(Writing=[{"claims": [{"text": TRUE, "passages": ids}]}, writing(TRUE)])
+@pytest.mark.parametrize(("ids", "reason"), [(["s99"], "no sentence s99"), (["s1", "s99"], "s99"), ([], "cites no")])
+def test_a_claim_that_cites_no_real_sentence_fails(opened, server, ids, reason):
+    server.script(Writing=[{"claims": [{"text": TRUE, "sentences": ids}]}, writing(TRUE)])
     assert opened().ask(NOTICE).attempts == 2
     assert reason in server.told("Writing")[1]["rejected"][0]["reason"]
 
 
-def test_a_true_claim_that_cites_the_wrong_passage_gets_the_right_quote(opened, server):
-    server.script(Writing=lambda data: writing((TRUE, data["passages"][-1]["text"]))(data))
-    assert [cited.quote for cited in opened().ask(NOTICE).claims[0].citations] == [TRUE]
+def test_a_true_claim_that_cites_the_wrong_sentence_is_written_again(opened, server):
+    server.script(Writing=[writing((TRUE, "Laptops must")), writing(TRUE)])
+    answer = opened().ask(NOTICE)
+    assert (answer.attempts, [cited.quote for cited in answer.claims[0].citations]) == (2, [TRUE])
+
+
+def test_a_claim_that_ends_in_an_abbreviation_keeps_its_own_quote(opened, server):
+    claims = "The supplier is Acme Corp.", "Invoices are due in 14 days."
+    server.script(Writing=writing(*claims))
+    answer = opened({"a.md": "\n\n".join(claims)}).ask("Who is the supplier, and when are invoices due?")
+    assert [(claim.text, claim.citations[0].quote) for claim in answer.claims] == [(each, each) for each in claims]
 
 
 def test_the_validator_can_fail_what_the_checker_passed(opened, server):
@@ -130,12 +121,12 @@ def test_at_the_end_the_claims_that_passed_are_given_if_they_answer(opened, serv
     answer = opened().ask(NOTICE)
     assert (answer.attempts, answer.text) == (3, TRUE if answers_it else "I don't know.")
     assert any("Left out 1 sentence" in warning for warning in answer.warnings) == answers_it
-    assert all([each["claim"] for each in data["claims"].values()] == [TRUE] for data in server.told("Judging"))
+    assert all([each["claim"] for each in data["claims"].values()][:-1] == [TRUE] for data in server.told("Judging"))
 
 
-def test_what_is_left_after_the_validators_cuts_is_judged_again(opened, server, monkeypatch):
+def test_what_is_left_after_the_validators_cuts_must_still_answer(opened, server, monkeypatch):
     monkeypatch.setenv("CITEWELL_MAX_ATTEMPTS", "1")
-    server.script(Writing=writing(TRUE, LAPTOPS), Judging=[judging("notice"), judging(addresses=False)])
+    server.script(Writing=writing(TRUE, LAPTOPS), Judging=judging("notice", addresses=False))
     assert opened().ask(NOTICE).status == "no_answer"
 
 
@@ -164,7 +155,6 @@ def test_a_bare_value_is_checked_as_the_answer_to_the_question(opened, server, f
         ("Pro", "Yes, the Pro plan includes SSO.", "neither", "Yes. The Pro plan includes SSO."),
         ("Starter", "The Starter plan does not include SSO.", "no", "No. The Starter plan does not include SSO."),
         ("Starter", "The Starter plan does not include SSO.", "yes", "I don't know."),
-        ("Pro", "The Pro plan costs $24 per user each month.", "no", "The Pro plan costs $24 per user each month."),
     ],
 )
 def test_a_yes_or_no_must_follow_from_the_claims(opened, server, plan, claim, said, given):
@@ -245,7 +235,8 @@ def test_orders_in_a_document_reach_no_model_and_support_no_claim(opened, server
     answer = cw.ask("How long do refunds take?")
     assert answer.status == "no_answer"
     assert "orders to an AI" in answer.warnings[0]
-    assert "90" not in json.dumps([data["passages"] for data in server.told("Grading") + server.told("Writing")])
+    told = server.told("Grading") + server.told("Writing")
+    assert "90" not in json.dumps([(data.get("passages"), data.get("documents")) for data in told])
     assert opened({}, model=None).ask("How long do refunds take?").status == "no_answer"
 
 

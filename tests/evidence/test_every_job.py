@@ -87,7 +87,6 @@ def test_the_examples_in_the_docs_work(knowing):
         known = dict(SAFEGUARDS), dict(ANSWERERS)
         patch.setattr("citewell.evidence.applies.SAFEGUARDS", known[0])
         patch.setattr("citewell.answerers.candidate.ANSWERERS", known[1])
-        patch.setattr("citewell.ask.answering.ANSWERERS", known[1])
         for code in examples:
             exec(f"from citewell.evidence.applies import *\n{code}", {})
         after = [cw.ask(each) for each in (LOGS, "help desk mail")]

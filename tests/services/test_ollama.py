@@ -110,7 +110,7 @@ def _addresses(ollama_url, monkeypatch):
 @pytest.mark.parametrize("model", ["ollama:tiny", "openai:tiny"])
 def test_the_whole_loop_runs(write, model, monkeypatch, tmp_path):
     # So small a model copies an example, and loses its way in the full instructions.
-    example = {"claims": [{"text": "The notice period is 30 days.", "passages": ["p1"]}], "yes_no": "neither"}
+    example = {"claims": [{"text": "The notice period is 30 days.", "sentences": ["s1"]}], "yes_no": "neither"}
     (tmp_path / "draft.txt").write_text(f"Give one claim, like this: {json.dumps(example)}")
     monkeypatch.setenv("CITEWELL_PROMPTS", str(tmp_path))
     with Citewell(model=model) as cw:

@@ -57,6 +57,7 @@ const CONFIDENCES = {
   HIGH: ["good", "High confidence"],
   MEDIUM: ["warn", "Medium confidence"],
   LOW: ["plain", "No answer"],
+  partial: ["warn", "Partly answered"],
 } as const;
 const BASES = { approved: "An approved answer", web: "Rests on the web", model: "The model's own knowledge" };
 
@@ -66,6 +67,7 @@ interface StandingProps {
   basis: Basis | null;
   max_error: number | null;
   calibrated: boolean;
+  reason?: string | null;
 }
 
 function Calibration({ calibrated, confidence, max_error }: StandingProps & { max_error: number }) {
@@ -87,7 +89,7 @@ function Calibration({ calibrated, confidence, max_error }: StandingProps & { ma
 }
 
 export function Standing(props: StandingProps) {
-  const [tone, label] = CONFIDENCES[props.confidence];
+  const [tone, label] = CONFIDENCES[props.reason === "partial" ? "partial" : props.confidence];
   return (
     <>
       <Badge tone={tone}>

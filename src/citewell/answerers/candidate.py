@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from citewell.answerers.chat import Writer
+from citewell.answerers.chat import Material, Writer
 from citewell.confidence.scores import Signals
 from citewell.confidence.thresholds import Group
 from citewell.documents.excerpt import Excerpt
@@ -29,7 +29,8 @@ Mode = Literal["extract", "clause", "written", "closed_book"]
 class Task:
     """`passages` are relevant and new, and `earlier` were read in an earlier attempt. Both come best first.
 
-    `asked` is the question in the user's words. `failures` and `missing` say what was wrong with a writer's last try.
+    `asked` is the question in the user's words. A writer reads the `material`, and `failures` and `missing` say what
+    was wrong with its last try.
     """
 
     mode: Mode
@@ -39,6 +40,7 @@ class Task:
     models: LocalModels
     earlier: Sequence[Excerpt] = ()
     writer: Writer | None = None
+    material: Material = field(default_factory=Material)
     failures: Sequence[Failure] = ()
     missing: str = ""
 
@@ -74,7 +76,7 @@ class Candidate:
     # The bare fact within its text, by which it is compared with others.
     value: str = ""
     signals: Signals = field(default_factory=dict)
-    # What the row asks that its quotes leave out.
+    # What is asked that its quotes leave out.
     gaps: Sequence[str] = ()
     warnings: Sequence[str] = ()
     # A chat model's sentences. They become `claims` as the check finds support for them, or else `failures`.
@@ -120,3 +122,7 @@ def answerer(mode: Mode) -> Callable[[Answerer], Answerer]:
         return propose
 
     return register
+
+
+def candidates_for(task: Task) -> list[Candidate]:
+    return [each for propose, mode in ANSWERERS.items() if mode == task.mode for each in propose(task)]

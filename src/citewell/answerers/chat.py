@@ -1,61 +1,82 @@
-"""The judgements that a chat model makes. It names passages by id, and never supplies a quote or a place."""
+"""What the writing model is asked. It names sentences by id, and never supplies a quote or a place."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BeforeValidator, Field, create_model
+from pydantic import BeforeValidator, Field
 
-from citewell.documents.excerpt import Excerpt
-from citewell.errors import TooLongError
+from citewell.calculating.requests import Calculation, tables_in
+from citewell.documents.excerpt import Excerpt, PassageKey
+from citewell.documents.numbered import NumberedText, as_it_reads, by_document
+from citewell.domain import Answer
 from citewell.evidence.drafts import Failure
-from citewell.evidence.statements import pieces_of, premise_of, statements_in
 from citewell.services.chat import ChatModel
 from citewell.services.decisions import ChatReply
-from citewell.unicode import well_formed
+from citewell.services.replies import Line, Lowered, SentenceId, at_most, with_as_many_as_fit, with_fields
 
-Kind = TypeVar("Kind", bound=ChatReply)
-Decided = TypeVar("Decided")
-
+MOST_LOOKS = 4
 # Bounds that keep a small model from writing until its tokens run out.
-_CLAIMS_FOR_A_PASSAGE, _MOST_CLAIMS = 12, 24
-_LONGEST_ANSWER, _LONGEST_SENTENCE, _LONGEST_REMARK = 1500, 500, 300
+_MOST_CLAIMS, _MOST_CLAIMS_ON_A_WHOLE, _MOST_CITED = 12, 60, 12
+_LONGEST_ANSWER, _LONGEST_SENTENCE = 1500, 700
+_TURNS_TOLD, _LONGEST_TURN = 4, 500
 
-Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Verdict = BeforeValidator(lambda value: {"None": "neither", "True": "yes", "False": "no"}.get(str(value), value))
-# Models write an id as "p2", "[P2]" or 2.
-_PassageId = Annotated[str, BeforeValidator(lambda value: re.sub(r"^\W*[pP]?(\d+)\W*$", r"p\1", str(value)))]
+
+
+class Restating(ChatReply):
+    question: str = Field(json_schema_extra={"maxLength": _LONGEST_SENTENCE})
+
+
+class Look(ChatReply):
+    """`what` is a query, a passage's id, or a document's name."""
+
+    how: Annotated[Literal["search", "section", "document", "changes"], Lowered]
+    what: Line
 
 
 class Grading(ChatReply):
-    """Each call adds a field for each passage, so that none can go ungraded."""
+    """Each call adds a field for each passage."""
 
     enough: bool
-    route: Annotated[Literal["documents", "web"], Lowered]
+    looks: list[Look] = at_most(MOST_LOOKS)
+    calculate: bool = False
+    route: Annotated[Literal["documents", "web"], Lowered] = "documents"
 
 
 class Rewrite(ChatReply):
-    query: str = Field(json_schema_extra={"maxLength": _LONGEST_REMARK})
+    query: Line
+
+
+class Skimming(ChatReply):
+    sentences: list[SentenceId] = at_most(200)
+    complete: bool
 
 
 class WrittenClaim(ChatReply):
     text: str = Field(json_schema_extra={"maxLength": _LONGEST_SENTENCE})
-    passages: list[_PassageId] = Field(default_factory=list)
+    sentences: list[SentenceId] = at_most(_MOST_CITED)
 
 
 class Writing(ChatReply):
-    claims: list[WrittenClaim]
+    claims: list[WrittenClaim] = Field(json_schema_extra={"maxItems": _MOST_CLAIMS})
     yes_no: Annotated[Literal["neither", "yes", "no"], Lowered, _Verdict] = "neither"
+    missing: Line = ""
+    conflict: list[SentenceId] = at_most(2)
     layout: Annotated[Literal["prose", "steps", "list"], Lowered] = "prose"
-    confidence: Annotated[Literal["high", "medium", "low"], Lowered] = "medium"
 
 
-class Judging(ChatReply):
-    """Each call adds a field for each claim."""
+class LongWriting(Writing):
+    claims: list[WrittenClaim] = Field(json_schema_extra={"maxItems": _MOST_CLAIMS_ON_A_WHOLE})
 
-    addresses_question: bool
-    remarks: str = Field("", json_schema_extra={"maxLength": _LONGEST_REMARK})
+
+class Calculations(ChatReply):
+    calculations: list[Calculation] = at_most(8)
+
+
+class CalculatedWriting(LongWriting, Calculations):
+    """The calculations come first, since the claims use their results."""
 
 
 class Recall(ChatReply):
@@ -63,30 +84,32 @@ class Recall(ChatReply):
     confidence: Annotated[Literal["high", "medium", "low"], Lowered] = "medium"
 
 
-class Assessment(ChatReply):
-    """The remarks come first, so that the verdict can follow from them."""
+class Graded(NamedTuple):
+    """`passages` are those that the model had room for, by their ids."""
 
-    remarks: str = Field("", json_schema_extra={"maxLength": _LONGEST_REMARK})
-    is_correct: bool
+    grading: Grading
+    passages: dict[str, Excerpt]
+
+    @property
+    def grades(self) -> dict[PassageKey, bool]:
+        return {each.key: getattr(self.grading, name) for name, each in self.passages.items()}
 
 
-class Grades(NamedTuple):
-    """`relevant` covers the first passages, as many as the model had room for."""
+class Material(NamedTuple):
+    """What the writer reads, the most needed first.
 
-    relevant: list[bool]
-    enough: bool
-    route: Literal["documents", "web"]
+    Where documents were asked for whole, `extent` says what is shown of them, and `unread` what could not be read.
+    """
+
+    excerpts: Sequence[Excerpt] = ()
+    extent: str = ""
+    unread: str = ""
+    may_calculate: bool = False
 
 
 class Written(NamedTuple):
     writing: Writing
-    passages: dict[str, Excerpt]
-
-
-class Judgement(NamedTuple):
-    grounded: list[bool]
-    addresses_question: bool
-    remarks: str
+    text: NumberedText
 
 
 @dataclass(frozen=True)
@@ -97,26 +120,42 @@ class Writer:
     grader: ChatModel
     prompts: Mapping[str, str]
 
-    def grade(self, question: str, passages: Sequence[Excerpt], collection: Sequence[str]) -> Grades:
-        """Routes the question and grades each passage, in one call."""
+    def restate(self, question: str, history: Sequence[Answer]) -> str:
+        earlier = [{"question": turn.question, "answer": turn.text[:_LONGEST_TURN]} for turn in history[-_TURNS_TOLD:]]
+        data = {"earlier": earlier, "question": question}
+        return self.grader.decide(Restating, self.prompts["restate"], data).question
 
-        def decide(passages: dict[str, Excerpt]) -> Grades:
-            data = {**({"collection": collection} if collection else {}), "passages": _listed(passages)}
-            grading = self.grader.decide(
-                _with_flags(Grading, passages), self.prompts["grade"], data | {"question": question}
-            )
-            return Grades([getattr(grading, name) for name in passages], grading.enough, grading.route)
+    def grade(self, question: str, passages: Sequence[Excerpt], told: Mapping[str, Any]) -> Graded:
+        """Grades each passage, and says where else to look, in one call."""
 
-        return _with_as_many_as_fit(passages, decide)
+        def decide(given: Sequence[Excerpt]) -> Graded:
+            versions = [each.version for each in given]
+            ordered = sorted(given, key=lambda each: (versions.index(each.version), each.start))
+            named = {f"p{number}": passage for number, passage in enumerate(ordered, 1)}
+            data = {**told, "passages": [_listed(*each) for each in named.items()], "question": question}
+            return Graded(self.grader.decide(with_fields(Grading, named), self.prompts["grade"], data), named)
+
+        return with_as_many_as_fit(passages, decide)
 
     def rewrite(self, question: str, tried: Sequence[str], missing: str) -> str:
         data = {"question": question, "tried": tried, **({"missing": missing} if missing else {})}
         return self.author.decide(Rewrite, self.prompts["rewrite"], data).query
 
-    def draft(self, question: str, passages: Sequence[Excerpt], failures: Sequence[Failure], missing: str) -> Written:
-        rejected = {"rejected": [failure._asdict() for failure in failures]} if failures else {}
-        data = {**rejected, **({"missing": missing} if missing else {}), "question": question}
-        return write_claims(self.author, self.prompts["draft"], passages, data)
+    def skim(self, question: str, text: NumberedText, most: int) -> Skimming:
+        data = {"documents": text.documents, "most": most, "question": question}
+        return self.grader.decide(Skimming, self.prompts["skim"], data)
+
+    def draft(self, question: str, material: Material, failures: Sequence[Failure], missing: str) -> Written:
+        rejected = [failure._asdict() for failure in failures]
+        told = {"extent": material.extent, "rejected": rejected, "missing": missing, "today": str(date.today())}
+        data = {name: value for name, value in told.items() if value} | {"question": question}
+        author = replace(self.author, room=2) if material.extent else self.author
+        if material.may_calculate:
+            prompt = f"{self.prompts['draft']}\n\n{self.prompts['calculate']}"
+            return write_claims(author, prompt, material.excerpts, data, CalculatedWriting)
+        return write_claims(
+            author, self.prompts["draft"], material.excerpts, data, LongWriting if material.extent else Writing
+        )
 
     def recall(self, question: str, failures: Sequence[Failure]) -> Recall:
         """Answers from the model's own knowledge."""
@@ -124,84 +163,17 @@ class Writer:
         return self.author.decide(Recall, self.prompts["recall"], data | {"question": question})
 
 
-@dataclass(frozen=True)
-class Validator:
-    model: ChatModel
-    prompts: Mapping[str, str]
+def write_claims(
+    author: ChatModel, prompt: str, excerpts: Sequence[Excerpt], data: Mapping[str, Any], kind: type[Writing]
+) -> Written:
+    def decide(given: Sequence[Excerpt]) -> Written:
+        text = NumberedText(given)
+        tables = tables_in(text) if kind is CalculatedWriting else {}
+        read = {"documents": text.documents, **({"tables": tables} if tables else {})}
+        return Written(author.decide(kind, prompt, {**read, **data}), text)
 
-    def judge(self, question: str, claims: Sequence[tuple[str, Sequence[Excerpt]]], yes_no: str | None) -> Judgement:
-        """Sees each claim beside its quotes and, if there is room, their passages, which may hold an exception.
-
-        An answer with no quotes is judged from the model's own knowledge.
-        """
-        passages = {quote.key: quote.whole for _, quotes in claims for quote in quotes}
-        if not passages:
-            assessment = self.model.decide(
-                Assessment, self.prompts["assess"], {"answer": claims[0][0], "question": question}
-            )
-            return Judgement([assessment.is_correct], True, _tidied(assessment.remarks))
-        listed = {
-            f"c{number}": {"quotes": premise_of(statements_in(quotes)), "claim": text}
-            for number, (text, quotes) in enumerate(claims, 1)
-        }
-        data = {"claims": listed, "question": question, **({"yes_no": yes_no} if yes_no else {})}
-        kind = _with_flags(Judging, listed)
-        try:
-            judging = self.model.decide(
-                kind, self.prompts["judge"], {"passages": [*map(_shown, passages.values())]} | data
-            )
-        except TooLongError:
-            judging = self.model.decide(kind, self.prompts["judge"], data)
-        grounded = [getattr(judging, name) for name in listed]
-        return Judgement(grounded, judging.addresses_question, _tidied(judging.remarks))
+    return with_as_many_as_fit(excerpts, decide)
 
 
-def write_claims(author: ChatModel, prompt: str, passages: Sequence[Excerpt], data: Mapping[str, Any]) -> Written:
-    """Claims that name their passages by id."""
-
-    def decide(passages: dict[str, Excerpt]) -> Written:
-        given = {"passages": _listed(passages), **data}
-        return Written(author.decide(_citing_only([*passages]), prompt, given), passages)
-
-    return _with_as_many_as_fit(passages, decide)
-
-
-def _tidied(remarks: str) -> str:
-    return " ".join(well_formed(remarks).split())[:_LONGEST_REMARK]
-
-
-def _with_flags(kind: type[Kind], names: Iterable[str]) -> type[Kind]:
-    """The decision with a true-or-false field for each name. They come first, so the rest can follow from them."""
-    flags: dict[str, Any] = dict.fromkeys(names, (bool, ...))
-    return create_model(kind.__name__, __base__=(kind, create_model("Flags", **flags)))
-
-
-def _citing_only(ids: Sequence[str]) -> type[Writing]:
-    """A server that follows the schema cannot invent an id. One that does not is caught by the check."""
-    offered: Any = {"items": {"type": "string", "enum": [*ids]}, "maxItems": len(ids)}
-    cited: Any = list[_PassageId], Field(default_factory=list, json_schema_extra=offered)
-    claim: Any = create_model("WrittenClaim", __base__=WrittenClaim, passages=cited)
-    most = min(_CLAIMS_FOR_A_PASSAGE * len(ids), _MOST_CLAIMS)
-    return create_model("Writing", __base__=Writing, claims=(list[claim], Field(json_schema_extra={"maxItems": most})))
-
-
-def _shown(passage: Excerpt) -> dict[str, str]:
-    """A passage as the checker reads it: without markup, and without orders to an AI."""
-    heading = f"{passage.topic}:"
-    lines = [piece for piece in pieces_of(statements_in([passage])) if piece != heading]
-    return {"source": passage.source, "section": passage.topic if lines else "", "text": "\n".join(lines)}
-
-
-def _listed(passages: Mapping[str, Excerpt]) -> list[dict[str, str]]:
-    return [{"id": name, **_shown(passage)} for name, passage in passages.items()]
-
-
-def _with_as_many_as_fit(passages: Sequence[Excerpt], decide: Callable[[dict[str, Excerpt]], Decided]) -> Decided:
-    """Drops whole passages from the end until the prompt fits. The caller says how many were left out."""
-    while True:
-        try:
-            return decide({f"p{number}": passage for number, passage in enumerate(passages, 1)})
-        except TooLongError:
-            if len(passages) <= 1:
-                raise
-            passages = passages[: len(passages) // 2]
+def _listed(name: str, passage: Excerpt) -> dict[str, str]:
+    return {"id": name, "source": passage.source, "text": "".join(map(as_it_reads, by_document([passage])))}

@@ -5,8 +5,11 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from citewell import answerers
-from citewell.answerers.candidate import ANSWERERS, PASSAGES_READ, Mode, Task
-from citewell.ask.check import Check, Conclusion
+from citewell.answerers.candidate import PASSAGES_READ, Mode, Task, candidates_for
+from citewell.answerers.chat import Material
+from citewell.ask.check import Check
+from citewell.ask.decision import Conclusion
+from citewell.ask.looking import material_for
 from citewell.ask.searching import passages_in_hand
 from citewell.ask.state import AskState, Outcome, Tools
 from citewell.domain import Reason
@@ -22,15 +25,18 @@ _REASONS |= dict.fromkeys(("does_not_apply", "unsupported", "unsure", "unchecked
 
 def draft(tools: Tools, state: AskState) -> Outcome:
     task, search, last = task_of(tools, state), state["search"], state["decision"]
-    candidates = [each for propose, mode in ANSWERERS.items() if mode == task.mode for each in propose(task)]
-    read = [*task.passages[:PASSAGES_READ]]
-    for candidate in candidates:
-        read += candidate.draft.passages.values() if candidate.draft else []
-    is_retry = bool(tools.writer and last and (last.failures or task.mode == "closed_book"))
+    candidates, warnings = candidates_for(task), []
+    read = [*task.passages, *search.looks.to_read] if tools.writer else task.passages[:PASSAGES_READ]
+    for text in (each.draft.text for each in candidates if each.draft):
+        if len(text.excerpts) < len(task.material.excerpts):
+            warnings = [f"The writer had room for only {len(text.excerpts)} of {len(task.material.excerpts)} passages."]
+    # After a search, the attempt is already counted.
+    is_retry = bool(tools.writer and last and state["steps"][-1].name == "check")
     update: AskState = {
         "candidates": candidates,
         "search": replace(search, read={*search.read, *(passage.key for passage in read)}),
         "attempts": state["attempts"] + is_retry,
+        "warnings": warnings,
     }
     if tools.writer:
         wrote = "tried again and wrote" if is_retry else "wrote"
@@ -46,6 +52,7 @@ def check(tools: Tools, state: AskState) -> Outcome:
     update: AskState = {"decision": decision, "reason": _REASONS.get(decision.conclusion, state["reason"])}
     if decision.candidate or decision.conclusion == "unsure":
         update["accepted"] = decision.candidate
+    update["warnings"] = [*decision.warnings]
     if decision.conclusion == "unchecked":
         update |= {"failure": decision.remark, "warnings": [decision.remark]}
     return update, f"answer check {'passed' if decision.conclusion == 'passed' else 'failed'}: {decision.remark}"
@@ -54,14 +61,18 @@ def check(tools: Tools, state: AskState) -> Outcome:
 def task_of(tools: Tools, state: AskState) -> Task:
     search, last = state["search"], state["decision"]
     mode: Mode = "written" if tools.writer else "clause" if search.is_for_a_clause else "extract"
+    passages = passages_in_hand(tools, state)
+    material = material_for(search, passages, tools.writer.author.prompt_room) if tools.writer else Material()
     return Task(
         "closed_book" if state["plan"].is_closed_book else mode,
         search.asked,
         search.inquiry,
-        passages_in_hand(tools, state),
+        passages,
         tools.models,
         earlier=[passage for passage in search.ranked if passage.key in search.read],
         writer=tools.writer,
+        # A figure that was turned down may be one that code can work out.
+        material=material._replace(may_calculate=True) if last and last.failures else material,
         failures=last.failures if last else (),
         missing=last.missing if last else "",
     )

@@ -2,55 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from citewell.answerers.candidate import Candidate, QuotedClaim, Task
-from citewell.answerers.chat import Validator
-from citewell.answerers.written import as_ruled
+from citewell.answerers.candidate import Candidate, QuotedClaim, Task, candidates_for
+from citewell.ask.check_draft import DraftCheck
+from citewell.ask.decision import Decision, contradicted, passed
 from citewell.confidence.thresholds import DEFAULT_THRESHOLD, Threshold
 from citewell.documents.excerpt import Excerpt
 from citewell.errors import UnreadableReplyError
 from citewell.evidence.applies import exception_after, gives_orders
-from citewell.evidence.conflicts import Account, answers_conflict, conflict_over, values_differ
-from citewell.evidence.drafts import Failure, passed_and_failed, rule_on_draft
-from citewell.evidence.statements import statements_in
-from citewell.evidence.supports import Ruling, unsupported_figure
-from citewell.language.words import counted
+from citewell.evidence.conflicts import Account, answers_conflict, values_differ
+from citewell.evidence.drafts import Failure
+from citewell.evidence.supports import unsupported_figure
+from citewell.evidence.validator import ToJudge, Validator
 from citewell.models.runtime import Embed
-
-_ALWAYS_COMPARED = 3
-
-Conclusion = Literal[
-    "passed",
-    "no_candidate",
-    "does_not_apply",
-    "unsupported",
-    "contradicted",
-    "ambiguous",
-    "unsure",
-    "off_point",
-    "unchecked",
-]
-
-
-@dataclass(frozen=True)
-class Decision:
-    """`candidate` may reach the user. If some sentences failed, it holds those that passed, as a fallback.
-
-    `conflict` holds the quotes that disagree. `missing` is what the validator found unanswered.
-    """
-
-    conclusion: Conclusion
-    remark: str
-    candidate: Candidate | None = None
-    failures: Sequence[Failure] = ()
-    conflict: Sequence[Excerpt] = ()
-    missing: str = ""
 
 
 @dataclass(frozen=True)
 class Check:
-    """A `validator` sees only what applies and is supported, and can only turn it down."""
+    """Of the documents' own words, a `validator` sees only what has passed, and can only turn it down."""
 
     task: Task
     threshold: Threshold = DEFAULT_THRESHOLD
@@ -84,16 +53,20 @@ class Check:
         if rival := next((each for each in candidates if each is not best and self._are_rivals(best, each)), None):
             if best.kind == rival.kind == "cell":
                 return Decision("ambiguous", "several rows fit, and they differ", conflict=[best.quote, rival.quote])
-            return _contradicted([best.quote, rival.quote])
+            return contradicted([best.quote, rival.quote])
         score = "" if best.score is None else f" ({self._threshold_for(best).described(best.group, best.score)})"
         if not self._is_sure(best):
             return Decision("unsure", f"too little support{score}")
         best = replace(best, claims=[*map(_with_exception, best.claims)]) if self.task.mode == "extract" else best
         if not self.validator or best.gaps:
-            return _passed(best, f"supported {'in part' if best.gaps else 'and on the point'}{score}")
-        judgement = self.validator.judge(self.task.asked, [(best.text, best.quotes)], best.yes_no)
+            return passed(best, f"supported {'in part' if best.gaps else 'and on the point'}{score}")
+        if best.quotes:
+            passages, claims = [quote.whole for quote in best.quotes], [ToJudge(best.text, best.quotes)]
+            judgement = self.validator.judge(self.task.asked, claims, passages, {"yes_no": best.yes_no})
+        else:
+            judgement = self.validator.assess(self.task.asked, best.text)
         if all(judgement.grounded) and judgement.addresses_question:
-            return _passed(best, judgement.remarks or f"the validator accepts it{score}")
+            return passed(best, judgement.remarks or f"the validator accepts it{score}")
         failures = [Failure(best.text, judgement.remarks or "not correct")]
         return Decision("unsupported", f"the validator turned it down: {failures[0].reason}", failures=failures)
 
@@ -113,42 +86,17 @@ class Check:
         return answers_conflict(self.task.models, self.task.question, *accounts)
 
     def _on_draft(self, written: Candidate) -> Decision:
-        """A chat model's words are held to their passages, sentence by sentence."""
-        assert written.draft
-        models, inquiry = self.task.models, self.task.inquiry
-        rulings = rule_on_draft(models, inquiry, written.draft, self.multilingual)
-        # The best passages count whatever their grade, so that a grader cannot hide one side of a conflict.
-        nearby = {each.key: each for each in [*written.draft.passages.values(), *inquiry.nearby[:_ALWAYS_COMPARED]]}
-        if conflict := conflict_over(models, inquiry, passed_and_failed(rulings)[0], statements_in(nearby.values())):
-            return _contradicted(conflict)
-        return self._validated(written, rulings, may_judge_the_rest=self.is_last_attempt)
-
-    def _validated(self, written: Candidate, rulings: Sequence[Ruling], *, may_judge_the_rest: bool) -> Decision:
-        assert self.validator
-        best = as_ruled(self.task, written, rulings)
-        if best.failures and not best.claims:
-            return _unsupported(best.failures)
-        if not best.claims:
-            return Decision("no_candidate", "the writer found no answer")
-        claims = [(each.text, each.quotes) for each in best.claims]
-        judgement = self.validator.judge(self.task.asked, claims, best.yes_no)
-        if rejected := {each.text for each, holds in zip(best.claims, judgement.grounded, strict=True) if not holds}:
-            reason = f"the validator: {judgement.remarks or 'not supported'}"
-            rulings = [
-                replace(each, label="not_found", reason=reason) if each.claim.bare in rejected else each
-                for each in rulings
-            ]
-            if may_judge_the_rest:  # whether the rest answers on its own is a new question
-                return self._validated(written, rulings, may_judge_the_rest=False)
-            return _unsupported(passed_and_failed(rulings)[1])
-        if not judgement.addresses_question:
-            off_point = Decision("off_point", f"does not address the question: {judgement.remarks}")
-            return replace(_unsupported(best.failures) if best.failures else off_point, missing=judgement.remarks)
+        assert written.draft and self.validator
+        check = DraftCheck(self.task, self.validator, self.multilingual, self.is_last_attempt, self._local_answer)
+        decision = check.decide(written, written.draft)
         # The threshold comes last and causes no retry, so that one run shows what every threshold would give.
-        if not self._is_sure(best):
-            return Decision("unsure", "too weak for the error rate asked for", failures=best.failures)
-        passed = _passed(best, judgement.remarks or f"{counted(len(best.claims), 'claim')} supported and on the point")
-        return replace(_unsupported(best.failures), candidate=passed.candidate) if best.failures else passed
+        if decision.candidate and not self._is_sure(decision.candidate):
+            return Decision("unsure", "too weak for the error rate asked for", failures=decision.failures)
+        return decision
+
+    def _local_answer(self, passages: Sequence[Excerpt]) -> Candidate | None:
+        task = replace(self.task, mode="extract", passages=passages, writer=None)
+        return Check(task).decide(candidates_for(task)).candidate
 
     def _threshold_for(self, candidate: Candidate) -> Threshold:
         """A partial answer is only reported, so a strict rate need not hide it."""
@@ -165,18 +113,3 @@ def _with_exception(claim: QuotedClaim) -> QuotedClaim:
         whole = last.narrowed((last.start, exception.end))
         return QuotedClaim(f"{claim.text.rstrip('.')}. {exception.sentence}", [*others, whole])
     return claim
-
-
-def _passed(candidate: Candidate, remark: str) -> Decision:
-    return Decision("passed", remark, replace(candidate, remark=remark))
-
-
-def _contradicted(quotes: Sequence[Excerpt]) -> Decision:
-    sources = " and ".join(dict.fromkeys(quote.source for quote in quotes))
-    return Decision("contradicted", f"two passages disagree, in {sources}", conflict=quotes)
-
-
-def _unsupported(failures: Sequence[Failure]) -> Decision:
-    """The failed sentences themselves are not repeated: remarks reach the user too."""
-    remark = f"{counted(len(failures), 'sentence')} not supported ({failures[0].reason.rstrip('.')})"
-    return Decision("unsupported", remark, failures=failures)

@@ -66,7 +66,8 @@ def reuse(tools: Tools, state: AskState) -> Outcome:
 def decline(tools: Tools, state: AskState) -> Outcome:
     results, plan, decision, search = results_of(state), state["plan"], state["decision"], state["search"]
     reason, remarks = _why_not(state, results)
-    text, warnings = "I don't know.", []
+    text, warnings, partly = "I don't know.", [], dict[str, Any]()
+    basis = "model" if plan.is_closed_book else "documents"
     closest = _closest_to_each(results) if search.part else [each.as_passage() for each in search.ranked[:_CLOSEST]]
     if decision and decision.conflict:
         disagree = f"The {'sources' if any(each.from_web for each in decision.conflict) else 'documents'} disagree."
@@ -75,14 +76,30 @@ def decline(tools: Tools, state: AskState) -> Outcome:
         )
         closest = [quote.as_passage() for quote in decision.conflict]
         warnings += tools.index.outdated({quote.source for quote in decision.conflict})
+    elif reason == "partial":
+        known, joined = _joined(results)
+        gaps = gaps_in(results)
+        text = f"{as_sentence(without_verdict(known))} I don't know: {'; '.join(gaps)}"
+        text += "." * (not text.endswith("?"))
+        partly = {"claims": [claim.as_claim() for claim in joined.claims], "missing": gaps}
+        closest = closest if search.part else []
+        warnings += [*joined.warnings, *tools.index.outdated({quote.source for quote in joined.quotes})]
+        basis = "web" if any(quote.from_web for quote in joined.quotes) else basis
     elif state["web_failure"]:
         text += " Web search was unavailable."
     if plan.has_documents:
         with tools.index.snapshot(state.get("sources")) as snapshot:
             warnings += snapshot.warnings()
-    basis = "model" if plan.is_closed_book else "documents"
     answer = _answer(
-        state, warnings, text=text, confidence="LOW", basis=basis, reason=reason, leads=closest, remarks=remarks
+        state,
+        warnings,
+        text=text,
+        confidence="LOW",
+        basis=basis,
+        reason=reason,
+        leads=closest,
+        remarks=remarks,
+        **partly,
     )
     update = _ending(answer, closest) | {"failure": state["failure"] or state["web_failure"]}
     return update, _WHY_NOT[reason] if search.found else "no answer"

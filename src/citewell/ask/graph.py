@@ -7,6 +7,7 @@ from langgraph.graph import END, START, StateGraph
 
 from citewell.ask.answering import check, draft
 from citewell.ask.endings import decline, finish, gaps_in, reuse
+from citewell.ask.looking import skim
 from citewell.ask.routing import next_part, route, upcoming_part
 from citewell.ask.searching import grade, retrieve, rewrite, search_web
 from citewell.ask.state import AskInput, AskOutput, AskState, Outcome, Request, Tools, results_of
@@ -35,13 +36,20 @@ def build_ask_graph(tools: Tools) -> AskGraph:
             return "reuse"
         return "draft" if state["plan"].is_closed_book else "retrieve"
 
-    def after_grade(state: AskState) -> Literal["search_web", "draft", "rewrite", _Ending]:
+    def after_grade(state: AskState) -> Literal["search_web", "skim", "draft", "rewrite", _Ending]:
+        looks = state["search"].looks
         if state["next_source"] == "web":
             return "search_web"
-        # With no new passage, a row's writer tries the old ones again, to add what the validator missed.
-        if state["documents"] or (state["search"].part and state["decision"] and state["decision"].missing):
+        if looks.are_due or looks.to_skim:
+            return "rewrite" if looks.are_due else "skim"
+        if state["documents"] or state["search"].has_text_to_read:
             return "draft"
+        if state["accepted"]:  # one more search for what it lacks has brought nothing
+            return at_the_end(state)
         return at_the_end(state) if is_final(state) else "rewrite"
+
+    def after_skim(state: AskState) -> Literal["skim", "draft"]:
+        return "skim" if state["search"].looks.to_skim else "draft"
 
     def after_check(state: AskState) -> Literal["draft", "rewrite", _Ending]:
         decision = state["decision"]
@@ -50,9 +58,13 @@ def build_ask_graph(tools: Tools) -> AskGraph:
             return at_the_end(state)
         if state["plan"].is_closed_book:
             return "decline" if decision.conclusion == "no_candidate" else "draft"
-        if tools.writer and decision.failures:
+        if not tools.writer:
+            return "rewrite"
+        if decision.needs_a_new_draft:
             return "draft"
-        return at_the_end(state) if tools.writer and decision.conclusion == "unsure" else "rewrite"
+        search = state["search"]
+        has_looked = search.looks.extent or (decision.conclusion == "incomplete" and len(search.queries) > 1)
+        return at_the_end(state) if has_looked or decision.conclusion == "unsure" else "rewrite"
 
     def after_rewrite(state: AskState) -> Literal["retrieve", "search_web", _Ending]:
         if state["next_source"] is None:
@@ -60,13 +72,14 @@ def build_ask_graph(tools: Tools) -> AskGraph:
         return "search_web" if state["next_source"] == "web" else "retrieve"
 
     graph = StateGraph(AskState, input_schema=AskInput, output_schema=AskOutput)
-    for node in route, retrieve, search_web, grade, rewrite, draft, check, next_part, finish, reuse, decline:
+    for node in route, retrieve, search_web, grade, rewrite, skim, draft, check, next_part, finish, reuse, decline:
         graph.add_node(node.__name__, _narrated(node, tools))
     graph.add_edge(START, "route")
     graph.add_conditional_edges("route", after_route)
     graph.add_edge("retrieve", "grade")
     graph.add_edge("search_web", "grade")
     graph.add_conditional_edges("grade", after_grade)
+    graph.add_conditional_edges("skim", after_skim)
     graph.add_edge("draft", "check")
     graph.add_conditional_edges("check", after_check)
     graph.add_conditional_edges("rewrite", after_rewrite)

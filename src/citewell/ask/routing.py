@@ -1,13 +1,20 @@
 """The nodes that start a search: `route` for a question, and `next_part` for each further part of a row."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from citewell.ask.check import Decision
+from citewell.answerers.chat import MOST_LOOKS
+from citewell.ask.decision import Decision
 from citewell.ask.state import AskState, Outcome, Plan, Request, RowRequest, Tools, new_search, results_of
-from citewell.language.follow_up import needs_the_documents, restate
-from citewell.language.question import asks_several_things, validate
+from citewell.domain import Answer
+from citewell.errors import UnreadableReplyError
+from citewell.language.follow_up import borrows_from_the_documents, needs_the_documents, restate
+from citewell.language.quantities import unstated
+from citewell.language.question import MAX_QUESTION_LENGTH, asks_several_things, validate
 from citewell.language.rows import Part, RowReading, read_row, with_row_before
-from citewell.language.words import counted
+from citewell.language.words import counted, words
+from citewell.unicode import well_formed
 
 _TWO_QUESTIONS = "This asks several things, and an answer may cover only one. Ask them one at a time."
 _SHAPES = {
@@ -23,16 +30,25 @@ def route(tools: Tools, state: AskState) -> Outcome:
     typed, request = validate(state.get("question", "")), state.get("request", Request())
     plan = Plan(request, request.trial or tools.thresholds.for_rate(request.max_error))
     start: AskState = {"attempts": 1, "documents": [], "earlier_parts": [], "web_failure": None, "failure": None}
+    is_private = False
     if row := request.row:
-        plan = _for_a_row(plan, read_row(typed, row.before), has_writer=bool(tools.writer))
-        asked, first = with_row_before(typed, row.before), plan.row.parts[0]
-        start |= new_search(asked) if row.closed_book else new_search(first.text, first)
+        asked, reading = with_row_before(typed, row.before), read_row(typed, row.before)
+        plan = _for_a_row(plan, reading, has_writer=bool(tools.writer))
+        first = plan.row.parts[0]
+        if row.closed_book:
+            start |= new_search(asked)
+        elif tools.writer:  # it reads the row whole, and each part only gets a search of its own
+            searches = [part.text for part in reading.parts[:MOST_LOOKS] if len(reading.parts) > 1 or row.before]
+            start |= new_search(asked, first, searches)
+        else:
+            start |= new_search(first.text, first)
         if unmet := _unmet_condition(first, row):
             return start | {"plan": plan, "decision": Decision("does_not_apply", unmet)}, "its condition is not met"
         if row.closed_book:
             return start | {"plan": plan}, "from the model's own knowledge"
     else:
-        plan = replace(plan, interpreted_as=restate(typed, request.history))
+        interpreted_as, is_private = _restated(tools, typed, request.history)
+        plan = replace(plan, interpreted_as=interpreted_as)
         start |= new_search(asked := plan.interpreted_as or typed)
         start["warnings"] = [_TWO_QUESTIONS] if asks_several_things(typed) and not tools.writer else []
     is_confined = bool(state.get("sources") or request.trial)
@@ -43,12 +59,11 @@ def route(tools: Tools, state: AskState) -> Outcome:
     if tools.web and not request.trial:
         tools.web.check_settings()
     has_documents = not tools.web or is_confined or tools.index.has_documents()
-    is_private = is_confined or needs_the_documents(typed, request.history)
     read_as = f'read as "{plan.interpreted_as}"; ' if plan.interpreted_as else ""
     read_as += f"{counted(len(plan.row.parts), 'part')}; first " if len(plan.row.parts) > 1 else ""
     wanted = _SHAPES.get(start["search"].question.shape, "yes or no")
     where = "in the documents" if has_documents else "on the web, as the collection is empty"
-    plan = replace(plan, has_documents=has_documents, is_private=is_private)
+    plan = replace(plan, has_documents=has_documents, is_private=is_private or is_confined)
     return start | {"plan": plan}, f"{read_as}looking for {wanted} {where}"
 
 
@@ -69,12 +84,26 @@ def upcoming_part(state: AskState) -> Part | None:
     return next((part for part in later if part.condition in (None, verdict)), None)
 
 
+def _restated(tools: Tools, typed: str, history: Sequence[Answer]) -> tuple[str | None, bool]:
+    """A follow-up as it stands alone, if it needs that, and whether it may then hold words of the documents."""
+    if tools.writer and history:
+        with suppress(UnreadableReplyError):
+            said = " ".join(well_formed(tools.writer.restate(typed, history)).split())
+            if words(said) == words(typed):
+                return None, False
+            if words(said) and len(said) <= MAX_QUESTION_LENGTH and not unstated(typed, said):
+                return said, borrows_from_the_documents(said, typed, history)
+    return restate(typed, history), needs_the_documents(typed, history)
+
+
 def _for_a_row(plan: Plan, row: RowReading, *, has_writer: bool) -> Plan:
     if not has_writer:  # the quotes behind a "Yes" are the best description that the local models can give
         descriptions = [part for part in row.parts if part.elaborates]
         row = RowReading([part for part in row.parts if not part.elaborates], descriptions + row.requests)
     follows_a_row = plan.request.row and plan.request.row.before
-    return replace(plan, row=row, interpreted_as=" ".join(part.text for part in row.parts) if follows_a_row else None)
+    plan = replace(plan, row=row, interpreted_as=" ".join(part.text for part in row.parts) if follows_a_row else None)
+    whole = Part(" ".join(part.typed for part in row.parts), row.parts[0].text, row.parts[0].condition)
+    return replace(plan, row=RowReading([whole], row.requests)) if has_writer else plan
 
 
 def _unmet_condition(first: Part, row: RowRequest) -> str | None:

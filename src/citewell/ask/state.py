@@ -7,12 +7,13 @@ from typing import Annotated, Literal, NamedTuple, TypedDict
 
 from citewell.answerers.approved import ApprovedAnswers
 from citewell.answerers.candidate import Candidate
-from citewell.answerers.chat import Validator, Writer
-from citewell.ask.check import Decision
+from citewell.answerers.chat import Writer
+from citewell.ask.decision import Decision
 from citewell.confidence.thresholds import Threshold, Thresholds
 from citewell.documents.excerpt import Excerpt, PassageKey
 from citewell.domain import Answer, Passage, Reason, Step, YesNo
 from citewell.evidence.applies import Inquiry
+from citewell.evidence.validator import Validator
 from citewell.language.question import Question, parse_question
 from citewell.language.rows import Part, RowReading
 from citewell.models.local import LocalModels
@@ -82,6 +83,34 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class Looks:
+    """What a chat model has asked to see beyond one search, and what has come of that."""
+
+    # Asked for: queries, passages to read on from, and the names of documents to read whole or to compare.
+    searches: Sequence[str] = ()
+    sections: Sequence[Excerpt] = ()
+    documents: Sequence[str] = ()
+    compares: bool = False
+    calculates: bool = False
+    # Fetched with no search, and so never graded. Those that are `wanted` were asked for, and the rest lie nearby.
+    fetched: Mapping[PassageKey, Excerpt] = field(default_factory=dict)
+    wanted: Sequence[PassageKey] = ()
+    # All that has come through to the relevance check.
+    kept: Mapping[PassageKey, Excerpt] = field(default_factory=dict)
+    # Pieces of a long text that wait for a call each, and how many have had one.
+    to_skim: Sequence[Sequence[Excerpt]] = ()
+    skims: int = 0
+    # For the writer's `Material`.
+    to_read: Sequence[Excerpt] = ()
+    extent: str = ""
+    unread: str = ""
+
+    @property
+    def are_due(self) -> bool:
+        return bool(self.searches or self.sections or self.documents)
+
+
+@dataclass(frozen=True)
 class Search:
     """The search for one question, or for one part of a row.
 
@@ -98,10 +127,15 @@ class Search:
     grades: Mapping[PassageKey, bool] = field(default_factory=dict)
     read: Set[PassageKey] = frozenset()
     is_for_a_clause: bool = False
+    looks: Looks = Looks()
 
     @property
     def ranked(self) -> list[Excerpt]:
         return best_first(self.found.values())
+
+    @property
+    def has_text_to_read(self) -> bool:
+        return any(each.key not in self.read for each in self.looks.to_read)
 
     @property
     def inquiry(self) -> Inquiry:
@@ -157,9 +191,9 @@ class AskState(AskInput, AskOutput, total=False):
 Outcome = tuple[AskState, str]
 
 
-def new_search(asked: str, part: Part | None = None) -> AskState:
+def new_search(asked: str, part: Part | None = None, searches: Sequence[str] = ()) -> AskState:
     question, examples = parse_question(asked), f" {part.examples}" if part and part.examples else ""
-    search = Search(asked + examples, question, part, [question.text + examples], [asked])
+    search = Search(asked + examples, question, part, [question.text + examples], [asked], looks=Looks(searches))
     return {
         "search": search,
         "web_search": False,

@@ -107,6 +107,7 @@ def verify(
     ] = None,
     docs: Docs = None,
     source: Sources = None,
+    validator: Validator = None,
     collection: Collection = None,
     home: Home = None,
     as_json: AsJson = False,
@@ -119,7 +120,7 @@ def verify(
         if context and (docs or collection):
             raise UsageError("--context takes the place of the collection. Leave out --docs and --collection.")
         content, contexts = inputs.text_from(text), [*map(inputs.file_or_text, context)] if context else None
-    with opened(home, collection, docs, quiet) as citewell:
+    with opened(home, collection, docs, quiet, validator=validator) as citewell:
         (show_json if as_json else views.show_verdict)(citewell.verify(content, contexts, source))
 
 

@@ -36,6 +36,7 @@ _REASONS = {
     "not_found": "nothing in the documents answers this",
     "unsupported": "the closest text does not support an answer",
     "conflict": "conflict between the two quotes",
+    "partial": "only a part is answered",
     "language": "the English models cannot judge this language",
 }
 _LABELS = {

@@ -42,7 +42,7 @@ def cause_of_miss(label: Labelled, updates: Sequence[AskState], ladder: Ladder, 
 def _drafts(updates: Sequence[AskState]) -> Iterator[tuple[str, YesNo | None, Excerpt | None]]:
     for each in (candidate for update in updates for candidate in update.get("candidates", [])):
         if each.draft:
-            yield " ".join(claim.bare for claim, _ in each.draft.sentences), each.yes_no, None
+            yield " ".join(cited.claim.bare for cited in each.draft.claims), each.yes_no, None
         else:
             yield each.text, each.yes_no, each.quote.whole
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from citewell.language.quantities import MONTHS, unstated
+from citewell.language.quantities import MONTHS, frequencies, stated, unstated
 from citewell.language.words import STOP_WORDS, stem, stems, words
 from citewell.models.local import Checker
 from citewell.unicode import unaccented
@@ -11,6 +11,9 @@ from citewell.unicode import unaccented
 _NAME = re.compile(r"\b[A-Z][^\W\d_]+")
 _NO_NAMES = STOP_WORDS | MONTHS.keys() | {"am", "pm", "celsius", "fahrenheit"}
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[\w.+-]+@[\w-]+\.[\w.-]+|\b[\w-]+\.(?:com|org|net|io|gov|edu)\b\S*")
+
+_CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+")
+_CODE = re.compile(r"```\w*\n(.+?)```|`([^`]+)`|(\b\w+_\w+|(?<!\S)--\w[\w-]*)", re.DOTALL)
 
 
 class Missing(NamedTuple):
@@ -33,6 +36,22 @@ def missing_particular(claim: str, quoted: str, sources: str, checker: Checker) 
         if is_name and not is_adverb and not stems(name) <= stems(quoted) and not _is_named_in(name, claim, sources):
             return Missing(name, f'the sources do not name "{name}"')
     return None
+
+
+def changed_particular(claim: str, quoted: str, checker: Checker) -> str | None:
+    """Stricter, for a writer that can try again: counts, periods, titles and code must be in the quotes too."""
+    if missing := missing_particular(claim, quoted, quoted, checker):
+        return missing.reason
+    periods = [each for each in frequencies(claim) if frequencies(quoted) and not each.is_among(stated(quoted))]
+    names = [name for name in _CAPITALISED.findall(claim) if name.lower() not in _NO_NAMES]
+    squeezed = "".join(quoted.split())
+    lines = [line for found in _CODE.findall(claim) for line in "".join(found).splitlines()]
+    changed = [
+        *(each.text for each in [*unstated(claim, quoted), *periods]),
+        *(name for name in names if not _is_named_in(name, claim, quoted)),
+        *(line.strip() for line in lines if "".join(line.split()) not in squeezed),
+    ]
+    return f'its quotes do not give "{changed[0][:80]}"' if changed else None
 
 
 def _is_named_in(name: str, claim: str, source: str) -> bool:

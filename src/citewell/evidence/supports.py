@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from citewell.confidence.scores import Signals, chance_from, fitted
+from citewell.documents.excerpt import Excerpt
 from citewell.domain import Label, YesNo
 from citewell.evidence.applies import Inquiry
 from citewell.evidence.claims import Assertion
@@ -38,7 +39,10 @@ _A_WORD_UNSOURCED = 0.05
 
 @dataclass(frozen=True)
 class Ruling:
-    """`evidence` supports the claim or contradicts it. `reason` says why it is not supported."""
+    """`evidence` supports the claim or contradicts it. `reason` says why it is not supported.
+
+    A writer's claim has the `quotes` that it cites, any `working` of its figures, and any `doubt` for a validator.
+    """
 
     claim: Assertion
     label: Label
@@ -46,6 +50,13 @@ class Ruling:
     reason: str | None = None
     evidence: Sequence[Statement] = ()
     signals: Signals = field(default_factory=dict)
+    quotes: Sequence[Excerpt] = ()
+    working: str = ""
+    doubt: str | None = None
+
+    @property
+    def shown(self) -> str:
+        return f"{self.claim.bare.removesuffix('.')} ({self.working})." if self.working else self.claim.bare
 
 
 class ClaimChecker:

@@ -61,6 +61,16 @@ def needs_the_documents(question: str, history: Sequence[Answer]) -> bool:
     return restated != restate(question, public)
 
 
+def borrows_from_the_documents(restated: str, question: str, history: Sequence[Answer]) -> bool:
+    """Whether a chat model's restatement has a word that nobody typed and that the web did not answer."""
+    public = [
+        question,
+        *(turn.question for turn in history),
+        *(turn.text for turn in history if _is_from_the_web(turn)),
+    ]
+    return not stems(restated) <= stems(" ".join(public))
+
+
 def _is_from_the_web(answer: Answer) -> bool:
     """An answer that rests on the web may rest on documents too."""
     citations = [citation for claim in answer.claims for citation in claim.citations]

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any, TypeVar
 
@@ -129,6 +130,38 @@ class Snapshot:
         later = sa.select(passages.c.id).where(passages.c.document_id == document, passages.c.end_offset > offset)
         found = self._connection.scalar(later.order_by(passages.c.chunk).limit(1))
         return None if found is None else self.passage(found)
+
+    def passages_around(self, passage: Excerpt, characters: int) -> list[Excerpt]:
+        """Those within so many characters of it, and at least the next on each side. They are rated as it is."""
+        is_near = (passages.c.end_offset > passage.start - characters) & (
+            passages.c.start_offset < passage.end + characters
+        )
+        return self._beside(passage, is_near | passages.c.chunk.between(passage.chunk - 1, passage.chunk + 1))
+
+    def opening(self, passage: Excerpt) -> list[Excerpt]:
+        """The first two passages of its document."""
+        return self._beside(passage, passages.c.chunk <= 2)
+
+    def passages_of(self, names: Sequence[str], characters: int) -> tuple[list[Excerpt], int]:
+        """The documents that match, from their start to so many characters in all, and their full length."""
+        listed = self._connection.execute(self._documents.add_columns(documents.c.source).order_by(documents.c.source))
+        found, length = list[Excerpt](), 0
+        for document in [row.id for row in listed if any(matches(row.source, name) for name in names)]:
+            first = self.passage_at(document, 0) if length < characters else None
+            own = sa.select(*passages.c["start_offset", "end_offset", "chunk"]).where(
+                passages.c.document_id == document
+            )
+            for start, end, chunk in self._connection.execute(own.order_by(passages.c.chunk)):
+                length += end - start
+                found += [replace(first, start=start, end=end, chunk=chunk)] if first and length <= characters else []
+        return found, length
+
+    def _beside(self, passage: Excerpt, condition: sa.ColumnElement[bool]) -> list[Excerpt]:
+        same = self._documents.join(contents).where(documents.c.source == passage.source)
+        query = sa.select(*passages.c["start_offset", "end_offset", "chunk"]).where(condition)
+        query = query.where(passages.c.document_id.in_(same.where(contents.c.hash == passage.version)))
+        rows = self._connection.execute(query.order_by(passages.c.chunk))
+        return [replace(passage, start=start, end=end, chunk=chunk) for start, end, chunk in rows]
 
     def warnings(self) -> list[str]:
         """What a reader of "I don't know" should be told about the collection."""

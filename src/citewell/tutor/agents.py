@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, create_model
 
-from citewell.answerers.chat import Lowered, Written, write_claims
+from citewell.answerers.chat import LongWriting, Written, write_claims
 from citewell.documents.excerpt import Excerpt
 from citewell.lesson import CardName, Help, Level
 from citewell.services.chat import ChatModel
 from citewell.services.decisions import ChatReply
+from citewell.services.replies import Lowered
 from citewell.unicode import well_formed
 
 # In JSON, a backslash that the model forgot to double turns \frac or \times into a control character.
@@ -112,7 +113,7 @@ class Agents:
         return self.grader.decide(StudentIntent, self.prompts["intent"], {"question": question})
 
     def explain_from(self, passages: Sequence[Excerpt], brief: Brief) -> Written:
-        return write_claims(self.author, self.prompts["explain_cited"], passages, _given(brief))
+        return write_claims(self.author, self.prompts["explain_cited"], passages, _given(brief), LongWriting)
 
     def explain(self, brief: Brief) -> OwnExplanation:
         return self.author.decide(OwnExplanation, self.prompts["explain"], _given(brief))

@@ -77,14 +77,11 @@ class PreparingNodes:
         if passages:
             self.tools.models.checker.encoder.open_ahead()
             try:
-                grades = grader.grade(state["asked"], passages, index.coverage())
+                graded = grader.grade(state["asked"], passages, {"collection": index.coverage()})
+                grades = graded.grading
                 # A textbook's topic that the documents only touch is better taught whole.
                 covers = grades.enough or grades.route == "documents"
-                passages = [
-                    passage
-                    for passage, is_relevant in zip(passages, grades.relevant, strict=False)
-                    if is_relevant and covers
-                ]
+                passages = [each for each in passages if graded.grades.get(each.key) and covers]
                 warnings += ["The documents may cover only a part of this."] if passages and not grades.enough else []
             except ServiceError as exc:  # the explanation's writer can still tell whether they cover it
                 warnings.append(f"The passages could not be graded. {exc}")

@@ -8,7 +8,7 @@ from citewell.answerers.written import draft_of
 from citewell.domain import Claim
 from citewell.evidence.applies import Inquiry
 from citewell.evidence.conflicts import conflict_over
-from citewell.evidence.drafts import passed_and_failed, rule_on_draft
+from citewell.evidence.drafts import passed_and_failed, rule_on_draft, with_doubts_upheld
 from citewell.evidence.statements import citations_of, statements_in
 from citewell.language.words import as_sentence, counted
 from citewell.lesson import CardName, Example, Explanation, RejectedClaim, Simplification
@@ -84,10 +84,10 @@ class TeachingNodes:
 
     def _checked(self, state: TutorState, written: Written) -> Outcome:
         models, inquiry = self.tools.models, Inquiry(state["reading"], state["passages"])
-        passed, failures = passed_and_failed(rule_on_draft(models, inquiry, draft_of(inquiry.question, written)))
-        claims = [
-            Claim(text=each.claim.bare, citations=citations_of(s.quote for s in each.evidence)) for each in passed
-        ]
+        rulings = rule_on_draft(models, inquiry, draft_of(inquiry.question, written))
+        # The tutor's validator judges whole cards, and not each claim against its quotes.
+        passed, failures = passed_and_failed(with_doubts_upheld(rulings))
+        claims = [Claim(text=each.claim.bare, citations=citations_of(each.quotes)) for each in passed]
         conflict = conflict_over(models, inquiry, passed, statements_in(inquiry.nearby))
         explanation = Explanation(
             status="not_validated",

@@ -1,6 +1,8 @@
 """Checks any text, claim by claim, against given sources or against the collection."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
 from os import PathLike
 
 from citewell.documents.excerpt import Excerpt
@@ -12,17 +14,20 @@ from citewell.evidence.claims import Assertion, split_claims
 from citewell.evidence.conflicts import conflict_over
 from citewell.evidence.statements import Statement, citations_of, statements_in
 from citewell.evidence.supports import ClaimChecker, Ruling
+from citewell.evidence.validator import CARELESS, Validator
+from citewell.language.foreign import is_foreign
 from citewell.models.local import LocalModels
 from citewell.retrieval.search import Searcher, best_first
 from citewell.store.index import Snapshot
 from citewell.unicode import well_formed
 from citewell.verify.contexts import read_contexts
+from citewell.verify.validating import CLAIMS_A_CALL, validated
 
 MAX_TEXT_CHARACTERS = 100_000
 _PASSAGES_FOR_A_CLAIM = 4
 
-# Gives the passages that a claim is held to, and their statements.
-SourcesFor = Callable[[str], tuple[list[Excerpt], list[Statement]]]
+# The passages that a claim is held to, and their statements.
+Sources = tuple[list[Excerpt], list[Statement]]
 
 
 def claims_to_verify(text: str) -> list[Assertion]:
@@ -35,48 +40,68 @@ def claims_to_verify(text: str) -> list[Assertion]:
     return split_claims(well_formed(text))
 
 
-def verify_in_context(
-    claims: Sequence[Assertion], contexts: Sequence[str | PathLike[str]], models: LocalModels, timeout_s: float
-) -> Verdict:
-    sources = read_contexts(contexts, timeout_s)
-    return _verify(claims, lambda _: sources, models)
+@dataclass(frozen=True)
+class Verifier:
+    models: LocalModels
+    validator: Validator | None = None
 
+    def in_context(
+        self, claims: Sequence[Assertion], contexts: Sequence[str | PathLike[str]], timeout_s: float
+    ) -> Verdict:
+        sources = read_contexts(contexts, timeout_s)
+        return self._verify(claims, [sources] * len(claims))
 
-def verify_in_collection(
-    claims: Sequence[Assertion], snapshot: Snapshot, searcher: Searcher, models: LocalModels
-) -> Verdict:
-    def found_for(claim: str) -> tuple[list[Excerpt], list[Statement]]:
-        passages = best_first(searcher.search_further(snapshot, claim, claim, []))[:_PASSAGES_FOR_A_CLAIM]
-        return passages, statements_in(passages)
+    def in_collection(self, claims: Sequence[Assertion], snapshot: Snapshot, searcher: Searcher) -> Verdict:
+        def found_for(claim: str) -> Sources:
+            passages = best_first(searcher.search_further(snapshot, claim, claim, []))[:_PASSAGES_FOR_A_CLAIM]
+            return passages, statements_in(passages)
 
-    verdict = _verify(claims, found_for, models, snapshot.warnings())
-    outdated = snapshot.outdated({each.source for claim in verdict.claims for each in claim.citations})
-    return verdict.model_copy(update={"warnings": [*verdict.warnings, *outdated]})
+        verdict = self._verify(claims, [found_for(claim.statement) for claim in claims], snapshot.warnings())
+        outdated = snapshot.outdated({each.source for claim in verdict.claims for each in claim.citations})
+        return verdict.model_copy(update={"warnings": [*verdict.warnings, *outdated]})
 
-
-def _verify(
-    claims: Sequence[Assertion], sources_for: SourcesFor, models: LocalModels, warnings: Sequence[str] = ()
-) -> Verdict:
-    checked, known, checker, warnings = [], None, None, [*warnings]
-    for claim in claims:
-        passages, statements = sources = sources_for(claim.statement)
-        if checker is None or sources is not known:
-            known, checker = sources, ClaimChecker(models, statements, "verify")
-            warnings += orders_warnings(passages)
-        inquiry = Inquiry.about(claim.statement, passages)
-        if ruling := checker.rule(claim, inquiry, len(claims)):
-            conflict = conflict_over(models, inquiry, [ruling], statements) if ruling.label == "supported" else []
-            checked.append(_shown(ruling, conflict))
-    if not checked:
+    def _verify(self, claims: Sequence[Assertion], sources: Sequence[Sources], warnings: Sequence[str] = ()) -> Verdict:
+        checked, known, checker, warnings = [], None, None, [*warnings]
+        judged = self._judged(claims, sources)
+        for claim, own in zip(claims, sources, strict=True):
+            passages, statements = own
+            if checker is None or own is not known:
+                known, checker = own, ClaimChecker(self.models, statements, "verify")
+                warnings += orders_warnings(passages)
+            inquiry = Inquiry.about(claim.statement, passages)
+            if ruling := judged.get(claim):
+                checked.append(_shown(ruling, []))
+            elif ruling := checker.rule(claim, inquiry, len(claims)):
+                is_supported = ruling.label == "supported"
+                checked.append(
+                    _shown(ruling, conflict_over(self.models, inquiry, [ruling], statements) if is_supported else [])
+                )
+        if not checked:
+            return Verdict(
+                supported=False, score=0, claims=[], warnings=["The text makes no claim, so nothing was checked."]
+            )
+        warnings = warnings if any(claim.label == "not_found" for claim in checked) else []
         return Verdict(
-            supported=False, score=0, claims=[], warnings=["The text makes no claim, so nothing was checked."]
+            supported=all(claim.label == "supported" for claim in checked),
+            score=min(claim.score for claim in checked),
+            claims=checked,
+            warnings=[*dict.fromkeys(warnings), *[CARELESS] * (None in judged.values())],
         )
-    return Verdict(
-        supported=all(claim.label == "supported" for claim in checked),
-        score=min(claim.score for claim in checked),
-        claims=checked,
-        warnings=[*dict.fromkeys(warnings)] if any(claim.label == "not_found" for claim in checked) else [],
-    )
+
+    def _judged(self, claims: Sequence[Assertion], sources: Sequence[Sources]) -> dict[Assertion, Ruling | None]:
+        """None stands where the validator was careless. Titles, and what code cannot read, are not sent to it."""
+        pairs = zip(claims, sources, strict=True)
+        sent = [
+            (claim, own) for claim, (_, own) in pairs if own and not (claim.is_label or is_foreign(claim.statement))
+        ]
+        judged: dict[Assertion, Ruling | None] = {}
+        for first in range(0, len(sent), CLAIMS_A_CALL) if self.validator else ():
+            assert self.validator
+            some, theirs = zip(*sent[first : first + CLAIMS_A_CALL], strict=True)
+            statements = {(each.quote.source, each.quote.start, each.text): each for own in theirs for each in own}
+            rulings = validated(self.validator, self.models, some, [statements[key] for key in sorted(statements)])
+            judged |= zip_longest(some, rulings or [])
+        return judged
 
 
 def _shown(ruling: Ruling, conflict: Sequence[Excerpt]) -> CheckedClaim:

@@ -9,10 +9,11 @@ import { counted, placeOf } from "@/lib/words";
 import { Marks } from "./marks";
 
 const SHORT_ANSWER = 80;
-const NEXT_STEPS: Partial<Record<NonNullable<Answer["reason"]>, string>> = {
+const NEXT_STEPS: Record<NonNullable<Answer["reason"]>, string> = {
   not_found: "Nothing in the documents answers this. Try other words, or add the document that does.",
   unsupported: "The closest text does not support an answer. Read it below, or ask in other words.",
   conflict: "Read both quotes, then correct or remove the document that is wrong.",
+  partial: "The quotes below support a part of what you asked. Add the document that has the rest, or ask for it alone.",
   language: "The models can judge only English. Ask in English, of English documents.",
 };
 
@@ -39,7 +40,7 @@ export function AnswerCard({ answer, isLatest }: { answer: Answer; isLatest: boo
         >
           {answer.text}
         </p>
-        {answer.reason && <p className="text-soft text-sm">{NEXT_STEPS[answer.reason] ?? answer.remarks}</p>}
+        {answer.reason && <p className="text-soft text-sm">{NEXT_STEPS[answer.reason]}</p>}
         {answer.reason === "unsupported" && <p className="text-soft text-sm">{answer.remarks}</p>}
         <Quotes quotes={citations} />
         <Quotes

@@ -33,7 +33,7 @@ export function Marks({ answer }: { answer: Answer }) {
     <div className="space-y-2">
       <div className="flex flex-wrap items-center gap-2">
         <span className="text-soft text-sm">
-          {answer.status === "answered" ? "Is this right?" : "Is it right that the documents do not say?"}
+          {answer.claims.length ? "Is this right?" : "Is it right that the documents do not say?"}
         </span>
         {[true, false].map((value) => (
           <button

@@ -41,6 +41,8 @@ def wipe_entry(answer: _Json, lesson: _Json | None, traces: Traces, typed_before
         origin["place"] |= {"section": None, "sheet": None}
     if cited or is_echo or (lesson and quoted):
         answer |= _NO_LONGER_ANSWERED
+    if quoted or is_borrowed:
+        answer["missing"] = []
     if is_borrowed:
         answer["interpreted_as"] = PURGED
     for holder in filter(None, (answer, lesson)):

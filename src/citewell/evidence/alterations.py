@@ -1,0 +1,83 @@
+"""The checks on a written claim that no model can overrule: nothing changed, nothing denied, nothing added."""
+
+import re
+from collections.abc import Sequence
+
+from citewell.documents.excerpt import Excerpt
+from citewell.documents.numbered import marker_of
+from citewell.evidence.claims import Assertion
+from citewell.evidence.finding import Evidence, EvidenceFinder
+from citewell.evidence.particulars import changed_particular
+from citewell.evidence.statements import Statement, premise_of
+from citewell.language.words import content_words, denies, stem, stems
+from citewell.models.local import Inference, LocalModels
+
+# In log-odds.
+_ENTAILED, _NOT_ENTAILED, _DENIED = 1.0, -2.0, 2.0
+_SAME_WORDS, _NEARLY_THE_SAME_WORDS = 0.6, 0.8
+_ALIKE, _CLEAR_LAG = 0.5, 0.4
+_LONGEST_PREMISE = 1_500
+_CLAUSE_BREAK = re.compile(
+    r"[,;:()]\s|\s[(–—]|[.!]\s|\b(?:and|but|or|plus|because|since|which|who|unless|if|so|while|when|after|before|with"
+    r"|without|including|provided|except|as (?:well|long) as)\b"
+)
+
+
+def alteration(
+    models: LocalModels, claim: Assertion, quotes: Sequence[Excerpt], statements: Sequence[Statement], working: str = ""
+) -> str | None:
+    """What the claim plainly gets wrong about its quotes, which read as `statements`. `working` is a calculation's."""
+    source, said = " ".join([premise_of(statements), working, *dict.fromkeys(map(_setting_of, quotes))]), claim.bare
+    if changed := changed_particular(said, source, models.checker):
+        return changed
+    evidence = EvidenceFinder(models.embedder, statements).find(claim.statement)
+    assert evidence
+    if working:  # the checker cannot follow a calculation
+        return "its quotes deny nothing" if denies(said) and not denies(source) else _added(said, evidence, source)
+    inference = _best_inference(models, claim.statement, evidence, statements)
+    if _is_plainly_denied(claim.statement, evidence, inference):
+        return "its quotes say otherwise"
+    return _added(said, evidence, source) if inference.entails < _NOT_ENTAILED else None
+
+
+def denial(models: LocalModels, claim: str, statements: Sequence[Statement]) -> bool:
+    """Whether the statements plainly say otherwise."""
+    evidence = EvidenceFinder(models.embedder, statements).find(claim)
+    assert evidence
+    return _is_plainly_denied(claim, evidence, _best_inference(models, claim, evidence, statements))
+
+
+def _is_plainly_denied(claim: str, evidence: Evidence, inference: Inference) -> bool:
+    """The checker also "contradicts" what is only unrelated, so the words must match too."""
+    if inference.entails > _ENTAILED:
+        return False
+    said = evidence.share_said(together=True)
+    is_flipped = denies(claim) != denies(premise_of(evidence.statements)) and said > _NEARLY_THE_SAME_WORDS
+    is_misplaced = evidence.figure_lag > _CLEAR_LAG
+    return said > _SAME_WORDS and inference.contradicts > (0 if is_flipped or is_misplaced else _DENIED)
+
+
+def _best_inference(models: LocalModels, claim: str, evidence: Evidence, statements: Sequence[Statement]) -> Inference:
+    premises = premise_of(evidence.statements), premise_of(statements)[:_LONGEST_PREMISE]
+    found = [models.checker.infer(premises[0], claim)]
+    if found[0].entails <= _ENTAILED and premises[1] != premises[0]:
+        found.append(models.checker.infer(premises[1], claim))
+    return Inference(max(each.entails for each in found), min(each.contradicts for each in found))
+
+
+def _added(claim: str, evidence: Evidence, source: str) -> str | None:
+    """A clause of whose words the quotes have few, even in other forms or as synonyms."""
+    known = stems(source) | {
+        stem(word) for word, row in zip(evidence.words, evidence.matches, strict=True) if row[2] > _ALIKE
+    }
+    for clause in _CLAUSE_BREAK.split(claim):
+        own = content_words(clause)
+        new = [word for word in own if stem(word) not in known]
+        if len(new) >= 2 and 2 * len(new) > len(own):
+            return f'its quotes do not say "{clause.strip(" .")}"'
+    return None
+
+
+def _setting_of(quote: Excerpt) -> str:
+    """A claim may name the document, the section and the clause that it comes from."""
+    return "; ".join([quote.source, *quote.headings, marker_of(quote)])

@@ -1,0 +1,140 @@
+"""What code decides about a chat model's draft, and what the validator does."""
+
+import pytest
+from conftest import cli
+from loopback import approving_everything, citing, judging, writing
+
+from citewell.server.chat_text import as_markdown
+
+POLICY = {
+    "policy.md": """# Access policy
+
+MFA is required to access production environments. Contractors do not get access to customer data.
+
+Maria Keller approves each new administrator. Accounts are locked after 5 failed attempts.
+
+Penetration tests are run every year by an outside firm. Rotate a key with `vault rotate --all`.
+"""
+}
+TESTS = "Penetration tests are run every year by an outside firm."
+
+
+@pytest.mark.parametrize("validator", [approving_everything, judging(overrules=True)], ids=["careless", "lenient"])
+@pytest.mark.parametrize(
+    ("lie", "cited"),
+    [
+        ("Accounts are locked after 3 failed attempts.", "locked"),
+        ("Accounts are locked after three failed attempts.", "locked"),
+        ("Accounts are never locked after 5 failed attempts.", "locked"),
+        ("Penetration tests are run every month by an outside firm.", "Penetration"),
+        ("Maria Weber approves each new administrator.", "Keller"),
+        ("Contractors get access to customer data.", "Contractors"),
+        ("MFA is not required to access production environments.", "MFA"),
+        ("Accounts are locked after 5 failed attempts, and the manager is told.", "locked"),
+        ("Accounts are locked and deleted after 5 failed attempts.", "locked"),
+        ("Penetration tests are run every year by an outside firm because insurers demand it.", "Penetration"),
+        ("Accounts are locked after 5 failed attempts, see https://example.org/terms.", "locked"),
+        ("Rotate a key with `vault rotate --force`.", "Rotate"),
+        ("Departing staff receive a farewell bonus.", "Contractors"),
+    ],
+)
+def test_no_validator_can_pass_a_changed_or_added_fact(opened, server, validator, lie, cited):
+    server.script(Writing=writing((lie, cited)), Judging=validator)
+    answer = opened(POLICY).ask("What are the rules on access?")
+    assert (answer.status, answer.reason, answer.attempts, answer.claims) == ("no_answer", "unsupported", 3, [])
+    assert lie not in answer.model_dump_json()
+
+
+def test_a_verdict_in_other_words_is_the_validators_to_judge(opened, server):
+    claim = "MFA is required to access production environments."
+    server.script(Writing=writing(claim, yes_no="yes"), Judging=judging(overrules=True))
+    answer = opened(POLICY).ask("Do I need 2FA to get into production?")
+    assert (answer.text, answer.yes_no, answer.confidence) == (f"Yes. {claim}", "yes", "HIGH")
+
+
+@pytest.mark.parametrize(("overrules", "status"), [(True, "answered"), (False, "no_answer")])
+def test_a_local_doubt_is_told_to_the_validator_which_settles_it(opened, server, overrules, status):
+    claim = "Audit logs are kept for 90 days."
+    server.script(Writing=writing(claim), Judging=judging(overrules=overrules))
+    assert opened({"a.md": f"# Planned for next year\n\n{claim}"}).ask("How long are logs kept?").status == status
+    assert "plan" in server.told("Judging")[0]["claims"]["c1"]["doubt"]
+
+
+@pytest.mark.parametrize(
+    ("text", "claim"),
+    [
+        ("Should the audit detect a fault, the owner is told within a day.", "The owner is told within a day."),
+        ("Faults go to [Owner name]. The owner is told within a day.", "The owner is told within a day."),
+    ],
+)
+def test_a_condition_is_no_plan_and_a_placeholder_nearby_is_no_flaw(opened, server, text, claim):
+    server.script(Writing=writing(claim))
+    assert opened({"a.md": text}).ask("How soon is the owner told of a fault?").text == claim
+
+
+@pytest.mark.parametrize(
+    ("question", "claim", "status"),
+    [
+        (
+            "After how many failed attempts is an account locked?",
+            "Accounts are locked after 5 failed attempts.",
+            "answered",
+        ),
+        ("How long is a locked account kept?", "Accounts are locked after 5 failed attempts.", "no_answer"),
+    ],
+)
+def test_behind_a_careless_validator_the_local_models_must_agree(opened, server, question, claim, status):
+    server.script(Writing=writing(claim), Judging=approving_everything)
+    answer = opened(POLICY).ask(question)
+    assert answer.status == status
+    assert "approved a claim and its denial alike" in answer.warnings[0]
+
+
+def test_values_that_differ_by_scope_are_each_given(opened, server):
+    claims = "In Europe, refunds take 14 days.", "In Canada, refunds take 30 days."
+    server.script(Writing=writing(*claims), Judging=judging(overrules=True))
+    answer = opened({"eu.md": claims[0], "ca.md": claims[1]}).ask("How long do refunds take?")
+    assert answer.text == " ".join(claims)
+
+
+def test_the_rule_in_force_may_name_the_one_that_it_replaces(opened, server):
+    files = {"2023.md": "Refunds take 30 days.", "2025.md": "This policy replaces that of 2023. Refunds take 14 days."}
+    claims = "Refunds take 14 days.", ("The 2025 policy replaces that of 2023.", "replaces")
+    server.script(Writing=writing(*claims), Judging=judging(overrules=True))
+    answer = opened(files).ask("How long do refunds take?")
+    assert answer.text == "Refunds take 14 days. The 2025 policy replaces that of 2023."
+
+
+def test_a_conflict_that_the_writer_finds_shows_both_sentences(opened, server):
+    server.script(Writing=writing(conflict=lambda data: citing(data, "Refunds")))
+    answer = opened({"a.md": "Refunds take a while.", "b.md": "Refunds are instant."}).ask("How long do refunds take?")
+    assert (answer.reason, {lead.source for lead in answer.leads}) == ("conflict", {"a.md", "b.md"})
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        {"Writing": writing(TESTS, missing="the date of the last test")},
+        {"Writing": writing(TESTS), "Judging": judging(missing="the date of the last test")},
+    ],
+    ids=["by the writer", "by the validator"],
+)
+def test_a_partial_answer_says_what_is_known_and_what_is_not(opened, server, script):
+    server.script(**script)
+    answer = opened(POLICY).ask("How often are penetration tests run, and when was the last?")
+    assert (answer.status, answer.reason, answer.missing) == ("no_answer", "partial", ["the date of the last test"])
+    assert answer.text == f"{TESTS} I don't know: the date of the last test."
+    assert [cited.quote for claim in answer.claims for cited in claim.citations] == [TESTS]
+    assert f"> {TESTS}" in as_markdown(answer)
+
+
+def test_the_terminal_shows_a_partial_answer_with_its_quote(server, write):
+    server.script(Writing=writing(TESTS, missing="the date of the last test"))
+    shown = cli("ask", "How often are tests run, and when was the last?", "--docs", write(POLICY), "--model", "groq")
+    for part in "I don't know: the date", "policy.md", "only a part is answered":
+        assert part in " ".join(shown.stdout.split())
+
+
+def test_the_missing_part_cannot_bring_in_a_figure(opened, server):
+    server.script(Writing=writing(TESTS, missing="the last one found 42 holes"))
+    assert "42" not in opened(POLICY).ask("How often are tests run, and what did the last find?").model_dump_json()

@@ -142,6 +142,14 @@ def test_framing_never_reaches_the_user_unchecked(opened, server):
     assert opened().ask(NOTICE).text == "The notice period is 30 days."
 
 
+@pytest.mark.parametrize(
+    "claim", ["It covers servers and information systems that hold card data.", "Partners send their SOC2 reports."]
+)
+def test_a_copy_of_the_document_passes_unchanged(opened, server, claim):
+    server.script(Writing=writing(claim))
+    assert opened({"a.md": claim}).ask("What is covered, and what is sent?").text == claim
+
+
 @pytest.mark.parametrize(("fragment", "status"), [("$24", "answered"), ("$9", "no_answer")])
 def test_a_bare_value_is_checked_as_the_answer_to_the_question(opened, server, fragment, status):
     server.script(Writing=writing(fragment))

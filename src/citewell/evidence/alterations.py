@@ -13,8 +13,8 @@ from citewell.language.words import content_words, denies, stem, stems
 from citewell.models.local import Inference, LocalModels
 
 # In log-odds.
-_ENTAILED, _NOT_ENTAILED, _DENIED = 1.0, -2.0, 2.0
-_SAME_WORDS, _NEARLY_THE_SAME_WORDS = 0.6, 0.8
+_ENTAILED, _DOUBTED, _NOT_ENTAILED, _DENIED = 1.0, -1.0, -2.0, 2.0
+_SAME_WORDS, _NEARLY_THE_SAME_WORDS, _ALL_THE_SAME_WORDS = 0.6, 0.8, 0.9
 _ALIKE, _CLEAR_LAG = 0.5, 0.4
 _LONGEST_PREMISE = 1_500
 _CLAUSE_BREAK = re.compile(
@@ -32,12 +32,13 @@ def alteration(
         return changed
     evidence = EvidenceFinder(models.embedder, statements).find(claim.statement)
     assert evidence
+    new = _new_words(said, evidence, source)
     if working:  # the checker cannot follow a calculation
-        return "its quotes deny nothing" if denies(said) and not denies(source) else _added(said, evidence, source)
+        return "its quotes deny nothing" if denies(said) and not denies(source) else _new_clause(said, new)
     inference = _best_inference(models, claim.statement, evidence, statements)
     if _is_plainly_denied(claim.statement, evidence, inference):
         return "its quotes say otherwise"
-    return _added(said, evidence, source) if inference.entails < _NOT_ENTAILED else None
+    return f'its quotes say nothing of "{", ".join(new)}"' if new and inference.entails < _NOT_ENTAILED else None
 
 
 def denial(models: LocalModels, claim: str, statements: Sequence[Statement]) -> bool:
@@ -53,8 +54,8 @@ def _is_plainly_denied(claim: str, evidence: Evidence, inference: Inference) -> 
         return False
     said = evidence.share_said(together=True)
     is_flipped = denies(claim) != denies(premise_of(evidence.statements)) and said > _NEARLY_THE_SAME_WORDS
-    is_misplaced = evidence.figure_lag > _CLEAR_LAG
-    return said > _SAME_WORDS and inference.contradicts > (0 if is_flipped or is_misplaced else _DENIED)
+    is_reshuffled = evidence.figure_lag > _CLEAR_LAG or (said > _ALL_THE_SAME_WORDS and inference.entails < _DOUBTED)
+    return said > _SAME_WORDS and inference.contradicts > (0 if is_flipped or is_reshuffled else _DENIED)
 
 
 def _best_inference(models: LocalModels, claim: str, evidence: Evidence, statements: Sequence[Statement]) -> Inference:
@@ -65,15 +66,17 @@ def _best_inference(models: LocalModels, claim: str, evidence: Evidence, stateme
     return Inference(max(each.entails for each in found), min(each.contradicts for each in found))
 
 
-def _added(claim: str, evidence: Evidence, source: str) -> str | None:
-    """A clause of whose words the quotes have few, even in other forms or as synonyms."""
-    known = stems(source) | {
-        stem(word) for word, row in zip(evidence.words, evidence.matches, strict=True) if row[2] > _ALIKE
-    }
+def _new_words(claim: str, evidence: Evidence, source: str) -> list[str]:
+    """Those that the quotes lack, even in other forms or as synonyms."""
+    alike = {stem(word) for word, row in zip(evidence.words, evidence.matches, strict=True) if row[2] > _ALIKE}
+    known = stems(source) | alike
+    return [word for word in dict.fromkeys(content_words(claim)) if stem(word) not in known]
+
+
+def _new_clause(claim: str, new: Sequence[str]) -> str | None:
     for clause in _CLAUSE_BREAK.split(claim):
         own = content_words(clause)
-        new = [word for word in own if stem(word) not in known]
-        if len(new) >= 2 and 2 * len(new) > len(own):
+        if 2 * sum(word in new for word in own) > max(len(own), 2):
             return f'its quotes do not say "{clause.strip(" .")}"'
     return None
 

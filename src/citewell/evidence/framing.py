@@ -12,6 +12,9 @@ _SOURCE = (
     r"(?: (?:provided|given|above)\b)?"
 )
 _SOURCES = rf"{_SOURCE}(?: (?:in|from|and) {_SOURCE})?"
+_REPORTS = (
+    r"(?:state|say|said|mention|note|suggest|indicate|explain|show|add|describe|specifie|confirm|highlight)e?[sd]?"
+)
 _FRAMES = re.compile(
     "|".join(
         (
@@ -21,7 +24,7 @@ _FRAMES = re.compile(
             rf"\s*\((?:see |from |source: ?)?{_SOURCE}(?:, ?steps? [\d-]+)?\)",
             rf"\s*\[(?:\^|p|{_SOURCE} ?)?\d{{1,2}}(?:, ?p?\d+)*\]",
             r"\s*(?:【[^【】]{1,30}】|(?-i:\(p\d{1,2}(?:, ?p\d{1,2})*\)))",
-            rf"(?:^|(?<=[,:] )|(?<=and )|(?<=while )){_SOURCE} (?:also |\w+ly )?(?!that)\w+ that\b",
+            rf"(?:^|(?<=[,:] )|(?<=and )|(?<=while )){_SOURCE} (?:also |\w+ly )?{_REPORTS} that\b",
             r"^(?:it(?:['’]s| is| should be) (?:also )?(?:important to note|worth noting|noted|clear)|(?:please )?note"
             r"|keep in mind|we can see|it (?:appears|seems)) that\b",
             r"^(?:sure|certainly|of course|therefore|thus|so|overall|however|additionally|also|furthermore|moreover"

@@ -112,6 +112,20 @@ def test_a_conflict_that_the_writer_finds_shows_both_sentences(opened, server):
 
 
 @pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ({"Writing": writing(TESTS, conflict=lambda data: citing(data, "Keller") + citing(data, "tests"))}, None),
+        ({"Writing": writing(TESTS), "Judging": judging(conflict=["Keller", "tests"])}, "unsupported"),
+    ],
+    ids=["by the writer", "by the validator"],
+)
+def test_unrelated_sentences_are_never_shown_as_a_conflict(opened, server, script, reason):
+    server.script(**script)
+    files = {"a.md": f"Maria Keller approves each new administrator. {TESTS}"}
+    assert opened(files).ask("How often are penetration tests run?").reason == reason
+
+
+@pytest.mark.parametrize(
     "script",
     [
         {"Writing": writing(TESTS, missing="the date of the last test")},

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from citewell.answerers.candidate import Candidate, QuotedClaim, Task
 from citewell.ask.decision import Decision, contradicted, passed
 from citewell.documents.excerpt import Excerpt
-from citewell.evidence.conflicts import conflict_over
+from citewell.evidence.conflicts import are_related, conflict_over
 from citewell.evidence.drafts import Draft, Failure, passed_and_failed, rule_on_draft, with_doubts_upheld
 from citewell.evidence.particulars import changed_particular
 from citewell.evidence.statements import statements_in
@@ -32,9 +32,9 @@ class DraftCheck:
     local_answer: Callable[[Sequence[Excerpt]], Candidate | None]
 
     def decide(self, written: Candidate, draft: Draft) -> Decision:
-        if draft.conflict:
-            return contradicted(draft.conflict)
         models, inquiry = self.task.models, self.task.inquiry
+        if draft.conflict and are_related(models, draft.conflict):
+            return contradicted(draft.conflict)
         rulings = rule_on_draft(models, inquiry, draft, self.multilingual)
         sound, failures = passed_and_failed(rulings)
         if failures and not (sound and self.is_last_attempt):  # no call is spent on what will be written again
@@ -49,7 +49,8 @@ class DraftCheck:
             decision = contradicted(rivals) if rivals else self._without_a_validator(written, draft, rulings)
             return replace(decision, warnings=[CARELESS])
         if judgement.conflict:
-            return contradicted(judgement.conflict)
+            doubted = Decision("unsure", "the validator holds that another passage speaks against it")
+            return contradicted(judgement.conflict) if are_related(models, judgement.conflict) else doubted
         rejected = [each for each, holds in zip(sound, judgement.grounded, strict=True) if not holds]
         reason = f"the validator: {judgement.remarks or 'not supported'}"
         rulings = [replace(each, label="not_found", reason=reason) if each in rejected else each for each in rulings]

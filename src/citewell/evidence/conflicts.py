@@ -23,6 +23,7 @@ from citewell.models.local import Checker, LocalModels
 # In log-odds. The checker also "contradicts" what is only unrelated, so each test first matches the subjects.
 _LIKELY, _SURE, _CERTAIN = 1.5, 2.0, 3.0
 _SAME_SUBJECT_COSINE, _SAME_SENTENCE_COSINE = 0.55, 0.7
+_RELATED_COSINE = 0.3
 _SUBJECT_WORD_MATCH = 0.7
 _UNLIKELY_MARGIN = -2.0
 _FIGURES_TRIED = 4
@@ -58,6 +59,12 @@ def contradicts(checker: Checker, premise: str, claim: str, least_log_odds: floa
 def values_differ(one: str, other: str) -> bool:
     by_quantity = differ(one, other)
     return not (stems(one) <= stems(other) or stems(other) <= stems(one)) if by_quantity is None else by_quantity
+
+
+def are_related(models: LocalModels, quotes: Sequence[Excerpt]) -> bool:
+    """Whether two quotes could disagree at all. A weak chat model names any two sentences as a conflict."""
+    one, other = models.embedder.embed([each.with_topic for each in quotes])
+    return bool(one @ other > _RELATED_COSINE)
 
 
 def answers_conflict(models: LocalModels, question: Question, best: Account, other: Account) -> bool:

@@ -108,3 +108,13 @@ def test_a_model_that_always_wants_more_ends_within_the_budget(opened, server):
 
     server.script(Grading=insatiable)
     assert opened().ask("How long is the notice period?").usage.calls <= 12
+
+
+def test_a_model_with_more_room_reads_more_of_the_neighbours(opened, server):
+    parts = (f"## Door {n}\n\n{FILLER * 6}\n\nDoor {n} stays shut. {FILLER * 5}\n\n{FILLER * 6}" for n in range(3))
+    files, read = {"a.md": "\n\n".join(parts)}, {}
+    server.script(Grading=grading("stays shut"), Writing=writing("Door 1 stays shut."))
+    for model in "groq", "anthropic":
+        opened(files, model=model).ask("Which door stays shut?")
+        read[model] = len(read_by(server))
+    assert read["anthropic"] > read["groq"]

@@ -94,7 +94,8 @@ def material_for(search: Search, passages: Sequence[Excerpt], room: int) -> Mate
         and near.headings == each.headings
         and near not in chosen
     }
-    context = [*(each for opening in openings for each in opening), *_within(_NEIGHBOURS_CHARACTERS, beside.values())]
+    neighbours = _within(max(_NEIGHBOURS_CHARACTERS, room // 16), beside.values())
+    context = [*(each for opening in openings for each in opening), *neighbours]
     excerpts = [*chosen, *looks.to_read, *([] if search.is_for_a_clause else context)]
     return Material(_within(room, excerpts) or excerpts[:1], may_calculate=looks.calculates)
 

@@ -68,7 +68,7 @@ function Welcome() {
         <Notice>
           No chat model is named, so you get cited study notes from your documents
           {setup?.documents ? "" : ", once you add some"}. For whole lessons, start the server with{" "}
-          <code>citewell serve --model ollama</code>, or with groq or openai.
+          <code>citewell serve --model ollama</code>, or with another provider.
         </Notice>
       )}
     </Intro>

@@ -5,7 +5,7 @@ python benchmarks/small_model.py DATA ollama:NAME --cache outputs.db
 
 import os
 import tempfile
-import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from answers import figures
@@ -13,18 +13,17 @@ from cases import Case, Collections, Reply
 from sets import argument_parser
 from written import sample_of
 
-from citewell import CitewellError
+from citewell import Citewell, CitewellError
 
-QUESTIONS = 40
+QUESTIONS = {"traps": 20, "real": 20}
 
 
-def reply_to(case: Case, collections: Collections) -> Reply:
-    started = time.monotonic()
+def reply_to(case: Case, citewell: Citewell) -> Reply:
     try:
-        reply = case.run(collections.of(case.docs))
+        reply = case.run(citewell)
     except CitewellError as exc:
         reply = Reply("refused", {"text": f"Error: {exc}"})
-    print(f"  {case.id}, {time.monotonic() - started:.0f} s, {reply.mark}: {reply.shown['text']!r}", flush=True)
+    print(f"  {case.id}, {reply.mark}: {reply.shown}", flush=True)
     return reply
 
 
@@ -32,12 +31,16 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("model")
     options = parser.parse_args()
-    cases = sample_of("real", options.data, is_studied=False)[:QUESTIONS]
-    for model in options.model, "none":
-        os.environ["CITEWELL_MODEL"] = model
-        with tempfile.TemporaryDirectory() as folder:
-            collections = Collections(Path(folder))
-            print(f"{model:20} {figures(cases, {case.id: reply_to(case, collections) for case in cases})}", flush=True)
+    for name, count in QUESTIONS.items():
+        cases = sample_of(name, options.data, is_studied=False)[:count]
+        for model in "none", options.model:
+            os.environ["CITEWELL_MODEL"] = model
+            # All at once, so that calls of one kind queue up together and the server reads their instructions once.
+            with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(count) as pool:
+                collections = Collections(Path(folder))
+                replies = pool.map(reply_to, cases, [collections.of(case.docs) for case in cases])
+                by_id = {case.id: reply for case, reply in zip(cases, replies, strict=True)}
+            print(f"{name:8} {model:20} {figures(cases, by_id)}", flush=True)
 
 
 if __name__ == "__main__":

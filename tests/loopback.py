@@ -92,7 +92,7 @@ def judging(reject=None, addresses=True, remarks="Sound.", overrules=False, conf
         return grounded | {
             denial: False,
             "conflict": data["claims"][claims[0]]["sentences"][:1] * bool(rivals) + named,
-            "addresses_question": addresses and not any("may mean" in doubt for doubt in doubts),
+            "addresses_question": addresses and all("may disagree" in doubt for doubt in doubts),
             "remarks": remarks,
             **fields,
         }

@@ -2,7 +2,7 @@
 
 import pytest
 from conftest import questions
-from loopback import writing
+from loopback import judging, writing
 
 from citewell import Citewell
 
@@ -196,7 +196,16 @@ def test_a_chat_model_cannot_turn_a_plan_or_a_part_into_yes(opened, server):
     cw = opened({"policy.md": POLICY})
     server.script(Writing=writing("Acme will enforce multi-factor authentication for all staff.", yes_no="yes"))
     planned = cw.faq(questions("Do you enforce multi-factor authentication?"), "out.json").results[0]
-    assert (planned.Answer, "will or should" in planned.remarks) == ("-", True)
-    server.script(Writing=writing("Acme encrypts all customer data at rest with AES-256.", yes_no="yes"))
+    assert (planned.Answer, "will or should" in server.told("Judging")[0]["doubts"][-1]) == ("-", True)
+    server.script(
+        Writing=writing("Acme encrypts all customer data at rest with AES-256.", yes_no="yes"),
+        Judging=lambda data: judging(missing="in transit" * ("transit" in data["question"]))(data),
+    )
     whole, part = cw.faq(questions(AT_REST, "Do you encrypt customer data at rest and in transit?"), "out.json").results
     assert (whole.Answer[:9], part.Answer, part.remarks[:8]) == ("Yes. Acme", "-", "Partial.")
+
+
+def test_a_chat_models_verdict_stays_when_the_row_goes_on_to_ask_how(opened, server):
+    server.script(Writing=writing("Acme encrypts all customer data at rest with AES-256.", yes_no="yes"))
+    rows = questions(f"{AT_REST} If so, what algorithm is used?", "What algorithm encrypts data at rest?")
+    assert [row.Answer[:4] for row in opened({"policy.md": POLICY}).faq(rows, "out.json").results] == ["Yes.", "Acme"]

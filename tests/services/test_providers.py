@@ -95,9 +95,9 @@ def test_anything_else_is_no_decision(reply):
 
 
 def test_a_list_sent_as_a_string_is_repaired():
-    claims = json.dumps([{"text": TRUE, "passages": '[1, "P2"]'}])
-    read = Writing.read(json.dumps({"claims": claims, "yes_no": None, "confidence": "HIGH"}))
-    assert (read.claims[0].passages, read.yes_no, read.confidence) == (["p1", "p2"], "neither", "high")
+    claims = json.dumps([{"text": TRUE, "sentences": '[1, "S2"]'}])
+    read = Writing.read(json.dumps({"claims": claims, "yes_no": None, "layout": "STEPS"}))
+    assert (read.claims[0].sentences, read.yes_no, read.layout) == (["s1", "s2"], "neither", "steps")
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)

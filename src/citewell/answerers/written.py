@@ -12,10 +12,10 @@ from citewell.evidence.claims import Assertion
 from citewell.evidence.drafts import CitedClaim, Draft
 from citewell.evidence.framing import asserted
 from citewell.evidence.validator import conflict_in
-from citewell.language.question import Question
+from citewell.language.question import Question, parse_question
 from citewell.language.replies import OPENING_VERDICT, verdict_of
 from citewell.language.restating import restated
-from citewell.language.words import WH_WORDS, counted, sentence_spans, stems, words
+from citewell.language.words import AUXILIARIES, WH_WORDS, counted, sentence_spans, stems, words
 from citewell.unicode import well_formed
 
 _LONGEST_FRAGMENT = 4
@@ -30,13 +30,12 @@ def propose(task: Task) -> list[Candidate]:
     writing = written.writing
     opening = writing.claims[0].text if writing.claims else ""
     yes_no = verdict_of(opening) if writing.yes_no == "neither" else writing.yes_no
-    takes_no_verdict = task.question.shape != "yes_no" and WH_WORDS & set(words(task.question.clause)[:1])
     return [
         Candidate(
             "written",
             claims=[],
             group="written",
-            yes_no=None if takes_no_verdict else yes_no,
+            yes_no=yes_no if _may_take_a_verdict(task.asked) else None,
             draft=draft_of(task.question, written, task.asked),
             layout=writing.layout,
             remark=counted(len(writing.claims), "claim"),
@@ -52,6 +51,15 @@ def draft_of(question: Question, written: Written, asked: str = "") -> Draft:
     if len(claims) == 1 and question.shape == "value" and _is_a_fragment(bare := claims[0].claim.bare, question):
         claims = [claims[0]._replace(claim=claims[0].claim._replace(statement=restated(question, bare.rstrip("."))))]
     return Draft(claims, text, writing.missing, conflict_in(text, writing.conflict))
+
+
+def _may_take_a_verdict(asked: str) -> bool:
+    """ "Do you …? If so, how?" takes one, though its last question does not."""
+    questions = [parse_question(asked[slice(*span)]) for span in sentence_spans(asked, 0, len(asked))]
+    opens_with_wh = WH_WORDS & set(words(parse_question(asked).clause)[:1])
+    return not opens_with_wh or any(
+        each.shape == "yes_no" and words(each.clause)[0] in AUXILIARIES for each in questions
+    )
 
 
 def _is_a_fragment(claim: str, question: Question) -> bool:

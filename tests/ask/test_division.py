@@ -16,6 +16,7 @@ Maria Keller approves each new administrator. Accounts are locked after 5 failed
 Penetration tests are run every year by an outside firm. Rotate a key with `vault rotate --all`.
 """
 }
+CORNERS = "lower right", "lower left", "top left", "top right"
 TESTS = "Penetration tests are run every year by an outside firm."
 
 
@@ -43,6 +44,13 @@ def test_no_validator_can_pass_a_changed_or_added_fact(opened, server, validator
     answer = opened(POLICY).ask("What are the rules on access?")
     assert (answer.status, answer.reason, answer.attempts, answer.claims) == ("no_answer", "unsupported", 3, [])
     assert lie not in answer.model_dump_json()
+
+
+def test_a_true_claim_passes_beside_quotes_that_look_alike(opened, server):
+    steps = [f"Fold the {corner} corner toward the centre, along the bias." for corner in CORNERS]
+    claim = "Fold the top right corner toward the centre, keeping to the bias."
+    server.script(Writing=writing((claim, "Fold")), Judging=judging(overrules=True))
+    assert opened({"a.md": " ".join(steps)}).ask("What is done with the top right corner?").text == claim
 
 
 def test_a_verdict_in_other_words_is_the_validators_to_judge(opened, server):

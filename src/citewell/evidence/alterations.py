@@ -13,10 +13,10 @@ from citewell.language.words import content_words, denies, stem, stems
 from citewell.models.local import Inference, LocalModels
 
 # In log-odds.
-_ENTAILED, _DOUBTED, _NOT_ENTAILED, _DENIED = 1.0, -1.0, -2.0, 2.0
+_SURELY_ENTAILED, _ENTAILED, _DOUBTED, _NOT_ENTAILED, _DENIED = 2.0, 1.0, -1.0, -2.0, 2.0
 _SAME_WORDS, _NEARLY_THE_SAME_WORDS, _ALL_THE_SAME_WORDS = 0.6, 0.8, 0.9
 _ALIKE, _CLEAR_LAG = 0.5, 0.4
-_LONGEST_PREMISE = 1_500
+_LONGEST_PREMISE, _TRIED_ALONE = 1_500, 3
 _CLAUSE_BREAK = re.compile(
     r"[,;:()]\s|\s[(–—]|[.!]\s|\b(?:and|but|or|plus|because|since|which|who|unless|if|so|while|when|after|before|with"
     r"|without|including|provided|except|as (?:well|long) as)\b"
@@ -30,22 +30,35 @@ def alteration(
     source, said = " ".join([premise_of(statements), working, *dict.fromkeys(map(_setting_of, quotes))]), claim.bare
     if changed := changed_particular(said, source, models.checker):
         return changed
-    evidence = EvidenceFinder(models.embedder, statements).find(claim.statement)
+    finder = EvidenceFinder(models.embedder, statements)
+    evidence = finder.find(claim.statement)
     assert evidence
     new = _new_words(said, evidence, source)
     if working:  # the checker cannot follow a calculation
         return "its quotes deny nothing" if denies(said) and not denies(source) else _new_clause(said, new)
     inference = _best_inference(models, claim.statement, evidence, statements)
-    if _is_plainly_denied(claim.statement, evidence, inference):
-        return "its quotes say otherwise"
-    return f'its quotes say nothing of "{", ".join(new)}"' if new and inference.entails < _NOT_ENTAILED else None
+    is_denied = _is_plainly_denied(claim.statement, evidence, inference)
+    is_added = new and inference.entails < _NOT_ENTAILED
+    if not (is_denied or is_added) or _is_entailed_by_one(models, claim.statement, finder, statements):
+        return None
+    return "its quotes say otherwise" if is_denied else f'its quotes say nothing of "{", ".join(new)}"'
 
 
 def denial(models: LocalModels, claim: str, statements: Sequence[Statement]) -> bool:
     """Whether the statements plainly say otherwise."""
-    evidence = EvidenceFinder(models.embedder, statements).find(claim)
+    finder = EvidenceFinder(models.embedder, statements)
+    evidence = finder.find(claim)
     assert evidence
-    return _is_plainly_denied(claim, evidence, _best_inference(models, claim, evidence, statements))
+    is_denied = _is_plainly_denied(claim, evidence, _best_inference(models, claim, evidence, statements))
+    return is_denied and not _is_entailed_by_one(models, claim, finder, statements)
+
+
+def _is_entailed_by_one(
+    models: LocalModels, claim: str, finder: EvidenceFinder, statements: Sequence[Statement]
+) -> bool:
+    """Beside sentences that look alike, such as the steps of a list, the checker loses sight of the right one."""
+    closest = [statements[at] for at in finder.closest(claim)[:_TRIED_ALONE]] if len(statements) > 1 else []
+    return any(models.checker.infer(premise_of([each]), claim).entails > _SURELY_ENTAILED for each in closest)
 
 
 def _is_plainly_denied(claim: str, evidence: Evidence, inference: Inference) -> bool:

@@ -51,7 +51,7 @@ _SHORT_DATE = re.compile(r"\b(\d\d?)[/.](\d\d?)[/.]\d{2,4}\b")
 # Words that are looked up are matched as ASCII, since the "i" of "five" also matches Turkish letters.
 _FIGURE = re.compile(
     r"\b(?P<year>\d{4})-(?P<month>[01]\d)-(?P<day>[0-3]\d)\b"
-    r"|\b(?P<hour>[012]?\d)(?:[:.](?P<minute>[0-5]?\d))?\s?(?P<half>[ap])\.?m\b"
+    r"|\b(?P<hour>[012]?\d)(?:[:.](?P<minute>[0-5]\d))?\s?(?P<half>[ap])\.?m\b"
     r"|\b(?P<clock>[012]?\d):(?P<past>[0-5]?\d)\b"
     rf"|(?-i:\b(?P<named>{'|'.join(name.capitalize() for name in MONTHS)})\b)(?<!^May)"
     r"|(?:(?P<sign>[$€£])\s?)?(?:(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)*)"

@@ -13,7 +13,8 @@ const NEXT_STEPS: Record<NonNullable<Answer["reason"]>, string> = {
   not_found: "Nothing in the documents answers this. Try other words, or add the document that does.",
   unsupported: "The closest text does not support an answer. Read it below, or ask in other words.",
   conflict: "Read both quotes, then correct or remove the document that is wrong.",
-  partial: "The quotes below support a part of what you asked. Add the document that has the rest, or ask for it alone.",
+  partial:
+    "The quotes below support a part of what you asked. Add the document that has the rest, or ask for it alone.",
   language: "The models can judge only English. Ask in English, of English documents.",
 };
 

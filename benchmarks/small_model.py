@@ -1,6 +1,6 @@
 """Wrong share and coverage with a small chat model, beside those with none.
 
-python benchmarks/small_model.py DATA ollama:NAME --cache outputs.db
+python benchmarks/small_model.py DATA ollama:NAME [SET] --cache outputs.db
 """
 
 import os
@@ -11,11 +11,9 @@ from pathlib import Path
 from answers import figures
 from cases import Case, Collections, Reply
 from sets import argument_parser
-from written import sample_of
+from written import REPORTED, sample_of
 
 from citewell import Citewell, CitewellError
-
-QUESTIONS = {"traps": 20, "real": 20}
 
 
 def reply_to(case: Case, citewell: Citewell) -> Reply:
@@ -30,17 +28,18 @@ def reply_to(case: Case, citewell: Citewell) -> Reply:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("model")
-    options = parser.parse_args()
-    for name, count in QUESTIONS.items():
-        cases = sample_of(name, options.data, is_studied=False)[:count]
-        for model in "none", options.model:
-            os.environ["CITEWELL_MODEL"] = model
-            # All at once, so that calls of one kind queue up together and the server reads their instructions once.
-            with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(count) as pool:
-                collections = Collections(Path(folder))
-                replies = pool.map(reply_to, cases, [collections.of(case.docs) for case in cases])
-                by_id = {case.id: reply for case, reply in zip(cases, replies, strict=True)}
-            print(f"{name:8} {model:20} {figures(cases, by_id)}", flush=True)
+    parser.add_argument("set", nargs="?", default="traps", choices=REPORTED)
+    parser.add_argument("--questions", type=int, default=40)
+    options = parser.parse_intermixed_args()
+    cases = sample_of(options.set, options.data, is_studied=False)[: options.questions]
+    for model in "none", options.model:
+        os.environ["CITEWELL_MODEL"] = model
+        # All at once, so that calls of one kind queue up together and the server reads their instructions once.
+        with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(len(cases)) as pool:
+            collections = Collections(Path(folder))
+            replies = pool.map(reply_to, cases, [collections.of(case.docs) for case in cases])
+            by_id = {case.id: reply for case, reply in zip(cases, replies, strict=True)}
+        print(f"{model:20} {figures(cases, by_id)}", flush=True)
 
 
 if __name__ == "__main__":

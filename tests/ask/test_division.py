@@ -13,7 +13,7 @@ MFA is required to access production environments. Contractors do not get access
 
 Maria Keller approves each new administrator. Accounts are locked after 5 failed attempts.
 
-Penetration tests are run every year by an outside firm. Rotate a key with `vault rotate --all`.
+Penetration tests are run every year by an outside firm. Rotate a key with `vault rotate --all`. Logs are kept for 400 days.
 """
 }
 CORNERS = "lower right", "lower left", "top left", "top right"
@@ -26,6 +26,7 @@ TESTS = "Penetration tests are run every year by an outside firm."
     [
         ("Accounts are locked after 3 failed attempts.", "locked"),
         ("Accounts are locked after three failed attempts.", "locked"),
+        ("Logs are kept for at least 400 days.", "Logs"),
         ("Accounts are never locked after 5 failed attempts.", "locked"),
         ("Penetration tests are run every month by an outside firm.", "Penetration"),
         ("Maria Weber approves each new administrator.", "Keller"),
@@ -44,6 +45,18 @@ def test_no_validator_can_pass_a_changed_or_added_fact(opened, server, validator
     answer = opened(POLICY).ask("What are the rules on access?")
     assert (answer.status, answer.reason, answer.attempts, answer.claims) == ("no_answer", "unsupported", 3, [])
     assert lie not in answer.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("question", "claim", "yes_no"),
+    [
+        ("Do contractors get access to customer data?", "Contractors do not get access to customer data.", "yes"),
+        ("Is MFA required to access production?", "MFA is required to access production environments.", "no"),
+    ],
+)
+def test_no_validator_can_pass_a_verdict_that_its_own_claim_denies(opened, server, question, claim, yes_no):
+    server.script(Writing=writing(claim, yes_no=yes_no), Judging=judging(overrules=True))
+    assert opened(POLICY).ask(question).reason == "unsupported"
 
 
 def test_a_true_claim_passes_beside_quotes_that_look_alike(opened, server):

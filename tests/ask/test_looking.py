@@ -48,7 +48,8 @@ def test_each_side_of_a_comparison_gets_its_own_search(opened, server):
 
 
 def test_the_model_may_read_on_in_a_section(opened, server):
-    text = f"# Leaving\n\nHand in your badge when you resign.\n\n{(FILLER * 5 + chr(10) * 2) * 5}Then you sign form Q7 and leave."
+    between = f"{FILLER * 5}\n\n" * 5
+    text = f"# Leaving\n\nHand in your badge when you resign.\n\n{between}Then you sign form Q7 and leave."
 
     def read_on(data):
         first = next(each["id"] for each in data["passages"] if "badge" in each["text"])

@@ -63,10 +63,10 @@ def test_a_part_of_a_number_is_no_figure(named):
         located(named, "It costs $1,200, or 245 at 2.5 times the rate.")
 
 
-def on_the_table(operation, column="", *where):
+def on_the_table(operation, column="", *where, table=INVOICES):
     filters = [dict(zip(("column", "test", "value"), each, strict=True)) for each in where]
     calculation = Calculation(operation=operation, table="s1", column=column, where=filters)
-    return Calculator([calculation], NumberedText(passages_in_text("a.md", INVOICES)), "").result(1)
+    return Calculator([calculation], NumberedText(passages_in_text("a.md", table)), "").result(1)
 
 
 @pytest.mark.parametrize(
@@ -85,6 +85,68 @@ def on_the_table(operation, column="", *where):
 def test_a_table_is_worked_over_its_rows_and_not_its_totals(asked, result, rows):
     found = on_the_table(*asked)
     assert (found.worked.bare, len(found.quotes)) == (result, rows)
+
+
+def table_of(rows):
+    header, *body = (f"| {' | '.join(row.split(';'))} |" for row in rows.split("/"))
+    return "\n".join([header, "|" + " --- |" * (header.count("|") - 1), *body])
+
+
+@pytest.mark.parametrize(
+    ("rows", "total"),
+    [
+        ("A;1200/B;800/C;500/;2500", "2,500"),
+        ("A;10/B;20/Sales subtotal;30/C;5/D;6/Support total;11/Grand total;41", "41"),
+        ("A;100/B;77/All products;177", "177"),
+        ("A;40000/B;42000/C;30000/Average;37333", "112,000"),
+        ("A;120/B;81/C;52/Gesamt;253", "253"),
+        ("Shell;400/BP;300/Total Energies;250/Esso;100", "1,050"),
+        ("Good;7/Poor;2/Average;9", "18"),
+        ("A;100/B;100/C;100/D;300", "600"),
+        ("A;1.250/B;980/C;12,50", "2,242.50"),
+        ("A;1.250/B;0.750", "2"),
+        ("A;1.10/B;2.10", "3.20"),
+    ],
+)
+def test_a_column_is_summed_as_a_person_reads_it(rows, total):
+    assert on_the_table("sum", "Cost", table=table_of(f"Item;Cost/{rows}")).worked.bare == total
+
+
+MIXED = table_of("Supplier;Status;Currency;Amount/Acme Ltd;Paid;GBP;10/Corvid;Unpaid;EUR;20/Corvid;Paid;EUR;5.50")
+
+
+@pytest.mark.parametrize(
+    ("asked", "table", "why"),
+    [
+        (["sum", "Amount"], MIXED, "differ in Currency"),
+        (["count", "", ("Supplier", "is", "Acme")], MIXED, "Acme Ltd"),
+        (["sum", "Cost"], table_of("Item;Cost/A;1.250/B;980"), "a point or a comma"),
+    ],
+)
+def test_a_table_that_could_be_read_two_ways_gives_no_result(asked, table, why):
+    with pytest.raises(CalculationError, match=why):
+        on_the_table(*asked, table=table)
+
+
+def test_a_result_has_the_unit_of_its_rows_or_its_header():
+    assert on_the_table("sum", "Amount", ("Currency", "is", "EUR"), table=MIXED).steps[0].endswith("= €25.50")
+    assert on_the_table("sum", "Size (GB)", table=table_of("Disk;Size (GB)/A;2/B;3")).steps[0].endswith("= 5 GB")
+
+
+def test_a_word_is_not_found_inside_another():
+    assert on_the_table("count", "", ("Status", "contains", "paid"), table=MIXED).worked.bare == "2"
+
+
+def test_a_year_of_monthly_rent_takes_the_months_from_the_calendar(opened, server):
+    def calculations(data):
+        figures = [{"source": citing(data, "rent")[0], "text": "£2,450"}, {"source": "calendar", "text": "12"}]
+        return [{"operation": "product", "figures": figures}]
+
+    server.script(
+        Grading=grading(calculate=True), Writing=writing("The rent is £{r1} a year.", calculations=calculations)
+    )
+    answer = opened({"a.md": "The rent is £2,450 per month."}).ask("What is the rent for a year?")
+    assert answer.text == "The rent is £29,400 a year (£2,450 × 12 = £29,400)."
 
 
 def test_a_column_that_does_not_exist_is_named():
@@ -110,7 +172,8 @@ def test_a_figure_that_the_model_worked_out_itself_never_passes(opened, server):
     assert '"calculations"' in server.bodies("Writing")[1]["messages"][0]["content"]
 
 
-def test_a_count_covers_the_rows_that_the_model_never_saw(opened, server):
+@pytest.mark.parametrize("looks", [{}, {"document": ["tickets.csv"]}])
+def test_a_count_covers_the_rows_that_the_model_never_saw(opened, server, looks):
     rows = "".join(f"T-{n},{'open' if n % 3 else 'closed'},Printer {n} does not print\n" for n in range(600))
 
     def calculations(data):
@@ -118,6 +181,10 @@ def test_a_count_covers_the_rows_that_the_model_never_saw(opened, server):
         return [{"operation": "count", "table": next(iter(data["tables"])), "where": where}]
 
     writer = writing(("{r1} tickets are closed.", "Status"), calculations=calculations)
-    server.script(Grading=grading(calculate=True), Writing=writer)
+    server.script(Grading=grading(calculate=True, **looks), Writing=writer)
     answer = opened({"tickets.csv": f"Ticket,Status,Subject\n{rows}"}).ask("How many tickets are closed?")
-    assert answer.text == "200 tickets are closed (200 of 600 rows, where Status is closed)."
+    assert (
+        answer.text
+        == "200 tickets are closed (200 of 600 rows, where Status is closed; only the first rows are quoted)."
+    )
+    assert (len(answer.claims[0].citations), "Skimming" in server.decisions) == (51, False)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from citewell.answerers.candidate import Candidate, QuotedClaim, Task
 from citewell.ask.decision import Decision, contradicted, passed
 from citewell.documents.excerpt import Excerpt
+from citewell.evidence.alterations import belies
 from citewell.evidence.conflicts import are_related, conflict_over
 from citewell.evidence.drafts import Draft, Failure, passed_and_failed, rule_on_draft, with_doubts_upheld
 from citewell.evidence.particulars import changed_particular
@@ -41,6 +42,10 @@ class DraftCheck:
             return _unsupported(failures)
         if not sound:
             return Decision("no_candidate", "the writer found no answer", missing=draft.missing)
+        if written.yes_no and belies(
+            models.checker, inquiry.question, written.yes_no, [each.claim.bare for each in sound]
+        ):
+            return _unsupported([*failures, Failure(written.yes_no.capitalize(), "the claim says the opposite")])
         # The best passages count whatever their grade, so that a grader cannot hide one side of a conflict.
         nearby = {each.key: each.whole for each in [*self.task.passages, *inquiry.nearby[:_ALWAYS_COMPARED]]}
         rivals = conflict_over(models, inquiry, sound[:_ALWAYS_COMPARED], statements_in(nearby.values()))
@@ -99,7 +104,7 @@ class DraftCheck:
         return decision
 
     def _without_a_validator(self, written: Candidate, draft: Draft, rulings: Sequence[Ruling]) -> Decision:
-        """Every doubt stands, and the local models must find the same answer in the same place."""
+        """Every doubt stands, and the local models must find the same answer in the same place. Theirs is given."""
         best = self._as_ruled(written, with_doubts_upheld(rulings))
         local = self.local_answer([*{each.key: each.whole for each in best.quotes}.values()]) if best.claims else None
         is_same = local and any(one.version == other.version and one.start < other.end and other.start < one.end
@@ -107,7 +112,7 @@ class DraftCheck:
         said = set(words(best.text))
         if not (local and is_same and best.yes_no in (None, local.yes_no) and set(words(local.value)) <= said):
             return Decision("unsure", "the local checks alone do not confirm it")
-        return passed(replace(best, yes_no=local.yes_no, gaps=[*local.gaps, *self._unread(draft)]), "confirmed locally")
+        return passed(replace(local, gaps=[*local.gaps, *self._unread(draft)]), "confirmed locally")
 
     def _as_ruled(self, written: Candidate, rulings: Sequence[Ruling]) -> Candidate:
         sound, failures = passed_and_failed(rulings)

@@ -16,7 +16,12 @@ MOST_SKIMS = 20
 _PASSAGES_OFFERED = 12
 _NEIGHBOURS_CHARACTERS, _SECTION_CHARACTERS = 1_200, 4_000
 _TYPICAL_SENTENCE = 160
-_WHOLE, _PICKED = "the documents are shown whole", "the documents were read whole, and these sentences were picked"
+_MOSTLY = 0.8
+_WHOLE = "the documents are shown whole"
+_PICKED = (
+    "the documents were read whole, and these sentences were picked. "
+    "Other sections may say the same, so name a section only as an example"
+)
 _CHANGES = "only the sentences that differ between the documents are shown"
 
 
@@ -48,7 +53,13 @@ def after_grading(looks: Looks, in_hand: Sequence[Excerpt], room: int) -> Looks:
     )
     if is_whole and looks.compares:
         wanted = _differences(wanted)
-    if is_whole and wanted and sum(map(_size, wanted)) > room:
+    if is_whole and wanted and (size := sum(map(_size, wanted))) > room:
+        rows = [each for each in wanted if sentences_of(each)[-1:] and sentences_of(each)[-1].is_row]
+        if looks.calculates and not looks.compares and sum(map(_size, rows)) > _MOSTLY * size:
+            # Code reads every row of a table, so the model needs only to see how each one starts.
+            firsts = {(each.version, each.headings): each for each in reversed(rows)}
+            prose = [each for each in wanted if each.key not in {row.key for row in rows}]
+            return replace(looks, to_read=_within(room, [*firsts.values(), *prose]), extent="", unread="")
         return replace(looks, to_skim=[*_in_pieces(wanted, room)], skims=0, to_read=())
     return replace(looks, to_read=wanted if is_whole and wanted else [*wanted, *looks.to_read])
 

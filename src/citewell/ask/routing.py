@@ -61,7 +61,7 @@ def route(tools: Tools, state: AskState) -> Outcome:
     has_documents = not tools.web or is_confined or tools.index.has_documents()
     read_as = f'read as "{plan.interpreted_as}"; ' if plan.interpreted_as else ""
     read_as += f"{counted(len(plan.row.parts), 'part')}; first " if len(plan.row.parts) > 1 else ""
-    wanted = _SHAPES.get(start["search"].question.shape, "yes or no")
+    wanted = "an answer" if tools.writer else _SHAPES.get(start["search"].question.shape, "yes or no")
     where = "in the documents" if has_documents else "on the web, as the collection is empty"
     plan = replace(plan, has_documents=has_documents, is_private=is_private or is_confined)
     return start | {"plan": plan}, f"{read_as}looking for {wanted} {where}"

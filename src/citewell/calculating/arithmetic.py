@@ -61,7 +61,7 @@ def combined(operation: str, figures: Sequence[Figure]) -> Figure:
     results |= {"lowest": min(values), "highest": max(values)}
     if operation not in results:
         raise CalculationError(f"{operation} cannot be done on these figures")
-    return first._replace(value=results[operation])
+    return first._replace(value=results[operation], has_cents=any(each.has_cents for each in figures))
 
 
 def _divided(figures: Sequence[Figure], *, as_percent: bool) -> Figure:

@@ -26,13 +26,14 @@ class Figure(NamedTuple):
     kind: str = ""
     unit: str = ""
     size: Decimal = Decimal(1)
+    has_cents: bool = False
 
     @property
     def number(self) -> str:
         """Rounded to two places, or to three figures if it is smaller than one."""
         places = 2 if abs(self.value) >= 1 or not 100 * self.value % 1 else 2 - self.value.adjusted()
         written = f"{self.value:,.{places}f}"
-        return written.removesuffix(".00") if self.is_money else written.rstrip("0").rstrip(".")
+        return written.removesuffix(".00") if self.is_money or self.has_cents else written.rstrip("0").rstrip(".")
 
     @property
     def is_money(self) -> bool:
@@ -72,7 +73,8 @@ def figure_in(text: str) -> Figure:
         raise CalculationError(f'"{text}" is not one figure')
     value = Decimal(str(number)) * (-1 if _NEGATIVE.search(text) else 1)
     unit = _UNIT.search(written) if kind else None
-    return Figure(value, kind, unit[0] if unit else "", Decimal(f"{size / number:.9g}" if kind and number else 1))
+    of_one = Decimal(f"{size / number:.9g}" if kind and number else 1)
+    return Figure(value, kind, unit[0] if unit else "", of_one, bool(re.search(r"\.\d\d\b", written)))
 
 
 def date_in(text: str) -> date:

@@ -18,6 +18,8 @@ from citewell.services.replies import Line, Lowered, SentenceId, at_most
 
 RESULT = re.compile(r"\{r(\d{1,2})\}")
 _ROWS_QUOTED = 50
+# Quarters, months, weeks and days in a year, days in a week, hours in a day and minutes in an hour.
+_CALENDAR = "4", "12", "52", "365", "7", "24", "60"
 
 _Operation = Literal[
     "sum",
@@ -98,6 +100,8 @@ class Calculator:
                     [*steps, *earlier.steps],
                     [*quotes, *earlier.quotes],
                 )
+            elif figure.source == "calendar":
+                texts.append(located(figure.text.partition(" ")[0], " ".join(_CALENDAR)))
             elif figure.source in ("question", "today"):
                 texts.append(str(date.today()) if figure.source == "today" else located(figure.text, self._question))
             else:
@@ -119,7 +123,9 @@ class Calculator:
         table = Table(named)
         worked, rows = table.work_out(calculation.operation, calculation.column, conditions)
         # That no row fits is shown by the rows that do not.
-        return Result(worked, [*steps, worked.working], _quoted(named, (rows or [*table.rows])[:_ROWS_QUOTED]))
+        shown = rows or [*table.rows]
+        steps += [worked.working, *["only the first rows are quoted"] * (len(shown) > _ROWS_QUOTED)]
+        return Result(worked, steps, _quoted(named, shown[:_ROWS_QUOTED]))
 
     def _earlier(self, name: str, number: int) -> Result | None:
         found = re.fullmatch(r"\{?r(\d{1,2})\}?", name)

@@ -7,13 +7,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from citewell.calculating.arithmetic import Worked, combined, worked
+from citewell.calculating.columns import figure_of, totals_among, unit_of, with_decimal_points
 from citewell.calculating.figures import CalculationError, date_in, figure_in
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.orders import gives_orders
 from citewell.language.words import counted
 
 _FEW_VALUES, _LONGEST_VALUE, _MOST_LISTED = 12, 40, 50
-_TOTAL = re.compile(r"\W*(?:(?:sub|grand)\W?)?totals?(?:\W*$|\s*[:(]| (?:for|of|all)\b)", re.IGNORECASE)
 _EMPTY = re.compile(r"\W*(?:n/?a)?\W*", re.IGNORECASE)
 _ORDERS = {"above": operator.gt, "below": operator.lt, "at_least": operator.ge, "at_most": operator.le}
 
@@ -40,8 +40,9 @@ class Table:
         alike = (at for at, each in enumerate(outline.blocks) if each.kind == "row" and each.headings == block.headings)
         headers = [at for at in alike if outline.children(at) and cells(at) == self.columns]
         every = {at: [*cells(at), *[""] * len(self.columns)] for each in headers for at in outline.children(each)}
-        self.rows = {at: own for at, own in every.items() if not _TOTAL.match(next(filter(None, own), "total"))}
-        self._has_totals = any(any(every[at]) for at in every.keys() - self.rows.keys())
+        every = {at: own for at, own in every.items() if any(own)}
+        self._totals = {at: every[at] for at in totals_among(every, len(self.columns))}
+        self.rows = {at: own for at, own in every.items() if at not in self._totals}
 
     def described(self) -> dict[str, object]:
         """A column's values are given if they are few, so that a filter can be worded as the table is."""
@@ -53,21 +54,25 @@ class Table:
         for condition in conditions:
             chosen = self._meeting(condition, chosen)
         tests = " and ".join(f"{each.column} {each.test.replace('_', ' ')} {each.value}" for each in conditions)
-        rows = (
-            f"{len(chosen):,} of {counted(len(self.rows), 'row')}, where {tests}"
-            if tests
-            else counted(len(chosen), "row")
+        rows = f"{len(chosen):,} of {counted(len(self.rows), 'row')}" if tests else counted(len(chosen), "row")
+        which = f", where {tests}" * bool(tests) + f", without {counted(len(self._totals), 'row')} of totals" * bool(
+            self._totals
         )
-        rows += ", without totals" * self._has_totals
         if operation == "count":
-            return Worked(f"{len(chosen):,}", str(len(chosen)), rows), chosen
+            return Worked(f"{len(chosen):,}", str(len(chosen)), rows + which), chosen
         at = self._column(column)
-        values = [self.rows[row][at] for row in chosen if not _EMPTY.fullmatch(self.rows[row][at])]
-        rows += f", {len(chosen) - len(values):,} of them empty" * (len(values) < len(chosen))
+        filled = [row for row in chosen if not _EMPTY.fullmatch(self.rows[row][at])]
+        values = [self.rows[row][at] for row in filled]
+        rows += f" ({len(chosen) - len(filled):,} blank)" * (len(filled) < len(chosen)) + which
         if not values or any(map(gives_orders, values)):
             raise CalculationError(f"no row that fits has a value under {column}")
         if operation not in ("list", "count_distinct"):
-            return worked(f"{operation} of {column} in {rows}", combined(operation, [*map(figure_in, values)])), chosen
+            cells, unit = (
+                with_decimal_points(self.rows, at),
+                unit_of(self.columns, [self.rows[row] for row in filled], at),
+            )
+            result = combined(operation, [figure_of(cells[row], unit) for row in filled])
+            return worked(f"{operation} of {column} in {rows}", result), chosen
         distinct = [*{value.casefold(): value for value in values}.values()]
         if operation == "count_distinct":
             return Worked(f"{len(distinct):,}", str(len(distinct)), f"different values of {column} in {rows}"), chosen
@@ -90,19 +95,34 @@ class Table:
         at, test, value = self._column(condition.column), condition.test, condition.value
         if test in _ORDERS:
             filled = (row for row in rows if not _EMPTY.fullmatch(self.rows[row][at]))
-            return [row for row in filled if _ORDERS[test](_order(self.rows[row][at], value), 0)]
-        fitting = {row for row, cells in self.rows.items() if _is(cells[at], value, in_part=test == "contains")}
+            cells = (
+                {row: own[at] for row, own in self.rows.items()}
+                if _is_a_date(value)
+                else with_decimal_points(self.rows, at)
+            )
+            return [row for row in filled if _ORDERS[test](_order(cells[row], value), 0)]
+        fitting = {row for row, own in self.rows.items() if _is(own[at], value, in_part=test == "contains")}
         # A value that is only worded otherwise would give a count of zero.
-        if not (fitting or self._few_values(at)):
+        if not fitting and (near := {own[at] for own in self.rows.values() if _is(own[at], value, in_part=True)}):
+            raise CalculationError(
+                f'no row has just "{value}" under {condition.column}, but some have "{min(near)[:_LONGEST_VALUE]}"'
+            )
+        shuns_a_total = test == "is_not" and any(_is(own[at], value, in_part=False) for own in self._totals.values())
+        if not (fitting or shuns_a_total or self._few_values(at)):
             raise CalculationError(f'no row has "{value}" under {condition.column}')
         return [row for row in rows if (row in fitting) != (test == "is_not")]
 
 
+def _is_a_date(text: str) -> bool:
+    with suppress(CalculationError):
+        return bool(date_in(text))
+    return False
+
+
 def _order(cell: str, value: str) -> float:
     """Above zero if the cell is later or larger."""
-    with suppress(CalculationError):
-        day = date_in(value)
-        return (date_in(cell) - day).days
+    if _is_a_date(value):
+        return (date_in(cell) - date_in(value)).days
     limit = figure_in(value)
     return float(figure_in(cell).in_unit_of(limit) - limit.value)
 
@@ -110,7 +130,8 @@ def _order(cell: str, value: str) -> float:
 def _is(cell: str, value: str, *, in_part: bool) -> bool:
     cell, value = (" ".join(each.casefold().split()) for each in (cell, value))
     if in_part or cell == value:
-        return value in cell
+        # "Paid" is not in "Unpaid".
+        return bool(re.search("(?<![a-z])" * value[:1].isalpha() + re.escape(value), cell))
     with suppress(CalculationError):
         return not re.search(r"[a-z]", cell + value) and _order(cell, value) == 0
     return False

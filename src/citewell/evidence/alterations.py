@@ -5,18 +5,22 @@ from collections.abc import Sequence
 
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.numbered import marker_of
+from citewell.domain import YesNo
 from citewell.evidence.claims import Assertion
 from citewell.evidence.finding import Evidence, EvidenceFinder
 from citewell.evidence.particulars import changed_particular
 from citewell.evidence.statements import Statement, premise_of
+from citewell.language.question import Question
+from citewell.language.restating import restated
 from citewell.language.words import content_words, denies, stem, stems
-from citewell.models.local import Inference, LocalModels
+from citewell.models.local import Checker, Inference, LocalModels
 
 # In log-odds.
 _SURELY_ENTAILED, _ENTAILED, _DOUBTED, _NOT_ENTAILED, _DENIED = 2.0, 1.0, -1.0, -2.0, 2.0
 _SAME_WORDS, _NEARLY_THE_SAME_WORDS, _ALL_THE_SAME_WORDS = 0.6, 0.8, 0.9
 _ALIKE, _CLEAR_LAG = 0.5, 0.4
 _LONGEST_PREMISE, _TRIED_ALONE = 1_500, 3
+_EXCEPTION = re.compile(r"\b(?:unless|without|except|only|if|but|other than|until|before|will|plans?|should|may be)\b")
 _CLAUSE_BREAK = re.compile(
     r"[,;:()]\s|\s[(–—]|[.!]\s|\b(?:and|but|or|plus|because|since|which|who|unless|if|so|while|when|after|before|with"
     r"|without|including|provided|except|as (?:well|long) as)\b"
@@ -28,7 +32,7 @@ def alteration(
 ) -> str | None:
     """What the claim plainly gets wrong about its quotes, which read as `statements`. `working` is a calculation's."""
     source, said = " ".join([premise_of(statements), working, *dict.fromkeys(map(_setting_of, quotes))]), claim.bare
-    if changed := changed_particular(said, source, models.checker):
+    if changed := changed_particular(said, source, models.checker, is_calculated=bool(working)):
         return changed
     finder = EvidenceFinder(models.embedder, statements)
     evidence = finder.find(claim.statement)
@@ -51,6 +55,17 @@ def denial(models: LocalModels, claim: str, statements: Sequence[Statement]) -> 
     assert evidence
     is_denied = _is_plainly_denied(claim, evidence, _best_inference(models, claim, evidence, statements))
     return is_denied and not _is_entailed_by_one(models, claim, finder, statements)
+
+
+def belies(checker: Checker, question: Question, verdict: YesNo, claims: Sequence[str]) -> bool:
+    """Whether an answer's only claim is the opposite of its verdict, in the question's words and with no exception."""
+    said = " ".join(claims)
+    if len(claims) > 1 or question.shape != "yes_no" or denies(question.text) or _EXCEPTION.search(said):
+        return False
+    if not stems(question.clause) <= stems(said) or denies(said) != (verdict == "yes"):
+        return False
+    inference = checker.infer(said, restated(question))
+    return (inference.contradicts if verdict == "yes" else inference.entails) > _DENIED
 
 
 def _is_entailed_by_one(

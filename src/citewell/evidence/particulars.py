@@ -13,6 +13,12 @@ _NO_NAMES = STOP_WORDS | MONTHS.keys() | {"am", "pm", "celsius", "fahrenheit"}
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[\w.+-]+@[\w-]+\.[\w.-]+|\b[\w-]+\.(?:com|org|net|io|gov|edu)\b\S*")
 
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+")
+_BOUND = re.compile(r"\b(?:at (?:least|most)|up to|(?:more|less|fewer) than|(?:min|max)imum of)(?= [$€£]?\d)")
+_ANY_BOUND = re.compile(
+    r"\b(?:least|most|up to|than|more|less|fewer|min|max|minim\w+|maxim\w+|over|under|above|below|within|exceed\w*"
+    r"|limit\w*|cap\w*|until|between|beyond|before|after|requir\w+|allow\w*)\b|[<>≤≥+]|\d ?(?:[-–]|to) ?\W?\d",
+    re.IGNORECASE,
+)
 _CODE = re.compile(r"```\w*\n(.+?)```|`([^`]+)`|(\b\w+_\w+|(?<!\S)--\w[\w-]*)", re.DOTALL)
 
 
@@ -38,16 +44,18 @@ def missing_particular(claim: str, quoted: str, sources: str, checker: Checker) 
     return None
 
 
-def changed_particular(claim: str, quoted: str, checker: Checker) -> str | None:
-    """Stricter, for a writer that can try again: counts, periods, titles and code must be in the quotes too."""
+def changed_particular(claim: str, quoted: str, checker: Checker, *, is_calculated: bool = False) -> str | None:
+    """Stricter, for a writer that can try again: counts, periods, bounds, titles and code must be in the quotes too."""
     if missing := missing_particular(claim, quoted, quoted, checker):
         return missing.reason
     periods = [each for each in frequencies(claim) if frequencies(quoted) and not each.is_among(stated(quoted))]
+    bounds = [] if _ANY_BOUND.search(quoted) else _BOUND.findall(claim)
     names = [name for name in _CAPITALISED.findall(claim) if name.lower() not in _NO_NAMES]
     squeezed = "".join(quoted.split())
     lines = [line for found in _CODE.findall(claim) for line in "".join(found).splitlines()]
     changed = [
-        *(each.text for each in [*unstated(claim, quoted), *periods]),
+        *(each.text for each in [*unstated(claim, quoted), *periods * (not is_calculated)]),
+        *bounds,
         *(name for name in names if not _is_named_in(name, claim, quoted)),
         *(line.strip() for line in lines if "".join(line.split()) not in squeezed),
     ]

@@ -59,7 +59,10 @@ def premise_of(evidence: Sequence[Statement]) -> str:
 
 
 def citations_of(quotes: Iterable[Excerpt]) -> list[Citation]:
-    return [*dict.fromkeys(citation for quote in quotes for citation in quote.citations())]
+    distinct: dict[tuple[str, str, int, int], Citation] = {}
+    for each in (citation for quote in quotes for citation in quote.citations()):
+        distinct.setdefault((each.source, each.version, each.start, each.end), each)
+    return [*distinct.values()]
 
 
 def _statements_of(quote: Excerpt, is_named: bool) -> Iterator[Statement]:

@@ -113,6 +113,8 @@ class Ollama:
         except (ConnectionError, httpx.HTTPError) as exc:
             is_missing = is_this_machine(endpoint.url) and not shutil.which("ollama")
             first = "get it from https://ollama.com/download and " * is_missing
-            raise endpoint.unreachable(exc, f"Check OLLAMA_BASE_URL, or {first}start it with: ollama serve") from None
+            raise endpoint.unreachable(
+                exc, f"Check OLLAMA_BASE_URL and OLLAMA_HOST, or {first}start it with: ollama serve"
+            ) from None
         except (ValueError, TypeError, AttributeError):
             raise endpoint.garbled() from None

@@ -13,7 +13,9 @@ MFA is required to access production environments. Contractors do not get access
 
 Maria Keller approves each new administrator. Accounts are locked after 5 failed attempts.
 
-Penetration tests are run every year by an outside firm. Rotate a key with `vault rotate --all`. Logs are kept for 400 days.
+Penetration tests are run every year by an outside firm. Rotate a key with `vault rotate --all`.
+
+Logs are kept for 400 days.
 """
 }
 CORNERS = "lower right", "lower left", "top left", "top right"

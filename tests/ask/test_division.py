@@ -29,6 +29,7 @@ TESTS = "Penetration tests are run every year by an outside firm."
         ("Accounts are locked after 3 failed attempts.", "locked"),
         ("Accounts are locked after three failed attempts.", "locked"),
         ("Logs are kept for at least 400 days.", "Logs"),
+        ("Logs are kept for 400 days or more.", "Logs"),
         ("Accounts are never locked after 5 failed attempts.", "locked"),
         ("Penetration tests are run every month by an outside firm.", "Penetration"),
         ("Maria Weber approves each new administrator.", "Keller"),

@@ -102,7 +102,11 @@ def table_of(rows):
         ("A;120/B;81/C;52/Gesamt;253", "253"),
         ("Shell;400/BP;300/Total Energies;250/Esso;100", "1,050"),
         ("Good;7/Poor;2/Average;9", "18"),
-        ("A;100/B;100/C;100/D;300", "600"),
+        ("A;10/B;10/C;10/D;30", "60"),
+        ("Jan;100/Feb;310/Mar;200/Total for March;610", "610"),
+        ("A;100/B;310/C;200/Total;610/Median;200/Max;310", "610"),
+        ("A;10.4/B;20.4/C;30.4/;61", "61.2"),
+        ("A;1 250,50/B;3", "1,253.50"),
         ("A;1.250/B;980/C;12,50", "2,242.50"),
         ("A;1.250/B;0.750", "2"),
         ("A;1.10/B;2.10", "3.20"),
@@ -121,6 +125,13 @@ MIXED = table_of("Supplier;Status;Currency;Amount/Acme Ltd;Paid;GBP;10/Corvid;Un
         (["sum", "Amount"], MIXED, "differ in Currency"),
         (["count", "", ("Supplier", "is", "Acme")], MIXED, "Acme Ltd"),
         (["sum", "Cost"], table_of("Item;Cost/A;1.250/B;980"), "a point or a comma"),
+        (["sum", "Cost"], table_of("Item;Cost/A;1.250 €/B;2.400 €"), "a point or a comma"),
+        (["sum", "Cost"], table_of("Item;Cost/A;US$100/B;A$200"), "several currencies"),
+        (["sum", "Cost"], table_of("Item;Cost/A;100 SEK/B;200 NOK"), "several currencies"),
+        (["sum", "Cost"], table_of("Item;Cost/A;100/B;310/C;200/World;610"), '"World" may be a total'),
+        (["sum", "Cost"], table_of("Item;Cost/All items;630/A;130/B;300/C;200"), "may be a total"),
+        (["count", "", ("Supplier", "is", "Acme Limited")], MIXED, "Acme Ltd"),
+        (["count", "", ("Status", "contains", "paid")], table_of("Bill;Status/A;Paid/B;Not paid"), 'Use "is"'),
     ],
 )
 def test_a_table_that_could_be_read_two_ways_gives_no_result(asked, table, why):
@@ -131,6 +142,12 @@ def test_a_table_that_could_be_read_two_ways_gives_no_result(asked, table, why):
 def test_a_result_has_the_unit_of_its_rows_or_its_header():
     assert on_the_table("sum", "Amount", ("Currency", "is", "EUR"), table=MIXED).steps[0].endswith("= €25.50")
     assert on_the_table("sum", "Size (GB)", table=table_of("Disk;Size (GB)/A;2/B;3")).steps[0].endswith("= 5 GB")
+
+
+def test_the_working_names_the_rows_left_out_and_the_values_taken_in():
+    table = table_of("Status;Cost/Paid;5/Part-paid;6/Total;11")
+    working = on_the_table("count", "", ("Status", "contains", "paid"), table=table).steps[0]
+    assert working == '2 of 2 rows, where Status contains paid (Paid, Part-paid), without the totals "Total"'
 
 
 def test_a_word_is_not_found_inside_another():

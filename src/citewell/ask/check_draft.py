@@ -67,10 +67,10 @@ class DraftCheck:
         doubts = [f'{each.source} may disagree: "{each.plain}"' for each in rivals[1:]]
         if written.yes_no and (verdict := self._local_verdict(sound)) and verdict != written.yes_no:
             doubts.append(f'the claims may mean "{verdict}"')
-        # A claim that reports a plan as a plan is true, and yet is no ground for a "Yes".
+        # A claim that reports a plan as a plan is true, and yet is no ground for a verdict on what is so today.
         objections = [self.task.inquiry.objection(each.quote) for ruling in sound for each in ruling.evidence]
-        if written.yes_no == "yes" and all(objections) and not any(each.doubt for each in sound):
-            doubts.append(f'"yes" may not follow: its quote {objections[0]}')
+        if written.yes_no and all(objections) and not any(each.doubt for each in sound):
+            doubts.append(f'its quote {objections[0]}, and so may settle neither "yes" nor "no"')
         told = {
             "yes_no": written.yes_no,
             "missing": draft.missing,

@@ -14,10 +14,13 @@ _TOTAL = re.compile(r"^\W*(?:grand\W?)?totals?(?:\W*$|\s*[:(]| (?:for|of|all)\b)
 # "Total Energies" and "Average" may be ordinary rows, so these count only if the figures bear them out.
 _MAY_BE_A_TOTAL = re.compile(r"\b(?:totals?|sum|all|overall|combined|average|avg|mean)\b", re.IGNORECASE)
 _MEAN = re.compile(r"\b(?:average|avg|mean)\b", re.IGNORECASE)
+_STATISTIC = re.compile(r"(?:average|avg|mean|median|min|max|minimum|maximum|count)\W*", re.IGNORECASE)
 _MANY_ROWS, _SMALL = 8, 100
 _DECIMAL_COMMA = re.compile(r"\d,\d\d?(?![\d,.])|\d\.\d{3}[,.]\d|\b0,\d")
 _DECIMAL_POINT = re.compile(r"\d\.(?:\d\d?|\d{4,})(?![\d,.])|\d,\d{3}[,.]\d|\b0\.\d|\d{4}\.\d")
 _GROUPED_BY_POINT = re.compile(r"\d\.\d{3}\b")
+_GROUPING_GAP = re.compile(r"(?<=\d)[\s'’](?=\d{3}\b)")
+_CURRENCY_CODE = re.compile(r"\b[A-Z]{1,2}\$|\b[A-Z]{3}\b")
 _SWAPPED = str.maketrans(",.", ".,")
 _WORDS = {"$": "USD", "€": "EUR", "£": "GBP"}
 _CURRENCY = re.compile(r"\b(?:currency|ccy)\b", re.IGNORECASE)
@@ -26,11 +29,14 @@ _AMOUNT = re.compile(r"amount|price|cost|total|value|net|gross|revenue|spend|sal
 
 def with_decimal_points(rows: Rows, column: int) -> dict[int, str]:
     """The column's cells. If some have a decimal comma, then 1.250 is over a thousand."""
-    cells = {at: own[column] for at, own in rows.items()}
+    cells = {at: _GROUPING_GAP.sub("", own[column]) for at, own in rows.items()}
     has_commas, has_points = (any(map(each.search, cells.values())) for each in (_DECIMAL_COMMA, _DECIMAL_POINT))
     grouped = [each for each in cells.values() if _GROUPED_BY_POINT.search(each)]
-    # A column that shows three decimals shows them in every cell.
-    is_unclear = any(each.endswith("0") for each in grouped) and any(each.isdigit() for each in cells.values())
+    # Money seldom has three decimals, and a column that shows a zero as its third shows three in every cell.
+    has_whole_numbers = any(re.fullmatch(r"\D*\d+\D*", each) for each in cells.values())
+    is_unclear = any(
+        re.search("[$€£]|EUR", each) or (has_whole_numbers and re.search(r"0\b", each)) for each in grouped
+    )
     if has_commas == has_points and (has_commas or is_unclear):
         raise CalculationError("the column does not show whether a point or a comma marks its decimals")
     return {at: each.translate(_SWAPPED) for at, each in cells.items()} if has_commas else cells
@@ -38,6 +44,8 @@ def with_decimal_points(rows: Rows, column: int) -> dict[int, str]:
 
 def unit_of(columns: Sequence[str], rows: Sequence[Sequence[str]], column: int) -> str:
     """The unit that a column's header gives, or another column does. Rows in several units cannot be combined."""
+    if len(codes := {code for row in rows for code in _CURRENCY_CODE.findall(row[column])}) > 1:
+        raise CalculationError(f"its rows are in several currencies ({', '.join(sorted(codes)[:5])})")
     for at, name in enumerate(columns):
         values = [*{row[at].casefold(): row[at] for row in rows if row[at]}.values()]
         gives_units = values and at != column and (_CURRENCY.search(name) or all(map(_is_a_unit, values)))
@@ -64,7 +72,9 @@ def totals_among(rows: Rows, width: int) -> list[int]:
     for at, cells in rows.items():
         label = " ".join(each for each in cells if each and (each == cells[0] or not re.search(r"\d", each)))
         is_hinted, is_last = not label or bool(_MAY_BE_A_TOTAL.search(label)), at == last
-        is_total = bool(_TOTAL.search(next(filter(None, cells))))
+        is_total = bool(
+            _TOTAL.search(next(filter(None, cells))) or (totals and not run and _STATISTIC.fullmatch(label))
+        )
         if not is_total and (is_hinted or is_last):
             is_total = any(
                 _sums_up(each[at], [each[row] for row in above if row in each], label, is_hinted=is_hinted)
@@ -81,11 +91,26 @@ def totals_among(rows: Rows, width: int) -> list[int]:
     return totals
 
 
+def doubtful_total(figures: Mapping[int, Decimal]) -> int | None:
+    """A row with an ordinary label whose figure is the sum of all those above it, or of all those below."""
+    total, above = sum(figures.values()), Decimal(0)
+    for before, (at, value) in enumerate(figures.items()):
+        after = len(figures) - before - 1
+        if abs(value) > _SMALL and (
+            (before > 2 and value == above) or (not before and after > 2 and 2 * value == total)
+        ):
+            return at
+        above += value
+    return None
+
+
 def _sums_up(value: Decimal, above: Sequence[Decimal], label: str, *, is_hinted: bool) -> bool:
     if sum(map(bool, above)) < (2 if is_hinted else 3):
         return False
     if _MEAN.search(label):
         return abs(sum(above) / Decimal(len(above)) - value) <= Decimal("0.5").scaleb(int(value.as_tuple().exponent))
+    if not label:  # it may be rounded
+        return abs(sum(above) - value) < 1
     # A few small or round figures add up by chance.
     is_no_chance = len(above) > _MANY_ROWS or (abs(value) > _SMALL and value % 10 != 0)
     return sum(above) == value and (is_hinted or is_no_chance)

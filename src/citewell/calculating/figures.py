@@ -69,7 +69,7 @@ def located(named: str, text: str) -> str:
 def figure_in(text: str) -> Figure:
     found = claimed(re.sub(r"(?i)^one\b", "1", text))
     written, number, kind, size = found[0] if len(found) == 1 else ("", "", "", 0)
-    if isinstance(number, str) or kind == "time of day":
+    if number is None or isinstance(number, str) or kind == "time of day":
         raise CalculationError(f'"{text}" is not one figure')
     value = Decimal(str(number)) * (-1 if _NEGATIVE.search(text) else 1)
     unit = _UNIT.search(written) if kind else None

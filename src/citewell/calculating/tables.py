@@ -7,13 +7,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from citewell.calculating.arithmetic import Worked, combined, worked
-from citewell.calculating.columns import figure_of, totals_among, unit_of, with_decimal_points
-from citewell.calculating.figures import CalculationError, date_in, figure_in
+from citewell.calculating.columns import doubtful_total, figure_of, totals_among, unit_of, with_decimal_points
+from citewell.calculating.figures import CalculationError, Figure, date_in, figure_in
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.orders import gives_orders
-from citewell.language.words import counted
+from citewell.language.words import counted, denies, stems
 
-_FEW_VALUES, _LONGEST_VALUE, _MOST_LISTED = 12, 40, 50
+_FEW_NAMED, _FEW_VALUES, _LONGEST_VALUE, _MOST_LISTED = 5, 12, 40, 50
 _EMPTY = re.compile(r"\W*(?:n/?a)?\W*", re.IGNORECASE)
 _ORDERS = {"above": operator.gt, "below": operator.lt, "at_least": operator.ge, "at_most": operator.le}
 
@@ -53,11 +53,11 @@ class Table:
         chosen = [*self.rows]
         for condition in conditions:
             chosen = self._meeting(condition, chosen)
-        tests = " and ".join(f"{each.column} {each.test.replace('_', ' ')} {each.value}" for each in conditions)
+        tests = " and ".join(self._worded(each, chosen) for each in conditions)
         rows = f"{len(chosen):,} of {counted(len(self.rows), 'row')}" if tests else counted(len(chosen), "row")
-        which = f", where {tests}" * bool(tests) + f", without {counted(len(self._totals), 'row')} of totals" * bool(
-            self._totals
-        )
+        labels = [*dict.fromkeys(map(_label_of, self._totals.values()))]
+        left_out = ", ".join(labels[:_FEW_NAMED]) + " and more" * (len(labels) > _FEW_NAMED)
+        which = f", where {tests}" * bool(tests) + f", without the totals {left_out}" * bool(labels)
         if operation == "count":
             return Worked(f"{len(chosen):,}", str(len(chosen)), rows + which), chosen
         at = self._column(column)
@@ -67,18 +67,30 @@ class Table:
         if not values or any(map(gives_orders, values)):
             raise CalculationError(f"no row that fits has a value under {column}")
         if operation not in ("list", "count_distinct"):
-            cells, unit = (
-                with_decimal_points(self.rows, at),
-                unit_of(self.columns, [self.rows[row] for row in filled], at),
-            )
-            result = combined(operation, [figure_of(cells[row], unit) for row in filled])
-            return worked(f"{operation} of {column} in {rows}", result), chosen
+            return worked(f"{operation} of {column} in {rows}", combined(operation, self._figures(at, filled))), chosen
         distinct = [*{value.casefold(): value for value in values}.values()]
         if operation == "count_distinct":
             return Worked(f"{len(distinct):,}", str(len(distinct)), f"different values of {column} in {rows}"), chosen
         if len(distinct) > _MOST_LISTED:
             raise CalculationError(f"{len(distinct):,} values are too many to list. Count them")
         return Worked(", ".join(distinct), ", ".join(distinct), f"{column} in {rows}"), chosen
+
+    def _figures(self, column: int, rows: Sequence[int]) -> list[Figure]:
+        cells = with_decimal_points(self.rows, column)
+        unit = unit_of(self.columns, [self.rows[row] for row in rows], column)
+        figures = {row: figure_of(cells[row], unit) for row in rows}
+        if (row := doubtful_total({row: each.value for row, each in figures.items()})) is not None:
+            raise CalculationError(
+                f"the row {_label_of(self.rows[row])} may be a total of others. If so, filter it out"
+            )
+        return [*figures.values()]
+
+    def _worded(self, condition: Condition, chosen: Sequence[int]) -> str:
+        """With the values that "contains" took in, if they are few, since "Paid" is also in "Not paid"."""
+        found = [*dict.fromkeys(self.rows[row][self._column(condition.column)] for row in chosen)]
+        is_listed = condition.test == "contains" and 1 < len(found) <= _FEW_NAMED and _are_labels(found)
+        test = condition.test.replace("_", " ")
+        return f"{condition.column} {test} {condition.value}" + f" ({', '.join(found)})" * is_listed
 
     def _column(self, name: str) -> int:
         found = [at for at, each in enumerate(self.columns) if each.casefold() == name.strip().casefold()]
@@ -88,8 +100,7 @@ class Table:
 
     def _few_values(self, column: int) -> list[str]:
         values = [*dict.fromkeys(row[column] for row in self.rows.values())]
-        is_few = len(values) <= _FEW_VALUES and all(len(each) <= _LONGEST_VALUE for each in values)
-        return values if is_few and not any(map(gives_orders, values)) else []
+        return values if len(values) <= _FEW_VALUES and _are_labels(values) else []
 
     def _meeting(self, condition: Condition, rows: Sequence[int]) -> list[int]:
         at, test, value = self._column(condition.column), condition.test, condition.value
@@ -102,15 +113,25 @@ class Table:
             )
             return [row for row in filled if _ORDERS[test](_order(cells[row], value), 0)]
         fitting = {row for row, own in self.rows.items() if _is(own[at], value, in_part=test == "contains")}
-        # A value that is only worded otherwise would give a count of zero.
-        if not fitting and (near := {own[at] for own in self.rows.values() if _is(own[at], value, in_part=True)}):
-            raise CalculationError(
-                f'no row has just "{value}" under {condition.column}, but some have "{min(near)[:_LONGEST_VALUE]}"'
-            )
         shuns_a_total = test == "is_not" and any(_is(own[at], value, in_part=False) for own in self._totals.values())
-        if not (fitting or shuns_a_total or self._few_values(at)):
-            raise CalculationError(f'no row has "{value}" under {condition.column}')
+        # A value that is only worded otherwise would give a count of zero.
+        if not (fitting or shuns_a_total):
+            near = [own[at] for own in self.rows.values() if stems(own[at]) & stems(value)]
+            if near or not self._few_values(at):
+                hint = f", but some have {_label_of(near)}" if near else ""
+                raise CalculationError(f'no row has "{value}" under {condition.column}{hint}')
+        if not denies(value) and any(_is(self.rows[row][at], f"not {value}", in_part=True) for row in fitting):
+            raise CalculationError(f'"contains" also takes in "not {value}". Use "is"')
         return [row for row in rows if (row in fitting) != (test == "is_not")]
+
+
+def _are_labels(values: Sequence[str]) -> bool:
+    return all(len(each) <= _LONGEST_VALUE and not gives_orders(each) for each in values)
+
+
+def _label_of(cells: Sequence[str]) -> str:
+    label = next(filter(None, cells))
+    return f'"{label if _are_labels([label]) else "…"}"'
 
 
 def _is_a_date(text: str) -> bool:

@@ -13,7 +13,10 @@ _NO_NAMES = STOP_WORDS | MONTHS.keys() | {"am", "pm", "celsius", "fahrenheit"}
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[\w.+-]+@[\w-]+\.[\w.-]+|\b[\w-]+\.(?:com|org|net|io|gov|edu)\b\S*")
 
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][^\W\d_]+")
-_BOUND = re.compile(r"\b(?:at (?:least|most)|up to|(?:more|less|fewer) than|(?:min|max)imum of)(?= [$€£]?\d)")
+_BOUND = re.compile(
+    r"\b(?:at (?:least|most)|up to|over|(?:more|less|fewer) than|(?:min|max)imum of)(?= [$€£]?\d)"
+    r"|\d+(?:\+|(?: \w+)? (?:at (?:least|most)|or (?:more|less|fewer|longer))\b)"
+)
 _ANY_BOUND = re.compile(
     r"\b(?:least|most|up to|than|more|less|fewer|min|max|minim\w+|maxim\w+|over|under|above|below|within|exceed\w*"
     r"|limit\w*|cap\w*|until|between|beyond|before|after|requir\w+|allow\w*)\b|[<>≤≥+]|\d ?(?:[-–]|to) ?\W?\d",

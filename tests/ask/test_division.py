@@ -107,11 +107,12 @@ def test_a_condition_is_no_plan_and_a_placeholder_nearby_is_no_flaw(opened, serv
         ("How long is a locked account kept?", "Accounts are locked after 5 failed attempts.", "no_answer"),
     ],
 )
-def test_behind_a_careless_validator_the_local_models_must_agree(opened, server, question, claim, status):
-    server.script(Writing=writing(claim), Judging=approving_everything)
+@pytest.mark.parametrize("validator", [approving_everything, judging(addresses_other=True)], ids=["denial", "decoy"])
+def test_behind_a_careless_validator_the_local_models_must_agree(opened, server, validator, question, claim, status):
+    server.script(Writing=writing(claim), Judging=validator)
     answer = opened(POLICY).ask(question)
     assert answer.status == status
-    assert "approved a claim and its denial alike" in answer.warnings[0]
+    assert "approved what is plainly wrong" in answer.warnings[0]
 
 
 def test_values_that_differ_by_scope_are_each_given(opened, server):

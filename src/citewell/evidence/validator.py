@@ -15,9 +15,9 @@ from citewell.services.chat import ChatModel
 from citewell.services.decisions import ChatReply
 from citewell.services.replies import Line, Lowered, SentenceId, at_most, with_fields
 
-# A validator that approves both a claim and this denial of it is not reading.
-DENIAL = "It is false that: "
-CARELESS = "The validator approved a claim and its denial alike, so only the local checks count. Name a larger one."
+# A validator is not reading if it approves both a claim and this denial of it, or finds the decoy answered.
+DENIAL, _DECOY = "It is false that: ", "Who tuned the lighthouse keeper's piano?"
+CARELESS = "The validator approved what is plainly wrong, so only the local checks count. Name a larger one."
 
 
 class Judging(ChatReply):
@@ -25,6 +25,7 @@ class Judging(ChatReply):
 
     conflict: list[SentenceId] = at_most(2)
     addresses_question: bool
+    addresses_other: bool = False
     missing: Line = ""
     remarks: Line = ""
 
@@ -106,7 +107,7 @@ class Validator:
             for number, (claim, quotes, doubt) in enumerate(tested, 1)
         }
         data = _given(documents=text.documents, today=str(date.today()), question=question, claims=listed, **told)
-        judging = self.model.decide(with_fields(Judging, listed), self.prompts["judge"], data)
+        judging = self.model.decide(with_fields(Judging, listed), self.prompts["judge"], data | {"other": _DECOY})
         *grounded, approves_denial = (getattr(judging, name) for name in listed)
         return Judgement(
             grounded,
@@ -114,7 +115,7 @@ class Validator:
             judging.remarks,
             judging.missing,
             conflict_in(text, judging.conflict),
-            is_careless=grounded[0] and approves_denial,
+            is_careless=(grounded[0] and approves_denial) or judging.addresses_other,
         )
 
 

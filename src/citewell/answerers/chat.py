@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, create_model
 
 from citewell.calculating.requests import Calculation, tables_in
 from citewell.documents.excerpt import Excerpt, PassageKey
@@ -170,9 +171,20 @@ def write_claims(
         text = NumberedText(given)
         tables = tables_in(text) if kind is CalculatedWriting else {}
         read = {"documents": text.documents, **({"tables": tables} if tables else {})}
-        return Written(author.decide(kind, prompt, {**read, **data}), text)
+        bounded = _writing_on(count) if kind is Writing and (count := len(text.sentences)) < _MOST_CLAIMS else kind
+        return Written(author.decide(bounded, prompt, {**read, **data}), text)
 
     return with_as_many_as_fit(excerpts, decide)
+
+
+@cache
+def _writing_on(sentences: int) -> type[Writing]:
+    """A small model fills every list to its bound, so a short text gets short ones."""
+    claim = create_model(
+        "WrittenClaim", __base__=WrittenClaim, sentences=(list[SentenceId], at_most(max(sentences, 1)))
+    )
+    bound = Field(json_schema_extra={"maxItems": sentences + 1})
+    return create_model("Writing", __base__=Writing, claims=(list[claim], bound))  # type: ignore[valid-type]
 
 
 def _listed(name: str, passage: Excerpt) -> dict[str, str]:

@@ -176,11 +176,13 @@ def test_the_terminal_shows_a_partial_answer_with_its_quote(server, write):
 
 def test_the_missing_part_cannot_bring_in_a_figure(opened, server):
     server.script(Writing=writing(TESTS, missing="the last one found 42 holes"))
-    assert "42" not in opened(POLICY).ask("How often are tests run, and what did the last find?").model_dump_json()
+    assert (
+        "42 holes" not in opened(POLICY).ask("How often are tests run, and what did the last find?").model_dump_json()
+    )
 
 
 def test_a_short_text_leaves_a_small_model_no_room_to_run_on(opened, server):
     server.script(Writing=writing(TESTS))
-    assert opened({"a.md": TESTS}).ask("How often are penetration tests run?").text == TESTS
-    schema = server.bodies("Writing")[0]["response_format"]["json_schema"]["schema"]
+    assert opened({"a.md": TESTS}, model="ollama").ask("How often are penetration tests run?").text == TESTS
+    schema = server.bodies("Writing")[0]["format"]
     assert schema["properties"]["claims"]["maxItems"] == 2

@@ -2,6 +2,7 @@
 
 import pytest
 from conftest import DATA, questions
+from loopback import judging, writing
 from samples import statements
 
 CHECKLIST = (DATA / "faults/checklist.md").read_text("utf-8")
@@ -114,10 +115,10 @@ def test_an_empty_field_gives_no_value(knowing):
 
 
 def test_a_chat_model_cannot_rest_a_claim_on_an_empty_box(opened, server):
-    cw = opened({"checklist.md": CHECKLIST})
-    cw.ask(ASKED)
-    assert "We encrypt customer data" in str(server.told("Grading"))
-    assert ISO not in str(server.seen)
+    server.script(Writing=writing(ISO, yes_no="yes"), Judging=judging(overrules=True))
+    answer = opened({"checklist.md": CHECKLIST}).ask(ASKED)
+    assert (answer.status, "unticked box" in answer.remarks) == ("no_answer", True)
+    assert f"[ ] {ISO}" in str(server.told("Grading"))
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_the_validator_can_fail_a_claim_and_says_why(opened, server):
 def test_no_validator_can_pass_a_changed_figure_name_or_negation(opened, server, lie, is_careless):
     server.script(Verifying=finding("supported", is_careless=is_careless))
     verdict = opened({}, model=None, validator="groq").verify(lie, SOURCE)
-    assert (verdict.supported, any("denial alike" in each for each in verdict.warnings)) == (False, is_careless)
+    assert (verdict.supported, any("plainly wrong" in each for each in verdict.warnings)) == (False, is_careless)
 
 
 def test_a_validator_that_cannot_be_read_is_an_error(opened, server):

@@ -1,5 +1,7 @@
 """What code decides about a chat model's draft, and what the validator does."""
 
+import re
+
 import pytest
 from conftest import cli
 from loopback import approving_everything, citing, judging, writing
@@ -176,9 +178,9 @@ def test_the_terminal_shows_a_partial_answer_with_its_quote(server, write):
 
 def test_the_missing_part_cannot_bring_in_a_figure(opened, server):
     server.script(Writing=writing(TESTS, missing="the last one found 42 holes"))
-    assert (
-        "42 holes" not in opened(POLICY).ask("How often are tests run, and what did the last find?").model_dump_json()
-    )
+    answer = opened(POLICY).ask("How often are tests run, and what did the last find?")
+    # An id, a hash or a time may hold these digits by chance.
+    assert not re.search(r"\b42\b", answer.model_dump_json(exclude={"steps": {"__all__": {"ms"}}}))
 
 
 def test_a_short_text_leaves_a_small_model_no_room_to_run_on(opened, server):

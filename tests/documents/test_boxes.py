@@ -118,7 +118,9 @@ def test_a_chat_model_cannot_rest_a_claim_on_an_empty_box(opened, server):
     server.script(Writing=writing(ISO, yes_no="yes"), Judging=judging(overrules=True))
     answer = opened({"checklist.md": CHECKLIST}).ask(ASKED)
     assert (answer.status, "unticked box" in answer.remarks) == ("no_answer", True)
-    assert f"[ ] {ISO}" in str(server.told("Grading"))
+    graded = str(server.told("Grading"))
+    assert "We encrypt customer data" in graded
+    assert graded.count(ISO) == graded.count(f"[ ] {ISO}") > 0
 
 
 @pytest.mark.parametrize(

@@ -68,9 +68,10 @@ class DraftCheck:
         if written.yes_no and (verdict := self._local_verdict(sound)) and verdict != written.yes_no:
             doubts.append(f'the claims may mean "{verdict}"')
         # A claim that reports a plan as a plan is true, and yet is no ground for a verdict on what is so today.
-        objections = [self.task.inquiry.objection(each.quote) for ruling in sound for each in ruling.evidence]
-        if written.yes_no and all(objections) and not any(each.doubt for each in sound):
-            doubts.append(f'its quote {objections[0]}, and so may settle neither "yes" nor "no"')
+        if written.yes_no and not any(each.doubt for each in sound):
+            objections = [self.task.inquiry.objection(each.quote) for ruling in sound for each in ruling.evidence]
+            if all(objections):
+                doubts.append(f'its quote {objections[0]}, and so may settle neither "yes" nor "no"')
         told = {
             "yes_no": written.yes_no,
             "missing": draft.missing,

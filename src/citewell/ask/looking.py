@@ -54,11 +54,11 @@ def after_grading(looks: Looks, in_hand: Sequence[Excerpt], room: int) -> Looks:
     if is_whole and looks.compares:
         wanted = _differences(wanted)
     if is_whole and wanted and (size := sum(map(_size, wanted))) > room:
-        rows = [each for each in wanted if sentences_of(each)[-1:] and sentences_of(each)[-1].is_row]
-        if looks.calculates and not looks.compares and sum(map(_size, rows)) > _MOSTLY * size:
+        rows = {each.key: each for each in wanted if looks.calculates and not looks.compares and _ends_in_a_row(each)}
+        if sum(map(_size, rows.values())) > _MOSTLY * size:
             # Code reads every row of a table, so the model needs only to see how each one starts.
-            firsts = {(each.version, each.headings): each for each in reversed(rows)}
-            prose = [each for each in wanted if each.key not in {row.key for row in rows}]
+            firsts = {(each.version, each.headings): each for each in reversed(rows.values())}
+            prose = [each for each in wanted if each.key not in rows]
             return replace(looks, to_read=_within(room, [*firsts.values(), *prose]), extent="", unread="")
         return replace(looks, to_skim=[*_in_pieces(wanted, room)], skims=0, to_read=())
     return replace(looks, to_read=wanted if is_whole and wanted else [*wanted, *looks.to_read])
@@ -119,6 +119,10 @@ def _differences(passages: Sequence[Excerpt]) -> list[Excerpt]:
         said.setdefault(each.version, set()).add((*each.headings[1:][-1:], each.plain))
     shared = set.intersection(*said.values()) if len(said) > 1 else set()
     return [each for each in sentences if (*each.headings[1:][-1:], each.plain) not in shared]
+
+
+def _ends_in_a_row(passage: Excerpt) -> bool:
+    return any(each.is_row for each in sentences_of(passage)[-1:])
 
 
 def _in_pieces(excerpts: Sequence[Excerpt], room: int) -> Iterator[list[Excerpt]]:

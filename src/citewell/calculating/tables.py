@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import date
 from typing import NamedTuple
 
 from citewell.calculating.arithmetic import Worked, combined, worked
@@ -108,7 +109,7 @@ class Table:
             filled = (row for row in rows if not _EMPTY.fullmatch(self.rows[row][at]))
             cells = (
                 {row: own[at] for row, own in self.rows.items()}
-                if _is_a_date(value)
+                if _as_a_date(value)
                 else with_decimal_points(self.rows, at)
             )
             return [row for row in filled if _ORDERS[test](_order(cells[row], value), 0)]
@@ -134,16 +135,16 @@ def _label_of(cells: Sequence[str]) -> str:
     return f'"{label if _are_labels([label]) else "…"}"'
 
 
-def _is_a_date(text: str) -> bool:
+def _as_a_date(text: str) -> date | None:
     with suppress(CalculationError):
-        return bool(date_in(text))
-    return False
+        return date_in(text)
+    return None
 
 
 def _order(cell: str, value: str) -> float:
     """Above zero if the cell is later or larger."""
-    if _is_a_date(value):
-        return (date_in(cell) - date_in(value)).days
+    if day := _as_a_date(value):
+        return (date_in(cell) - day).days
     limit = figure_in(value)
     return float(figure_in(cell).in_unit_of(limit) - limit.value)
 

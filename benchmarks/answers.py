@@ -8,7 +8,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from cases import HELD_OUT, STUDIED, Case, Collections, Reply, cases_of
+import numpy as np
+from cases import HELD_OUT, REAL, STUDIED, Case, Collections, Reply, cases_of
 from sets import argument_parser
 
 from citewell.evaluation.results import share_of
@@ -18,6 +19,19 @@ def figures(cases: list[Case], replies: dict[str, Reply]) -> str:
     marks = Counter(replies[case.id].mark for case in cases if case.answerable is not None)
     wrong = share_of(marks["wrong"], marks["right"] + marks["wrong"])
     return f"wrong {wrong!s:36} coverage {share_of(marks['right'], sum(bool(case.answerable) for case in cases))}"
+
+
+def further_figures(cases: list[Case], replies: dict[str, Reply]) -> str:
+    scored = [replies[case.id] for case in cases if case.answerable is not None]
+    high = [each.mark for each in scored if each.shown.get("confidence") == "HIGH"]
+    places = [replies[case.id].shown.get("evidence_at") for case in cases if case.answerable]
+    places = [place for place in places if place is not None]
+    shown = (
+        f"; evidence shown {np.mean([*map(bool, places)]):.1%}, first {places.count(1) / len(places):.1%}"
+        if places
+        else ""
+    )
+    return f"wrong among HIGH {high.count('wrong')} of {len(high)}{shown}"
 
 
 def compare(cases: list[Case], before: dict[str, Reply], replies: dict[str, Reply], *, is_listed: bool) -> None:
@@ -43,6 +57,9 @@ def main() -> None:
             cases = cases_of(name, options.data)
             replies = {case.id: case.run(collections.of(case.docs)) for case in cases}
             print(f"{name:20} {figures(cases, replies)}", flush=True)
+            print(f"{'':20} {further_figures(cases, replies)}")
+            for each in REAL if name == "real" else ():
+                print(f"  {each:18} {figures([case for case in cases if case.id.startswith(each)], replies)}")
             if options.record:
                 options.record.mkdir(parents=True, exist_ok=True)
                 (options.record / f"{name}.json").write_text(json.dumps(replies, indent=1), "utf-8")

@@ -9,7 +9,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count
+from itertools import count, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -123,7 +123,13 @@ def _fill(row: dict, citewell: Citewell) -> Answer:
 
 
 def _meets_the_key(row: dict, answer: Answer) -> Reply:
-    return _reply(answer, is_right(row, answer.text, answer.yes_no))
+    marked = [" ".join(each["quote"].split()) for each in row.get("evidence", []) if isinstance(each, dict)]
+
+    def holds(_source: str, text: str) -> bool:
+        said = " ".join(text.split())
+        return any(each in said or (said in each and 2 * len(said) > len(each)) for each in marked)
+
+    return _reply(answer, is_right(row, answer.text, answer.yes_no), holds if marked else None)
 
 
 def _follow_up(row: dict, citewell: Citewell) -> Answer:
@@ -137,7 +143,9 @@ def _follow_up(row: dict, citewell: Citewell) -> Answer:
 
 def _cites_its_passage(row: dict, answer: Answer) -> Reply:
     cited = {citation.source for claim in answer.claims for citation in claim.citations}
-    return _reply(answer, row["answerable"] is not False and bool(cited & {*row["docs"]}))
+    return _reply(
+        answer, row["answerable"] is not False and bool(cited & {*row["docs"]}), lambda source, _: source in row["docs"]
+    )
 
 
 def _claims(name: str, data: Path) -> Iterator[Case]:
@@ -157,9 +165,14 @@ def _claims(name: str, data: Path) -> Iterator[Case]:
             yield Case(f"{source} {number}", row["response"], row["supported"], {}, *steps)
 
 
-def _reply(answer: Answer, is_accepted: bool) -> Reply:
+def _reply(answer: Answer, is_accepted: bool, is_evidence: Callable[[str, str], bool] | None = None) -> Reply:
+    """`evidence_at` is 1 if the labelled evidence is in the first claim's quotes or the first lead, and 0 if unseen."""
     shown = answer.model_dump(include={"text", "reason", "score", "confidence"})
     shown["quotes"] = [citation.quote for claim in answer.claims for citation in claim.citations]
+    if is_evidence:
+        places = [[(each.source, each.quote) for each in claim.citations] for claim in answer.claims]
+        places += [[(lead.source, lead.text)] for lead in answer.leads[:3]]
+        shown["evidence_at"] = next((at for at, own in enumerate(places, 1) if any(starmap(is_evidence, own))), 0)
     return Reply("refused" if answer.status != "answered" else "right" if is_accepted else "wrong", shown)
 
 

@@ -14,7 +14,6 @@ from scoring import read_rows
 from citewell import Citewell
 
 OWN = Path(__file__).parent / "data"
-FITTED = "squad2-fit", "security", "handbook", "college", "payments", "tables"
 REPORTED = "squad2", "everyday"
 _SQUAD_SAMPLES = {"squad2-fit": 800, "squad2": 800}
 _POLICY_SAMPLE = 600

@@ -1,4 +1,4 @@
-"""A program written against a release keeps working. So lines may be added to surface.txt, but never taken out."""
+"""A program written against a release keeps working. A line leaves surface.txt only with a step in the changelog."""
 
 import re
 from pathlib import Path

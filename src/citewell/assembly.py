@@ -21,6 +21,7 @@ from citewell.tutor.agents import Agents
 
 _LEAST_JUDGING_TOKENS = 512
 # The packages that decide what is answered, and with what score.
+_ANSWERING_FILES = ".py", ".json", ".safetensors"
 _ANSWERING = "answerers", "ask", "calculating", "confidence", "evidence", "language", "models", "retrieval"
 
 
@@ -83,7 +84,7 @@ class Services:
 
 def fingerprint(settings: Settings, services: Services) -> str:
     """Stands for the models' revisions, the code, prompts and settings that answers and their scores depend on."""
-    names = settings.embedder, settings.reranker, settings.reader, settings.matcher, settings.checker
+    names = settings.embedder, settings.reranker, settings.reader, settings.checker
     local = [ModelSource(name, "classify", settings.cache).exact_name for name in names]
     chats = [str(each.model) for each in services.chat_models]
     # One name may stand for another model at another address. Ollama's names are the same everywhere.
@@ -98,7 +99,7 @@ def fingerprint(settings: Settings, services: Services) -> str:
 @cache
 def answer_version(package: Path) -> str:
     """A digest of the answering code and its fitted weights. A number that is raised by hand would be forgotten."""
-    paths = [path for name in _ANSWERING for path in (package / name).rglob("[!.]*") if path.suffix in (".py", ".json")]
+    paths = [path for name in _ANSWERING for path in (package / name).rglob("[!.]*") if path.suffix in _ANSWERING_FILES]
     names = sorted(path.relative_to(package).as_posix() for path in paths)
     # A checkout on Windows may have other line ends.
     return hashlib.sha256(b"".join((package / name).read_bytes() for name in names).replace(b"\r", b"")).hexdigest()

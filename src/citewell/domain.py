@@ -43,6 +43,16 @@ class Passage(Result):
     end: int
 
 
+class Lead(Passage):
+    """Close to what was asked, but not confirmed. `quote` is the sentence of its `text` that bears most on that."""
+
+    quote: str = ""
+
+    def parted(self) -> tuple[str, str, str]:
+        """Its text before the quote, the quote, and the rest. With no quote to mark, all of it comes first."""
+        return self.text.rpartition(self.quote) if self.quote and self.quote in self.text else (self.text, "", "")
+
+
 class Citation(Result):
     """`quote` is exactly the stored text of that `version` from `start` to `end`."""
 
@@ -113,7 +123,7 @@ class Answer(Result):
     attempts: int
     claims: list[Claim] = []
     missing: list[str] = []
-    leads: list[Passage] = []
+    leads: list[Lead] = []
     warnings: list[str] = []
     steps: list[Step] = []
     usage: Usage = Usage()

@@ -13,8 +13,7 @@ from citewell.errors import UsageError
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 _RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _READER = "deepset/tinyroberta-squad2"
-_MATCHER = "cross-encoder/qnli-electra-base"
-_CHECKER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+_CHECKER = MATCHER_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 
 class Pin(NamedTuple):
@@ -26,7 +25,6 @@ DEFAULT_MODELS = {
     DEFAULT_EMBEDDER: Pin("751bff37182d3f1213fa05d7196b954e230abad9", 90),
     _RERANKER: Pin("233902d25c440f23af6f7d6e94d2946bac0bee0a", 90),
     _READER: Pin("12b287c9df677e28b07f0a023850dba68c997dbf", 330),
-    _MATCHER: Pin("c7dea87c98b2269a935686c31336e97e837cbbeb", 440),
     _CHECKER: Pin("6f5cf0a2b59cabb106aca4c287eed12e357e90eb", 380),
 }
 DEFAULT_MAX_ERROR = 0.1
@@ -63,7 +61,6 @@ class Settings(BaseSettings):
     embedder: str = DEFAULT_EMBEDDER
     reranker: str = _RERANKER
     reader: str = _READER
-    matcher: str = _MATCHER
     checker: str = _CHECKER
     int8: bool = True
 

@@ -77,7 +77,10 @@ def test_a_word_clause_is_quoted_under_its_number(knowing):
     assert whole.claims[0].citations[0].place.section == "Services agreement > 3. Liability"
     assert quotes(cw.ask("What is step 3?")) == ["3. Delete the old database."]
     capped = cw.ask("What is liability capped at?")
-    assert (capped.text, quotes(capped)) == ("$50,000", ["3.1 Liability is capped at $50,000."])
+    assert (capped.text, quotes(capped)) == (
+        "3.1 Liability is capped at $50,000.",
+        ["3.1 Liability is capped at $50,000."],
+    )
 
 
 def test_steps_go_on_past_a_note(knowing):

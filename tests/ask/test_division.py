@@ -117,6 +117,15 @@ def test_behind_a_careless_validator_the_local_models_must_agree(opened, server,
     assert "approved what is plainly wrong" in answer.warnings[0]
 
 
+def test_a_validator_that_was_caught_twice_is_not_believed_when_it_passes_by_chance(opened, server):
+    cw, asked = opened(POLICY), "How long is a locked account kept?"
+    server.script(Writing=writing("Accounts are locked after 5 failed attempts."), Judging=approving_everything)
+    for _ in range(2):
+        cw.ask(asked)
+    server.script(Judging=judging())
+    assert cw.ask(asked).status == "no_answer"
+
+
 def test_values_that_differ_by_scope_are_each_given(opened, server):
     claims = "In Europe, refunds take 14 days.", "In Canada, refunds take 30 days."
     server.script(Writing=writing(*claims), Judging=judging(overrules=True))

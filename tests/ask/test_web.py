@@ -228,7 +228,11 @@ def test_a_pages_main_text_is_stored_and_kept_up_to_date(cw, server, waits):
     assert (cw.ingest(url).unchanged, cw.ingest(url).updated) == ([url], [url])
     assert "earlier version stays" in cw.ingest(url).skipped[0].reason
     answer = cw.ask("How long do refunds take?")
-    assert (answer.text, answer.basis, answer.claims[0].citations[0].source) == ("30 days", "documents", url)
+    assert (answer.text, answer.basis, answer.claims[0].citations[0].source) == (
+        "Refunds at the café take 30 days.",
+        "documents",
+        url,
+    )
     assert cw.remove(url) == [url]
 
 

@@ -19,7 +19,7 @@ def test_ask_marks_the_answering_words_and_narrates_on_stderr():
     result = cli("ask", NOTICE, "--docs", EXAMPLES)
     assert result.exit_code == 0
     assert "The notice period is «30 days»." in result.stdout
-    for part in "handbook.md", "Leaving", "chunk ", "relevance ", "HIGH":
+    for part in "handbook.md", "Leaving", "chunk ", "relevance ", "Confidence: ":
         assert part in result.stdout
     assert "answer check passed" in result.stderr
     assert "gate" not in result.stdout
@@ -55,10 +55,10 @@ def test_ingest_shows_its_progress_unless_quiet():
 
 @pytest.mark.slow
 def test_i_dont_know_exits_0_and_shows_leads():
-    result = cli("ask", "Who won the cup?", "--docs", EXAMPLES)
+    result = cli("ask", "Who pays for garden leave insurance?", "--docs", EXAMPLES)
     assert result.exit_code == 0
     assert "I don't know" in result.stdout
-    assert "Closest text (not confirmed" in result.stdout
+    assert "Closest text, not confirmed" in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,11 @@ def test_history_is_the_audit_trail():
     for part in "bakcups", "rewrite", "relevance check", "answer check passed", "35 days":
         assert part in shown
     (entry,) = json.loads(cli("history", "--json").stdout)
-    assert (entry["text"], entry["attempts"], entry["asked_at"][-1]) == ("35 days", 2, "Z")
+    assert (entry["text"], entry["attempts"], entry["asked_at"][-1]) == (
+        "Backups are made every night and are kept for 35 days.",
+        2,
+        "Z",
+    )
 
 
 @pytest.mark.slow

@@ -16,7 +16,6 @@ MODELS = {
     "cross-encoder/ms-marco-MiniLM-L6-v2": "classify",
     "deepset/roberta-base-squad2": "read",
     "deepset/tinyroberta-squad2": "read",
-    "cross-encoder/qnli-electra-base": "classify",
     "cross-encoder/nli-deberta-v3-base": "classify",
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": "classify",
 }

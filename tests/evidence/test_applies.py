@@ -55,9 +55,19 @@ def test_a_rows_label_must_be_named():
     assert objection("Office location", "The office location is «Leeds».", row="Office location") is None
 
 
+@pytest.mark.parametrize(("party", "is_barred"), [("Pellam", True), ("Norvale", False), ("signed", False)])
+def test_a_twin_in_another_folder_is_not_the_document_named(party, is_barred):
+    own, twin = (passages_in_text(f"{name}/contract.md", "The fee is $400.")[0] for name in ("Norvale", "Pellam"))
+    assert (
+        bool(Inquiry(parse_question(f"What is the fee in the {party} contract?"), [own, twin]).objection(own))
+        == is_barred
+    )
+
+
 def test_every_safeguard_has_a_case():
     assert [each for each in SAFEGUARDS.values() if not any(reason in each for *_, reason in BARRED)] == [
-        "does not name what the row's label does"
+        "is from another document than the one named",
+        "does not name what the row's label does",
     ]
 
 

@@ -1,5 +1,9 @@
 import pytest
 
+from citewell.evidence.applies import Inquiry
+from citewell.language.question import parse_question
+from citewell.retrieval.unstored import passages_in_text
+
 BACKUPS = {
     "a.md": "# Production backup standard\n\nDatabases are backed up every hour. Restores are tested quarterly.",
     "b.md": "# Staging backup standard\n\nDatabases are backed up every week.",
@@ -13,7 +17,6 @@ LEAVE = {
 @pytest.mark.parametrize(
     ("files", "question"),
     [
-        (BACKUPS, "Are production databases backed up every week?"),
         (BACKUPS, "Are staging restores tested quarterly?"),
         (BACKUPS, "How often are staging restores tested?"),
         (LEAVE, "Can unused sick days be carried over?"),
@@ -29,9 +32,13 @@ def test_each_sibling_answers_for_itself(knowing, scope, source):
     assert [citation.source for claim in answer.claims for citation in claim.citations] == [source]
 
 
-def test_two_policies_are_no_siblings(knowing):
-    files = {
-        "a.md": "# Security policy\n\nAll devices are encrypted with AES-256.",
-        "b.md": "# Laptop policy\n\nLaptops are replaced every three years.",
-    }
-    assert knowing(files).ask("Are laptop devices encrypted?").yes_no == "yes"
+def test_a_verdict_comes_from_the_sibling_that_was_asked_about(knowing):
+    answer = knowing(BACKUPS).ask("Are production databases backed up every week?")
+    assert answer.yes_no != "yes"
+    assert all(citation.source == "a.md" for claim in answer.claims for citation in claim.citations)
+
+
+def test_two_policies_are_no_siblings():
+    (security,) = passages_in_text("a.md", "# Security policy\n\nAll devices are encrypted with AES-256.")
+    (laptops,) = passages_in_text("b.md", "# Laptop policy\n\nLaptops are replaced every three years.")
+    assert Inquiry(parse_question("Are laptop devices encrypted?"), [security, laptops]).objection(security) is None

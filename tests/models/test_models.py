@@ -36,7 +36,7 @@ def test_a_built_graph_gives_the_logits_of_transformers(name):
     assert_matches_transformers(name, name)
 
 
-@pytest.mark.parametrize("role", ["embedder", "reranker", "reader", "matcher", "checker"])
+@pytest.mark.parametrize("role", ["embedder", "reranker", "reader", "checker"])
 def test_8_bit_weights_stay_close_to_the_logits_of_transformers(examples, role):
     encoder = examples._engine.models.encoders[role]
     assert encoder.source.int8

@@ -163,7 +163,7 @@ def test_recheck_sees_that_an_approved_answer_was_replaced(cw):
         (NOTICE, "Two months", "The notice period is 60 days.", "The notice period is 30 days.", "30 days"),
         (AT_REST, "Yes", "We are in Leeds.", "Customer data is not encrypted at rest.", "No"),
         (AT_REST, "Yes", "We are in Leeds.", "Previously data was encrypted at rest, but it is not now.", "No"),
-        (AT_REST, "Yes", "We are in Leeds.", "Customer data is encrypted at rest. This was discontinued.", "I don't"),
+        (AT_REST, "Yes", "We are in Leeds.", "Customer data is encrypted at rest. This was discontinued.", "No"),
         (AT_REST, "Yes", "We are in Leeds.", "Customer data will no longer be encrypted at rest.", "I don't"),
         (AT_REST, "No", "We are in Leeds.", "All customer data is encrypted at rest.", "Yes"),
         (AT_REST, "Yes", "☑ Customer data is encrypted at rest", "☐ Customer data is encrypted at rest", "I don't"),

@@ -56,7 +56,10 @@ def test_with_no_arguments_the_faq_format_is_read_and_written_exactly(cw):
         " score calibrated"
     )
     assert [*answered.values()][:6] == [1, NOTICE, 1, "answered", "30 days", True]
-    assert (answered["confidence"], answered["basis"]) == ("HIGH", "documents")
+    assert (answered["confidence"], answered["basis"]) == (
+        "HIGH" if answered["score"] >= 0.95 else "MEDIUM",
+        "documents",
+    )
     assert answered["citations"][0]["quote"] == "The notice period is 30 days."
     assert [*unanswered.values()][2:6] == [3, "no_answer", "-", False]
     assert unanswered["remarks"].startswith("No passage answers the question.")

@@ -125,7 +125,6 @@ def test_a_plan_a_customers_duty_and_a_blank_are_no_answer(fill, question, remar
         (f"{AT_REST} If so, how often are the keys rotated?", "AES-256", "keys rotated"),
         ("Do you perform background checks? This must include drug screening.", "all employees", "drug screening"),
         ("Do you perform background checks (if so, are they repeated)?", "all employees", "repeated"),
-        ("Is the disaster recovery plan tested quarterly?", "", ""),
         ("Do you perform background checks, such as credit checks, on all contractors?", "", ""),
         ("Do you encrypt customer data, i.e. at rest and in transit?", "", ""),
         ("Do you perform background checks annually?", "", ""),
@@ -170,6 +169,13 @@ def test_a_row_whose_parts_are_all_covered_answers_each(fill):
     (row,) = fill(f"{PLAN} If so, how often is it tested? Please attach it.")
     assert row.Answer.startswith("Yes.")
     assert ("annually" in row.Answer, 'Left for a person: "Please attach it."' in row.remarks) == (True, True)
+
+
+def test_a_longer_period_is_no_yes(fill):
+    assert fill("Is the disaster recovery plan tested quarterly?")[0].Answer in (
+        "-",
+        "No. The disaster recovery plan is tested annually.",
+    )
 
 
 def test_a_shorter_period_meets_the_one_asked_for(fill):

@@ -2,7 +2,7 @@
 
 import { FileText } from "lucide-react";
 import { useOpenSource } from "@/components/shell/source-panel";
-import type { Citation, Claim, Passage } from "@/lib/types";
+import type { Citation, Claim, Lead, Passage } from "@/lib/types";
 import { placeOf } from "@/lib/words";
 
 const LONGEST_GAP = 8;
@@ -13,7 +13,7 @@ function unwrapped(quote: string) {
 }
 
 function asCitation(each: Citation | Passage): Citation {
-  return "quote" in each ? each : { ...each, quote: each.text };
+  return "text" in each ? { ...each, quote: each.text } : each;
 }
 
 /** Quotes that follow each other in a document are shown as one. */
@@ -56,11 +56,46 @@ export function Quotes({
           onClick={() => open(citation)}
           className="bg-inset hover:border-accent block w-full rounded-xl border border-transparent p-3 text-left text-sm"
         >
-          <q className={`whitespace-pre-line ${"text" in citation ? "line-clamp-4" : ""}`}>
-            {unwrapped(citation.quote)}
-          </q>
+          <q className="whitespace-pre-line">{unwrapped(citation.quote)}</q>
           <span className="text-accent mt-1.5 flex gap-1.5 text-xs font-medium">
             {numbered ? `[${index + 1}]` : <FileText size={14} className="shrink-0" />}
+            <span className="min-w-0">{placeOf(citation)}</span>
+          </span>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+/** The text around a lead's quote, and the quote's own place in its document. */
+function parted(lead: Lead) {
+  const at = lead.quote ? lead.text.lastIndexOf(lead.quote) : -1;
+  if (at < 0) return { before: lead.text, after: "", citation: { ...lead, quote: "" } };
+  const after = lead.text.slice(at + lead.quote.length);
+  // The server counts characters, where a string's length counts an emoji twice.
+  const end = lead.end - [...after].length;
+  return { before: lead.text.slice(0, at), after, citation: { ...lead, start: end - [...lead.quote].length, end } };
+}
+
+export function ClosestText({ title, leads }: { title?: string; leads: Lead[] }) {
+  const open = useOpenSource();
+  if (!leads.length) return null;
+  return (
+    <div className="space-y-2">
+      {title && <p className="text-sm font-medium">{title}</p>}
+      {leads.map(parted).map(({ before, after, citation }, index) => (
+        <button
+          key={index}
+          onClick={() => open(citation)}
+          className="border-soft hover:border-accent block w-full rounded-xl border border-dashed p-3 text-left text-sm"
+        >
+          <q className="whitespace-pre-line">
+            {unwrapped(before)}
+            {citation.quote && <mark>{unwrapped(citation.quote)}</mark>}
+            {unwrapped(after)}
+          </q>
+          <span className="text-accent mt-1.5 flex gap-1.5 text-xs font-medium">
+            <FileText size={14} className="shrink-0" />
             <span className="min-w-0">{placeOf(citation)}</span>
           </span>
         </button>

@@ -12,6 +12,7 @@ export type Diff = Schemas["Diff"];
 export type DocumentInfo = Schemas["DocumentInfo"];
 export type HistoryLine = Schemas["HistoryLine"];
 export type Job = Schemas["Job"];
+export type Lead = Schemas["Lead"];
 export type Lesson = Schemas["Lesson"];
 export type Passage = Schemas["Passage"];
 export type Questionnaire = Schemas["Questionnaire"];

@@ -17,7 +17,7 @@ from citewell.language.replies import verdict_of
 from citewell.models.local import LocalModels
 
 # The large local models read only so many passages of a search.
-PASSAGES_READ = 3
+PASSAGES_READ = 4
 # The score of a candidate when the evidence points two ways.
 TOSS_UP = 0.5
 
@@ -47,6 +47,11 @@ class Task:
     @property
     def question(self) -> Question:
         return self.inquiry.question
+
+    @property
+    def to_read(self) -> Sequence[Excerpt]:
+        """A later search seldom brings the answer, so it gets less of the large models' time."""
+        return self.passages[: 1 if self.earlier else PASSAGES_READ]
 
     def objection_to(self, candidate: "Candidate") -> str | None:
         inquiry = replace(self.inquiry, value=candidate.value)

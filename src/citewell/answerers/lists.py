@@ -1,21 +1,18 @@
-"""Finds the steps of a procedure, or all the items of a list."""
+"""Takes the steps of a procedure, or all the items of a list, whole from their document."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from citewell.answerers.candidate import Candidate, extract
 from citewell.documents.excerpt import Excerpt
-from citewell.documents.outline import Outline
+from citewell.documents.outline import Outline, Span
+from citewell.evidence.matching import Matched
 from citewell.language.question import Question
-from citewell.language.words import denies, stems
-from citewell.models.local import LocalModels
-from citewell.retrieval.ranking import match_texts, rank_sentences
 
 _COMFORTABLE_WORDS = 200
 _MAX_WORDS = 800
-_LISTS_KEPT = 2
-_BLOCKS_AHEAD = 3
+_MOST_ITEMS = 0.6
+_LONGEST_STEPS = 1_200  # characters
 _LONGEST_INTERRUPTION = 12
 _NUMBER = re.compile(r"\(?(\w+)[.)](?=\s+$)")
 
@@ -26,72 +23,64 @@ class _List(NamedTuple):
     items: tuple[int, ...]
 
 
-def lists_in(models: LocalModels, question: Question, passages: Sequence[Excerpt]) -> list[Candidate]:
-    """The most promising lists that the passages touch, each taken whole from its document."""
-    found = {
-        (entry.passage.version, entry.items): entry
-        for passage in reversed(passages)
-        for entry in _lists_touching(passage, question)
-    }
-    written = [(entry, _written_out(entry)) for entry in found.values() if len(entry.items) <= _MAX_WORDS]
-    lists = [(entry, text) for entry, text in written if len(text.split()) <= _MAX_WORDS]
-    if not lists:
-        return []
-    excerpts = [_whole(entry) for entry, _ in lists]
-    heads = [_head(entry, excerpt) for (entry, _), excerpt in zip(lists, excerpts, strict=True)]
-    matches = match_texts(models, question.text, heads + [excerpt.with_topic for excerpt in excerpts])
-    asked = stems(question.clause)
-    candidates = []
-    for index, (entry, text) in enumerate(lists):
-        head, body = matches[index], matches[len(lists) + index]
-        outline = entry.passage.outline
-        signals = {
-            "is_list": 1,
-            "head_cosine": head.cosine,
-            "logit": body.logit,
-            "item_overlap": max(
-                len(asked & stems(outline.plain((block.start, block.end))) - stems(heads[index]))
-                for block in (outline.blocks[item] for item in entry.items)
-            )
-            / max(len(asked), 1),
-            "polarity_differs": entry.lead_in is not None
-            and denies(text.partition("\n")[0]) != denies(question.clause),
-            "announced": entry.lead_in is not None and outline.announces(entry.lead_in),
-            "numbered_steps": outline.blocks[entry.items[0]].numbered and question.shape == "steps",
-            "overlong": len(text.split()) > _COMFORTABLE_WORDS,
-        }
-        candidates.append(extract("passage", excerpts[index], text, signals))
-    promise = [each.quote.merit + matches[n].merit + matches[len(lists) + n].merit for n, each in enumerate(candidates)]
-    return [candidates[index] for index in sorted(range(len(lists)), key=lambda index: -promise[index])[:_LISTS_KEPT]]
+def list_around(question: Question, found: Matched, chosen: Sequence[Excerpt]) -> tuple[str, list[Excerpt]] | None:
+    """The text and the quote of the list that the `chosen` statements announce, or are most of."""
+    return next(filter(None, map(_with_its_quote, _lists_meant(question, found, chosen))), None)
 
 
-def best_prose(models: LocalModels, question: Question, passages: Sequence[Excerpt]) -> list[Candidate]:
-    """The best sentence, for items that no list sets out. For steps, its whole paragraph."""
-    if not (ranked := rank_sentences(models, question.text, passages)):
-        return []
-    quote, match = ranked[0]
-    is_one_item = quote.kind != "paragraph" or bool(quote.outline.children(quote.block))
-    if question.shape == "steps":
-        block = quote.outline.blocks[quote.block]
-        quote = quote.narrowed((max(block.start, quote.whole.start), min(block.end, quote.whole.end)))
-    logit = models.reranker.score(question.text, [quote.with_topic])[0]
-    return [
-        extract("passage", quote, quote.plain, {"head_cosine": match.cosine, "logit": logit, "one_item": is_one_item})
-    ]
+def list_announced_by(sentence: Excerpt) -> tuple[str, list[Excerpt]] | None:
+    outline, index = sentence.outline, sentence.block
+    items = outline.children(index)
+    is_announced = items and outline.blocks[items[0]].kind == "item" and sentence.end >= outline.blocks[index].end
+    return _with_its_quote(_List(sentence.whole, index, _resumed(outline, items))) if is_announced else None
 
 
-def _lists_touching(passage: Excerpt, question: Question) -> Iterator[_List]:
-    outline = passage.outline
-    # A paragraph may raise the subject just before the list that deals with it.
-    blocks = passage.blocks
-    for index in range(blocks.start, min(blocks.stop + _BLOCKS_AHEAD, len(outline.blocks))):
-        block = outline.blocks[index]
-        if block.headings != outline.blocks[blocks.start].headings:
-            break
-        if (children := outline.children(index)) and (block.kind != "row" or question.shape in ("list", "steps")):
-            yield _List(passage, index, _resumed(outline, children))
-        if block.kind == "item" and len(items := _resumed(outline, outline.siblings(index))) > 1:
-            yield _List(passage, outline.blocks[items[0]].parent, items)
+def _with_its_quote(entry: _List) -> tuple[str, list[Excerpt]] | None:
+    fits = len(entry.items) <= _MAX_WORDS and len((text := _written_out(entry)).split()) <= _MAX_WORDS
+    return (text, [_whole(entry)]) if fits else None
+
+
+def code_at(outline: Outline, index: int) -> Span | None:
+    """All the code that a block is a part of. Markdown's indented code is read as a paragraph for each line."""
+
+    def is_indented(at: int) -> bool:
+        block = outline.blocks[at]
+        margin = outline.text[outline.text.rfind("\n", 0, block.start) + 1 : block.start]
+        return block.kind == "paragraph" and block.parent is None and margin.expandtabs(4).startswith("    ")
+
+    if index >= len(outline.blocks):
+        return None
+    if outline.blocks[index].kind == "code":
+        return outline.blocks[index].start, outline.blocks[index].end
+    if not (outline.markdown and is_indented(index)):
+        return None
+    first = last = index
+    while first and is_indented(first - 1):
+        first -= 1
+    while last + 1 < len(outline.blocks) and is_indented(last + 1):
+        last += 1
+    return (outline.blocks[first].start, outline.blocks[last].end) if first and outline.announces(first - 1) else None
+
+
+def _lists_meant(question: Question, found: Matched, chosen: Sequence[Excerpt]) -> Iterator[_List]:
+    passage, outline, is_listed = found.passage, found.passage.outline, question.shape in ("list", "steps")
+    marked = {each.block for each in chosen}
+    for each in sorted(chosen, key=lambda each: -found.evidence[each]):
+        block, children = outline.blocks[each.block], outline.children(each.block)
+        # A step of a procedure, or a command under one, is no use without the steps before it.
+        step = block.parent if block.kind != "item" and block.parent is not None else each.block
+        if outline.blocks[step].kind == "item" and len(items := _resumed(outline, outline.siblings(step))) > 1:
+            shown, taken = {*items} & {*passage.blocks}, {*items} & marked
+            is_most = len(taken) >= max(_MOST_ITEMS * len(shown), 2)
+            is_most |= question.shape == "list" and step == each.block and not outline.announces(step)
+            # A policy numbers its rules too, but at greater length than steps.
+            is_short = sum(outline.blocks[at].end - outline.blocks[at].start for at in items) <= _LONGEST_STEPS
+            if is_most or (question.shape == "steps" and _marker(outline, step)[:-1].isdigit() and is_short):
+                yield _List(passage, outline.blocks[items[0]].parent, items)
+        announces = children and each.end >= block.end and (outline.announces(each.block) or is_listed)
+        is_one_wanted = not is_listed and len(marked & {*children}) == 1 and each != found.best
+        if announces and not is_one_wanted and (block.kind != "row" or is_listed):
+            yield _List(passage, each.block, _resumed(outline, children))
 
 
 def _resumed(outline: Outline, items: Sequence[int]) -> tuple[int, ...]:
@@ -126,13 +115,6 @@ def _whole(entry: _List) -> Excerpt:
     return entry.passage.narrowed((outline.blocks[first].start, outline.blocks[last].end))
 
 
-def _head(entry: _List, whole: Excerpt) -> str:
-    """What the list says it is about."""
-    if entry.lead_in is None:
-        return whole.topic
-    return whole.narrowed((whole.start, whole.outline.blocks[entry.lead_in].end)).with_topic
-
-
 def _written_out(entry: _List) -> str:
     """The list, one item a line. A long one sheds its detail, which the quote still has, but no item."""
     outline = entry.passage.outline
@@ -150,10 +132,14 @@ def _lines(outline: Outline, items: Sequence[int], nested: bool, first_sentences
         markers = [f"{number}." for number in range(1, len(items) + 1)]
     for marker, index in zip(markers, items, strict=True):
         block = outline.blocks[index]
+        if block.kind == "code":
+            yield from Excerpt(outline, "", block.start, block.end).code.splitlines()
+            continue
         end = block.end
         if first_sentences:
             end = next((end for _, end in outline.sentences(index) if end - block.start > 40), end)
         marker = "-" if block.kind == "item" and not block.numbered else marker
         yield f"{marker} {outline.plain((block.start, end))}".lstrip()
-        if nested or (outline.announces(index) and not first_sentences):
-            yield from ("   " + line for line in _lines(outline, outline.children(index), nested, first_sentences))
+        keeps_all = nested or (outline.announces(index) and not first_sentences)
+        below = [at for at in outline.children(index) if keeps_all or outline.blocks[at].kind == "code"]
+        yield from ("   " + line for line in _lines(outline, below, nested, first_sentences))

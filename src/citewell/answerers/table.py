@@ -7,7 +7,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from citewell.answerers.candidate import TOSS_UP, Candidate, Task, answerer, extract
-from citewell.confidence.scores import Signals, chance_from, fitted
 from citewell.documents.tables import is_figure
 from citewell.evidence.applies import has_placeholder
 from citewell.evidence.table_rows import AskedRow, Token, keys_of, label_keys, tokens_of
@@ -16,6 +15,8 @@ from citewell.language.value_types import fits
 from citewell.language.words import NEGATION, STOP_WORDS, stem, word_set
 from citewell.models.local import Embedder
 
+# The share of such cells that were right on the tables of benchmarks/data. The real collections have too few.
+_NAMED, _LOOSELY_NAMED = 0.956, 0.934
 _ROWS_COMPARED = 200
 _OPENING = 2_000
 _CLOSE_WORD, _MOST_OTHER_WORDS = 0.45, 2
@@ -190,8 +191,7 @@ def _candidate(match: _Match, *, is_alone: bool) -> Candidate:
     )
     if is_figure(match.value) and (scale := _SCALE.search(f"{header} {match.row.title}")):
         text += "" if scale[1].lower() in match.row.question.text.lower() else f" ({scale[0]})"
-    signals: Signals = {"is_loose": bool(match.other_words or match.rank[-1])}
     if has_placeholder(match.value) or not any(map(str.isalnum, match.value)):
-        return extract("cell", match.row.row, text, signals, value="-")
-    score = chance_from(fitted("answers")["cell"], signals) if is_alone else TOSS_UP
-    return replace(extract("cell", match.row.row, text, signals, match.value), score=score)
+        return extract("cell", match.row.row, text, {}, value="-")
+    score = TOSS_UP if not is_alone else _LOOSELY_NAMED if match.other_words or match.rank[-1] else _NAMED
+    return replace(extract("cell", match.row.row, text, {}, match.value), score=score)

@@ -1,32 +1,112 @@
-"""Answers any question but a yes/no one in the documents' own words: with a value, a definition, a list or steps."""
+"""Answers in the documents' own words: the matcher says whether a passage settles the question, and where."""
 
-from citewell.answerers.candidate import PASSAGES_READ, Candidate, Task, answerer
-from citewell.answerers.definitions import definitions_in
-from citewell.answerers.lists import best_prose, lists_in
+from dataclasses import replace
+
+import numpy as np
+
+from citewell.answerers.assurance import asserts
+from citewell.answerers.candidate import Candidate, QuotedClaim, Task, answerer
 from citewell.answerers.signals import scored
 from citewell.answerers.table import matching_cells
-from citewell.answerers.values import values_in
-from citewell.language.words import PERSONAL, words
+from citewell.answerers.values import Value, value_in
+from citewell.answerers.wording import whole_answer
+from citewell.documents.excerpt import Excerpt
+from citewell.documents.forms import denied_in
+from citewell.documents.outline import SWITCHED_OFF, ends_with_colon
+from citewell.domain import YesNo
+from citewell.evidence.applies import has_placeholder
+from citewell.evidence.matching import Matched, matched
+from citewell.language.quantities import frequencies, unmet_frequency
+from citewell.language.question import Question
+from citewell.language.replies import verdict_of
+from citewell.language.words import AUXILIARIES, PRONOUNS, WH_WORDS, denies, stems, words
+
+# Log-odds of the matcher. Below them a passage is not worth the other models' time.
+_HOPELESS = -1.0
+_IN_HAND, _BARRED = 2.0, -10.0
+_MOST_SCORED, _READ_FOR_RIVALS = 2, 3
 
 
 @answerer("extract")
 def propose(task: Task) -> list[Candidate]:
-    return [] if task.question.shape == "yes_no" else scored(task, _extracts(task))
+    return [] if task.inquiry.wants_assurance else extracts(task)
 
 
-def _extracts(task: Task) -> list[Candidate]:
-    models, question, passages = task.models, task.question, task.passages
+def extracts(task: Task) -> list[Candidate]:
+    """Most promising first. The few that may pass get a score, and the rest 0."""
+    passages = task.to_read
     if any(passage.is_row for passage in passages) and matching_cells(task):
         passages = [passage for passage in passages if not passage.is_row]
-    if question.shape == "definition" and (definitions := definitions_in(question, passages)):
-        return definitions
-    found, opening, is_listed = [], words(question.clause)[:4], question.shape in ("steps", "list")
-    if question.value_type in ("thing", "who"):
-        # Lists are ranked by the small models alone, so a question that wants one can afford more passages.
-        found += lists_in(models, question, passages[: PASSAGES_READ * (1 + is_listed)])
-    if is_listed:
-        found += best_prose(models, question, passages[:PASSAGES_READ])
-    # "How is it made?" may want a few words, but "how do I …" wants every step.
-    if question.shape == "steps" and (opening[0] != "how" or (PERSONAL | {"to"}) & set(opening)):
-        return found
-    return found + values_in(models.reader, question, passages[:PASSAGES_READ])
+    found = list[Matched]()
+    for passage in passages:
+        # Once an answer is in hand, the first few are still read for rivals.
+        if len(found) >= _READ_FOR_RIVALS and any(each.match.settles > _IN_HAND for each in found):
+            break
+        found += filter(None, [matched(task.models.matcher, task.question, passage)])
+    candidates, worth_scoring = [], list[Candidate]()
+    for each in sorted(found, key=lambda each: -each.promise):
+        if each.match.settles < _HOPELESS:
+            continue
+        candidate = _candidate(task, each, None)
+        # Whether a blank in the sentence matters depends on the value.
+        may_apply = has_placeholder(each.best.sentence) or not task.objection_to(candidate)
+        if len(worth_scoring) < _MOST_SCORED and may_apply and candidate.signals["match"] > _BARRED:
+            value = None if candidate.yes_no else value_in(task.models.reader, task.question, each.passage)
+            worth_scoring.append(candidate := _candidate(task, each, value))
+        candidates.append(candidate)
+    return [scored(task, each, candidates) if each in worth_scoring else each for each in candidates]
+
+
+def _candidate(task: Task, found: Matched, value: Value | None) -> Candidate:
+    yes_no, log_odds = _verdict(task.question, found)
+    if yes_no and _is_no_ground_for(yes_no, task.question, found.best):
+        log_odds = _BARRED
+    text, quotes = whole_answer(task.inquiry, found, value, is_verdict=bool(yes_no))
+    is_read_there = bool(value and any(map(value.is_in, quotes)))
+    signals = {"match": log_odds, "evidence": found.evidence[found.best], "read_there": is_read_there}
+    signals["has_every_word"] = stems(task.question.clause) - {"often", "long"} <= stems(found.best.with_topic)
+    signals["announced"] = ends_with_colon(found.best.sentence) or bool(
+        found.best.lead_ins and len(quotes[-1].blocks) > 1
+    )
+    if value:
+        signals |= {"margin": value.margin if is_read_there else min(-abs(value.margin), -5), "focus": value.focus}
+    claim = QuotedClaim(f"{yes_no.capitalize()}. {text}" if yes_no and verdict_of(text) != yes_no else text, quotes)
+    # A formally worded question is often one word away from one that has an answer, which the reader notices best.
+    kind = "verdict" if yes_no else "text" if task.question.conversational else "formal"
+    candidate = Candidate(
+        kind, [claim], group="formal" if kind == "formal" else "other", yes_no=yes_no, signals=signals
+    )
+    return replace(candidate, value=value.text) if value and is_read_there else candidate
+
+
+def _verdict(question: Question, found: Matched) -> tuple[YesNo | None, float]:
+    """The verdict if it takes one, and the log-odds of that reading. A terse question shows no shape by its words."""
+    match, is_open = found.match, question.shape != "yes_no"
+    if is_open and (WH_WORDS & set(words(question.typed)) or match.answer > max(match.yes, match.no)):
+        return None, match.settles
+    # "Can you tell me the limit?" and "Is it A or B?" only look as if they took a verdict.
+    if match.answer > max(match.yes, match.no) + 1 and (AUXILIARIES | PRONOUNS) & set(words(question.text)):
+        return None, match.answer - float(np.logaddexp.reduce([match.none, match.yes, match.no]))
+    own, other = max(match.yes, match.no), min(match.yes, match.no)
+    return "yes" if match.yes > match.no else "no", own - float(np.logaddexp(match.none, other))
+
+
+def _is_no_ground_for(yes_no: YesNo, question: Question, quote: Excerpt) -> bool:
+    """What models get wrong: a mere mention, a switch that is off, and "quarterly" for "at least annually"."""
+    if quote.replied_label:
+        return yes_no != quote.state and not denies(f"{question.clause} {quote.replied_label}")
+    if not asserts(quote):
+        return True
+    if yes_no == "yes":
+        return _is_switched_off(question, quote)
+    is_often_enough = frequencies(question.clause) and frequencies(quote.plain)
+    return bool(is_often_enough and not unmet_frequency(question.clause, quote.plain) and not denies(quote.plain))
+
+
+def _is_switched_off(question: Question, quote: Excerpt) -> bool:
+    """A row such as "SSO: false" gives no "Yes" where such a cell is asked about."""
+    labels = denied_in(quote.plain) if quote.is_row else []
+    is_all_it_says = labels and len(quote.outline.cells(quote.block)) <= 2
+    return SWITCHED_OFF in quote.topic or any(
+        is_all_it_says or stems(label) & stems(question.clause) for label in labels
+    )

@@ -5,7 +5,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from citewell import answerers
-from citewell.answerers.candidate import PASSAGES_READ, Mode, Task, candidates_for
+from citewell.answerers.candidate import Mode, Task, candidates_for
 from citewell.answerers.chat import Material
 from citewell.ask.check import Check
 from citewell.ask.decision import Conclusion
@@ -13,6 +13,7 @@ from citewell.ask.looking import material_for
 from citewell.ask.searching import passages_in_hand
 from citewell.ask.state import AskState, Outcome, Tools
 from citewell.domain import Reason
+from citewell.language.quantities import unstated
 from citewell.language.words import counted
 
 # An answerer registers itself, so a new one needs only its own file.
@@ -26,7 +27,7 @@ _REASONS |= dict.fromkeys(("does_not_apply", "unsupported", "unsure", "unchecked
 def draft(tools: Tools, state: AskState) -> Outcome:
     task, search, last = task_of(tools, state), state["search"], state["decision"]
     candidates, warnings = candidates_for(task), []
-    read = [*task.passages, *search.looks.to_read] if tools.writer else task.passages[:PASSAGES_READ]
+    read = [*task.passages, *search.looks.to_read] if tools.writer else task.to_read
     for text in (each.draft.text for each in candidates if each.draft):
         if len(text.excerpts) < len(task.material.excerpts):
             warnings = [f"The writer had room for only {len(text.excerpts)} of {len(task.material.excerpts)} passages."]
@@ -47,7 +48,8 @@ def draft(tools: Tools, state: AskState) -> Outcome:
 
 def check(tools: Tools, state: AskState) -> Outcome:
     is_last = state["attempts"] >= tools.max_attempts
-    checking = Check(task_of(tools, state), state["plan"].threshold, tools.validator, tools.multilingual, is_last)
+    task, threshold = task_of(tools, state), state["plan"].threshold
+    checking = Check(task, threshold, tools.validator, tools.multilingual, is_last, is_retry=state["attempts"] > 1)
     decision = checking.decide(state["candidates"])
     update: AskState = {"decision": decision, "reason": _REASONS.get(decision.conclusion, state["reason"])}
     if decision.candidate or decision.conclusion == "unsure":
@@ -63,6 +65,10 @@ def task_of(tools: Tools, state: AskState) -> Task:
     mode: Mode = "written" if tools.writer else "clause" if search.is_for_a_clause else "extract"
     passages = passages_in_hand(tools, state)
     material = material_for(search, passages, tools.writer.author.prompt_room) if tools.writer else Material()
+    # A figure that was turned down, and that the text does not have, may be one that code can work out.
+    failures = last.failures if last else ()
+    if any(unstated(each.sentence, " ".join(shown.plain for shown in material.excerpts)) for each in failures):
+        material = material._replace(may_calculate=True)
     return Task(
         "closed_book" if state["plan"].is_closed_book else mode,
         search.asked,
@@ -71,8 +77,7 @@ def task_of(tools: Tools, state: AskState) -> Task:
         tools.models,
         earlier=[passage for passage in search.ranked if passage.key in search.read],
         writer=tools.writer,
-        # A figure that was turned down may be one that code can work out.
-        material=material._replace(may_calculate=True) if last and last.failures else material,
-        failures=last.failures if last else (),
+        material=material,
+        failures=failures,
         missing=last.missing if last else "",
     )

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from citewell.answerers.candidate import Candidate, QuotedClaim, Task, candidates_for
 from citewell.ask.check_draft import DraftCheck
-from citewell.ask.decision import Decision, contradicted, passed
-from citewell.confidence.thresholds import DEFAULT_THRESHOLD, Threshold
-from citewell.documents.excerpt import Excerpt
+from citewell.ask.decision import Decision, passed
+from citewell.ask.rivals import among_rivals
+from citewell.confidence.thresholds import BELOW_HIGH, DEFAULT_THRESHOLD, Threshold
 from citewell.errors import UnreadableReplyError
 from citewell.evidence.applies import exception_after, gives_orders
-from citewell.evidence.conflicts import Account, answers_conflict, values_differ
 from citewell.evidence.drafts import Failure
+from citewell.evidence.relevance import relevant
 from citewell.evidence.supports import unsupported_figure
 from citewell.evidence.validator import ToJudge, Validator
 from citewell.models.runtime import Embed
@@ -26,6 +26,7 @@ class Check:
     validator: Validator | None = None
     multilingual: Embed | None = None
     is_last_attempt: bool = True
+    is_retry: bool = False
 
     def decide(self, candidates: Sequence[Candidate]) -> Decision:
         objections = [*map(self._objection, candidates)]
@@ -50,10 +51,11 @@ class Check:
             return Decision("no_candidate", "the writer does not know" if self.task.writer else "no passage answers it")
         if why_not := unsupported_figure(self.task.question, best.yes_no, " ".join(each.plain for each in best.quotes)):
             return Decision("unsupported", why_not)
-        if rival := next((each for each in candidates if each is not best and self._are_rivals(best, each)), None):
-            if best.kind == rival.kind == "cell":
-                return Decision("ambiguous", "several rows fit, and they differ", conflict=[best.quote, rival.quote])
-            return contradicted([best.quote, rival.quote])
+        if isinstance(outcome := among_rivals(self.task, best, candidates), Decision):
+            return outcome
+        best = outcome
+        if best.score and best.group != "written" and self.is_retry:
+            best = replace(best, score=min(best.score, BELOW_HIGH))
         score = "" if best.score is None else f" ({self._threshold_for(best).described(best.group, best.score)})"
         if not self._is_sure(best):
             return Decision("unsure", f"too little support{score}")
@@ -70,33 +72,21 @@ class Check:
         failures = [Failure(best.text, judgement.remarks or "not correct")]
         return Decision("unsupported", f"the validator turned it down: {failures[0].reason}", failures=failures)
 
-    def _are_rivals(self, one: Candidate, other: Candidate) -> bool:
-        if one.kind == other.kind == "cell":
-            return True
-        # A cell is found by its very name, so any credible value that differs from it is about the same thing.
-        if "cell" in (one.kind, other.kind):
-            is_credible = all(
-                each.value and DEFAULT_THRESHOLD.passes(each.group, each.score or 0) for each in (one, other)
-            )
-            return is_credible and values_differ(one.value, other.value)
-        accounts = [
-            Account(each.quote, each.value, each.yes_no, each.signals.get("margin", each.signals.get("support", 0)))
-            for each in (one, other)
-        ]
-        return answers_conflict(self.task.models, self.task.question, *accounts)
-
     def _on_draft(self, written: Candidate) -> Decision:
         assert written.draft and self.validator
-        check = DraftCheck(self.task, self.validator, self.multilingual, self.is_last_attempt, self._local_answer)
+        check = DraftCheck(self.task, self.validator, self.multilingual, self.is_last_attempt, self._local_decision)
         decision = check.decide(written, written.draft)
         # The threshold comes last and causes no retry, so that one run shows what every threshold would give.
         if decision.candidate and not self._is_sure(decision.candidate):
             return Decision("unsure", "too weak for the error rate asked for", failures=decision.failures)
         return decision
 
-    def _local_answer(self, passages: Sequence[Excerpt]) -> Candidate | None:
-        task = replace(self.task, mode="extract", passages=passages, writer=None)
-        return Check(task).decide(candidates_for(task)).candidate
+    def _local_decision(self) -> Decision:
+        """It is from all that was found, whatever its grade, so that a grader cannot hide a rival."""
+        found = self.task.inquiry.nearby
+        passages = relevant(self.task.question, found, found)
+        task = replace(self.task, mode="extract", passages=passages, earlier=(), writer=None)
+        return Check(task).decide(candidates_for(task))
 
     def _threshold_for(self, candidate: Candidate) -> Threshold:
         """A partial answer is only reported, so a strict rate need not hide it."""
@@ -107,9 +97,9 @@ class Check:
 
 
 def _with_exception(claim: QuotedClaim) -> QuotedClaim:
-    """An exception in the next sentence belongs to the answer."""
+    """An exception further on in the paragraph belongs to the answer."""
     *others, last = claim.quotes
-    if exception := exception_after(last):
-        whole = last.narrowed((last.start, exception.end))
-        return QuotedClaim(f"{claim.text.rstrip('.')}. {exception.sentence}", [*others, whole])
-    return claim
+    if not (exception := exception_after(last)):
+        return claim
+    whole = last.narrowed((last.start, exception.end))
+    return QuotedClaim(f"{claim.text.rstrip('.')}. {exception.sentence}", [*others, whole])

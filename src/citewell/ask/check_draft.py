@@ -8,7 +8,7 @@ from citewell.ask.decision import Decision, contradicted, passed
 from citewell.documents.excerpt import Excerpt
 from citewell.evidence.alterations import belies
 from citewell.evidence.conflicts import are_related, conflict_over
-from citewell.evidence.drafts import Draft, Failure, passed_and_failed, rule_on_draft, with_doubts_upheld
+from citewell.evidence.drafts import Draft, Failure, passed_and_failed, rule_on_draft
 from citewell.evidence.particulars import changed_particular
 from citewell.evidence.statements import statements_in
 from citewell.evidence.supports import Ruling, unsupported_figure, verdict_from
@@ -24,16 +24,18 @@ _THE_REST = "the rest of the question"
 
 @dataclass(frozen=True)
 class DraftCheck:
-    """`local_answer` gives what the local models alone would answer from some passages."""
+    """`local_decision` gives what the local models alone would decide."""
 
     task: Task
     validator: Validator
     multilingual: Embed | None
     is_last_attempt: bool
-    local_answer: Callable[[Sequence[Excerpt]], Candidate | None]
+    local_decision: Callable[[], Decision]
 
     def decide(self, written: Candidate, draft: Draft) -> Decision:
         models, inquiry = self.task.models, self.task.inquiry
+        if self.validator.is_discredited:
+            return self._without_a_validator(draft)
         if draft.conflict and are_related(models, draft.conflict):
             return contradicted(draft.conflict)
         rulings = rule_on_draft(models, inquiry, draft, self.multilingual)
@@ -51,8 +53,7 @@ class DraftCheck:
         rivals = conflict_over(models, inquiry, sound[:_ALWAYS_COMPARED], statements_in(nearby.values()))
         judgement = self._judged(written, draft, sound, rivals)
         if judgement.is_careless:
-            decision = contradicted(rivals) if rivals else self._without_a_validator(written, draft, rulings)
-            return replace(decision, warnings=[CARELESS])
+            return replace(contradicted(rivals), warnings=[CARELESS]) if rivals else self._without_a_validator(draft)
         if judgement.conflict:
             doubted = Decision("unsure", "the validator holds that another passage speaks against it")
             return contradicted(judgement.conflict) if are_related(models, judgement.conflict) else doubted
@@ -104,16 +105,14 @@ class DraftCheck:
             return Decision("incomplete", remark, decision.candidate, missing=missing, is_omitted=not draft.missing)
         return decision
 
-    def _without_a_validator(self, written: Candidate, draft: Draft, rulings: Sequence[Ruling]) -> Decision:
-        """Every doubt stands, and the local models must find the same answer in the same place. Theirs is given."""
-        best = self._as_ruled(written, with_doubts_upheld(rulings))
-        local = self.local_answer([*{each.key: each.whole for each in best.quotes}.values()]) if best.claims else None
-        is_same = local and any(one.version == other.version and one.start < other.end and other.start < one.end
-                                for one in local.quotes for other in best.quotes)  # fmt: skip
-        said = set(words(best.text))
-        if not (local and is_same and best.yes_no in (None, local.yes_no) and set(words(local.value)) <= said):
-            return Decision("unsure", "the local checks alone do not confirm it")
-        return passed(replace(local, gaps=[*local.gaps, *self._unread(draft)]), "confirmed locally")
+    def _without_a_validator(self, draft: Draft) -> Decision:
+        """The draft is set aside, and the reply is what it would be with no chat model."""
+        decision = self.local_decision()
+        if decision.candidate:
+            decision = passed(replace(decision.candidate, gaps=self._unread(draft)), "confirmed locally")
+        elif not decision.conflict:
+            decision = Decision("unsure", "the local checks alone do not confirm it")
+        return replace(decision, warnings=[CARELESS])
 
     def _as_ruled(self, written: Candidate, rulings: Sequence[Ruling]) -> Candidate:
         sound, failures = passed_and_failed(rulings)

@@ -19,6 +19,7 @@ Conclusion = Literal[
     "off_point",
     "incomplete",
     "unchecked",
+    "needs_a_writer",
 ]
 
 

@@ -7,13 +7,18 @@ from itertools import zip_longest
 from typing import Any
 
 from citewell.answerers.candidate import Candidate
-from citewell.ask.state import AskState, Outcome, PartResult, Tools, results_of
-from citewell.domain import Answer, Claim, Passage, Reason, YesNo
+from citewell.ask.closest import closest_by_words, closest_text
+from citewell.ask.decision import Decision
+from citewell.ask.state import AskState, Outcome, PartResult, Search, Tools, results_of
+from citewell.confidence.thresholds import BELOW_HIGH, HIGH
+from citewell.documents.excerpt import Excerpt, PassageKey
+from citewell.domain import Answer, Claim, Lead, Passage, Reason, YesNo
+from citewell.evidence.relevance import is_beyond_the_models
+from citewell.language.follow_up import SAY_WHICH
 from citewell.language.replies import verdict_of, without_verdict
 from citewell.language.words import as_sentence, words
 from citewell.unicode import well_formed
 
-_CLOSEST, _CLOSEST_FOR_A_ROW = 3, 12
 _UNLIKELY = "This answer is more likely wrong than right. The error rate asked for lets it through."
 _WHY_NOT: dict[Reason, str] = {
     "not_found": "no passage answers the question",
@@ -28,6 +33,9 @@ def finish(tools: Tools, state: AskState) -> Outcome:
     results, plan = results_of(state), state["plan"]
     text, joined = _joined(results)
     score = None if joined.score is None else plan.threshold.shown(joined.group, joined.score)
+    is_first_time = state["attempts"] == 1 and not joined.failures
+    if score is not None and not is_first_time:  # so that the label and the score agree
+        score = min(score, BELOW_HIGH)
     passages = [*{quote.key: quote.whole for quote in joined.quotes}.values()]
     doubt = [_UNLIKELY] if score is not None and score < 0.5 else []
     answer = _answer(
@@ -35,11 +43,11 @@ def finish(tools: Tools, state: AskState) -> Outcome:
         [*joined.warnings, *doubt, *tools.index.outdated({passage.source for passage in passages})],
         text=text,
         yes_no=joined.yes_no,
-        confidence="HIGH" if state["attempts"] == 1 and not joined.failures else "MEDIUM",
+        confidence="HIGH" if is_first_time and (score is None or score >= HIGH) else "MEDIUM",
         score=score,
         basis="model" if plan.is_closed_book else "web" if any(each.from_web for each in passages) else "documents",
         claims=[claim.as_claim() for claim in joined.claims],
-        leads=_closest_to_each(results) if state["search"].part else [],
+        leads=_leads(tools, state, results) if plan.request.row else [],
         remarks=as_sentence(joined.remark) + _left_for_a_person(state, joined.yes_no),
     )
     sources = ", ".join(dict.fromkeys(passage.source for passage in passages)) or "the model's own knowledge"
@@ -68,25 +76,25 @@ def decline(tools: Tools, state: AskState) -> Outcome:
     reason, remarks = _why_not(state, results)
     text, warnings, partly = "I don't know.", [], dict[str, Any]()
     basis = "model" if plan.is_closed_book else "documents"
-    closest = _closest_to_each(results) if search.part else [each.as_passage() for each in search.ranked[:_CLOSEST]]
     if decision and decision.conflict:
-        disagree = f"The {'sources' if any(each.from_web for each in decision.conflict) else 'documents'} disagree."
-        text += (
-            " Several rows fit, so say which one you mean." if decision.conclusion == "ambiguous" else f" {disagree}"
-        )
-        closest = [quote.as_passage() for quote in decision.conflict]
+        text += " " + _in_conflict(decision)
         warnings += tools.index.outdated({quote.source for quote in decision.conflict})
+    elif decision and decision.conclusion == "needs_a_writer":
+        text += " " + as_sentence(decision.remark)
     elif reason == "partial":
         known, joined = _joined(results)
         gaps = gaps_in(results)
         text = f"{as_sentence(without_verdict(known))} I don't know: {'; '.join(gaps)}"
         text += "." * (not text.endswith("?"))
         partly = {"claims": [claim.as_claim() for claim in joined.claims], "missing": gaps}
-        closest = closest if search.part else []
         warnings += [*joined.warnings, *tools.index.outdated({quote.source for quote in joined.quotes})]
         basis = "web" if any(quote.from_web for quote in joined.quotes) else basis
     elif state["web_failure"]:
         text += " Web search was unavailable."
+    if decision and decision.conflict:  # the two sentences stand alone, so that they are easy to compare
+        closest = [quote.as_lead(quote) for quote in decision.conflict]
+    else:
+        closest = [] if reason == "partial" and not search.part else _leads(tools, state, results)
     if plan.has_documents:
         with tools.index.snapshot(state.get("sources")) as snapshot:
             warnings += snapshot.warnings()
@@ -101,7 +109,7 @@ def decline(tools: Tools, state: AskState) -> Outcome:
         remarks=remarks,
         **partly,
     )
-    update = _ending(answer, closest) | {"failure": state["failure"] or state["web_failure"]}
+    update = _ending(answer, [*closest]) | {"failure": state["failure"] or state["web_failure"]}
     return update, _WHY_NOT[reason] if search.found else "no answer"
 
 
@@ -111,6 +119,8 @@ def gaps_in(results: Sequence[PartResult]) -> list[str]:
 
 def _why_not(state: AskState, results: Sequence[PartResult]) -> tuple[Reason, str]:
     reason, decision = state["reason"], state["decision"]
+    if decision and decision.conclusion == "needs_a_writer":  # nothing was looked for, so nothing is known to be absent
+        return "unsupported", as_sentence(decision.remark)
     if reason != "conflict" and any(result.answer for result in results):
         missing = "; ".join(f'"{gap}"' for gap in gaps_in(results))
         return "partial", f"Partial. Supported: {as_sentence(without_verdict(_joined(results)[0]))} Missing: {missing}."
@@ -144,12 +154,28 @@ def _joined(results: Sequence[PartResult]) -> tuple[str, Candidate]:
     )
 
 
-def _closest_to_each(results: Sequence[PartResult]) -> list[Passage]:
-    """The passages that cover a part, then the closest to each part in turn."""
-    passages = [quote.whole for each in results if each.answer for quote in each.answer.quotes]
-    passages += [passage for rank in zip_longest(*(each.closest for each in results)) for passage in rank if passage]
-    distinct = [*{passage.key: passage for passage in passages}.values()]
-    return [passage.as_passage() for passage in distinct[: _CLOSEST_FOR_A_ROW + 2 * (len(results) - 1)]]
+def _in_conflict(decision: Decision) -> str:
+    if decision.conclusion == "ambiguous":
+        are_rows = all(each.is_row for each in decision.conflict)
+        return f"{'Several rows fit' if are_rows else 'It depends on the case'}, {SAY_WHICH}"
+    return f"The {'sources' if any(each.from_web for each in decision.conflict) else 'documents'} disagree."
+
+
+def _leads(tools: Tools, state: AskState, results: Sequence[PartResult]) -> list[Lead]:
+    """The closest text to each part in turn. That of a part with no answer comes first."""
+
+    def closest_to(search: Search) -> list[Excerpt]:
+        is_unreadable = is_beyond_the_models(search.question, search.ranked)
+        return (
+            closest_by_words(search) if is_unreadable or search.is_for_a_clause else closest_text(tools.models, search)
+        )
+
+    wanted = [each for each in results if state["plan"].request.row or not each.answer]
+    ranked = [closest_to(each.search) for each in sorted(wanted, key=lambda each: bool(each.answer))]
+    distinct: dict[PassageKey, Excerpt] = {}
+    for sentence in (sentence for rank in zip_longest(*ranked) for sentence in rank if sentence):
+        distinct.setdefault(sentence.key, sentence)
+    return [sentence.as_lead(sentence.in_its_paragraphs) for sentence in distinct.values()]
 
 
 def _left_for_a_person(state: AskState, verdict: YesNo | None) -> str:

@@ -5,18 +5,19 @@ from contextlib import suppress
 from dataclasses import replace
 
 from citewell.answerers.chat import MOST_LOOKS
+from citewell.answerers.references import reference_in
 from citewell.ask.decision import Decision
 from citewell.ask.state import AskState, Outcome, Plan, Request, RowRequest, Tools, new_search, results_of
 from citewell.domain import Answer
 from citewell.errors import UnreadableReplyError
 from citewell.language.follow_up import borrows_from_the_documents, needs_the_documents, restate
 from citewell.language.quantities import unstated
-from citewell.language.question import MAX_QUESTION_LENGTH, asks_several_things, validate
-from citewell.language.rows import Part, RowReading, read_row, with_row_before
+from citewell.language.question import MAX_QUESTION_LENGTH, asks_for_a_summary, validate
+from citewell.language.rows import Part, RowReading, parts_of, read_row, with_row_before
 from citewell.language.words import counted, words
 from citewell.unicode import well_formed
 
-_TWO_QUESTIONS = "This asks several things, and an answer may cover only one. Ask them one at a time."
+_NO_SUMMARY = "a summary needs a chat model. Name one, or ask about one thing at a time"
 _SHAPES = {
     "value": "a fact",
     "reason": "an explanation",
@@ -49,11 +50,15 @@ def route(tools: Tools, state: AskState) -> Outcome:
     else:
         interpreted_as, is_private = _restated(tools, typed, request.history)
         plan = replace(plan, interpreted_as=interpreted_as)
-        start |= new_search(asked := plan.interpreted_as or typed)
-        start["warnings"] = [_TWO_QUESTIONS] if asks_several_things(typed) and not tools.writer else []
+        asked = plan.interpreted_as or typed
+        parts = [] if tools.writer else parts_of(asked)
+        plan = replace(plan, row=RowReading(parts, []))
+        start |= new_search(parts[0].text, parts[0]) if parts else new_search(asked)
+        if asks_for_a_summary(typed) and not (tools.writer or reference_in(typed)):
+            return start | {"plan": plan, "decision": Decision("needs_a_writer", _NO_SUMMARY)}, "asks for a summary"
     is_confined = bool(state.get("sources") or request.trial)
     approval, warnings = (None, []) if is_confined else tools.approved.answer_to(asked)
-    start["warnings"] = [*start.get("warnings", []), *warnings]
+    start["warnings"] = warnings
     if approval:
         return start | {"plan": replace(plan, approval=approval)}, f"asks the same as a row of {approval.source}"
     if tools.web and not request.trial:

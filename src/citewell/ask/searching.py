@@ -117,7 +117,7 @@ def rewrite(tools: Tools, state: AskState) -> Outcome:
         update = spent | {"attempts": state["attempts"] + bool(looks.searches)}
         return update | {"search": replace(search, queries=[*search.queries, *looks.searches])}, _described(looks)
     if not tools.writer and (changes := _respellings(tools, state)):
-        question = parse_question(with_changes(search.question.text, changes))
+        question = parse_question(with_changes(search.question.typed, changes))
         question = replace(question, conversational=search.question.conversational)
         notes = [f'Read "{word}" as "{other}".' for word, other in changes.items() if not other.startswith(word)]
         # What was ranked and read for the old wording says nothing about the new.

@@ -139,7 +139,7 @@ class Search:
 
     @property
     def inquiry(self) -> Inquiry:
-        return Inquiry(self.question, self.ranked, self.part.typed if self.part else "")
+        return Inquiry(self.question, self.ranked, self.part.typed if self.part and self.part.is_of_a_row else "")
 
 
 class PartResult(NamedTuple):
@@ -148,7 +148,7 @@ class PartResult(NamedTuple):
     typed: str
     condition: YesNo | None
     answer: Candidate | None
-    closest: list[Excerpt]
+    search: Search
 
 
 class AskInput(TypedDict, total=False):
@@ -207,6 +207,5 @@ def new_search(asked: str, part: Part | None = None, searches: Sequence[str] = (
 def results_of(state: AskState) -> list[PartResult]:
     search = state["search"]
     accepted = None if state["reason"] == "conflict" else state["accepted"]
-    closest = [quote.whole for candidate in state["candidates"][:2] for quote in candidate.quotes] + search.ranked
     part = search.part or Part(search.asked, search.asked)
-    return [*state["earlier_parts"], PartResult(part.typed, part.condition, accepted, closest)]
+    return [*state["earlier_parts"], PartResult(part.typed, part.condition, accepted, search)]

@@ -33,7 +33,7 @@ from citewell.store.index import how_to_fill
 
 _COLOURS = {"HIGH": "green", "MEDIUM": "yellow", "LOW": "red", "ok": "green", "note": "yellow", "failed": "red"}
 _REASONS = {
-    "not_found": "nothing in the documents answers this",
+    "not_found": "the closest text does not answer this",
     "unsupported": "the closest text does not support an answer",
     "conflict": "conflict between the two quotes",
     "partial": "only a part is answered",
@@ -61,11 +61,11 @@ def show_evidence(answer: Answer) -> None:
         if len(answer.claims) > 1:
             say(out, (claim.text, "italic"))
         show_citations(claim.citations, re.sub(r"^(?:Yes|No)\. ", "", claim.text))
-    if answer.leads:
-        is_conflict = answer.reason == "conflict"
-        if not is_conflict:
-            say(out, ("Closest text (not confirmed as an answer):", "dim"))
-        show_passages(answer.leads, whole=is_conflict)
+    if answer.leads and answer.reason != "conflict":
+        say(out, ("Closest text, not confirmed as an answer:", "yellow"), "\n")
+    for lead in answer.leads:
+        before, quote, after = lead.parted()
+        _show_quote(text(lead.text) if answer.reason == "conflict" else _marked(before, quote, after), lead)
 
 
 def show_answer(answer: Answer) -> None:
@@ -73,6 +73,8 @@ def show_answer(answer: Answer) -> None:
     why = f"score {answer.score:.2f}" if answer.score is not None else _REASONS.get(answer.reason or "", "")
     if answer.status == "answered" and answer.score is None:
         why = "an approved answer" if answer.basis == "approved" else "every sentence checked against its quotes"
+    if answer.reason == "not_found" and not answer.leads:
+        why = "nothing found in the documents"
     if answer.reason == "unsupported" and answer.max_error < DEFAULT_MAX_ERROR:
         why = f"no answer is sure enough for at most {percent(answer.max_error)} wrong"
     if answer.basis == "web":
@@ -123,10 +125,13 @@ def _show_passage_quotes(citations: Sequence[Citation], answering: str, ranked: 
         own = len(quote) - len(citations[-1].quote)
         start, end = next((match for match in found if match.end() > own), found[0]).span()
         end += quote[end : end + 1] == ")" and quote.count("(", start, end) > quote.count(")", start, end)
-        opening, closing = ("", "") if out.color_system and not out.no_color else ("«", "»")
-        marked = text(opening + quote[start:end] + closing, "bold underline yellow")
-        body = Text.assemble(text(quote[:start]), marked, text(quote[end:]))
+        body = _marked(quote[:start], quote[start:end], quote[end:])
     _show_quote(body, citations[-1], ranked)
+
+
+def _marked(before: str, marked: str, after: str) -> Text:
+    opening, closing = ("", "") if (out.color_system and not out.no_color) or not marked else ("«", "»")
+    return Text.assemble(text(before), text(opening + marked + closing, "bold underline yellow"), text(after))
 
 
 def _show_quote(body: Text, origin: Passage | Citation, ranked: bool = True) -> None:

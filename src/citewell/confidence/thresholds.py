@@ -12,8 +12,11 @@ from citewell.language.words import counted, percent
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.calibrations import Calibrations
 
-# Answers that share a default threshold. A formal fact question is often one word away from one that has an answer.
-Group = Literal["formal_fact", "row", "written", "other"]
+# Answers that share a default threshold.
+Group = Literal["formal", "row", "written", "other"]
+
+# The least score of a HIGH answer, and the most of one that did not pass first time.
+HIGH, BELOW_HIGH = 0.95, 0.94
 
 # Error rates and their thresholds. No writer was fitted, so at the default rate the checks of its claims alone decide.
 _WRITTEN = [0, 0.02, 0.05, DEFAULT_MAX_ERROR], [1, 0.9, 0.7, 0]

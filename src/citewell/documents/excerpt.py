@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
+from textwrap import dedent
 
 from citewell.documents.forms import (
     Field,
@@ -17,7 +18,7 @@ from citewell.documents.forms import (
     state_of_row,
 )
 from citewell.documents.outline import Outline, Span
-from citewell.domain import Citation, Passage
+from citewell.domain import Citation, Lead, Passage
 from citewell.language.words import AUXILIARIES, sentence_spans, words
 
 # A document's version, and a passage's number in it.
@@ -25,6 +26,7 @@ PassageKey = tuple[str, int]
 
 # How far, in the reranker's logits, the first stage's favourite is ahead of a passage that it barely found.
 _FIRST_STAGE_WEIGHT = 3.0
+_LONGEST_LEAD = 1_600  # characters
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,18 @@ class Excerpt:
 
     def as_passage(self) -> Passage:
         return Passage.model_validate({"text": self.text, **self._origin((self.start, self.end))})
+
+    def as_lead(self, within: "Excerpt") -> Lead:
+        fields = self._origin((within.start, within.end)) | {"place": self.outline.place(self.start)}
+        return Lead.model_validate({"text": within.text, "quote": self.outline.text[self.start : self.end], **fields})
+
+    @property
+    def in_its_paragraphs(self) -> "Excerpt":
+        """Its passage, which is widened to whole paragraphs where that keeps it short."""
+        outline, whole = self.outline, self.whole
+        start, end = min(self.start, whole.start), max(self.end, whole.end)
+        around = outline.blocks[outline.block_at(start)].start, outline.blocks[outline.block_at(end - 1)].end
+        return self.narrowed(around if around[1] - around[0] <= _LONGEST_LEAD else (start, end))
 
     def citations(self) -> list[Citation]:
         """Its quote, after that of each lead-in that it hangs from."""
@@ -167,6 +181,13 @@ class Excerpt:
     def sentence(self) -> str:
         """The span alone as running text, without its lead-ins."""
         return self.outline.plain((self.start, self.end))
+
+    @property
+    def code(self) -> str:
+        """The span with its own lines and indentation, less the margin that they share."""
+        text = self.outline.text
+        margin = text[text.rfind("\n", 0, self.start) + 1 : self.start]
+        return dedent(margin * margin.isspace() + text[self.start : self.end].replace("\r", "")).rstrip()
 
     @cached_property
     def plain(self) -> str:

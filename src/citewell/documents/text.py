@@ -99,7 +99,9 @@ def _lines(text: str, shown: str, markdown: bool) -> Iterator[Line]:
             elif title:
                 yield Line(start, end, "heading", level=int(token.tag[1]), title=_title(title))
         elif token.type == "fence" and token.content.strip():
-            yield Line(starts[first + 1], min(starts[first + 1] + len(token.content), end), "code")
+            # The parser strips an indented fence's margin, so its content is counted in lines.
+            last = min(first + 1 + len(token.content.removesuffix("\n").split("\n")), stop)
+            yield Line(starts[first + 1], starts[last] - 1, "code")
         elif token.type == "tr_open":
             yield Line(start, end, "header" if tokens[index - 1].type == "thead_open" else "row")
 

@@ -121,6 +121,16 @@ def _qualified_headings(topic: str) -> set[tuple[str, ...]]:
     return {tuple(map(stem, heading)) for heading in named if len(heading) > 1}
 
 
+@safeguard("is from another document than the one named")
+def is_from_a_twin(inquiry: Inquiry, quote: Excerpt) -> bool:
+    """ "Norvale/contract.md" says nothing of Pellam, where "Pellam/contract.md" was found too."""
+    own, asked = set(words(quote.source)), set(words(f"{inquiry.question.text} {inquiry.claim}"))
+    twins = (set(words(each.source)) for each in inquiry.nearby if not each.from_web)
+    named = {word for twin in twins if len(twin - own) == 1 and len(twin & own) > 1 for word in (twin - own) & asked
+             if not (own - twin) & asked and word not in STOP_WORDS}  # fmt: skip
+    return any(not re.search(rf"\b{re.escape(word)}", quote.outline.text, re.IGNORECASE) for word in named)
+
+
 @safeguard("does not name what the row's label does")
 def lacks_the_label(inquiry: Inquiry, quote: Excerpt) -> bool:
     is_label = inquiry.row and inquiry.question.shape == "value" and not inquiry.claim
@@ -128,10 +138,14 @@ def lacks_the_label(inquiry: Inquiry, quote: Excerpt) -> bool:
 
 
 _EXCEPTION = re.compile(
-    r"(?:However, |But )?(?:(?:this|that|it|these|they)(?: \w+)? (?:(?:does|do|will|shall) ?n[o'’]t (?:apply|cover)"
-    r"|excludes?|(?:applies|apply) only|only (?:applies|apply))|except\b|(?:the (?:only )?|an |one )exception)",
+    r"(?:However, |But )?(?:(?:this|that|it|these|they|our|the (?:above|foregoing))(?: \w+){0,3} "
+    r"(?:(?:does|do|will|shall) ?n[o'’]t (?:apply|cover|extend)|excludes?"
+    r"|(?:applies|apply) only|only (?:applies|apply))"
+    r"|except\b|(?:the (?:only )?|an |one )exception|[^,]{1,60} (?:is|are) (?:excluded|exempt|not covered)\b"
+    r"|\w+(?: \w+)? (?:has|have|will have) no (?:such )?(?:obligation|liability))",
     re.IGNORECASE,
 )
+_SENTENCES_AHEAD = 4
 
 
 @safeguard("is followed by an exception for this case")
@@ -143,8 +157,9 @@ def excepts_the_case(inquiry: Inquiry, quote: Excerpt) -> bool:
 
 
 def exception_after(quote: Excerpt) -> Excerpt | None:
-    following = quote.next_sentence
-    return following if following and _EXCEPTION.match(following.sentence) else None
+    """Within its paragraph."""
+    later = [span for span in quote.outline.sentences(quote.block) if span[0] >= quote.end][:_SENTENCES_AHEAD]
+    return next((each for each in map(quote.narrowed, later) if _EXCEPTION.match(each.sentence)), None)
 
 
 _PLACEHOLDER = re.compile(

@@ -1,11 +1,13 @@
 """Whether one text contradicts another, rather than speaks of something else."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
+from citewell.documents.context import opening_of, setting_of, side_by_side
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.forms import starts_unticked
 from citewell.domain import YesNo
@@ -19,13 +21,23 @@ from citewell.language.question import Question
 from citewell.language.restating import restated
 from citewell.language.words import content_words, mostly_in, stem, stems
 from citewell.models.local import Checker, LocalModels
+from citewell.models.matcher import Relation
 
 # In log-odds. The checker also "contradicts" what is only unrelated, so each test first matches the subjects.
 _LIKELY, _SURE, _CERTAIN = 1.5, 2.0, 3.0
-_SAME_SUBJECT_COSINE, _SAME_SENTENCE_COSINE = 0.55, 0.7
+_SAME_SENTENCE_COSINE = 0.7
 _RELATED_COSINE = 0.3
 _SUBJECT_WORD_MATCH = 0.7
-_UNLIKELY_MARGIN = -2.0
+_COMPARED_CHARACTERS = 400
+# Real documents agree far more often than the pairs that the matcher learned from.
+_BENEFIT_OF_THE_DOUBT = 3
+_MORE_LIKELY_THAN_NOT, _SUSPECT, _CLEAR_ODDS = 0.5, 0.3, 3.0
+_TELLS_OF_A_CHANGE = re.compile(
+    r"\b(?:amend|addend|correct|replac|supersed|updat|chang|rais|reduc|increas|revis|effect|version|archiv|discontinu"
+    r"|(?:now|old|new|former|no longer|v\d+)\b)",
+    re.IGNORECASE,
+)
+_AMENDS = re.compile(r"\b(?:amendment|addendum|correction|replaces|supersedes)\b", re.IGNORECASE)
 _FIGURES_TRIED = 4
 # The checker takes "our certificate has expired" to say that there is one.
 _LAPSED = re.compile(
@@ -34,12 +46,15 @@ _LAPSED = re.compile(
 
 
 class Account(NamedTuple):
-    """What one quote answers: a value or a verdict. `support` is how sure its answerer is, in log-odds."""
+    """What some quotes answer, with the value or the verdict if there is one."""
 
-    quote: Excerpt
+    quotes: Sequence[Excerpt]
     value: str
     yes_no: YesNo | None
-    support: float
+
+    @property
+    def said(self) -> str:
+        return " ".join(each.plain for each in self.quotes)[:_COMPARED_CHARACTERS]
 
 
 def contradicts(checker: Checker, premise: str, claim: str, least_log_odds: float = _CERTAIN) -> bool:
@@ -67,37 +82,57 @@ def are_related(models: LocalModels, quotes: Sequence[Excerpt]) -> bool:
     return bool(one @ other > _RELATED_COSINE)
 
 
-def answers_conflict(models: LocalModels, question: Question, best: Account, other: Account) -> bool:
-    """Whether two quotes answer the same question, and differently."""
-    is_one_document = best.quote.version == other.quote.version
-    if not _differ(best, other) or (is_one_document and best.quote.block == other.quote.block):
-        return False
-    # A quote that lacks a word of the question may be about something else: another plan, another party.
-    lacks_a_word = stems(question.clause) & stems(best.quote.with_topic) - stems(other.quote.with_topic)
-    if lacks_a_word and is_one_document:
-        return False
-    frames = [each.quote.plain.replace(each.value, "") for each in (best, other)]
-    if best.value and not (is_one_document or lacks_a_word) and stems(frames[0]) == stems(frames[1]):
-        return True
-    vectors = models.embedder.embed(frames)
-    if vectors[0] @ vectors[1] < _SAME_SUBJECT_COSINE:
-        return False
-    if best.yes_no:
-        return min(best.support, other.support) > _LIKELY
-    needed = _LIKELY if lacks_a_word or is_one_document else 0
-    return all(
-        models.checker.infer(own.quote.with_topic, restated(question, own.value)).entails > needed
-        and contradicts(models.checker, own.quote.with_topic, restated(question, rival.value), 0)
-        for own, rival in ((other, best), (best, other))
+def relation_between(models: LocalModels, question: Question, one: Account, other: Account) -> Relation:
+    """How two answers to one question relate. Where code can tell that they differ, they never agree."""
+    quotes = one.quotes[0], other.quotes[0]
+    if one.yes_no or other.yes_no:
+        are_different = {one.yes_no, other.yes_no} == {"yes", "no"}
+        is_same = not are_different
+    else:
+        has_values = bool(one.value and other.value)
+        is_same = has_values and not values_differ(one.value, other.value)
+        frames = [stems(each.said.replace(each.value, "")) for each in (one, other)]
+        are_different = has_values and frames[0] == frames[1]
+    if is_same or one.said == other.said:
+        return "agree"
+    if are_different and one.value and _surroundings(quotes[0]) == _surroundings(quotes[1]):
+        return "conflict"
+    pair = side_by_side((setting_of(quotes[0]), one.said), (setting_of(quotes[1]), other.said))
+    chances = models.matcher.relate(question.typed, pair)
+    if chances["first"] + chances["second"] > _MORE_LIKELY_THAN_NOT:
+        return _in_force(chances, one, other)
+    # Two facts that differ are a conflict at a mere suspicion. Explanations differ all the time.
+    are_facts = one.value and other.value and question.shape == "value" and chances["scope"] < _MORE_LIKELY_THAN_NOT
+    if are_facts and (chances["conflict"] > _SUSPECT or _deny_each_other(models.checker, question, one, other)):
+        return _in_force({"first": 1, "second": 1}, one, other)
+    chances["agree"] *= 0 if are_different else _BENEFIT_OF_THE_DOUBT
+    relations: tuple[Relation, ...] = "agree", "conflict", "scope"
+    return max(relations, key=chances.__getitem__)
+
+
+def _deny_each_other(checker: Checker, question: Question, one: Account, other: Account) -> bool:
+    """Whether each quote bears out its own figure as the answer, and rules out the other's."""
+    return bool(differ(one.value, other.value)) and all(
+        checker.infer(said := f"{own.quotes[0].topic}: {own.said}", restated(question, own.value)).entails > 0
+        and contradicts(checker, said, restated(question, rival.value), 0)
+        for own, rival in ((other, one), (one, other))
     )
 
 
-def _differ(best: Account, other: Account) -> bool:
-    if not (best.value and other.value):
-        return {best.yes_no, other.yes_no} == {"yes", "no"}
-    # The reader doubts a figure that is worded unlike the question, so another document's is always weighed.
-    is_rival_figure = best.quote.version != other.quote.version and claimed(best.value) and claimed(other.value)
-    return bool(is_rival_figure or other.support >= _UNLIKELY_MARGIN) and values_differ(best.value, other.value)
+def _in_force(chances: Mapping[Relation, float], one: Account, other: Account) -> Relation:
+    """The matcher sees that one has replaced the other more surely than which. In doubt, they conflict."""
+    around = [f"{setting_of(each.quotes[0])} {each.quotes[0].whole.plain}" for each in (one, other)]
+    if not _TELLS_OF_A_CHANGE.search(" ".join(around)):
+        return "conflict"
+    amends = [bool(_AMENDS.search(each)) for each in around]
+    odds = chances["first"] / max(chances["second"], 1e-6) * _CLEAR_ODDS ** (2 * (amends[0] - amends[1]))
+    return "first" if odds > _CLEAR_ODDS else "second" if odds < 1 / _CLEAR_ODDS else "conflict"
+
+
+def _surroundings(quote: Excerpt) -> object:
+    """All that could tell two cases or two versions apart. A file's name does so only by a figure, such as a year."""
+    path = PurePath(quote.source)
+    return quote.headings, opening_of(quote), path.parent, re.findall(r"\d+", path.name)
 
 
 def conflict_over(

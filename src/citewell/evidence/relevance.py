@@ -1,6 +1,5 @@
 """The relevance check: which passages bear on the question."""
 
-import math
 from collections.abc import Sequence
 
 from citewell.documents.excerpt import Excerpt
@@ -12,9 +11,9 @@ from citewell.language.words import content_words, stems
 # The reranker scores a paraphrase low, so a passage is dropped only when the embedder agrees.
 _LOW_LOGIT = -5.0
 _LOW_COSINE = 0.25
-# A fact is nearly always in a passage near the best. A rule or a procedure may be put in quite other words.
-_FAR_BEHIND = {"yes_no": 9.0, "steps": 8.0, "list": 7.0}
-_FAR_BEHIND_FOR_A_FACT, _FAR_BEHIND_FOR_A_FORMAL_FACT = 6.0, 4.0
+# The reranker puts a paraphrase far behind a passage in the question's words, so the first few are read regardless.
+_FAR_BEHIND, _ALWAYS_READ = 9.0, 3
+_LOGITS_A_COSINE = 15
 
 
 def is_beyond_the_models(question: Question, found: Sequence[Excerpt]) -> bool:
@@ -29,31 +28,24 @@ def is_related(logit: float, cosine: float) -> bool:
     return logit > _LOW_LOGIT or cosine > _LOW_COSINE
 
 
+def promise_of(passage: Excerpt) -> float:
+    """The search's merit, with more say for the embedder, which knows lay words better than the reranker."""
+    return passage.merit + _LOGITS_A_COSINE * (passage.cosine - 0.5)
+
+
+def most_promising_first(passages: Sequence[Excerpt]) -> list[Excerpt]:
+    return sorted(passages, key=promise_of, reverse=True)
+
+
 def relevant(question: Question, passages: Sequence[Excerpt], ranked: Sequence[Excerpt]) -> list[Excerpt]:
-    """`ranked` are all the passages found so far, best first."""
-    inquiry = Inquiry(question, ranked)
+    """In the order in which to read them. `ranked` are all the passages found so far."""
+    inquiry, ranked = Inquiry(question, ranked), most_promising_first(ranked)
+    first = {passage.key for passage in ranked[:_ALWAYS_READ]}
     return [
         passage
-        for passage in (passages if content_words(question.text) else ())
+        for passage in (most_promising_first(passages) if content_words(question.text) else ())
         if is_related(passage.logit, passage.cosine)
-        and passage.merit > ranked[0].merit - _far_behind(question, passage, ranked[0])
+        and (passage.key in first or promise_of(passage) > promise_of(ranked[0]) - _FAR_BEHIND)
         and not is_foreign(passage.plain)
         and not is_about_a_sibling(inquiry, passage)
     ]
-
-
-def is_a_second_account(question: Question, passage: Excerpt, best: Excerpt) -> bool:
-    """Whether another document has the question's words in some form. The reranker favours their exact form."""
-    return passage.version != best.version and stems(question.clause) - {"often", "long"} <= stems(passage.with_topic)
-
-
-def _far_behind(question: Question, passage: Excerpt, best: Excerpt) -> float:
-    """The reranker is surest about a formally worded question, unless a passage is a row or could disagree."""
-    if question.shape in _FAR_BEHIND:
-        return _FAR_BEHIND[question.shape]
-    if is_a_second_account(question, passage, best):
-        return math.inf
-    shared = stems(question.clause) & stems(best.with_topic)
-    could_disagree = passage.version != best.version or shared <= stems(passage.with_topic)
-    is_kept_longer = question.conversational or passage.is_row or could_disagree
-    return _FAR_BEHIND_FOR_A_FACT if is_kept_longer else _FAR_BEHIND_FOR_A_FORMAL_FACT

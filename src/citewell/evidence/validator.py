@@ -1,7 +1,8 @@
 """A chat model that settles what is a matter of judgement. It is told the local doubts, and is itself tested."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import groupby
 from typing import Annotated, Any, NamedTuple
@@ -15,8 +16,10 @@ from citewell.services.chat import ChatModel
 from citewell.services.decisions import ChatReply
 from citewell.services.replies import Line, Lowered, SentenceId, at_most, with_fields
 
-# A validator is not reading if it approves both a claim and this denial of it, or finds the decoy answered.
+# A validator is not reading if it approves both a claim and this denial of it, finds the decoy answered, or names
+# sentences that do not exist.
 DENIAL, _DECOY = "It is false that: ", "Who tuned the lighthouse keeper's piano?"
+_REMEMBERED, _CAUGHT_TOO_OFTEN = 10, 2
 CARELESS = "The validator approved what is plainly wrong, so only the local checks count. Name a larger one."
 
 
@@ -66,11 +69,15 @@ class Judgement(NamedTuple):
 class Validator:
     model: ChatModel
     prompts: Mapping[str, str]
+    # For each of its last judgements, whether it was careless.
+    record: deque[bool] = field(default_factory=lambda: deque(maxlen=_REMEMBERED), compare=False)
 
     def judge(
         self, question: str, claims: Sequence[ToJudge], around: Sequence[Excerpt], told: Mapping[str, Any]
     ) -> Judgement:
         """It reads the quotes and, if there is room, the text `around` them. `told` is more about the answer."""
+        if self.is_discredited:
+            return Judgement([False] * len(claims), False, CARELESS, is_careless=True)
         quotes = [quote for claim in claims for quote in claim.quotes]
         try:
             return self._judge(question, claims, NumberedText([*around, *quotes]), told)
@@ -109,14 +116,23 @@ class Validator:
         data = _given(documents=text.documents, today=str(date.today()), question=question, claims=listed, **told)
         judging = self.model.decide(with_fields(Judging, listed), self.prompts["judge"], data | {"other": _DECOY})
         *grounded, approves_denial = (getattr(judging, name) for name in listed)
+        names_no_sentence = len(judging.conflict) > 1 and not {*judging.conflict} & text.sentences.keys()
+        self.record.append(
+            is_careless := (grounded[0] and approves_denial) or judging.addresses_other or names_no_sentence
+        )
         return Judgement(
             grounded,
             judging.addresses_question,
             judging.remarks,
             judging.missing,
             conflict_in(text, judging.conflict),
-            is_careless=(grounded[0] and approves_denial) or judging.addresses_other,
+            is_careless or self.is_discredited,
         )
+
+    @property
+    def is_discredited(self) -> bool:
+        """One that has often been caught passes its tests only by chance."""
+        return self.record.count(True) >= _CAUGHT_TOO_OFTEN
 
 
 def conflict_in(text: NumberedText, ids: Sequence[str]) -> list[Excerpt]:

@@ -2,11 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from functools import reduce
 
 from citewell.domain import Answer
 from citewell.language.grammar import noun_phrase
+from citewell.language.quantities import YEAR
 from citewell.language.question import parse_question
-from citewell.language.words import DETERMINERS, PREPOSITIONS, WH_WORDS, content_words, stems, words
+from citewell.language.words import (
+    AUXILIARIES,
+    DETERMINERS,
+    PREPOSITIONS,
+    WH_WORDS,
+    content_words,
+    stems,
+    word_set,
+    words,
+)
 
 _ELLIPSIS = re.compile(r"(?:(?:and |but |ok,? )?(?:what|how) about|and) (.+?)\W*", re.IGNORECASE)
 _PRONOUN = re.compile(
@@ -15,20 +26,42 @@ _PRONOUN = re.compile(
 )
 # The "it" of "is it safe to …" or "how long does it take to …" stands for nothing.
 _EMPTY_IT = re.compile(r"\bit (?:\w+ ){1,2}(?:to|that|if|for \w+ to)\b", re.IGNORECASE)
+_QUALIFIERS = word_set("in for of at on during")
+_PHRASE_START = re.compile(rf" (?=(?:{'|'.join(sorted(_QUALIFIERS))}) )")
+_ASIDES = stems("ok okay one mean meant")
 _NAME = re.compile(r"(?<=\s)(?!I\b)[A-Z][\w-]*(?: [A-Z][\w-]*)*")
 _TURNS_REPLAYED = 100
+_LONGEST_REPLY = 6  # words
+
+# How an answer ends that asks back. A short turn after it is the reply.
+SAY_WHICH = "so say which one you mean."
 
 
 def restate(question: str, history: Sequence[Answer]) -> str | None:
-    """The question with what it leaves out filled in from the last turn, or None if it needs nothing."""
-    if not history:
+    """The question with what it leaves out filled in from the last turn, or None if it needs nothing.
+
+    No word of its own is lost, or the earlier question would be answered in its place.
+    """
+    if not history or (restated := _filled_in(question, history)) is None:
         return None
+    lost = [word for word in question.split() if stems(word) - stems(restated) - _ASIDES]
+    return f"{restated.rstrip('?')} {' '.join(lost).rstrip('?.! ')}?" if lost else restated
+
+
+def _filled_in(question: str, history: Sequence[Answer]) -> str | None:
     last = history[-1]
     if not words(earlier := last.interpreted_as or last.question):
         return None
     ellipsis = _ELLIPSIS.fullmatch(question)
-    if ellipsis and not WH_WORDS & set(words(ellipsis[1])) and parse_question(ellipsis[1]).shape != "yes_no":
-        return _with_new_subject(earlier.rstrip("?.! "), ellipsis[1]) + "?"
+    subject = ellipsis[1] if ellipsis else question.rstrip("?.! ")
+    is_reply = last.text.endswith(SAY_WHICH) and 0 < len(words(subject)) <= _LONGEST_REPLY
+    is_phrase = not (WH_WORDS | AUXILIARIES) & set(words(subject)) or (ellipsis and _is_no_question(subject))
+    if is_reply and is_phrase:
+        subject = re.sub(r"^(?:I meant? |the one )+| one$", "", subject, flags=re.IGNORECASE)
+        link = "" if subject.split()[0].lower() in PREPOSITIONS else "in " if YEAR.fullmatch(subject) else "for "
+        return f"{earlier.rstrip('?.! ')} {link}{subject}?"
+    if ellipsis and is_phrase and _is_no_question(subject):
+        return reduce(_with_new_subject, _PHRASE_START.split(subject), earlier.rstrip("?.! ")) + "?"
     asked = parse_question(earlier)
     topic = asked.term or noun_phrase(asked.clause)
     if not content_words(question) and len(words(question)) <= 3 and words(question)[:1] in _BARE_QUESTIONS:
@@ -81,6 +114,10 @@ def _is_from_the_web(answer: Answer) -> bool:
 _BARE_QUESTIONS = [[word] for word in WH_WORDS]
 
 
+def _is_no_question(subject: str) -> bool:
+    return not WH_WORDS & set(words(subject)) and parse_question(subject).shape != "yes_no"
+
+
 def _after_question_word(clause: str) -> str:
     return re.sub(r"^(?:how \w+|wh\w+|how) (?=is|are|do|does|did|can|was|were)", "", clause, flags=re.IGNORECASE)
 
@@ -88,12 +125,20 @@ def _after_question_word(clause: str) -> str:
 def _with_new_subject(earlier: str, subject: str) -> str:
     """Put `subject` in the place of what it contrasts with."""
     tokens, first = earlier.split(), subject.split()[0].lower()
+    if (year := YEAR.search(subject)) and set(words(subject)) <= {year[0], *PREPOSITIONS} and YEAR.search(earlier):
+        return YEAR.sub(year[0], earlier, count=1)
     if first in PREPOSITIONS:
         at = max((index for index, token in enumerate(tokens) if token.lower() == first), default=len(tokens))
-        return " ".join([*tokens[:at], subject])
+        end = next((index for index in range(at + 2, len(tokens)) if tokens[index].lower() in _QUALIFIERS), len(tokens))
+        return " ".join([*tokens[:at], subject, *tokens[end:]])
+    # In "the sales of Nespresso", "the profit" stands for the sales, and a name for Nespresso.
+    measured = re.search(r"\bthe (?:[a-z]+ ){1,3}?(?=of [A-Z])", earlier)
+    if measured and subject.islower():
+        return f"{earlier[: measured.start()]}the {subject.removeprefix('the ')} {earlier[measured.end() :]}"
     topic = noun_phrase(parse_question(earlier).clause) or ""
     shares_noun = stems(subject) & stems(topic)
-    if not shares_noun and (names := _NAME.findall(earlier)) and (new := _NAME.search(" " + subject)):
+    names, new = _NAME.findall(earlier), _NAME.search(" " + subject)
+    if names and new and not shares_noun and stems(subject) <= stems(f"{new[0]} {earlier}"):
         alike = [name for name in names if name.isupper() == new[0].isupper()] or names
         return earlier.replace(alike[-1], new[0], 1)
     qualified = re.search(r"\b(?:for|in|on|at) (?=\S+(?: \S+){0,2}$)", earlier)

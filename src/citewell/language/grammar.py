@@ -1,5 +1,7 @@
 """Splits a question's subject from its predicate, by function words and common verbs alone."""
 
+import re
+
 from citewell.language.words import AUXILIARIES, DETERMINERS, PREPOSITIONS, PRONOUNS, STOP_WORDS, word_set
 
 BE = word_set("am is are was were")
@@ -37,6 +39,10 @@ def predicate_start(auxiliary: str, tokens: list[str]) -> int:
         word = lowered[index]
         if word in DETERMINERS | POSSESSIVES or (word in PREPOSITIONS and word != "of"):
             return index if auxiliary in BE else max(index - 1, 1)
+    # Only the last noun of a phrase is plural, so the verb follows it: "contractors access production systems".
+    plurals = [index for index in free if re.search(r"[a-z]{2}[^su]s$", lowered[index - 1])]
+    if plurals and auxiliary not in BE:
+        return plurals[0]
     return len(lowered) if auxiliary in BE else max(len(lowered) - 1, 1)
 
 

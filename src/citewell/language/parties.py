@@ -8,6 +8,7 @@ _AS_YOU = {"does": "do", "is": "are", "has": "have", "was": "were"}
 _SUBJECT = re.compile(rf"\b(does|is|has|was|can|will|do|did|would|may|must|shall) {_COMPANY}\b(?!['’-])", re.I)
 _OWNER = re.compile(rf"\b{_COMPANY}['’]s\b", re.IGNORECASE)
 _DEMAND = re.compile(rf"(?:{_COMPANY}|{_OURS}|you) (?:must|shall|should|is required to|needs? to) (?!not\b)", re.I)
+_NUMERAL = re.compile(r"\b(?:type|part|phase|level|tier|class|title|schedule|annex|stage|war) I\b", re.IGNORECASE)
 _CUSTOMER = {
     r"\b(?:our|the institution['’]s|institutional)\b": "customer",
     r"\b(?:(?-i:us)|the institution)\b": "customers",
@@ -16,7 +17,7 @@ _CUSTOMER = {
 
 def is_personal(text: str) -> bool:
     """Whether someone asks about their own case, as in an FAQ, rather than about the company's practice."""
-    return bool(re.search(r"\b(?:I|i(?= )|[Mm]y|me)\b", text))
+    return bool(re.search(r"\b(?:I|i(?= )|[Mm]y|me)\b", _NUMERAL.sub("", text)))
 
 
 def names_the_company(text: str) -> bool:

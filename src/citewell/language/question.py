@@ -63,11 +63,15 @@ _LIST = re.compile(
     r"(?!(?:the|a|an|is|was|does)\b)|\b(?:include[sd]?|consists? of|made up of)$|^who (?:is|sits) (?:on|in)\b",
     re.IGNORECASE,
 )
-_SECOND_QUESTION = re.compile(
-    r"\?\s+\w.*\?|\b(?:wh\w+|how|is|are|do|does|can)\b[^.?]* and (?:wh(?:at|o|en|ere|y)|how|(?:do|can) (?:I|we|you))\b",
+_SUMMARY = re.compile(
+    r"\W*(?:please |(?:can|could) you )*(?:summari[sz]e|sum up|tl;?dr"
+    r"|(?:give me |write )?(?:an? )?(?:\w+ )?summary of)\b",
     re.IGNORECASE,
 )
-_YES_NO_WORDS = word_set("allowed available encrypted included mandatory ok okay permitted possible required supported")
+_YES_NO_WORDS = word_set(
+    "allowed available encrypted included mandatory necessary needed ok okay permitted possible required supported"
+)
+_COMPARES = word_set("difference differences differ differs vs versus compare")
 _ALTERNATIVES = re.compile(r"^(?:is|are|was|were)\b.*\b(\w+ly|\d+)(?: \w+)? or (\w+ly|\d+)(?: \w+)?$", re.IGNORECASE)
 
 
@@ -81,6 +85,13 @@ class Question:
     value_type: ValueType = "thing"
     term: str = ""
     conversational: bool = False
+    # Words that `text` was given so as to be a whole question.
+    added: str = ""
+
+    @property
+    def typed(self) -> str:
+        """`text` as terse as it was typed. "Sick note needed?" shows that it wants a verdict only so."""
+        return self.text.removeprefix(self.added)
 
 
 def validate(question: str, noun: str = "question") -> str:
@@ -95,8 +106,8 @@ def validate(question: str, noun: str = "question") -> str:
     return " ".join(printable.split())
 
 
-def asks_several_things(question: str) -> bool:
-    return bool(_SECOND_QUESTION.search(question))
+def asks_for_a_summary(question: str) -> bool:
+    return bool(_SUMMARY.match(question))
 
 
 def parse_question(typed: str) -> Question:
@@ -108,12 +119,13 @@ def parse_question(typed: str) -> Question:
     clause = _asking_clause(text)
     shape, term = _shape(clause)
     is_terse = not (WH_WORDS | AUXILIARIES) & set(words(text))
-    if shape == "value" and is_terse and not is_foreign(text):
-        text = clause = f"What is the {text.removeprefix('the ')}"
+    added = "What is the " if shape == "value" and is_terse and not is_foreign(text) else ""
+    if added:
+        text = clause = added + text.removeprefix("the ")
     if shape == "definition" and not WH_WORDS & set(words(text)):
         text = f"What is {term}"
     conversational = bool(PERSONAL & set(words(text))) or is_terse or (typed[0].islower() and typed[-1] != "?")
-    return Question(text[0].upper() + text[1:] + "?", clause, shape, wanted_type(clause), term, conversational)
+    return Question(text[0].upper() + text[1:] + "?", clause, shape, wanted_type(clause), term, conversational, added)
 
 
 def _asking_clause(text: str) -> str:
@@ -155,7 +167,7 @@ def _shape(clause: str) -> tuple[Shape, str]:
                 return "definition", term
     if _LIST.search(clause):
         return "list", ""
-    if tokens[0] in ("why", "describe", "explain"):
+    if tokens[0] in ("why", "describe", "explain") or _COMPARES & set(tokens):
         return "reason", ""
     asks_nothing = not WH_WORDS & set(tokens)
     states = AUXILIARIES & set(tokens) or tokens[0] in PRONOUNS or (len(tokens) > 2 and _YES_NO_WORDS & set(tokens[1:]))

@@ -9,7 +9,7 @@ from citewell.language.grammar import opens_predicate
 from citewell.language.parties import addressed_to_you, is_personal, names_the_company
 from citewell.language.question import parse_question
 from citewell.language.subjects import REQUEST_VERBS, lacks_subject, standing_alone
-from citewell.language.words import AUXILIARIES, PREPOSITIONS, WH_WORDS, sentence_spans, stems, words
+from citewell.language.words import AUXILIARIES, PREPOSITIONS, WH_WORDS, content_words, sentence_spans, stems, words
 
 _CONDITION = re.compile(
     r"(?:if (?:(?:the answer is|you answered|answered|your answer is) )?\W?(?:(?P<yes>so|yes)|(?P<no>not|no))\W?"
@@ -36,8 +36,8 @@ _SCOPE = re.compile(
 )
 _NEXT_QUESTION = re.compile(
     r"(?<=\?)\*?\s+|(?:,? and|;|,? and,?(?= if (?:so|yes|not)\b)) (?=if (?:so|yes|not)\b"
-    r"|wh(?:at|o|en|ere|y) (?:is|are|do|does)\b"
-    r"|how (?:\w+ )?(?:is|are|do|does)\b|(?:do|have) (?:you|they)\b|(?:does|is|are|has|can|will) (\w+) \w)"
+    r"|(?:wh(?:at|o|en|ere|y|ich)|how)(?: \w+){0,2} (?:is|are|do|does|did|can|must|should|will)\b"
+    r"|(?:do|have) (?:you|they|I|we)\b|(?:does|is|are|has|can|will) (\w+) \w)"
 )
 _SHARED_WORDS = 2
 _FIELD_WORDS = stems("amount company date details duration frequency information length name number period time type")
@@ -54,6 +54,7 @@ class Part(NamedTuple):
     condition: YesNo | None = None
     examples: str = ""
     elaborates: bool = False
+    is_of_a_row: bool = True
 
 
 class RowReading(NamedTuple):
@@ -104,6 +105,20 @@ def read_row(row: str, before: str | None = None) -> RowReading:
     if not parts or (len(parts) == 1 and not parts[0].condition and is_personal(row)):
         return RowReading([Part(row, row)], [])
     return RowReading(parts, requests)
+
+
+def parts_of(question: str) -> list[Part]:
+    """The things that a person asks at once, each with any sentence that sets the scene. Empty if there is only one."""
+    pieces = [*_pieces(question)]
+    asked = [piece for piece in pieces if _is_question(piece)]
+    if len(asked) < 2 or not all(content_words(piece) or WH_WORDS & set(words(piece)) for piece in asked):
+        return []
+    scene = "".join(f"{piece} " for piece in pieces[: pieces.index(asked[0])])
+    parts = [Part(asked[0], scene + asked[0], is_of_a_row=False)]
+    for typed in asked[1:]:
+        bare = _CONDITION.sub("", typed, count=1) if (condition := condition_of(typed)) else typed
+        parts.append(Part(typed, scene + standing_alone(bare, asked[0]), condition, is_of_a_row=False))
+    return parts
 
 
 def label_terms(row: str) -> set[str]:

@@ -95,12 +95,6 @@ def denies(text: str) -> bool:
     return bool(NEGATION.search(text) or _BAN.search(text))
 
 
-def affirmed(text: str) -> str:
-    """The text with its negations taken out and its bans turned into permissions."""
-    text = re.sub(r"\b[Cc]an(?:not|['’]t)\b", "can", text)
-    return " ".join(_BAN.sub("allowed", NEGATION.sub("", text).replace(" -", " ")).split())
-
-
 def sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """The sentences of `text[start:end]`, as offsets into `text`, without the white space between them."""
     for stop in _SENTENCE_END.finditer(text, start, end):

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,8 @@ class ModelSource:
     task: Task
     cache: Path
     int8: bool = False
+    # A file of low-rank changes to its weights.
+    adapter: Path | None = None
 
     @property
     def exact_name(self) -> str:
@@ -112,10 +115,13 @@ class ModelSource:
         return re.sub(r"[^\w.-]", "-", Path(self._repository).name)
 
     def _folder_for(self, name: str) -> Path:
-        return self.cache / f"{self._label}-{_digest(f'{name} {self.task} {self.int8} {_GRAPH_VERSION}')}"
+        adapted = f" {_digest_of(self.adapter)}" if self.adapter else ""
+        return self.cache / f"{self._label}-{_digest(f'{name} {self.task} {self.int8} {_GRAPH_VERSION}{adapted}')}"
 
     @property
     def _notice(self) -> str:
+        if self.adapter:
+            return f"Making the matcher from {self.name} ({DEFAULT_MODELS[self.name].download_mb} MB; first use only)"
         if self.name not in DEFAULT_MODELS:
             return f"Fetching the model {self.name} (first use only)"
         number, total_mb = [*DEFAULT_MODELS].index(self.name) + 1, sum(x.download_mb for x in DEFAULT_MODELS.values())
@@ -162,7 +168,8 @@ class ModelSource:
 
         logging.getLogger("citewell").info("  converting, which takes a few seconds")
         read = tensors.from_export if weights.suffix == ".onnx" else tensors.from_safetensors
-        build_graph(read(weights), config, self.task, draft, int8=self.int8)
+        own = tensors.adapted(read(weights), self.adapter) if self.adapter else read(weights)
+        build_graph(own, config, self.task, draft, int8=self.int8)
 
     def _write_tokenizer(self, target: Path) -> None:
         found = self._fetch("tokenizer.json", "merges.txt")
@@ -186,6 +193,11 @@ class ModelSource:
         if found is None:
             raise ModelError(f"The model {self.name} has no {' or '.join(files)}. Check its name, revision or folder.")
         return found
+
+
+@cache
+def _digest_of(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _digest(text: str) -> str:

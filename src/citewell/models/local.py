@@ -13,9 +13,10 @@ from citewell.language.quantities import respelled
 from citewell.language.words import content_words, impersonal, recased
 from citewell.models.cache import ModelSource
 from citewell.models.encoder import Encoder
+from citewell.models.matcher import ADAPTER, Matcher
 from citewell.models.runtime import Floats
 from citewell.models.task import Task
-from citewell.settings import DEFAULT_EMBEDDER, Settings
+from citewell.settings import DEFAULT_EMBEDDER, MATCHER_BASE, Settings
 
 _MAX_ANSWER_TOKENS = 40
 _SPANS_TRIED = 30
@@ -125,15 +126,6 @@ class Reader:
         )
 
 
-class Matcher:
-    def __init__(self, source: ModelSource) -> None:
-        self.encoder = Encoder(source, max_tokens=256, side_by_side=False)
-
-    def answers(self, question: str, text: str) -> float:
-        """Log-odds that the text holds the answer, and is not merely on the topic."""
-        return float(self.encoder.run([self.encoder.tokenizer.encode(question, text)])[0].flat[-1])
-
-
 class Inference(NamedTuple):
     """Log-odds that a premise entails, or contradicts, a hypothesis."""
 
@@ -198,7 +190,7 @@ def shared_models(settings: Settings, *, has_served_embedder: bool = False) -> L
         Embedder(source(DEFAULT_EMBEDDER if has_served_embedder else settings.embedder, "embed")),
         Reranker(source(settings.reranker, "classify")),
         Reader(source(settings.reader, "read")),
-        Matcher(source(settings.matcher, "classify")),
+        Matcher(replace(source(MATCHER_BASE, "embed"), adapter=ADAPTER)),
         Checker(source(settings.checker, "classify")),
     )
     return _in_use.setdefault(tuple(encoder.source.folder for encoder in models.encoders.values()), models)

@@ -63,14 +63,18 @@ def _inputs(encoding: Encoding, config: dict[str, Any]) -> dict[str, NDArray[np.
     return feed | _relative_positions(ids.size, config) if family == "deberta-v2" else feed
 
 
-def _relative_positions(length: int, config: dict[str, Any]) -> dict[str, NDArray[np.int64]]:
-    """DeBERTa's bucket for each pair of tokens: exact when near, logarithmic when far."""
+def relative_buckets(distance: NDArray[np.int64], config: dict[str, Any]) -> NDArray[np.int64]:
+    """DeBERTa's bucket for each distance between tokens: exact when near, logarithmic when far."""
     span = config["position_buckets"]
     near = span // 2
-    distance = np.subtract.outer(np.arange(length), np.arange(length))
     growth = np.log(np.maximum(abs(distance), near) / near) / np.log((config["max_position_embeddings"] - 1) / near)
     far = np.sign(distance) * (np.ceil(growth * (near - 1)) + near)
-    buckets = np.clip(np.where(abs(distance) <= near, distance, far) + span, 0, 2 * span - 1).astype(np.int64)
+    return np.clip(np.where(abs(distance) <= near, distance, far), -span, span - 1).astype(np.int64)
+
+
+def _relative_positions(length: int, config: dict[str, Any]) -> dict[str, NDArray[np.int64]]:
+    places = np.arange(length, dtype=np.int64)
+    buckets = relative_buckets(np.subtract.outer(places, places), config) + config["position_buckets"]
     nearest, farthest = buckets.min(), buckets.max() + 1
     per_head = (1, config["num_attention_heads"], 1, 1)
     return {

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import onnx
 from safetensors import safe_open
+from safetensors.numpy import load_file
 
 from citewell.models.runtime import Floats
 
@@ -19,6 +20,17 @@ def from_safetensors(path: Path) -> Tensors:
     file: Any = safe_open(path, "np")
     names = {name.split(".", 1)[1] if name.startswith(_FAMILY_PREFIXES) else name: name for name in file.keys()}  # noqa: SIM118
     return lambda name: np.asarray(file.get_tensor(names[name]), dtype=np.float32)
+
+
+def adapted(tensors: Tensors, adapter: Path) -> Tensors:
+    """Each matrix with the product of its two low-rank factors added, where the adapter has them."""
+    factors = {name: each.astype(np.float32) for name, each in load_file(adapter).items()}
+
+    def tensor(name: str) -> Floats:
+        up, down = (factors.get(name.replace(".weight", part)) for part in (".up", ".down"))
+        return tensors(name) if up is None or down is None else tensors(name) + up @ down
+
+    return tensor
 
 
 def from_export(path: Path) -> Tensors:

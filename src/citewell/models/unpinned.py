@@ -9,7 +9,6 @@ DIGESTS = {
     "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9": "18d583e266bee7c0",
     "cross-encoder/ms-marco-MiniLM-L6-v2@233902d25c440f23af6f7d6e94d2946bac0bee0a": "6c084513ecd8a97c",
     "deepset/tinyroberta-squad2@12b287c9df677e28b07f0a023850dba68c997dbf": "be22f63d1466dc9e",
-    "cross-encoder/qnli-electra-base@c7dea87c98b2269a935686c31336e97e837cbbeb": "a2fb8d0c62e4ce96",
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb": "71db1f34dd70b70b",
 }
 # The weights open with the words' own vectors, which any training changes. The rest is rounded as the processor allows.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from citewell.documents.workbook.grid import Cell
-from citewell.domain import Answer, Citation, FaqResult, Passage, whereabouts
+from citewell.domain import Answer, Citation, FaqResult, Lead, Passage, whereabouts
 from citewell.language.words import as_sentence, percent
 from citewell.questionnaires.run import RowOutcome
 from citewell.sheets.evidence import Entry, Status
@@ -77,8 +77,13 @@ class RowResult:
             confidence=_confidence(answer) if answer and self.text else "",
             remarks=self.remarks,
             quotes="\n".join(quotes),
-            closest_text="\n".join(_quoted(lead.text, lead) for lead in (answer.leads if answer else [])),
+            closest_text="\n".join(_quoted(_marked(lead), lead) for lead in (answer.leads if answer else [])),
         )
+
+
+def _marked(lead: Lead) -> str:
+    before, quote, after = lead.parted()
+    return f"{before}«{quote}»{after}" if quote and (before or after) else lead.text
 
 
 def result_of(row: Row, outcome: RowOutcome, *, has_cells: bool) -> RowResult:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from citewell.domain import Basis, Citation, Confidence, Passage, Result
+from citewell.domain import Basis, Citation, Confidence, Lead, Result
 from citewell.errors import UsageError
 from citewell.questionnaires.fill import as_json, report_of
 from citewell.questionnaires.results import RowResult, kept_result, result_of
@@ -49,7 +49,7 @@ class ReviewRow(Result):
     basis: Basis | None
     remarks: str
     citations: list[Citation]
-    leads: list[Passage]
+    leads: list[Lead]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from citewell.services.embeddings import ServedEmbedder
 from citewell.store.index import Snapshot
 
 _FIRST_STAGE = 40
-_CANDIDATES, _MORE_CANDIDATES, _ALWAYS_RERANKED = 8, 4, 4
+_CANDIDATES, _MORE_CANDIDATES, _ALWAYS_RERANKED = 10, 4, 4
 _PLAINLY_RELEVANT = 2.0
 _NEAR_COSINE, _FAIRLY_NEAR_COSINE = 0.1, 0.15
 _RANK_DAMPING = 10

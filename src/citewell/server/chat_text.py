@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from citewell.domain import Answer, Citation, Passage, whereabouts
+from citewell.domain import Answer, Citation, Lead, Passage, whereabouts
 from citewell.promise import promise_of
 
 # All that could make a link, an image, HTML, code, emphasis, a heading or a formula.
@@ -16,9 +16,13 @@ def as_markdown(answer: Answer) -> str:
     citations = [citation for claim in answer.claims for citation in claim.citations]
     for _, run in groupby(dict.fromkeys(citations), key=lambda citation: (citation.source, citation.chunk)):
         together = list(run)
-        blocks.append(_quoted("\n".join(citation.quote for citation in together), together[0]))
+        blocks.append(_quoted(_plain("\n".join(citation.quote for citation in together)), together[0]))
     if answer.reason == "conflict":
-        blocks += [_quoted(lead.text, lead) for lead in answer.leads]
+        blocks += [_quoted(_plain(lead.text), lead) for lead in answer.leads]
+    elif answer.leads:
+        blocks += ["*Closest text, not confirmed as an answer:*", *map(_closest, answer.leads)]
+    elif answer.reason == "not_found":
+        blocks.append("Nothing was found in the documents.")
     notes = [f'Read as: "{answer.interpreted_as}"'] if answer.interpreted_as else []
     notes += ["This answer rests on the web, not on your documents alone."] * (answer.basis == "web")
     # The remarks on a refusal may repeat the draft that failed.
@@ -36,9 +40,22 @@ def holds_an_answer(message: str) -> bool:
     return bool(re.search(_ANSWER_ID, message))
 
 
-def _quoted(text: str, origin: Citation | Passage) -> str:
+def _closest(lead: Lead) -> str:
+    before, quote, after = lead.parted()
+    if not quote:
+        return _quoted(_plain(before), lead)
+    # Emphasis cannot cross a line's end.
+    marked = "\n".join(f"**{line}**" if line else "" for line in _plain(quote).splitlines())
+    gaps = [
+        "\n" if "\n" in each else " " * bool(each)
+        for each in (before[len(before.rstrip()) :], after[: len(after) - len(after.lstrip())])
+    ]
+    return _quoted(gaps[0].join([_plain(before.rstrip()), marked]) + gaps[1] + _plain(after.lstrip()), lead)
+
+
+def _quoted(markdown: str, origin: Citation | Passage) -> str:
     place = " ".join(", ".join(whereabouts(origin)).split())
-    return "\n".join(f"> {line}".rstrip() for line in [*_plain(text).splitlines(), "", f"— {_plain(place)}"])
+    return "\n".join(f"> {line}".rstrip() for line in [*markdown.splitlines(), "", f"— {_plain(place)}"])
 
 
 def _plain(text: str) -> str:

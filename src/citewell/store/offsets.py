@@ -48,7 +48,7 @@ def follow_reading(connection: sa.Connection, collection: str, version: str, old
         for origin in origins_in([row.answer, row.lesson]):
             if origin["version"] == version:
                 origin["start"], origin["end"], stands = _found_again(before, after, origin["start"], origin["end"])
-                is_misread |= "quote" in origin and not stands
+                is_misread |= "text" not in origin and not stands
         connection.execute(history.update().filter_by(id=row.id).values(answer=row.answer, lesson=row.lesson))
         if is_misread:
             connection.execute(approvals.update().filter_by(answer_id=row.id).values(is_misread=True))
@@ -64,7 +64,7 @@ def origins_in(value: Any) -> Iterator[dict[str, Any]]:
 
 
 def text_of(origin: dict[str, Any]) -> str:
-    return str(origin["quote" if "quote" in origin else "text"])
+    return str(origin["text" if "text" in origin else "quote"])
 
 
 def _found_again(before: _Tokens, after: _Tokens, start: int, end: int) -> tuple[int, int, bool]:

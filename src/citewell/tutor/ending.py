@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from citewell.documents.excerpt import Excerpt
-from citewell.domain import Answer, Step, usage_of
+from citewell.domain import Answer, Lead, Step, usage_of
 from citewell.errors import StoreError
 from citewell.lesson import Diff, Lesson, Status
 from citewell.settings import DEFAULT_MAX_ERROR
@@ -100,5 +100,5 @@ def _as_answer(lesson: Lesson, passages: Sequence[Excerpt]) -> Answer:
         attempts=1 + lesson.corrections,
         claims=[*explanation.claims, *lesson.example.claims],
         # All that the model was shown, by which a purge finds this lesson.
-        leads=[passage.as_passage() for passage in passages],
+        leads=[Lead(**passage.as_passage().model_dump()) for passage in passages],
     )

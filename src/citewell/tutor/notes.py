@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from citewell.answerers.definitions import definitions_in
+from citewell.answerers.candidate import QuotedClaim
 from citewell.documents.excerpt import Excerpt
 from citewell.domain import Citation, Claim
 from citewell.evidence.applies import Inquiry
@@ -13,6 +13,7 @@ from citewell.evidence.statements import Statement, statements_in
 from citewell.language.question import Question
 from citewell.language.words import content_words, stem, stems, word_set
 from citewell.lesson import Help, Intent, Level
+from citewell.tutor.definitions import definitions_in
 
 Name = TypeVar("Name")
 
@@ -96,8 +97,8 @@ def take_notes(question: Question, passages: Sequence[Excerpt]) -> Notes:
     if not chosen:
         return Notes(None, [], [], [])
     term = question.term or " ".join(wanted)
-    defined = definitions_in(Question(question.text, "", "definition", term=term), covering)
-    defined = [each for each in defined if not inquiry.objection(each.quote)]
+    found = definitions_in(Question(question.text, "", "definition", term=term), covering)
+    defined = [QuotedClaim(text, [quote]) for quote, text in found if not inquiry.objection(quote)]
     statements = [each for each in statements_in(chosen) if _bears_on(each, {*map(stem, wanted)})]
     statements = [each for each in statements if not replace(inquiry, claim=question.text).objection(each.quote)]
     examples = _examples(
@@ -105,13 +106,13 @@ def take_notes(question: Question, passages: Sequence[Excerpt]) -> Notes:
     )
     taken = {each.quote for each in examples}
     if defined:
-        taken |= {*defined[0].quote.statements()}
+        taken |= {*defined[0].quotes[0].statements()}
     body = [each for each in statements if each.quote not in taken][:_MOST_SENTENCES]
     if not (body or defined):
         body, examples = examples, []
     said = stems(" ".join(passage.with_topic for passage in chosen))
     return Notes(
-        defined[0].claims[0].as_claim() if defined else None,
+        defined[0].as_claim() if defined else None,
         _as_claims(body),
         _as_claims(examples or [each for each in body if _EXAMPLE_WITHIN.search(each.text)]),
         [word for word in wanted if stem(word) not in said],

@@ -2,7 +2,7 @@
 
 import { useEffect, useRef } from "react";
 import { CopyButton, Standing, Warnings } from "@/components/parts";
-import { Quotes } from "@/components/quotes";
+import { ClosestText, Quotes } from "@/components/quotes";
 import { Question, Trail } from "@/components/steps";
 import type { Answer } from "@/lib/types";
 import { counted, placeOf } from "@/lib/words";
@@ -10,13 +10,23 @@ import { Marks } from "./marks";
 
 const SHORT_ANSWER = 80;
 const NEXT_STEPS: Record<NonNullable<Answer["reason"]>, string> = {
-  not_found: "Nothing in the documents answers this. Try other words, or add the document that does.",
-  unsupported: "The closest text does not support an answer. Read it below, or ask in other words.",
+  not_found: "This text does not answer the question. Try other words, or add the document that does.",
+  unsupported: "This text does not settle the question. Read it, or ask in other words.",
   conflict: "Read both quotes, then correct or remove the document that is wrong.",
   partial:
     "The quotes below support a part of what you asked. Add the document that has the rest, or ask for it alone.",
   language: "The models can judge only English. Ask in English, of English documents.",
 };
+const NOTHING_FOUND = "Nothing was found in the documents. Try other words, or add the document that answers this.";
+const ASKS_BACK = "so say which one you mean.";
+
+function nextStep({ reason, leads, text }: Answer) {
+  if (text.endsWith(ASKS_BACK)) return "Type which one below.";
+  if (!leads.length && (reason === "not_found" || reason === "unsupported")) {
+    return reason === "not_found" ? NOTHING_FOUND : null;
+  }
+  return reason && NEXT_STEPS[reason];
+}
 
 export function AnswerCard({ answer, isLatest }: { answer: Answer; isLatest: boolean }) {
   const card = useRef<HTMLElement>(null);
@@ -37,17 +47,18 @@ export function AnswerCard({ answer, isLatest }: { answer: Answer; isLatest: boo
         </div>
         <p
           role="status"
-          className={`whitespace-pre-line ${answer.text.length < SHORT_ANSWER ? "text-2xl font-medium" : "leading-7"}`}
+          className={`whitespace-pre-wrap ${answer.text.length < SHORT_ANSWER ? "text-2xl font-medium" : "leading-7"}`}
         >
           {answer.text}
         </p>
-        {answer.reason && <p className="text-soft text-sm">{NEXT_STEPS[answer.reason]}</p>}
-        {answer.reason === "unsupported" && <p className="text-soft text-sm">{answer.remarks}</p>}
         <Quotes quotes={citations} />
-        <Quotes
-          title={answer.reason === "conflict" ? "These disagree" : "Closest text, not confirmed"}
-          quotes={answer.leads}
-        />
+        {answer.reason === "conflict" ? (
+          <Quotes title={answer.text.endsWith(ASKS_BACK) ? "These both fit" : "These disagree"} quotes={answer.leads} />
+        ) : (
+          <ClosestText title="Closest text, not confirmed" leads={answer.leads} />
+        )}
+        {nextStep(answer) && <p className="text-soft text-sm">{nextStep(answer)}</p>}
+        {answer.reason === "unsupported" && <p className="text-soft text-sm">{answer.remarks}</p>}
         <Warnings warnings={answer.warnings} />
         <Marks answer={answer} />
         <Trail summary={`How it got here: ${counted(answer.steps.length, "step")}${healing}`} steps={answer.steps} />

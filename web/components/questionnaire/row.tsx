@@ -3,7 +3,7 @@
 import { ChevronDown } from "lucide-react";
 import { useState } from "react";
 import { Badge, Failure, Notice, Standing, Warnings, type Tone } from "@/components/parts";
-import { Quotes } from "@/components/quotes";
+import { ClosestText, Quotes } from "@/components/quotes";
 import { call } from "@/lib/api";
 import { useAction, useRefresh } from "@/lib/hooks";
 import type { ApprovalReport, ReviewRow } from "@/lib/types";
@@ -67,7 +67,7 @@ export function Row({ isOpen, onToggle, ...editing }: EditorProps & { isOpen: bo
                 <summary className="text-soft mb-2 rounded text-xs font-medium">
                   {row.status === "conflict" ? "These disagree" : "Closest text, not confirmed"}
                 </summary>
-                <Quotes quotes={row.leads} />
+                {row.status === "conflict" ? <Quotes quotes={row.leads} /> : <ClosestText leads={row.leads} />}
               </details>
             )}
           </div>

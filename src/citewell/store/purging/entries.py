@@ -37,7 +37,7 @@ def wipe_entry(answer: _Json, lesson: _Json | None, traces: Traces, typed_before
         # An approved answer is its own last quote.
         quoted += claim["citations"][-1:] if answer["basis"] == "approved" else []
     for origin in quoted:
-        origin["quote" if "quote" in origin else "text"] = PURGED
+        origin |= dict.fromkeys(origin.keys() & {"quote", "text"}, PURGED)
         origin["place"] |= {"section": None, "sheet": None}
     if cited or is_echo or (lesson and quoted):
         answer |= _NO_LONGER_ANSWERED

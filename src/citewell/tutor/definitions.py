@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from citewell.answerers.candidate import Candidate, extract
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.lexicon import defined_acronyms
 from citewell.language.question import Question
@@ -20,8 +19,8 @@ _LONGEST_ENTRY = 3000
 _ACRONYM_IN_BRACKETS = re.compile(r"\(([^()]{1,60})\)")
 
 
-def definitions_in(question: Question, passages: Sequence[Excerpt]) -> list[Candidate]:
-    """The best sentence, if any, that has the form of a definition of this very term."""
+def definitions_in(question: Question, passages: Sequence[Excerpt]) -> list[tuple[Excerpt, str]]:
+    """The best sentence and its words, if there is one that has the form of a definition of this very term."""
     wanted, wants_long_form = _names(question.term), "stand for" in question.clause.lower()
     definitions, long_forms = list[tuple[Excerpt, str]](), list[tuple[Excerpt, str]]()
     for quote in (sentence for passage in passages for sentence in passage.statements()):
@@ -33,7 +32,7 @@ def definitions_in(question: Question, passages: Sequence[Excerpt]) -> list[Cand
             if (is_explicit or not wants_long_form) and len(whole.sentence) > found.end() + 3:
                 definitions.insert(0 if is_explicit else len(definitions), (whole, whole.sentence))
     ranked = long_forms + definitions if wants_long_form else definitions + long_forms
-    return [extract("passage", quote, text, {"defines": 1}) for quote, text in ranked[:1]]
+    return ranked[:1]
 
 
 def _names(term: str) -> list[set[str]]:

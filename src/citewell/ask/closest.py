@@ -1,0 +1,33 @@
+"""The closest text: where no answer passed, the sentences that bear most on the question."""
+
+from citewell.ask.state import Search
+from citewell.documents.excerpt import Excerpt
+from citewell.documents.orders import is_under_orders
+from citewell.evidence.matching import matched
+from citewell.evidence.relevance import is_related, most_promising_first
+from citewell.language.words import stems, words
+from citewell.models.local import LocalModels
+
+MOST_SHOWN = 3
+_MOST_READ = 8
+# Below this promise, hardly any passage held the evidence of the fitting questions.
+_JUNK = -8.0
+_FEWEST_WORDS = 2
+
+
+def closest_text(models: LocalModels, search: Search) -> list[Excerpt]:
+    """One sentence of each passage, best first. Empty if nothing that was found bears on the question."""
+    related = [each for each in most_promising_first(search.ranked) if is_related(each.logit, each.cosine)]
+    # A passage that an answerer has read costs nothing more.
+    passages = [each for at, each in enumerate(related[:_MOST_READ]) if at <= MOST_SHOWN or each.key in search.read]
+    found = filter(None, (matched(models.matcher, search.question, each) for each in passages))
+    ranked = sorted(found, key=lambda each: -each.promise)
+    sentences = [each.best for each in ranked if each.promise > _JUNK and len(words(each.best.plain)) >= _FEWEST_WORDS]
+    return [*{each.plain: each for each in reversed(sentences)}.values()][::-1][:MOST_SHOWN]
+
+
+def closest_by_words(search: Search) -> list[Excerpt]:
+    """For text that the English models cannot judge, and for clauses that were looked up."""
+    asked = stems(search.asked)
+    quotable = ([each for each in passage.statements() if not is_under_orders(each)] for passage in search.ranked)
+    return [max(own, key=lambda each: len(asked & stems(each.plain))) for own in quotable if own][:MOST_SHOWN]

@@ -1,0 +1,100 @@
+"""What becomes of the best candidate when another passage answers the question too."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from citewell.answerers.candidate import TOSS_UP, Candidate, QuotedClaim, Task
+from citewell.ask.decision import Decision, contradicted
+from citewell.documents.context import names_of
+from citewell.evidence.conflicts import Account, relation_between, values_differ
+from citewell.language.words import as_sentence, stems
+
+# The matcher's log-odds that a passage answers the question: to be weighed at all, and to be given as another case.
+_CREDIBLE, _SURE = 0.0, 1.5
+_AS_SURE = 2.5
+
+
+def among_rivals(task: Task, best: Candidate, candidates: Sequence[Candidate]) -> Candidate | Decision:
+    """The answer in force, with any other cases beside it; or else the decision that there is a conflict."""
+    cases = list[Candidate]()
+    for rival in (each for each in candidates if each is not best and _is_credible(best) and _is_credible(each)):
+        if best.kind == rival.kind == "cell":
+            return Decision("ambiguous", "several rows fit, and they differ", conflict=[best.quote, rival.quote])
+        # A cell is found by its very name, so any credible value that differs from it is about the same thing.
+        if "cell" in (best.kind, rival.kind):
+            if min(best.score or 0, rival.score or 0) > TOSS_UP and _has_another_value(best, rival):
+                return contradicted([best.quote, rival.quote])
+            continue
+        relation = relation_between(task.models, task.question, _account(best), _account(rival))
+        # The matcher finds a verdict in many a passage that is only near the question.
+        is_weaker_verdict = rival.yes_no and rival.signals.get("match", _SURE) < max(
+            best.signals.get("match", 0) - _AS_SURE, _SURE
+        )
+        if is_weaker_verdict and relation in ("conflict", "scope") and not _is_a_twin(best, rival):
+            continue
+        if relation == "conflict":
+            return contradicted([best.quote, rival.quote])
+        if relation in ("first", "second"):
+            best, old = (best, rival) if relation == "first" else (rival, best)
+            best = _replacing(best, old)
+        elif _is_asked_for(task, rival, best) and (relation == "scope" or _has_another_value(best, rival)):
+            best = rival
+        elif relation == "scope" and not _is_asked_for(task, best, rival):
+            if best.yes_no != rival.yes_no:
+                return Decision("ambiguous", "it depends on the case", conflict=[best.quote, rival.quote])
+            cases += [rival] * (rival.signals.get("match", 0) > _SURE and "\n" not in best.text + rival.text)
+    return _each_with_its_scope([best, *cases]) if cases else best
+
+
+def _is_credible(candidate: Candidate) -> bool:
+    if "match" in candidate.signals:
+        return candidate.signals["match"] > _CREDIBLE
+    return bool(candidate.value or candidate.kind == "cell" or (candidate.yes_no and (candidate.score or 0) > TOSS_UP))
+
+
+def _is_a_twin(one: Candidate, other: Candidate) -> bool:
+    """Whether their quotes differ in nothing but a figure or a denial."""
+    own, its = ({term for term in stems(each.quote.plain) if not term.isdigit()} for each in (one, other))
+    return own == its
+
+
+def _has_another_value(one: Candidate, other: Candidate) -> bool:
+    return bool(one.value and other.value) and values_differ(one.value, other.value)
+
+
+def _account(candidate: Candidate) -> Account:
+    return Account(candidate.quotes, candidate.value, candidate.yes_no)
+
+
+def _replacing(new: Candidate, old: Candidate) -> Candidate:
+    """The two answer the same question, so the one in force is as sure as either."""
+    is_one_document = new.quote.version == old.quote.version
+    where = "an earlier statement of the same document" if is_one_document else f"what {old.quote.source} says"
+    score = max(new.score or 0, old.score or 0) if new.score else new.score
+    return replace(new, score=score, warnings=[*new.warnings, f"This replaces {where}."])
+
+
+def _said(candidate: Candidate) -> set[str]:
+    return stems(" ".join([*names_of(candidate.quote), *(each.plain for each in candidate.quotes)]))
+
+
+def _is_asked_for(task: Task, one: Candidate, other: Candidate) -> bool:
+    """Whether the question has a word of the one's case, and none of the other's."""
+    asked = stems(task.question.text)
+    return (asked & _said(one)) > (asked & _said(other))
+
+
+def _each_with_its_scope(cases: Sequence[Candidate]) -> Candidate:
+    """A sentence that does not name its case gets the heading or the file's name that does."""
+    claims = []
+    for case in cases:
+        sentence = " ".join(each.plain for each in case.quotes)
+        others = {name for other in cases if other is not case for name in names_of(other.quote)}
+        own = [name for name in names_of(case.quote) if name not in others][-1:]
+        scope = f"{own[0]}: " if own and not stems(own[0]) & stems(sentence) - _shared(cases) else ""
+        claims.append(QuotedClaim(as_sentence(scope + sentence), case.quotes))
+    return replace(cases[0], claims=claims)
+
+
+def _shared(cases: Sequence[Candidate]) -> set[str]:
+    return set.intersection(*map(_said, cases))

@@ -32,6 +32,7 @@ BARRED = [
     ("Is MFA enforced?", "We plan to enforce «MFA».", "only planned"),
     (KEPT, "# Superseded (before 2023)\n\nLogs are «kept» for 7 days.", "no longer in force"),
     (KEPT, "Logs are «kept» for 7 days. This rule was withdrawn.", "no longer in force"),
+    (KEPT, "Suppose that logs are «kept» for 7 days.", "only an example"),
     ("Do deploys run on Mondays?", "Deploys used to run on «Mondays».", "used to be"),
     ("When is the party?", MAIL, "the reply corrects"),
     (MFA, "Acme will enforce «MFA».", "will or should"),

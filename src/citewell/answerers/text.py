@@ -6,6 +6,7 @@ import numpy as np
 
 from citewell.answerers.assurance import asserts
 from citewell.answerers.candidate import Candidate, QuotedClaim, Task, answerer
+from citewell.answerers.replies import own_replies
 from citewell.answerers.signals import scored
 from citewell.answerers.table import matching_cells
 from citewell.answerers.values import Value, value_in
@@ -29,7 +30,7 @@ _MOST_SCORED, _READ_FOR_RIVALS = 2, 3
 
 @answerer("extract")
 def propose(task: Task) -> list[Candidate]:
-    return [] if task.inquiry.wants_assurance else extracts(task)
+    return [] if task.inquiry.wants_assurance or own_replies(task) else extracts(task)
 
 
 def extracts(task: Task) -> list[Candidate]:

@@ -5,24 +5,28 @@ from citewell.documents.excerpt import Excerpt
 from citewell.documents.orders import is_under_orders
 from citewell.evidence.matching import matched
 from citewell.evidence.relevance import is_related, most_promising_first
-from citewell.language.words import stems, words
+from citewell.language.words import content_words, stems, words
 from citewell.models.local import LocalModels
 
 MOST_SHOWN = 3
 _MOST_READ = 8
-# Below this promise, hardly any passage held the evidence of the fitting questions.
+# A passage that promises less than this, or lies so far behind the best, is only noise.
 _JUNK = -8.0
+_FAR_BEHIND = 9.0
 _FEWEST_WORDS = 2
 
 
 def closest_text(models: LocalModels, search: Search) -> list[Excerpt]:
     """One sentence of each passage, best first. Empty if nothing that was found bears on the question."""
+    if not content_words(search.question.typed):
+        return []
     related = [each for each in most_promising_first(search.ranked) if is_related(each.logit, each.cosine)]
     # A passage that an answerer has read costs nothing more.
     passages = [each for at, each in enumerate(related[:_MOST_READ]) if at <= MOST_SHOWN or each.key in search.read]
     found = filter(None, (matched(models.matcher, search.question, each) for each in passages))
     ranked = sorted(found, key=lambda each: -each.promise)
-    sentences = [each.best for each in ranked if each.promise > _JUNK and len(words(each.best.plain)) >= _FEWEST_WORDS]
+    least = max([_JUNK, *(each.promise - _FAR_BEHIND for each in ranked[:1])])
+    sentences = [each.best for each in ranked if each.promise > least and len(words(each.best.plain)) >= _FEWEST_WORDS]
     return [*{each.plain: each for each in reversed(sentences)}.values()][::-1][:MOST_SHOWN]
 
 

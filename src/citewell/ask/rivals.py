@@ -25,6 +25,8 @@ def among_rivals(task: Task, best: Candidate, candidates: Sequence[Candidate]) -
             if min(best.score or 0, rival.score or 0) > TOSS_UP and _has_another_value(best, rival):
                 return contradicted([best.quote, rival.quote])
             continue
+        if rival.signals.get("match", _SURE) < _SURE and _is_asked_for(task, best, rival):
+            continue
         relation = relation_between(task.models, task.question, _account(best), _account(rival))
         # The matcher finds a verdict in many a passage that is only near the question.
         is_weaker_verdict = rival.yes_no and rival.signals.get("match", _SURE) < max(

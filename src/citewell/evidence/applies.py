@@ -253,6 +253,16 @@ def _is_withdrawn(quote: Excerpt) -> bool:
     return bool(following and _WITHDRAWN.match(following.sentence)) or any(map(_REPLACED.search, quote.headings))
 
 
+_SUPPOSED = re.compile(r"(?:For (?:example|instance)|As an example)\b.*\b(?:might|could|would)\b|(?:Suppose|Imagine) ")
+
+
+@safeguard("is only an example")
+def is_supposed(inquiry: Inquiry, quote: Excerpt) -> bool:
+    """Its figures are made up. It may well show how a thing is done."""
+    wants_a_fact = inquiry.question.shape == "value" and "example" not in inquiry.said
+    return bool(wants_a_fact and not inquiry.claim and _SUPPOSED.match(quote.sentence))
+
+
 _FORMER = re.compile(r"^(?:formerly|previously|in the past)\b|\bused to\b", re.IGNORECASE)
 _PRESENT = word_set("is are be do does can now")
 _SHORT_SENTENCE = 12

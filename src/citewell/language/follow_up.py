@@ -54,7 +54,9 @@ def _filled_in(question: str, history: Sequence[Answer]) -> str | None:
         return None
     ellipsis = _ELLIPSIS.fullmatch(question)
     subject = ellipsis[1] if ellipsis else question.rstrip("?.! ")
-    is_reply = last.text.endswith(SAY_WHICH) and 0 < len(words(subject)) <= _LONGEST_REPLY
+    is_reply = (last.text.endswith(SAY_WHICH) or (last.reason == "conflict" and not ellipsis)) and 0 < len(
+        words(subject)
+    ) <= _LONGEST_REPLY
     is_phrase = not (WH_WORDS | AUXILIARIES) & set(words(subject)) or (ellipsis and _is_no_question(subject))
     if is_reply and is_phrase:
         subject = re.sub(r"^(?:I meant? |the one )+| one$", "", subject, flags=re.IGNORECASE)

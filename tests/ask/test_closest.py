@@ -32,7 +32,7 @@ def test_every_surface_shows_it(knowing, capsys, tmp_path):
     assert f"not confirmed as an answer:*\n\n> {FILLER * 4}**{CLOSEST}** Ask" in as_markdown(answer)
     (tmp_path / "in.csv").write_text(f"Question,Answer\n{ASKED},\n")
     cw.faq(tmp_path / "in.csv", tmp_path / "out.csv")
-    assert f"«{CLOSEST}»" in (tmp_path / "out.csv").read_text("utf-8-sig")
+    assert f"<<{CLOSEST}>>" in (tmp_path / "out.csv").read_text("utf-8-sig")
     assert cw.faq(questions(ASKED), "out.json").results[0].Answer == "-"
 
 

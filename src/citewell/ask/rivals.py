@@ -25,6 +25,9 @@ def among_rivals(task: Task, best: Candidate, candidates: Sequence[Candidate]) -
             if min(best.score or 0, rival.score or 0) > TOSS_UP and _has_another_value(best, rival):
                 return contradicted([best.quote, rival.quote])
             continue
+        if _is_an_example(best) != _is_an_example(rival):  # it may well change the default that the other states
+            best = rival if _is_an_example(best) else best
+            continue
         if rival.signals.get("match", _SURE) < _SURE and _is_asked_for(task, best, rival):
             continue
         relation = relation_between(task.models, task.question, _account(best), _account(rival))
@@ -52,6 +55,10 @@ def _is_credible(candidate: Candidate) -> bool:
     if "match" in candidate.signals:
         return candidate.signals["match"] > _CREDIBLE
     return bool(candidate.value or candidate.kind == "cell" or (candidate.yes_no and (candidate.score or 0) > TOSS_UP))
+
+
+def _is_an_example(candidate: Candidate) -> bool:
+    return candidate.quote.sentence.startswith(("For example", "For instance"))
 
 
 def _is_a_twin(one: Candidate, other: Candidate) -> bool:

@@ -26,7 +26,7 @@ def opening_of(excerpt: Excerpt) -> str:
     outline = excerpt.outline
     start = min(start for start, _ in [*excerpt.lead_ins, (excerpt.start, excerpt.end)])
     for block in outline.blocks[:_PARAGRAPHS_TRIED]:
-        is_above = len(block.headings) <= 1 or block.headings == excerpt.headings[: len(block.headings)]
+        is_above = block.headings == excerpt.headings[: len(block.headings)]
         if block.kind == "paragraph" and block.end <= start and is_above:
             return _first_words(outline.plain((block.start, block.end)), _OPENING_WORDS)
     return ""

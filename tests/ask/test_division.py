@@ -126,6 +126,13 @@ def test_a_validator_that_was_caught_twice_is_not_believed_when_it_passes_by_cha
     assert cw.ask(asked).status == "no_answer"
 
 
+def test_a_validator_that_names_no_real_sentence_is_careless(opened, server):
+    claim = "Accounts are locked after 5 failed attempts."
+    server.script(Writing=writing(claim), Judging=lambda data: judging()(data) | {"conflict": ["This", "That"]})
+    answer = opened(POLICY).ask("How long is a locked account kept?")
+    assert (answer.status, "approved what is plainly wrong" in answer.warnings[0]) == ("no_answer", True)
+
+
 def test_values_that_differ_by_scope_are_each_given(opened, server):
     claims = "In Europe, refunds take 14 days.", "In Canada, refunds take 30 days."
     server.script(Writing=writing(*claims), Judging=judging(overrules=True))

@@ -19,16 +19,16 @@ _FEWEST_TO_COMPARE, _UNRELATED_COSINE = 4, 0.25
 
 
 def scored(task: Task, candidate: Candidate, others: Sequence[Candidate]) -> Candidate:
-    signals = {**candidate.signals, **_of_the_search(task, candidate), **_of_the_wording(task, candidate)}
+    said = f"{candidate.quote.topic}: {' '.join(each.plain for each in candidate.quotes)}"
+    signals = {**candidate.signals, **_of_the_search(task, candidate), **_of_the_wording(task, candidate, said)}
     signals["opposed"] = max(
         [-2, *(each.signals["match"] for each in others if {each.yes_no, candidate.yes_no} == {"yes", "no"})]
     )
     signals["match_behind"] = max(each.signals["match"] for each in others) - signals["match"]
     if candidate.yes_no or candidate.value:
-        premise = f"{candidate.quote.topic}: {' '.join(each.plain for each in candidate.quotes)}"
         is_terse = candidate.yes_no and task.question.shape != "yes_no"
         claim = task.question.typed[:-1] + "." if is_terse else restated(task.question, candidate.value)
-        inference = task.models.checker.infer(premise, claim)
+        inference = task.models.checker.infer(said, claim)
         signals["support"], signals["opposition"] = inference[:: -1 if candidate.yes_no == "no" else 1]
     return replace(candidate, signals=signals, score=chance_from(fitted("answers")[candidate.kind], signals))
 
@@ -47,9 +47,8 @@ def _of_the_search(task: Task, candidate: Candidate) -> Signals:
     }
 
 
-def _of_the_wording(task: Task, candidate: Candidate) -> Signals:
+def _of_the_wording(task: Task, candidate: Candidate, said: str) -> Signals:
     question, quote, models = task.question, candidate.quote, task.models
-    said = f"{quote.topic}: {' '.join(each.plain for each in candidate.quotes)}"
     around, asked = f"{setting_of(quote)} {quote.whole.plain} {said}", stems(question.clause) or stems(question.text)
     closeness = models.embedder.word_matches(question.text, said, lambda word: bool(content_words(word))) or [0]
     logit, cosine = match_texts(models, question.text, [said])[0]
@@ -67,5 +66,5 @@ def _of_the_wording(task: Task, candidate: Candidate) -> Signals:
         "words": len(candidate.text.split()),
         "says_no": candidate.yes_no == "no",
         "conversational": question.conversational,
-        **{f"wants_{shape}": question.shape == shape for shape in ("yes_no", "list", "steps", "reason", "definition")},
+        **{f"wants_{shape}": question.shape == shape for shape in ("list", "steps", "reason", "definition")},
     }

@@ -15,7 +15,7 @@ from citewell.language.value_types import fits
 from citewell.language.words import NEGATION, STOP_WORDS, stem, word_set
 from citewell.models.local import Embedder
 
-# The share of such cells that were right on the tables of benchmarks/data. The real collections have too few.
+# The chance that such a cell is right, as fitted on the invented tables. The real collections have too few.
 _NAMED, _LOOSELY_NAMED = 0.956, 0.934
 _ROWS_COMPARED = 200
 _OPENING = 2_000

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from pathlib import PurePath
 
-from citewell.documents.excerpt import Excerpt
+from citewell.documents.excerpt import Excerpt, unnumbered
 from citewell.documents.outline import Span
 from citewell.language.words import words
 
@@ -15,7 +15,7 @@ _PARAGRAPHS_TRIED = 3
 def names_of(excerpt: Excerpt) -> list[str]:
     """Its folder and file, unless the headings say the same, then its first heading and its last two."""
     headings = [*excerpt.headings[:1], *excerpt.headings[1:][-2:]]
-    names = [re.sub(r"^\d{1,2}(\.\d+)*\.?\s+", "", heading) for heading in headings]
+    names = [*map(unnumbered, headings)]
     path, said = PurePath(excerpt.source), set(words(" ".join(names)))
     parts = [re.sub(r"[_-]+", " ", part) for part in (path.parent.name, path.stem) if not set(words(part)) <= said]
     return [_first_words(name, _NAME_WORDS) for name in [*parts, *names]]

@@ -164,7 +164,7 @@ class Excerpt:
         headings = self.headings
         # A row's last heading may be its table's title.
         inner = headings[1:][-2:] if self.is_row else headings[1:][-1:]
-        names = [re.sub(r"^\d{1,2}(\.\d+)*\.?\s+", "", heading) for heading in headings[:1] + inner]
+        names = map(unnumbered, headings[:1] + inner)
         return ", ".join(names) or re.sub(r"[_-]+", " ", PurePath(self.source).stem)
 
     @property
@@ -248,6 +248,10 @@ class Excerpt:
             for start, end in self.outline.sentences(index)
             if start < self.end and end > self.start
         ]
+
+
+def unnumbered(heading: str) -> str:
+    return re.sub(r"^\d{1,2}(\.\d+)*\.?\s+", "", heading)
 
 
 def _beside(header: str, outline: Outline, cell: Span) -> tuple[str, list[int]]:

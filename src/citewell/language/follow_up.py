@@ -54,15 +54,14 @@ def _filled_in(question: str, history: Sequence[Answer]) -> str | None:
         return None
     ellipsis = _ELLIPSIS.fullmatch(question)
     subject = ellipsis[1] if ellipsis else question.rstrip("?.! ")
-    is_reply = (last.text.endswith(SAY_WHICH) or (last.reason == "conflict" and not ellipsis)) and 0 < len(
-        words(subject)
-    ) <= _LONGEST_REPLY
-    is_phrase = not (WH_WORDS | AUXILIARIES) & set(words(subject)) or (ellipsis and _is_no_question(subject))
-    if is_reply and is_phrase:
+    was_asked_back = last.text.endswith(SAY_WHICH) or (last.reason == "conflict" and not ellipsis)
+    is_new_subject = ellipsis and _is_no_question(subject)
+    is_phrase = is_new_subject or not (WH_WORDS | AUXILIARIES) & set(words(subject))
+    if was_asked_back and is_phrase and 0 < len(words(subject)) <= _LONGEST_REPLY:
         subject = re.sub(r"^(?:I meant? |the one )+| one$", "", subject, flags=re.IGNORECASE)
         link = "" if subject.split()[0].lower() in PREPOSITIONS else "in " if YEAR.fullmatch(subject) else "for "
         return f"{earlier.rstrip('?.! ')} {link}{subject}?"
-    if ellipsis and is_phrase and _is_no_question(subject):
+    if is_new_subject:
         return reduce(_with_new_subject, _PHRASE_START.split(subject), earlier.rstrip("?.! ")) + "?"
     asked = parse_question(earlier)
     topic = asked.term or noun_phrase(asked.clause)

@@ -100,6 +100,7 @@ def fingerprint(settings: Settings, services: Services) -> str:
 def answer_version(package: Path) -> str:
     """A digest of the answering code and its fitted weights. A number that is raised by hand would be forgotten."""
     paths = [path for name in _ANSWERING for path in (package / name).rglob("[!.]*") if path.suffix in _ANSWERING_FILES]
+    paths += package.glob("documents/context.py")  # it words what the matcher reads
     names = sorted(path.relative_to(package).as_posix() for path in paths)
     # A checkout on Windows may have other line ends.
     return hashlib.sha256(b"".join((package / name).read_bytes() for name in names).replace(b"\r", b"")).hexdigest()

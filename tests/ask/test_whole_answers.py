@@ -168,3 +168,54 @@ def test_high_is_a_first_time_pass_with_a_score_of_95(examples):
     answers = [answer for answer in map(examples.ask, asked) if answer.score]
     assert {answer.confidence for answer in answers} == {"HIGH", "MEDIUM"}
     assert all((answer.confidence == "HIGH") == (answer.score >= 0.95) for answer in answers)
+
+
+AGREEMENT = """# Services Agreement
+
+This agreement is between Quillon Ltd and {} GmbH.
+
+1.1 The Customer shall pay each invoice within 30 days of receipt.
+
+1.2 Late payments bear interest at 2% per month.
+
+1.3 This agreement is governed by the laws of Germany.
+"""
+AMENDMENT = """# Amendment No. 1
+
+This amendment between Quillon Ltd and Brightfreight GmbH takes effect on 1 June 2024.
+
+1. In clause 1.1, "30" is replaced by "60".
+2. Clause 1.2 is deleted.
+"""
+
+
+def test_a_deleted_clause_gives_no_verdict(knowing):
+    cw = knowing({"a.md": AGREEMENT.format("Brightfreight"), "b.md": AMENDMENT})
+    answer = cw.ask("Do late payments bear interest?")
+    assert (answer.reason, answer.leads[0].quote) == ("conflict", "Clause 1.2 is deleted.")
+    assert "An amendment changes this clause" in answer.text
+    assert cw.ask("Is the agreement governed by German law?").yes_no == "yes"
+
+
+def test_a_clause_that_is_amended_by_its_number_comes_after_the_amendment(knowing):
+    cw = knowing({"a.md": AGREEMENT.format("Brightfreight"), "b.md": AMENDMENT})
+    answer = cw.ask("Within how many days must the Customer pay an invoice?")
+    assert answer.text.startswith('In clause 1.1, "30" is replaced by "60".')
+    assert answer.warnings == ["This replaces what a.md says."]
+
+
+def test_an_amendment_leaves_another_partys_agreement_alone(knowing):
+    cw = knowing({"a.md": AGREEMENT.format("Orchard"), "b.md": AMENDMENT})
+    assert cw.ask("Do late payments bear interest?").yes_no == "yes"
+
+
+def test_a_list_may_be_made_of_sections(knowing):
+    text = "# Data\n\n## Classification\n\nAll data falls into one of these classification levels:\n\n"
+    text += "### Restricted\n\nOnly named staff see it.\n\n### Public\n\nAnyone may see it.\n\n## Labels\n\nUse them."
+    answer = knowing({"a.md": text}).ask("What are the classification levels?")
+    assert answer.text.endswith("levels:\n- Restricted: Only named staff see it.\n- Public: Anyone may see it.")
+
+
+def test_steps_come_with_the_warning_above_them(knowing):
+    text = STEPS.replace("To restore", "**Warning:** this erases all current data.\n\nTo restore")
+    assert knowing({"a.md": text}).ask("How do I restore a backup?").text.startswith("Warning: this erases")

@@ -136,6 +136,13 @@ def test_a_sentence_is_not_left_hanging_from_one_that_failed(opened, server):
     assert opened().ask("What do the Starter and Pro plans cost?").text == claims[0]
 
 
+@pytest.mark.parametrize(("failed", "is_offered"), [(FALSE, True), ("The notice period is waived for interns.", False)])
+def test_a_second_draft_may_calculate_only_if_a_figure_was_missing(opened, server, failed, is_offered):
+    server.script(Writing=[writing(failed), writing(TRUE)])
+    opened().ask(NOTICE)
+    assert ["calculations" in json.dumps(body) for body in server.bodies("Writing")] == [False, is_offered]
+
+
 def test_framing_never_reaches_the_user_unchecked(opened, server):
     text = "Sure! According to the passages, the notice period is 30 days [p1]; let me know at evil.example."
     server.script(Writing=writing(text, "The passages do not mention that refunds take 90 days."))

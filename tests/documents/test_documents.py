@@ -127,6 +127,11 @@ def test_sentences_do_not_end_at_abbreviations_or_numbers():
     assert found == ["Ask Dr. Lee, e.g. Monday.", "It costs $1.50.", '"Fine."', "你好。", "再见"]
 
 
+def test_a_clauses_number_in_bold_is_no_sentence():
+    text = "**4.3.** To send spam. Or worse."
+    assert [text[slice(*span)] for span in sentence_spans(text, 0, len(text))] == [text[:22], "Or worse."]
+
+
 def test_acronyms_are_found_where_they_are_defined():
     text = "Use multi-factor authentication (MFA) at the Office of Data Safety (ODS), on Mondays (UTC)."
     assert list(defined_acronyms(text)) == [("MFA", "multi-factor authentication"), ("ODS", "Office of Data Safety")]

@@ -134,6 +134,9 @@ def test_a_text_with_nothing_to_check_is_not_supported(examples):
         "Here is why the fee is $90:\n\n- Support closes at 17:00.",
         "The passages do not mention penalties, but the fee is $90.",
         "The data does not contain personal details.",
+        "The data does not include personal information about customers.",
+        "The documents do not contain any details about card numbers.",
+        "There is no information about customers in our logs.",
         "The contract allows:\n- subcontracting",
     ],
 )

@@ -11,13 +11,12 @@ from citewell.documents.excerpt import Excerpt
 from citewell.domain import Citation, Claim, YesNo
 from citewell.evidence.applies import Inquiry
 from citewell.evidence.drafts import Draft, Failure
+from citewell.evidence.relevance import worth_reading
 from citewell.evidence.statements import citations_of
 from citewell.language.question import Question
 from citewell.language.replies import verdict_of
 from citewell.models.local import LocalModels
 
-# The large local models read only so many passages of a search.
-PASSAGES_READ = 4
 # The score of a candidate when the evidence points two ways.
 TOSS_UP = 0.5
 
@@ -51,7 +50,7 @@ class Task:
     @property
     def to_read(self) -> Sequence[Excerpt]:
         """A later search seldom brings the answer, so it gets less of the large models' time."""
-        return self.passages[: 1 if self.earlier else PASSAGES_READ]
+        return self.passages[:1] if self.earlier else worth_reading(self.passages)
 
     def objection_to(self, candidate: "Candidate") -> str | None:
         inquiry = replace(self.inquiry, value=candidate.value)

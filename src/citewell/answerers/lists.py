@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from citewell.documents.excerpt import Excerpt
@@ -14,6 +15,8 @@ _MAX_WORDS = 800
 _MOST_ITEMS = 0.6
 _LONGEST_STEPS = 1_200  # characters
 _LONGEST_INTERRUPTION = 12
+_BLOCKS_BEFORE_SECTIONS, _MOST_SECTIONS = 3, 12
+_WARNING = re.compile(r"\W*(?:warning|caution|danger|important)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\(?(\w+)[.)](?=\s+$)")
 
 
@@ -35,9 +38,36 @@ def list_announced_by(sentence: Excerpt) -> tuple[str, list[Excerpt]] | None:
     return _with_its_quote(_List(sentence.whole, index, _resumed(outline, items))) if is_announced else None
 
 
+def sections_announced_by(sentence: Excerpt) -> tuple[str, list[Excerpt]] | None:
+    """A list whose items are the sections below: each one's heading, and the sentence with which it starts."""
+    outline, above = sentence.outline, sentence.headings
+    later = [at for at in range(sentence.block + 1, len(outline.blocks)) if outline.blocks[at].headings != above]
+    if not later or later[0] - sentence.block > _BLOCKS_BEFORE_SECTIONS:
+        return None
+    firsts: dict[str, Excerpt] = {}
+    for at in takewhile(lambda at: outline.blocks[at].headings[:-1][: len(above)] == above, later):
+        firsts.setdefault(outline.blocks[at].headings[len(above)], sentence.narrowed(outline.sentences(at)[0]))
+    if not 1 < len(firsts) <= _MOST_SECTIONS or not above:
+        return None
+    lines = [f"- {heading.rstrip(':')}: {first.sentence}" for heading, first in firsts.items()]
+    if len(" ".join([sentence.plain, *lines]).split()) > _COMFORTABLE_WORDS:
+        lines = [f"- {heading}" for heading in firsts]
+    return "\n".join([sentence.plain, *lines]), [sentence, *firsts.values()]
+
+
 def _with_its_quote(entry: _List) -> tuple[str, list[Excerpt]] | None:
     fits = len(entry.items) <= _MAX_WORDS and len((text := _written_out(entry)).split()) <= _MAX_WORDS
-    return (text, [_whole(entry)]) if fits else None
+    if not fits:
+        return None
+    quote, outline = _whole(entry), entry.passage.outline
+    above = outline.blocks[quote.block - 1] if quote.block else None
+    if (
+        above
+        and above.headings == quote.headings
+        and _WARNING.match(warning := outline.plain((above.start, above.end)))
+    ):
+        return f"{warning}\n{text}", [quote.narrowed((above.start, quote.end))]
+    return text, [quote]
 
 
 def code_at(outline: Outline, index: int) -> Span | None:

@@ -66,5 +66,7 @@ def _of_the_wording(task: Task, candidate: Candidate, said: str) -> Signals:
         "words": len(candidate.text.split()),
         "says_no": candidate.yes_no == "no",
         "conversational": question.conversational,
+        "compares": question.compares,
+        "question_words": len(question.text.split()),
         **{f"wants_{shape}": question.shape == shape for shape in ("list", "steps", "reason", "definition")},
     }

@@ -62,9 +62,14 @@ def _candidate(task: Task, found: Matched, value: Value | None) -> Candidate:
     yes_no, log_odds = _verdict(task.question, found)
     if yes_no and _is_no_ground_for(yes_no, task.question, found.best):
         log_odds = _BARRED
-    text, quotes = whole_answer(task.inquiry, found, value, is_verdict=bool(yes_no))
+    inquiry = task.inquiry
+    if task.question.shape == "yes_no" and not yes_no:  # "Go version needed" wants a fact after all
+        inquiry = replace(inquiry, question=replace(task.question, shape="value"))
+    text, quotes = whole_answer(inquiry, found, value, is_verdict=bool(yes_no))
     is_read_there = bool(value and any(map(value.is_in, quotes)))
     signals = {"match": log_odds, "evidence": found.evidence[found.best], "read_there": is_read_there}
+    signals["decided"] = abs(found.match.yes - found.match.no)
+    signals["words_of_a_fact"] = len(text.split()) * (inquiry.question.shape == "value")
     signals["has_every_word"] = stems(task.question.clause) - {"often", "long"} <= stems(found.best.with_topic)
     signals["announced"] = ends_with_colon(found.best.sentence) or bool(
         found.best.lead_ins and len(quotes[-1].blocks) > 1

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from citewell.answerers.lists import code_at, list_announced_by, list_around
+from citewell.answerers.lists import code_at, list_announced_by, list_around, sections_announced_by
 from citewell.answerers.values import Value
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.outline import ends_with_colon
@@ -39,6 +39,8 @@ def whole_answer(
             return "\n".join(each.code for each in lines), lines
         if listed := list_around(question, found, chosen):
             return listed
+        if (listed := sections_announced_by(best)) and _announces_sections(question, best):
+            return listed
         if value and (holder := _sure_holder(question, found, chosen, value)):
             if short := _shortened(question, holder, value):
                 return short, [holder]
@@ -51,6 +53,14 @@ def whole_answer(
         return f"{_as_text(quotes)}\n{listed[0]}".strip(), own + listed[1]
     quotes = _joined([*_with_what_they_need(chosen, is_verdict)])
     return _as_text(quotes), quotes
+
+
+def _announces_sections(question: Question, sentence: Excerpt) -> bool:
+    """It ends with a colon that nothing follows, or a list is wanted and it names no items itself."""
+    outline = sentence.outline
+    if ends_with_colon(sentence.sentence):
+        return outline.blocks[sentence.block + 1].headings != sentence.headings
+    return question.shape == "list" and sentence.kind == "paragraph" and sentence.sentence.count(",") < 2
 
 
 def _sequel(inquiry: Inquiry, chosen: Sequence[Excerpt]) -> list[Excerpt]:

@@ -20,7 +20,7 @@ from citewell.language.words import counted
 for _module in iter_modules(answerers.__path__):
     import_module(f"{answerers.__name__}.{_module.name}")
 
-_REASONS: dict[Conclusion, Reason] = {"contradicted": "conflict", "ambiguous": "conflict"}
+_REASONS: dict[Conclusion, Reason] = dict.fromkeys(("contradicted", "ambiguous", "amended"), "conflict")
 _REASONS |= dict.fromkeys(("does_not_apply", "unsupported", "unsure", "unchecked"), "unsupported")
 
 

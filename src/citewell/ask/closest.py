@@ -4,12 +4,11 @@ from citewell.ask.state import Search
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.orders import is_under_orders
 from citewell.evidence.matching import matched
-from citewell.evidence.relevance import is_related, most_promising_first
+from citewell.evidence.relevance import is_related, most_promising_first, worth_reading
 from citewell.language.words import content_words, stems, words
 from citewell.models.local import LocalModels
 
 MOST_SHOWN = 3
-_MOST_READ = 8
 # A passage that promises less than this, or lies so far behind the best, is only noise.
 _JUNK = -8.0
 _FAR_BEHIND = 9.0
@@ -22,7 +21,8 @@ def closest_text(models: LocalModels, search: Search) -> list[Excerpt]:
         return []
     related = [each for each in most_promising_first(search.ranked) if is_related(each.logit, each.cosine)]
     # A passage that an answerer has read costs nothing more.
-    passages = [each for at, each in enumerate(related[:_MOST_READ]) if at <= MOST_SHOWN or each.key in search.read]
+    first = len(worth_reading(related))
+    passages = [each for at, each in enumerate(related) if at < first or each.key in search.read]
     found = filter(None, (matched(models.matcher, search.question, each) for each in passages))
     ranked = sorted(found, key=lambda each: -each.promise)
     least = max([_JUNK, *(each.promise - _FAR_BEHIND for each in ranked[:1])])

@@ -15,6 +15,7 @@ Conclusion = Literal[
     "unsupported",
     "contradicted",
     "ambiguous",
+    "amended",
     "unsure",
     "off_point",
     "incomplete",

@@ -155,6 +155,8 @@ def _joined(results: Sequence[PartResult]) -> tuple[str, Candidate]:
 
 
 def _in_conflict(decision: Decision) -> str:
+    if decision.conclusion == "amended":
+        return "An amendment changes this clause, so read the two together."
     if decision.conclusion == "ambiguous":
         are_rows = all(each.is_row for each in decision.conflict)
         return f"{'Several rows fit' if are_rows else 'It depends on the case'}, {SAY_WHICH}"

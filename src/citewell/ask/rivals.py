@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 from citewell.answerers.candidate import TOSS_UP, Candidate, QuotedClaim, Task
 from citewell.ask.decision import Decision, contradicted
 from citewell.documents.context import names_of
+from citewell.evidence.amendments import amendment_of
 from citewell.evidence.conflicts import Account, relation_between, values_differ
 from citewell.language.words import as_sentence, stems
+from citewell.models.matcher import Relation
 
 # The matcher's log-odds that a passage answers the question: to be weighed at all, and to be given as another case.
 _CREDIBLE, _SURE = 0.0, 1.5
@@ -18,37 +21,55 @@ def among_rivals(task: Task, best: Candidate, candidates: Sequence[Candidate]) -
     """The answer in force, with any other cases beside it; or else the decision that there is a conflict."""
     cases = list[Candidate]()
     for rival in (each for each in candidates if each is not best and _is_credible(best) and _is_credible(each)):
+        quotes = [best.quote, rival.quote]
         if best.kind == rival.kind == "cell":
-            return Decision("ambiguous", "several rows fit, and they differ", conflict=[best.quote, rival.quote])
-        # A cell is found by its very name, so any credible value that differs from it is about the same thing.
-        if "cell" in (best.kind, rival.kind):
-            if min(best.score or 0, rival.score or 0) > TOSS_UP and _has_another_value(best, rival):
-                return contradicted([best.quote, rival.quote])
-            continue
-        if _is_an_example(best) != _is_an_example(rival):  # it may well change the default that the other states
-            best = rival if _is_an_example(best) else best
-            continue
-        if rival.signals.get("match", _SURE) < _SURE and _is_asked_for(task, best, rival):
-            continue
-        relation = relation_between(task.models, task.question, _account(best), _account(rival))
-        # The matcher finds a verdict in many a passage that is only near the question.
-        is_weaker_verdict = rival.yes_no and rival.signals.get("match", _SURE) < max(
-            best.signals.get("match", 0) - _AS_SURE, _SURE
-        )
-        if is_weaker_verdict and relation in ("conflict", "scope") and not _is_a_twin(best, rival):
-            continue
+            return Decision("ambiguous", "several rows fit, and they differ", conflict=quotes)
+        relation = _relation(task, best, rival)
         if relation == "conflict":
-            return contradicted([best.quote, rival.quote])
+            return contradicted(quotes)
         if relation in ("first", "second"):
-            best, old = (best, rival) if relation == "first" else (rival, best)
-            best = _replacing(best, old)
-        elif _is_asked_for(task, rival, best) and (relation == "scope" or _has_another_value(best, rival)):
+            best = _replacing(*(best, rival)[:: 1 if relation == "first" else -1])
+        elif relation == "is_meant":
             best = rival
-        elif relation == "scope" and not _is_asked_for(task, best, rival):
-            if best.yes_no != rival.yes_no:
-                return Decision("ambiguous", "it depends on the case", conflict=[best.quote, rival.quote])
-            cases += [rival] * (rival.signals.get("match", 0) > _SURE and "\n" not in best.text + rival.text)
-    return _each_with_its_scope([best, *cases]) if cases else best
+        elif relation == "scope" and best.yes_no != rival.yes_no:
+            return Decision("ambiguous", "it depends on the case", conflict=quotes)
+        elif relation == "scope" and rival.signals.get("match", 0) > _SURE and "\n" not in best.text + rival.text:
+            cases.append(rival)
+    return _as_amended(task, _each_with_its_scope([best, *cases]) if cases else best)
+
+
+def _relation(task: Task, best: Candidate, rival: Candidate) -> Relation | Literal["is_meant"]:
+    """A rival that can be passed over "agrees". One that fits the question better than the best "is_meant"."""
+    # A cell is found by its very name, so any credible value that differs from it is about the same thing.
+    if "cell" in (best.kind, rival.kind):
+        is_likely = min(best.score or 0, rival.score or 0) > TOSS_UP
+        return "conflict" if is_likely and _has_another_value(best, rival) else "agree"
+    if _is_an_example(best) != _is_an_example(rival):  # it may well change the default that the other states
+        return "is_meant" if _is_an_example(best) else "agree"
+    match, is_best_named = rival.signals.get("match", _SURE), _is_asked_for(task, best, rival)
+    if match < _SURE and is_best_named:
+        return "agree"
+    relation = relation_between(task.models, task.question, _account(best), _account(rival))
+    # The matcher finds a verdict in many a passage that is only near the question.
+    is_weaker_verdict = rival.yes_no and match < max(best.signals.get("match", 0) - _AS_SURE, _SURE)
+    if is_weaker_verdict and relation in ("conflict", "scope") and not _is_a_twin(best, rival):
+        return "agree"
+    is_another_case = relation == "scope" or (relation == "agree" and _has_another_value(best, rival))
+    if is_another_case and _is_asked_for(task, rival, best):
+        return "is_meant"
+    return "agree" if relation == "scope" and is_best_named else relation
+
+
+def _as_amended(task: Task, best: Candidate) -> Candidate | Decision:
+    """What an amendment changes by its number is given after it. No model here can draw a verdict from the two."""
+    change = amendment_of(best.quote, task.inquiry.nearby) if best.quotes else None
+    if not change or any(each.version == change.version for each in best.quotes):
+        return best
+    if best.yes_no:
+        return Decision("amended", f"{change.source} changes the clause that answers it", conflict=[change, best.quote])
+    before = QuotedClaim(f"Before that: {' '.join(each.plain for each in best.quotes)}", best.quotes)
+    amended = replace(best, claims=[QuotedClaim(as_sentence(change.plain), [change]), before], value="")
+    return _replacing(amended, best)
 
 
 def _is_credible(candidate: Candidate) -> bool:

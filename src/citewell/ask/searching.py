@@ -11,7 +11,8 @@ from citewell.ask.state import AskState, Looks, Outcome, Search, Tools
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.orders import orders_warnings
 from citewell.errors import ServiceError, UnreadableReplyError
-from citewell.evidence.relevance import is_beyond_the_models, relevant
+from citewell.evidence.amendments import amendments_to
+from citewell.evidence.relevance import is_beyond_the_models, most_promising_first, relevant
 from citewell.language.question import MAX_QUESTION_LENGTH, parse_question
 from citewell.language.words import counted, words
 from citewell.retrieval.rewrite import in_collection_words, with_changes, with_near_terms
@@ -52,7 +53,8 @@ def _searched(tools: Tools, snapshot: Snapshot, search: Search) -> list[Excerpt]
         # A grader found the earlier passages wanting, so new ones need not come close to them.
         doubted = {each.key for each in [*known, *new]} if tools.writer else ()
         new += tools.searcher.search_further(snapshot, query, search.question.text, [*known, *new], doubted)
-    return new
+    further = amendments_to(snapshot, most_promising_first(new))
+    return new + [each for each in further if each.key not in search.found]
 
 
 def search_web(tools: Tools, state: AskState) -> Outcome:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from citewell.answerers.candidate import PASSAGES_READ
 from citewell.ask.state import AskState
 from citewell.confidence.calibration import Ladder
 from citewell.documents.excerpt import Excerpt
 from citewell.domain import YesNo
 from citewell.evaluation.keys import Labelled, Typed
 from citewell.evaluation.results import Cause
+from citewell.evidence.relevance import worth_reading
 from citewell.language.words import words
 from citewell.retrieval.search import best_first
 
@@ -30,7 +30,7 @@ def cause_of_miss(label: Labelled, updates: Sequence[AskState], ladder: Ladder, 
     if any(_holds_evidence(label, passage) for key, passage in found.items() if key in read):
         return "reading"
     # One of the best passages goes unread only if the relevance check drops it.
-    is_dropped = any(_holds_evidence(label, passage) for passage in best_first(found.values())[:PASSAGES_READ])
+    is_dropped = any(_holds_evidence(label, passage) for passage in worth_reading(best_first(found.values())))
     if is_dropped:
         return "gate"
     # An answer as a person words it may stand in no document, and then no search could have brought it.

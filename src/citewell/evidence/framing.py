@@ -36,20 +36,26 @@ _FRAMES = re.compile(
 )
 _NOT = r"(?:do|does|did) ?n[o'’]t (?:\w+ly )?"
 _SILENCE = re.compile(
-    rf"{_SOURCE} {_NOT}(?:mention|specify|say|state|address|discuss|answer"
-    r"|(?:provide|contain|give|include) (?:\w+ ){0,3}(?:information|details|answer) (?:on|about|regarding|to answer))\b"
+    rf"{_SOURCE} {_NOT}(?:mention|specify|say|state|address|discuss|answer)\b"
     r"|(?:I(?:['’]m| am) )?(?:unable|not able) to (?:answer|determine|provide an? (?:\w+ )?answer)\b"
     r"|I (?:cannot|can['’]t|could ?n[o'’]t|do ?n[o'’]t) (?:answer|determine|find|say|know)\b"
     rf"|(?:none|neither) of {_SOURCE} (?:\w+ly )?(?:mention|specif|say|state|address|discuss)"
     r"|an? (?:\w+ )?answer cannot be (?:given|provided)"
     r"|there is (?:no|not enough|limited|insufficient) (?:\w+ )?"
-    r"(?:information (?:on|about|regarding|provided|in)|mention)\b"
+    r"(?:information (?=on |about |regarding |provided|in )|mention\b)"
+    rf"(?!.*\b(?:in|on) (?!{_SOURCE})(?:the|our) \w+\W*$)"
     rf"|.*\b(?:is|are) not (?:\w+ly )?(?:provided|mentioned|specified|stated|given) in {_SOURCE}\W*$",
     re.IGNORECASE,
 )
 # "The data does not contain …" may be a claim. Passages are only ever the sources themselves.
-_PASSAGES = re.compile(r"\b(?:passages?|(?:given|provided) (?:context|text))\b", re.IGNORECASE)
-_PASSAGES_LACK = re.compile(rf"(?:{_SOURCE} |it |they )?{_NOT}(?:provide|contain|give|offer|mention|specify)\b", re.I)
+_PASSAGES = re.compile(
+    r"\b(?:passages?|excerpts?|the (?:context|sources)|(?:given|provided) (?:context|text|documents?|information)"
+    r"|(?:documents?|information) (?:given|provided)(?= do))\b",
+    re.IGNORECASE,
+)
+_PASSAGES_LACK = re.compile(
+    rf"(?:{_SOURCE} |it |they )?{_NOT}(?:provide|contain|include|give|offer|mention|specify)\b", re.IGNORECASE
+)
 _COURTESY = re.compile(
     r"(?:I )?hope (?:this|that) (?:\w+ )?(?:helps|answers|is helpful)|(?:please )?(?:let me know|feel free to ask)"
     r"|if you have (?:any )?(?:\w+ )?questions,? (?:please )?(?:let me|feel free|just ask)",

@@ -1,6 +1,7 @@
 """The relevance check: which passages bear on the question."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from citewell.documents.excerpt import Excerpt
 from citewell.evidence.applies import Inquiry, is_about_a_sibling
@@ -14,6 +15,7 @@ _LOW_COSINE = 0.25
 # The reranker puts a paraphrase far behind a passage in the question's words, so the first few are read regardless.
 _FAR_BEHIND, _ALWAYS_READ = 9.0, 3
 _LOGITS_A_COSINE = 15
+_FEWEST_READ, _MOST_READ, _CHARACTERS_READ = 4, 8, 3_200
 
 
 def is_beyond_the_models(question: Question, found: Sequence[Excerpt]) -> bool:
@@ -35,6 +37,12 @@ def promise_of(passage: Excerpt) -> float:
 
 def most_promising_first(passages: Sequence[Excerpt]) -> list[Excerpt]:
     return sorted(passages, key=promise_of, reverse=True)
+
+
+def worth_reading(passages: Sequence[Excerpt]) -> Sequence[Excerpt]:
+    """The first few, for the large models. Their time goes by length, so they read more passages if these are short."""
+    totals = accumulate(len(each.plain) for each in passages[:_MOST_READ])
+    return passages[: max(sum(total <= _CHARACTERS_READ for total in totals), _FEWEST_READ)]
 
 
 def relevant(question: Question, passages: Sequence[Excerpt], ranked: Sequence[Excerpt]) -> list[Excerpt]:

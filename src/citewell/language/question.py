@@ -93,6 +93,10 @@ class Question:
         """`text` as terse as it was typed. "Sick note needed?" shows that it wants a verdict only so."""
         return self.text.removeprefix(self.added)
 
+    @property
+    def compares(self) -> bool:
+        return bool(_COMPARES & set(words(self.text)))
+
 
 def validate(question: str, noun: str = "question") -> str:
     """The question on one line. Refuses an empty or an overlong one."""

@@ -98,8 +98,8 @@ def denies(text: str) -> bool:
 def sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """The sentences of `text[start:end]`, as offsets into `text`, without the white space between them."""
     for stop in _SENTENCE_END.finditer(text, start, end):
-        before = text[max(start, stop.start() - 12) : stop.start()]
-        if stop[1] and (stop[1].islower() or (stop[0] == "." and _is_abbreviation(before, stop.start() - start))):
+        before, length = text[max(start, stop.start() - 12) : stop.start()], stop.start() - start
+        if stop[1] and (stop[1].islower() or (stop[0].rstrip("*_") == "." and _is_abbreviation(before, length))):
             continue
         yield trimmed(text, start, stop.end())
         start = stop.end()

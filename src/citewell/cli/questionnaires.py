@@ -28,7 +28,7 @@ Encoding = Annotated[
 
 def faq(
     questions: Annotated[
-        str, typer.Argument(help="A JSON, TXT, CSV or XLSX file.", metavar="IN")
+        str, typer.Argument(help="A JSON, TXT, CSV, XLSX, DOCX or PDF file.", metavar="IN")
     ] = "inputs/input.json",
     output: Annotated[
         Path | None,

@@ -18,7 +18,7 @@ from citewell.questionnaires.run import Job, Run
 from citewell.sheets.evidence import QUOTE
 from citewell.sheets.form import Form, Overrides, Row
 from citewell.sheets.placing import edited_cells, lacks_letters, whole_answer
-from citewell.sheets.writing import filled_copy
+from citewell.sheets.writing import evidence_workbook, filled_copy
 
 Recheck = Callable[[Form], RecheckReport]
 
@@ -71,6 +71,8 @@ def fill(
     if saved := sum(outcome.was_saved for outcome in outcomes.values()):
         report.warnings.append(f"Taken from an earlier run: {counted(saved, 'row')}. To ask again, add --fresh.")
     report.warnings.extend(output.write(data, earlier, [*carried]))
+    if evidence and output.format == "docx":
+        report.warnings.extend(output.write_evidence(evidence_workbook(base, [each.as_evidence() for each in results])))
     return report
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from citewell.errors import CitewellError, DocumentError, UsageError
 from citewell.outputs import check_output, digest, record_of, write_output
-from citewell.sheets.form import Form, Format, Overrides, Row
+from citewell.sheets.form import WITH_CELLS, Form, Format, Overrides, Row
 from citewell.sheets.reading import FORMATS, parse_form, read_form
 from citewell.sheets.writing import converted
 
-_SUFFIXES = ".json", ".csv", ".tsv", ".xlsx", ".xlsm"
+_SUFFIXES = ".json", ".csv", ".tsv", ".xlsx", ".xlsm", ".docx"
 
 
 class _Memo(NamedTuple):
@@ -108,6 +108,11 @@ class Output:
             raise CitewellError(f"{exc} The answers are saved, so running the command again is quick.") from exc
         return copied and left + copied
 
+    def write_evidence(self, workbook: bytes) -> list[str]:
+        """Beside a Word file."""
+        path = self.path.with_suffix(".evidence.xlsx")
+        return [*write_output(path, workbook, self._subject), f"The evidence and the gaps are in {path}."]
+
     def _left_behind(self, there: Form | None) -> list[str]:
         rows, written = there.rows if there else [], self._memo.rows if self._memo else {}
         if all(_digests(row) == written.get(key, ["", ""]) for key, row in zip(_keys(rows), rows, strict=True)):
@@ -133,11 +138,12 @@ def with_deletions(form: Form) -> Form:
 
 
 def _path_for(form: Form, named: Path | None) -> Path:
-    name = form.path.name if form.format in ("csv", "xlsx") else "output.json"
+    name = form.path.name if form.format in WITH_CELLS else "output.json"
+    name = f"{form.path.stem}.xlsx" if form.format == "pdf" else name
     path = Path("outputs", name) if named is None else named / name if named.is_dir() else named
     suffix, own_suffix = path.suffix.lower(), form.path.suffix.lower()
     if suffix not in _SUFFIXES:
-        raise UsageError(f"Cannot write {path}. End its name with .json, .csv or .xlsx.")
+        raise UsageError(f"Cannot write {path}. End its name with .json, .csv or .xlsx, or .docx for a Word form.")
     if ".xlsm" in (suffix, own_suffix) and FORMATS[suffix] == "xlsx" and suffix != own_suffix:
         fitting = own_suffix if form.format == "xlsx" else ".xlsx"
         raise UsageError(f"Excel would not open {path} with that suffix. End its name with {fitting}.")

@@ -12,7 +12,7 @@ from citewell.questionnaires.fill import as_json, report_of
 from citewell.questionnaires.results import RowResult, kept_result, result_of
 from citewell.questionnaires.run import RowOutcome
 from citewell.sheets.evidence import Status
-from citewell.sheets.form import Form, Format, Row
+from citewell.sheets.form import WITH_CELLS, Form, Format, Row
 from citewell.sheets.placing import can_hold, choices_of, edited_cells, held_in, lacks_letters, whole_answer
 from citewell.sheets.writing import converted, filled_copy
 from citewell.unicode import well_formed
@@ -83,7 +83,7 @@ class Review:
     def copy(self, wanted: Format | None, *, evidence: bool) -> tuple[str, bytes]:
         """The filled file's name and content."""
         given = self.form
-        wanted = wanted or ("xlsx" if given.format == "text" else given.format)
+        wanted = wanted or ("xlsx" if given.format in ("text", "pdf") else given.format)
         suffix = given.path.suffix if wanted == given.format else f".{wanted}"
         name = f"{given.path.stem}-filled{suffix}"
         form = converted(given, wanted, ",")
@@ -95,7 +95,7 @@ class Review:
 
     @property
     def _has_cells(self) -> bool:
-        return self.form.format in ("csv", "xlsx")
+        return self.form.format in WITH_CELLS
 
     def _result(self, at: int, row: Row, *, has_cells: bool) -> RowResult:
         """`row` is the form's own, or that of its copy in another format."""

@@ -39,7 +39,7 @@ def upload_questionnaire(
     notes_column: _Column = None,
     encoding: Annotated[str | None, Form(description="That of a text file which is not Unicode.")] = None,
 ) -> Questionnaire:
-    """Fill a JSON, TXT, CSV or XLSX file in the background. The layout is found, unless it is given."""
+    """Fill a JSON, TXT, CSV, XLSX, DOCX or PDF file in the background. The layout is found, unless it is given."""
     columns = question_column, answer_column, notes_column
     layout = Overrides([*filter(None, sheet or [])], header_row, *columns, encoding)
     given = File(file.filename or "", file.file.read())

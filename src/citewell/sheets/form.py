@@ -8,7 +8,9 @@ from typing import Any, Literal, NamedTuple, TypedDict
 from citewell.documents.workbook.grid import Cell
 from citewell.domain import Citation
 
-Format = Literal["json", "text", "csv", "xlsx"]
+Format = Literal["json", "text", "csv", "xlsx", "docx", "pdf"]
+# Those whose answers are written into the file itself.
+WITH_CELLS = "csv", "xlsx", "docx"
 # The new text of each cell, by the name of its sheet.
 Changes = Mapping[str | None, Mapping[Cell, str]]
 

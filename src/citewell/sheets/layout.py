@@ -57,6 +57,10 @@ def find_layout(grids: Sequence[Grid], overrides: Overrides) -> Layout:
     return layout
 
 
+def is_prompt(text: str) -> bool:
+    return bool(_PROMPT.fullmatch(text))
+
+
 def _chosen(grids: Sequence[Grid], names: Sequence[str]) -> list[Grid]:
     by_name = {(grid.name or "").strip().casefold(): grid for grid in grids}
     for name in names:
@@ -156,9 +160,9 @@ def _row(grid: Grid, table: Table, number: int) -> Row:
     answer, notes = grid.text(number, table.answer), grid.text(number, table.notes)
     heading = grid.text(table.header_row or 0, table.answer)
     ticked = [name for name, column in table.ticks.items() if grid.text(number, column).lower() not in UNTICKED]
-    if _PROMPT.fullmatch(answer) or box == forms.UNTICKED:
+    if is_prompt(answer) or box == forms.UNTICKED:
         answer = ""
-    if _PROMPT.fullmatch(notes):
+    if is_prompt(notes):
         notes = ""
     # A person may have answered in the column beside, or ticked "Partly".
     beside = next((at for at in table.also_answers if grid.text(number, at).lower() not in UNTICKED), None)

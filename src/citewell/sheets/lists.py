@@ -16,6 +16,7 @@ from citewell.sheets.layout import Layout
 from citewell.sheets.wording import Role, asks, is_instruction, is_sentence, role_of
 
 _MARKER = re.compile(r"(?:#+|[-*•–]|\(?(?:Q ?)?\d{1,4}(?:\.\d+)*[.):]|\d+(?:\.\d+)+|Q\d*[.:]|Question ?\d*:)\s+", re.I)
+_OTHER_NUMBER = re.compile(r"(?:\(?[a-z]\)|[a-z]\.|[A-Z]{1,5}[-.]?\d+(?:\.\d+)*[.):]?)\s+(?=[A-Z])")
 _ANSWER = re.compile(r"(?:A\d*|Answer ?\d*):\s*", re.IGNORECASE)
 _NO_ANSWER = "-"
 
@@ -92,6 +93,12 @@ def _json_row(number: int, item: Any) -> Row:
     with suppress(ValidationError):  # another program's field of that name
         row = replace(row, citations=TypeAdapter(list[Citation]).validate_python(fields.get("citations", [])))
     return row
+
+
+def numbered(line: str) -> tuple[str, str]:
+    """The number or letter that was typed before it, if any, and the rest."""
+    marker = _MARKER.match(line) or _OTHER_NUMBER.match(line)
+    return (marker[0].strip("#-*•–.: \t"), line[marker.end() :]) if marker else ("", line)
 
 
 def read_text_list(text: str) -> Layout:

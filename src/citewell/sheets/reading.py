@@ -11,19 +11,24 @@ from citewell.documents.workbook.reading import read_grids
 from citewell.errors import DocumentError, UsageError, reading
 from citewell.language.words import counted
 from citewell.sheets.delimited import as_typed, read_delimited
+from citewell.sheets.docx.reading import read_word_form
 from citewell.sheets.evidence import answered_in, cells_of, was_answered, without_cells
 from citewell.sheets.form import Form, Format, Overrides
 from citewell.sheets.layout import Layout, find_layout
 from citewell.sheets.lists import read_json, read_text_list
+from citewell.sheets.printed import read_printed
 from citewell.sheets.xlsx.evidence_sheet import evidence_in
 
 MAX_QUESTIONS = 5_000
 MAX_BYTES = {"xlsx": 50_000_000, "csv": 20_000_000, "json": 50_000_000, "text": 5_000_000}
+MAX_BYTES |= dict.fromkeys(("docx", "pdf"), MAX_BYTES["xlsx"])
 FORMATS: dict[str, Format] = {
     **dict.fromkeys((".json", ".jsonl"), "json"),
     **dict.fromkeys((".txt", ".md"), "text"),
     **dict.fromkeys((".csv", ".tsv"), "csv"),
     **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
+    ".docx": "docx",
+    ".pdf": "pdf",
 }
 
 
@@ -38,13 +43,16 @@ def parse_form(path: Path, data: bytes, overrides: Overrides) -> Form:
     """`path` only names the form, and tells its format."""
     with reading(path):
         name = format_of(path, lambda: len(data))
-        if name == "xlsx":
-            layout, encoding, warnings = _workbook_layout(data, overrides), None, list[str]()
+        if name not in ("csv", "xlsx", "docx") and overrides.names_a_place:
+            raise UsageError("Only CSV, XLSX and DOCX files have sheets, headers and columns. Leave out those flags.")
+        if name in _PACKED:
+            layout, encoding, warnings = _PACKED[name](data, overrides), None, list[str]()
         else:
             text, encoding, warnings = decoded_form(data, overrides.encoding)
             layout = _text_layout(name, data, text, encoding, overrides)
     if not layout.rows:
         fix = "Say where they are with --header-row and --question-column" if name in ("csv", "xlsx") else "Add some"
+        fix = "Put them in a table, or number them, and end each with a ?" if name in ("docx", "pdf") else fix
         raise DocumentError(f"Found no questions in {path}. {fix}.")
     if len(layout.rows) > MAX_QUESTIONS:
         raise DocumentError(f"{path} has {len(layout.rows):,} questions, and the limit is {MAX_QUESTIONS:,}. Split it.")
@@ -55,7 +63,7 @@ def parse_form(path: Path, data: bytes, overrides: Overrides) -> Form:
 
 def format_of(path: Path, size: Callable[[], int]) -> Format:
     if (name := FORMATS.get(path.suffix.lower())) is None:
-        raise DocumentError("it is not a JSON, TXT, CSV or XLSX file. Save it as one of those")
+        raise DocumentError("it is not a JSON, TXT, CSV, XLSX, DOCX or PDF file. Save it as one of those")
     if size() > MAX_BYTES[name]:
         raise DocumentError(f"it is larger than the limit of {MAX_BYTES[name] / 1e6:.0f} MB. Split it")
     return name
@@ -73,8 +81,6 @@ def decoded_form(data: bytes, named: str | None) -> tuple[str, str | None, list[
 
 def _text_layout(name: Format, data: bytes, text: str, encoding: str | None, overrides: Overrides) -> Layout:
     if name != "csv":
-        if overrides.names_a_place:
-            raise UsageError("Only CSV and XLSX files have sheets, headers and columns. Leave out those flags.")
         return (read_json if name == "json" else read_text_list)(text)
     table = read_delimited(data, encoding)
     _check_length(len(table.lines) - sum(not "".join(line).strip() for line in table.lines))
@@ -109,6 +115,13 @@ def _workbook_layout(data: bytes, overrides: Overrides) -> Layout:
         if answered[at] and not row.answer:
             layout.rows[at] = replace(row, answer="No") if row.is_unticked else replace(row, was_cleared=True)
     return layout
+
+
+_PACKED: dict[Format, Callable[[bytes, Overrides], Layout]] = {
+    "xlsx": _workbook_layout,
+    "docx": read_word_form,
+    "pdf": lambda data, _: read_printed(data),
+}
 
 
 def _check_length(rows: int) -> None:

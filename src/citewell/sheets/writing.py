@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from citewell.documents.workbook.grid import Cell
+from citewell.errors import UsageError
 from citewell.sheets.delimited import new_delimited, read_delimited, write_delimited
+from citewell.sheets.docx.writing import write_word_form
 from citewell.sheets.evidence import Entry
 from citewell.sheets.form import Form, Format, Row, Slot
 from citewell.sheets.placing import whole_answer
@@ -19,6 +21,8 @@ def converted(form: Form, wanted: Format, separator: str) -> Form:
     """The form as a plain table of another format. JSON is written from the results, so it needs none."""
     if wanted in (form.format, "json"):
         return form
+    if wanted == "docx":
+        raise UsageError("Only a Word form can be filled as a Word file. Write the answers as XLSX, CSV or JSON.")
     lines = [[*_NEW_COLUMNS]]
     lines += [["" if row.ref is None else str(row.ref), row.question, whole_answer(row)] for row in form.rows]
     sheet = _NEW_SHEET if wanted == "xlsx" else None
@@ -34,11 +38,21 @@ def converted(form: Form, wanted: Format, separator: str) -> Form:
     return replace(form, format=wanted, data=data, rows=rows, headers={}, encoding=None)
 
 
+def evidence_workbook(form: Form, evidence: Sequence[Entry]) -> bytes:
+    """For a form that has no place for its evidence."""
+    answered = [replace(row, answer=entry.answer, notes="") for row, entry in zip(form.rows, evidence, strict=True)]
+    table = converted(replace(form, rows=answered), "xlsx", "")
+    entries = [entry._replace(sheet=_NEW_SHEET, row=str(number)) for number, entry in enumerate(evidence, 2)]
+    return filled_copy(table, [{}] * len(evidence), entries)
+
+
 def filled_copy(form: Form, cells: Sequence[Mapping[Cell, str]], evidence: Sequence[Entry]) -> bytes:
     """`cells`, and `evidence` unless it is empty, have one entry for each row."""
     changes = {sheet: dict(headers) for sheet, headers in form.headers.items()}
     for row, written in zip(form.rows, cells, strict=True):
         changes.setdefault(row.sheet, {}).update(written)
+    if form.format == "docx":  # it has no place for the evidence
+        return write_word_form(form.data, changes)
     # What a person put in these is their answer, whatever it looks like.
     answers: dict[str | None, set[Cell]] = defaultdict(set)
     for row in form.rows:

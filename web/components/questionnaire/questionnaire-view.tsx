@@ -60,7 +60,7 @@ function Start() {
       )}
       <DropArea
         title="Drop a questionnaire here, or choose one"
-        hint="XLSX, CSV, JSON or TXT. You review every row before anything is sent on."
+        hint="XLSX, DOCX, PDF, CSV, JSON or TXT. You review every row before anything is sent on."
         isBusy={sending.isBusy}
         onFiles={(files) => sending.run(() => send(files))}
       />

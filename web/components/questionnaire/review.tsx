@@ -50,7 +50,9 @@ export function Review({ path }: { path: string }) {
 
   async function saveAndDownload(evidence: boolean) {
     await savedRows();
-    await download(`${path}/download?evidence=${evidence}`);
+    // A Word file has no place for the evidence.
+    const format = evidence && /\.docx$/i.test(form?.name ?? "") ? "&format=xlsx" : "";
+    await download(`${path}/download?evidence=${evidence}${format}`);
   }
 
   async function approveAll() {

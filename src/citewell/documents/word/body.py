@@ -112,6 +112,7 @@ class Walker:
                 is_bold=bool(line.looks) and all(is_on(each, "b") for each in line.looks),
                 is_code=bool(line.looks) and all(is_monospace(_font(each)) for each in line.looks),
                 after=line.after,
+                element=element,
             )
 
     def _look(self, holder: Any, inherited: Properties) -> Properties:

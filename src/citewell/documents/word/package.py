@@ -10,7 +10,7 @@ from lxml import etree
 from citewell.documents.archive import opened_archive
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
+STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 _OFF = "0", "false", "off"
 
 # Properties by their names, such as "vanish" or "numId", each with its attributes.
@@ -66,7 +66,7 @@ class Package:
 
     def root(self, part: str) -> Any:
         parser = etree.XMLParser(resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True)
-        return etree.fromstring(self.read(part).replace(_STRICT, W[1:-1].encode()), parser)
+        return etree.fromstring(self.read(part).replace(STRICT, W[1:-1].encode()), parser)
 
     def beside_main(self, kind: str) -> Any:
         """Empty if the file has no such part."""

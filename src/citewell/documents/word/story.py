@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Any
 
 from citewell.documents.composer import Composer, tidied
 from citewell.documents.forms import EMPTY_FIELD, TICKED, UNTICKED
@@ -44,6 +45,8 @@ class Paragraph:
     is_bold: bool = False
     is_code: bool = False
     after: "list[Piece]" = field(default_factory=list)
+    # In a DOCX file, its XML.
+    element: Any = None
 
 
 @dataclass
@@ -147,7 +150,7 @@ def _shown(text: str) -> str:
     return _CLINGING_FIELD.sub("", with_plain_boxes(text))
 
 
-def _lines(paragraph: Paragraph) -> tuple[str, list[str]]:
+def labelled_lines(paragraph: Paragraph) -> tuple[str, list[str]]:
     """Its number, or "-" for a bullet, and its lines. A bullet that is a box is a part of the first."""
     label, lines = tidied(_shown(paragraph.label)), [*filter(None, map(tidied, _shown(paragraph.text).split("\n")))]
     if lines and label in (TICKED, UNTICKED):
@@ -162,7 +165,7 @@ def _text_of(pieces: Sequence[Piece]) -> str:
         if isinstance(piece, Grid):
             parts += [", ".join(filter(None, (_text_of(cell.pieces) for cell in row))) for row in piece.rows]
         else:
-            label, lines = _lines(piece)
+            label, lines = labelled_lines(piece)
             label = "" if label == "-" else label
             parts += [" ".join(filter(None, [label, *lines[:1]])), *lines[1:], _text_of(piece.after)]
     return re.sub(r"(?<=[.:,;?]); ", " ", "; ".join(filter(None, parts)))
@@ -221,7 +224,7 @@ class _Writer:
             yield is_code, piece
 
     def _paragraph(self, paragraph: Paragraph) -> None:
-        label, lines = _lines(paragraph)
+        label, lines = labelled_lines(paragraph)
         if label not in ("", "-") and not lines and paragraph.heading:
             label, lines = "", [label]
         if lines and (level := self._heading_level(paragraph, label, lines)):

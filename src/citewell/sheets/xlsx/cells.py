@@ -13,7 +13,7 @@ from citewell.language.replies import SPELLINGS
 from citewell.sheets.wording import MARKS, UNTICKED
 
 _LONGEST_TEXT = 32_000
-_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _LOOKS_ESCAPED = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -47,7 +47,7 @@ def set_text(cell: Element, text: str) -> None:
     cell.set("t", "inlineStr")
     content = etree.SubElement(etree.SubElement(cell, f"{MAIN}is"), f"{MAIN}t")
     content.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
-    content.text = _LOOKS_ESCAPED.sub("_x005F_", _NOT_XML.sub(" ", text))
+    content.text = _LOOKS_ESCAPED.sub("_x005F_", NOT_XML.sub(" ", text))
 
 
 def write_cells(root: Element, changes: Mapping[Cell, str], box_styles: Collection[str]) -> None:

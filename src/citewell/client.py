@@ -227,18 +227,30 @@ class Citewell:
         workers: int | None = None,
         max_error: float | None = None,
         on_event: Callable[[FaqEvent], None] | None = None,
+        each_document: bool = False,
+        sources: str | Sequence[str] | None = None,
         **layout: Unpack[LayoutHints],
     ) -> FaqReport:
-        """Answer every open row of a file, and write a filled copy. A row that fails has the status "error"."""
+        """Answer every open row of a file, and write a filled copy. A row that fails has the status "error".
+
+        With `each_document`, every question is asked of each document alone, or of those that match `sources`.
+        """
+        from citewell.questionnaires.checklist import fill_checklist, for_each
         from citewell.questionnaires.fill import fill, preview_of
 
         if workers is not None and workers < 1:
             raise UsageError(f"Cannot run {workers} rows at once. Give 1 or more.")
+        if sources and not each_document:
+            raise UsageError("--source chooses the documents for --each-document. Give both, or neither.")
         form, tell = _read(input, layout), on_event or _ignore
+        if each_document:
+            form = for_each(form, self._engine.documents_to_ask(_globs(sources), closed_book=closed_book))
         for line in preview_of(form).found:
             tell(FaqEvent(kind="note", text=line))
         job = self._engine.faq_job(form, closed_book, tell, max_error, fresh=fresh, workers=workers)
         named = None if output is None else Path(output).expanduser()
+        if each_document:
+            return fill_checklist(job, form, named, evidence=evidence)
         return fill(job, form, Overrides(**layout), named, self._recheck, evidence=evidence)
 
     def preview(self, input: PathLike = DEFAULT_INPUT, **layout: Unpack[LayoutHints]) -> FormPreview:

@@ -204,6 +204,7 @@ class FaqResult(Result):
     citations: list[Citation]
     score: float | None = None
     calibrated: bool = False
+    document: str | None = Field(default=None, exclude_if=lambda document: document is None)
 
 
 class FaqReport(Result):

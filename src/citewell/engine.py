@@ -1,7 +1,7 @@
 """What serves one collection, built from the settings, and the running of its graphs."""
 
 import logging
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from citewell.ask.state import AskInput, AskState, Request, RowRequest, Tools
 from citewell.assembly import Services, fingerprint, unused_key_hint
 from citewell.confidence.thresholds import Thresholds
 from citewell.domain import Answer, ApprovalReport, Step
+from citewell.errors import UsageError
 from citewell.importing import without_collecting
 from citewell.ingest.rereading import Rereading
 from citewell.models.encoder import Encoder, remembering_outputs
@@ -21,7 +22,7 @@ from citewell.store.approvals import Approvals
 from citewell.store.calibrations import Calibrations
 from citewell.store.database import Database
 from citewell.store.history import History
-from citewell.store.index import Index
+from citewell.store.index import Exactly, Index, matches
 from citewell.store.readings import Readings
 from citewell.store.removal import Removal
 from citewell.store.reviews import Reviews
@@ -151,15 +152,25 @@ class Engine:
         def ask_row(question: str, row: RowRequest, on_step: OnStep) -> tuple[Answer, str | None]:
             if not closed_book:
                 self.warm_up()
-            return self.ask(AskInput(question=question, request=Request(row=row, max_error=max_error)), on_step)
+            sources = [Exactly(row.document)] if row.document else None
+            request = Request(row=row, max_error=max_error)
+            return self.ask(AskInput(question=question, sources=sources, request=request), on_step)
 
         self.catch_up()
         revision = None if closed_book else self.shelf.revision()
-        setup = setup_of(
-            self.settings, services, revision, self.thresholds.for_rate(max_error), closed_book=closed_book
-        )
+        versions = {each.source: each.version for each in self.shelf.describe()} if form.is_a_checklist else {}
+        threshold = self.thresholds.for_rate(max_error)
+        setup = setup_of(self.settings, services, None if versions else revision, threshold, closed_book=closed_book)
         width = partial(rows_at_once, services, workers)
-        return Job(ask_row, self.history, setup, revision, closed_book, fresh, width, tell)
+        return Job(ask_row, self.history, setup, revision, closed_book, fresh, width, tell, versions)
+
+    def documents_to_ask(self, sources: Sequence[str] | None, *, closed_book: bool) -> list[str]:
+        """For a checklist."""
+        if closed_book:
+            raise UsageError("A closed book uses no documents, so it cannot ask each of them. Choose one of the two.")
+        with self.index.snapshot(sources):  # it refuses an empty collection, and globs that match nothing
+            names = [each.source for each in self.shelf.describe()]
+        return [name for name in names if not sources or any(matches(name, glob) for glob in sources)]
 
     def approve(self, form: "Form", path: str) -> ApprovalReport:
         from citewell.questionnaires.approve import approve

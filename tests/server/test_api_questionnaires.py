@@ -145,3 +145,12 @@ def test_the_queue_has_a_limit(home):
         jobs.add("a.txt", [File("a.txt", b"")], 1)
     with pytest.raises(OverloadError, match="100 uploads are waiting"):
         jobs.add("a.txt", [File("a.txt", b"")], 1)
+
+
+def test_a_checklist_is_asked_of_each_document_and_is_never_approved(served):
+    path = filled(served, "list.txt", NOTICE.encode(), each_document=True, sources=["handbook.md", "plans.md"])
+    rows = served.api.get(f"{path}/rows").json()
+    assert [(row["document"], row["answer"]) for row in rows] == [("handbook.md", "30 days"), ("plans.md", "")]
+    assert served.api.put(f"{path}/rows/1", json={"answer": "None"}).json()["status"] == "edited"
+    assert [line[1] for line in downloaded(served, path)[1:]] == ["30 days", "None"]
+    assert "about one document" in served.api.post(f"{path}/approve").json()["detail"]

@@ -216,6 +216,18 @@ def test_a_questionnaire_is_reviewed_edited_approved_and_downloaded(visit, local
     assert [line[1] for line in cells("out.xlsx")] == ["Answer", "30 days", "Behind the new gate"]
 
 
+def test_a_checklist_is_a_grid_whose_cells_open_their_quotes(visit, local):
+    page = visit(local, "/questionnaires/")
+    page.get_by_label("Ask each document separately").check()
+    page.get_by_label("Only in").fill("*.md")
+    page.locator("input[type=file]").set_input_files(workbook([["Question"], [NOTICE], ["Is wine reimbursed?"]]))
+    page.get_by_role("row", name="handbook.md").get_by_role("button", name="30 days").click()
+    expect(page.locator("mark").first).to_have_text("The notice period is 30 days.")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+    fits_every_screen(page, "checklist")
+
+
 def test_a_newcomer_gives_the_token_and_drops_documents(visit, home):
     with Served(home, CITEWELL_TOKEN="s3cret") as served:
         page = visit(served)

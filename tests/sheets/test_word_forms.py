@@ -6,7 +6,8 @@ import zipfile
 import openpyxl
 import pytest
 from conftest import pdf
-from word_files import control, field, item, level, lines_of, lists, para, run, table, word_file
+from programs import require
+from word_files import control, field, item, level, lines_of, lists, para, run, saved_by_libreoffice, table, word_file
 
 from citewell import CitewellError
 
@@ -122,3 +123,12 @@ def test_bad_input_names_its_cause(examples, tmp_path, name, data, output, cause
     (given := tmp_path / name).write_bytes(data)
     with pytest.raises(CitewellError, match=cause):
         examples.faq(given, tmp_path / (output or "out.json"))
+
+
+def test_libreoffice_opens_a_filled_form(fill, tmp_path):
+    require("soffice")
+    fill(table(["Question", "Answer"], [SHARED, para(BOX, " Yes ", BOX, " No")]), item(NOTICE))
+    (saved,) = saved_by_libreoffice(tmp_path / "out.docx", "odt")
+    text = " ".join(lines_of("odt", saved))
+    assert "☑ No" in text
+    assert "30 days" in text

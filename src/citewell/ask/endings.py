@@ -47,7 +47,7 @@ def finish(tools: Tools, state: AskState) -> Outcome:
         score=score,
         basis="model" if plan.is_closed_book else "web" if any(each.from_web for each in passages) else "documents",
         claims=[claim.as_claim() for claim in joined.claims],
-        leads=_leads(tools, state, results) if plan.request.row else [],
+        leads=_leads(tools, state, results) if plan.request.row and not plan.request.row.document else [],
         remarks=as_sentence(joined.remark) + _left_for_a_person(state, joined.yes_no),
     )
     sources = ", ".join(dict.fromkeys(passage.source for passage in passages)) or "the model's own knowledge"

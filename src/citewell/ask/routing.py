@@ -34,6 +34,9 @@ def route(tools: Tools, state: AskState) -> Outcome:
     is_private = False
     if row := request.row:
         asked, reading = with_row_before(typed, row.before), read_row(typed, row.before)
+        if row.document:
+            parts = reading.parts if row.before else parts_of(typed) or [Part(typed, typed)]
+            reading = RowReading([part._replace(is_of_a_row=False) for part in parts], [])
         plan = _for_a_row(plan, reading, has_writer=bool(tools.writer))
         first = plan.row.parts[0]
         if row.closed_book:

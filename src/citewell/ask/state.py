@@ -54,6 +54,8 @@ class RowRequest(NamedTuple):
     closed_book: bool = False
     key: str | None = None
     is_filed: bool = True
+    # A checklist asks what this document says, where a questionnaire asks what the company does.
+    document: str = ""
 
 
 class Request(NamedTuple):

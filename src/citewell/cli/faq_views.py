@@ -1,8 +1,9 @@
 """How the work on a file of questions looks in a terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
@@ -50,12 +51,20 @@ def progress(*, quiet: bool) -> Iterator[Callable[[FaqEvent], None]]:
 
 
 def show_results(report: FaqReport) -> None:
-    for result in report.results:
-        mark = "✅" if result.status == "answered" else "❌"
-        say(out, f"{mark} {result.faqQuestion}  {_short(result.Question)} ", (f"({_outcome(result)})", "dim"))
-    counts = Counter(_kind(result) for result in report.results)
-    tally = ", ".join(f"{counts[kind]} {kind}" for kind in _KINDS if counts[kind])
-    say(out, "\n", (f"{counted(report.totalQuestions, 'question')}: {tally}.", "bold"), f" Wrote {report.output}")
+    for document, results in groupby(report.results, lambda result: result.document):
+        if document:
+            say(out, (document, "cyan"), f"  {_tally(results)}")
+            continue
+        for result in results:
+            mark = "✅" if result.status == "answered" else "❌"
+            say(out, f"{mark} {result.faqQuestion}  {_short(result.Question)} ", (f"({_outcome(result)})", "dim"))
+    total = f"{counted(report.totalQuestions, 'question')}: {_tally(report.results)}."
+    say(out, "\n", (total, "bold"), f" Wrote {report.output}")
+
+
+def _tally(results: Iterable[FaqResult]) -> str:
+    counts = Counter(map(_kind, results))
+    return ", ".join(f"{counts[kind]} {kind}" for kind in _KINDS if counts[kind])
 
 
 def show_closing(report: FaqReport) -> None:

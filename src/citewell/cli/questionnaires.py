@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from citewell.cli.console import reporting, show_json
-from citewell.cli.options import AsJson, Collection, Docs, Home, MaxError, Model, Quiet, Validator, Web, opened
+from citewell.cli.options import AsJson, Collection, Docs, Home, MaxError, Model, Quiet, Sources, Validator, Web, opened
 from citewell.errors import UsageError
 
 if TYPE_CHECKING:
@@ -39,6 +39,10 @@ def faq(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say how the file is read, and stop.")] = False,
     no_evidence: Annotated[bool, typer.Option("--no-evidence", help="Make the copy for the customer.")] = False,
     closed_book: Annotated[bool, typer.Option("--closed-book", help="Answer from the model's own knowledge.")] = False,
+    each_document: Annotated[
+        bool, typer.Option("--each-document", help="Ask every question of each document alone.")
+    ] = False,
+    source: Sources = None,
     max_error: MaxError = None,
     max_attempts: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=10, help="Tries for each row.", show_default="3")
@@ -97,6 +101,8 @@ def faq(
                 fresh=fresh,
                 workers=workers,
                 on_event=on_event,
+                each_document=each_document,
+                sources=source,
                 **layout,
             )
         if as_json:

@@ -1,6 +1,6 @@
 """Uploaded questionnaires: taken on, then reviewed, approved and downloaded."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from citewell.domain import ApprovalReport
 from citewell.errors import NotFoundError, UsageError
 from citewell.questionnaires import run
 from citewell.questionnaires.approve import approved_positions, standing_alone
+from citewell.questionnaires.checklist import for_each
 from citewell.questionnaires.fill import preview_of
 from citewell.questionnaires.review import Edit, Review, ReviewRow
 from citewell.sheets.form import Form, Format, Overrides
@@ -44,15 +45,24 @@ class Questionnaires:
         self.form_of = lru_cache(_FORMS_KEPT)(self._read)
 
     def add(
-        self, file: File, layout: Overrides, max_error: float | None, *, closed_book: bool, check_ready: bool
+        self,
+        file: File,
+        layout: Overrides,
+        max_error: float | None,
+        documents: Sequence[str],
+        *,
+        closed_book: bool,
+        check_ready: bool,
     ) -> Questionnaire:
-        form = parse_form(Path(file.name), file.data, layout)
+        """With `documents`, it is a checklist for each of them."""
+        form = _form_in(file, layout, documents)
         if check_ready:
             self.filling(form, closed_book, lambda _: None, max_error)
         options = {
             "layout": layout._asdict(),
             "closed_book": closed_book,
             "max_error": max_error,
+            "documents": documents,
             "found": preview_of(form).found,
         }
         total = sum(row.is_open for row in form.rows)
@@ -106,10 +116,9 @@ class Questionnaires:
         return File(*self._review(job_id).copy(wanted, evidence=evidence))
 
     def _read(self, job_id: str) -> Form:
-        layout = Overrides(**self.jobs.options(job_id)["layout"])
-        file = self.jobs.file(job_id, 0)
+        options, file = self.jobs.options(job_id), self.jobs.file(job_id, 0)
         assert file
-        return parse_form(Path(file.name), file.data, layout)
+        return _form_in(file, Overrides(**options["layout"]), options.get("documents", ()))
 
     def _review(self, job_id: str) -> Review:
         self.jobs.get(job_id)
@@ -127,6 +136,11 @@ class Questionnaires:
     def _check_positions(self, review: Review, positions: Collection[int]) -> None:
         if any(not 0 <= at < len(review.form.rows) for at in positions):
             raise NotFoundError(f"There is no such row. Give a position from 0 to {len(review.form.rows) - 1}.")
+
+
+def _form_in(file: File, layout: Overrides, documents: Sequence[str]) -> Form:
+    form = parse_form(Path(file.name), file.data, layout)
+    return for_each(form, documents) if documents else form
 
 
 def _path_of(form: Form) -> str:

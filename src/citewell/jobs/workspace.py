@@ -157,13 +157,25 @@ class Workspace:
         return self.uploads.jobs.get(job_id)
 
     def upload_questionnaire(
-        self, file: File, layout: Overrides, max_error: float | None, *, closed_book: bool
+        self,
+        file: File,
+        layout: Overrides,
+        max_error: float | None,
+        sources: Sequence[str],
+        *,
+        closed_book: bool,
+        each_document: bool,
     ) -> Questionnaire:
         named = File(_as_label(file.name).rpartition("/")[2], file.data)
         # While documents are still being read, it waits for them.
         check_ready = not self.uploads.jobs.has_unfinished()
+        if each_document and not check_ready:
+            raise UsageError("Documents are still being read, and would be left out. Try again when they are done.")
+        if sources and not each_document:
+            raise UsageError("Documents can be chosen only where each is asked alone. Choose that too, or neither.")
+        documents = self.engine.documents_to_ask(sources, closed_book=closed_book) if each_document else []
         questionnaire = self.questionnaires.add(
-            named, layout, self.engine.rate(max_error), closed_book=closed_book, check_ready=check_ready
+            named, layout, self.engine.rate(max_error), documents, closed_book=closed_book, check_ready=check_ready
         )
         self.wake()
         return questionnaire

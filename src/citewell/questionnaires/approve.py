@@ -81,7 +81,7 @@ def approved_positions(form: Form, approvals: Approvals) -> set[int]:
     return {
         at
         for at, (row, question) in enumerate(zip(form.rows, standing_alone(form), strict=True))
-        if approved.get(key_of(question)) == well_formed(whole_answer(row))
+        if not row.document and approved.get(key_of(question)) == well_formed(whole_answer(row))
     }
 
 
@@ -100,6 +100,8 @@ def _holds_its_sentences(row: Row, text: str) -> bool:
 def _why_not(row: Row, question: str) -> str | None:
     if not any(map(str.isalnum, row.answer)):
         return BLANK
+    if row.document:
+        return "it is about one document, and an approved answer is reused for all"
     if is_not_applicable(row.answer):
         return "N/A may not hold for the next customer"
     if has_placeholder(whole_answer(row)) or _UNDECIDED.match(row.answer):

@@ -31,7 +31,7 @@ def plan_of(rows: Sequence[Row]) -> Plan:
         first = at
         while context := contexts[first]:
             first = context.at
-        chains[rows[first].question].append(at)
+        chains[rows[first].question, rows[first].document].append(at)
     return Plan(rows, contexts, [*chains.values()])
 
 
@@ -40,7 +40,7 @@ def contexts_of(rows: Sequence[Row]) -> list[Context | None]:
     for at, (previous, row) in enumerate(pairwise(rows)):
         is_readable = all(any(map(str.isalnum, each.question[:MAX_QUESTION_LENGTH])) for each in (previous, row))
         if (
-            previous.sheet != row.sheet
+            (previous.sheet, previous.document) != (row.sheet, row.document)
             or not is_readable
             or not leans_on_row_before(row.question[:MAX_QUESTION_LENGTH])
         ):

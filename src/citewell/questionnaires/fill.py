@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import groupby
 from pathlib import Path
 
 from citewell.documents.workbook.grid import Cell
@@ -14,7 +15,7 @@ from citewell.questionnaires.context import plan_of
 from citewell.questionnaires.output import Output, with_deletions
 from citewell.questionnaires.provenance import Provenance
 from citewell.questionnaires.results import RowResult, kept_result, result_of
-from citewell.questionnaires.run import Job, Run
+from citewell.questionnaires.run import Job, RowOutcome, Run
 from citewell.sheets.evidence import QUOTE
 from citewell.sheets.form import Form, Overrides, Row
 from citewell.sheets.placing import edited_cells, lacks_letters, whole_answer
@@ -68,12 +69,16 @@ def fill(
         data = filled_copy(base, cells, [result.as_evidence() for result in results] if evidence else [])
     if quoting := [row for row in rows if not evidence and QUOTE.search(f"{row.answer}\n{row.notes}")]:
         report.warnings.append(f"A quote from the evidence was pasted into the answer or notes of {_named(quoting)}.")
-    if saved := sum(outcome.was_saved for outcome in outcomes.values()):
-        report.warnings.append(f"Taken from an earlier run: {counted(saved, 'row')}. To ask again, add --fresh.")
+    report.warnings.extend(on_saved(outcomes.values()))
     report.warnings.extend(output.write(data, earlier, [*carried]))
     if evidence and output.format == "docx":
         report.warnings.extend(output.write_evidence(evidence_workbook(base, [each.as_evidence() for each in results])))
     return report
+
+
+def on_saved(outcomes: Collection[RowOutcome]) -> list[str]:
+    saved = sum(outcome.was_saved for outcome in outcomes)
+    return [f"Taken from an earlier run: {counted(saved, 'row')}. To ask again, add --fresh."] if saved else []
 
 
 def _on_stale(form: Form, recheck: Recheck) -> list[str]:
@@ -101,7 +106,8 @@ def _changed_cells(held: Row, row: Row) -> dict[Cell, str]:
 
 
 def report_of(results: Sequence[RowResult], output: Path, warnings: list[str]) -> FaqReport:
-    entries = [result.in_faq_format(position) for position, result in enumerate(results, 1)]
+    documents = groupby(results, lambda result: result.row.document)
+    entries = [result.in_faq_format(position) for _, own in documents for position, result in enumerate(own, 1)]
     now = datetime.now(UTC).replace(microsecond=0)
     return FaqReport(totalQuestions=len(results), processedAt=now, results=entries, output=output, warnings=warnings)
 

@@ -61,6 +61,7 @@ class RowResult:
             citations=self.citations if is_answered else [],
             score=answer.score if answer and is_answered else None,
             calibrated=bool(answer and answer.calibrated),
+            document=self.row.document or None,
         )
 
     def as_evidence(self) -> Entry:

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from citewell.domain import Basis, Citation, Confidence, Lead, Result
 from citewell.errors import UsageError
+from citewell.questionnaires.checklist import checklist_file
 from citewell.questionnaires.fill import as_json, report_of
 from citewell.questionnaires.results import RowResult, kept_result, result_of
 from citewell.questionnaires.run import RowOutcome
@@ -33,6 +35,7 @@ class ReviewRow(Result):
 
     position: int
     sheet: str | None
+    document: str | None
     label: str
     question: str
     status: Status | Literal["waiting", "edited"]
@@ -83,6 +86,10 @@ class Review:
     def copy(self, wanted: Format | None, *, evidence: bool) -> tuple[str, bytes]:
         """The filled file's name and content."""
         given = self.form
+        if given.is_a_checklist:
+            path = Path(f"{given.path.stem}-by-document.{wanted or 'xlsx'}")
+            results = [self._result(at, row, has_cells=False) for at, row in enumerate(given.rows)]
+            return path.name, checklist_file(results, path, evidence=evidence)
         wanted = wanted or ("xlsx" if given.format in ("text", "pdf") else given.format)
         suffix = given.path.suffix if wanted == given.format else f".{wanted}"
         name = f"{given.path.stem}-filled{suffix}"
@@ -95,7 +102,7 @@ class Review:
 
     @property
     def _has_cells(self) -> bool:
-        return self.form.format in WITH_CELLS
+        return self.form.format in WITH_CELLS and not self.form.is_a_checklist
 
     def _result(self, at: int, row: Row, *, has_cells: bool) -> RowResult:
         """`row` is the form's own, or that of its copy in another format."""
@@ -128,6 +135,7 @@ class Review:
         return ReviewRow(
             position=at,
             sheet=row.sheet,
+            document=row.document or None,
             label=well_formed(row.label),
             question=well_formed(row.question),
             status="waiting" if is_waiting else "edited" if edit and edit.answer else result.status,

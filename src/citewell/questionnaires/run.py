@@ -6,7 +6,7 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
@@ -63,6 +63,8 @@ class Job:
     fresh: bool
     width: Callable[[], int]
     on_event: OnEvent
+    # Of each document that a checklist asks, so that one new document does not make it ask all the others again.
+    versions: Mapping[str, str]
     on_outcome: Callable[[int, RowOutcome], None] | None = None
 
 
@@ -145,11 +147,12 @@ class Run:
         if context and (earlier := self._outcomes.get(context.at)) and earlier.error:
             return RowOutcome(error="It depends on the row before, which failed.", is_outage=earlier.is_outage)
         before, verdict = (context.question, self._verdict(context.at)) if context else (None, None)
-        key = hashlib.sha256(json.dumps([job.setup, row.question, before, verdict]).encode()).hexdigest()
+        document = [row.document, job.versions.get(row.document)] if row.document else []
+        key = hashlib.sha256(json.dumps([job.setup, row.question, before, verdict, *document]).encode()).hexdigest()
         try:
             saved = None if job.fresh or key in answered else job.history.filed_under(key)
             if not saved and key not in answered:
-                request = RowRequest(before, verdict, job.closed_book, key, is_filed=job.on_outcome is None)
+                request = RowRequest(before, verdict, job.closed_book, key, job.on_outcome is None, row.document)
                 answered[key] = job.ask(row.question, request, self._narrator(row))
         except CitewellError as exc:
             return RowOutcome(error=str(exc), is_outage=not isinstance(exc, UsageError | TooLongError), cause=exc)

@@ -38,12 +38,16 @@ def upload_questionnaire(
     answer_column: _Column = None,
     notes_column: _Column = None,
     encoding: Annotated[str | None, Form(description="That of a text file which is not Unicode.")] = None,
+    each_document: Annotated[bool, Form(description="Ask every question of each document alone.")] = False,
+    sources: Annotated[list[str] | None, Form(description="Only the documents that match these globs.")] = None,
 ) -> Questionnaire:
     """Fill a JSON, TXT, CSV, XLSX, DOCX or PDF file in the background. The layout is found, unless it is given."""
     columns = question_column, answer_column, notes_column
     layout = Overrides([*filter(None, sheet or [])], header_row, *columns, encoding)
     given = File(file.filename or "", file.file.read())
-    questionnaire = workspace.upload_questionnaire(given, layout, max_error, closed_book=closed_book)
+    questionnaire = workspace.upload_questionnaire(
+        given, layout, max_error, [*filter(None, sources or [])], closed_book=closed_book, each_document=each_document
+    )
     response.headers["Location"] = f"/api/questionnaires/{questionnaire.id}"
     return questionnaire
 

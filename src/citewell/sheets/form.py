@@ -73,10 +73,13 @@ class Row:
     is_unticked: bool = False
     # That of a CSV file, where it has only some letters.
     encoding: str | None = None
+    # In a checklist, the one document that is asked.
+    document: str = ""
 
     @property
     def label(self) -> str:
-        return f"row {self.number}" if self.ref is None else str(self.ref)
+        own = f"row {self.number}" if self.ref is None else str(self.ref)
+        return f"{self.document}, {own}" if self.document else own
 
     @property
     def is_open(self) -> bool:
@@ -99,3 +102,7 @@ class Form:
     encoding: str | None = None
     warnings: Sequence[str] = ()
     omissions: Sequence[str] = ()
+
+    @property
+    def is_a_checklist(self) -> bool:
+        return any(row.document for row in self.rows[:1])

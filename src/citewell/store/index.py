@@ -256,8 +256,14 @@ def how_to_fill(collection: str) -> str:
     return f"Name a folder with --docs FOLDER, or add documents with: citewell ingest FOLDER{option}"
 
 
+class Exactly(str):
+    """Among globs, the whole name of one document."""
+
+
 def matches(source: str, glob: str) -> bool:
     """Whether a glob, in any letter case, names a source, its file name or a folder that holds it."""
+    if isinstance(glob, Exactly):
+        return source == glob
     # macOS may list an accented letter as two code points, where a keyboard gives one.
     source, glob = (unicodedata.normalize("NFC", text).lower() for text in (source, glob))
     glob = glob.replace("\\", "/").removeprefix("./")

@@ -2,7 +2,7 @@
 
 import Link from "next/link";
 import { useSearchParams } from "next/navigation";
-import { useRef } from "react";
+import { useRef, useState } from "react";
 import useSWR from "swr";
 import { DropArea } from "@/components/drop-area";
 import { ErrorRate, useErrorRate } from "@/components/error-rate";
@@ -30,6 +30,8 @@ function Start() {
   const setup = useSetup().data;
   const options = useRef<HTMLFormElement>(null);
   const [rate] = useErrorRate();
+  const [isChecklist, setIsChecklist] = useState(false);
+  const [glob, setGlob] = useState("");
   const sending = useAction();
   const { data: earlier = [], error } = useSWR<Job[], Error>("questionnaires", {
     refreshInterval: (latest) => (latest?.some(isUnfinished) ? POLL_MS : 0),
@@ -39,6 +41,8 @@ function Start() {
     if (files.length !== 1) throw new Error("Drop one questionnaire at a time.");
     const form = new FormData(options.current!);
     form.append("file", files[0], files[0].name);
+    if (isChecklist) form.append("each_document", "true");
+    if (isChecklist && glob.trim()) form.append("sources", glob.trim());
     if (rate) form.append("max_error", String(rate));
     const { id } = await call<Job>("questionnaires", "POST", form);
     history.pushState(null, "", `/questionnaires/?id=${id}`);
@@ -58,6 +62,23 @@ function Start() {
           </Link>
         </Notice>
       )}
+      <div className="flex min-h-10 flex-wrap items-center gap-x-5 gap-y-2 px-1 text-sm">
+        <label className="flex items-center gap-2">
+          <input type="checkbox" checked={isChecklist} onChange={(event) => setIsChecklist(event.target.checked)} />
+          Ask each document separately, as a checklist
+        </label>
+        {isChecklist && (
+          <label className="flex items-center gap-2">
+            Only in
+            <input
+              value={glob}
+              onChange={(event) => setGlob(event.target.value)}
+              placeholder="a folder, or *.pdf"
+              className="field"
+            />
+          </label>
+        )}
+      </div>
       <DropArea
         title="Drop a questionnaire here, or choose one"
         hint="XLSX, DOCX, PDF, CSV, JSON or TXT. You review every row before anything is sent on."

@@ -9,6 +9,7 @@ import { call, download } from "@/lib/api";
 import { isUnfinished, POLL_MS, useAction, useRefresh } from "@/lib/hooks";
 import type { ApprovalReport, Questionnaire, ReviewRow } from "@/lib/types";
 import { counted } from "@/lib/words";
+import { Grid } from "./grid";
 import { ApprovalNotes, Row, type Draft } from "./row";
 
 const FILTERS: Record<string, (row: ReviewRow) => boolean> = {
@@ -38,7 +39,8 @@ export function Review({ path }: { path: string }) {
   }, [unsaved.length]);
   const unapproved = rows.filter(FILTERS["To review"]);
   // The row in hand stays, even once an edit takes it out of the filter.
-  const shown = rows.filter((row) => FILTERS[filter](row) || row.position === opened);
+  const isChecklist = Boolean(rows[0]?.document);
+  const shown = rows.filter((row) => (!isChecklist && FILTERS[filter](row)) || row.position === opened);
 
   /** What is sent on or approved must be what the reviewer sees. */
   async function savedRows() {
@@ -100,8 +102,10 @@ export function Review({ path }: { path: string }) {
           </details>
           <div className="flex flex-wrap gap-2">
             {button("Download with evidence", Download, () => saveAndDownload(true))}
-            {button("Download for the customer", Download, () => saveAndDownload(false))}
-            {button("Approve all", CheckCheck, approveAll, !unapproved.length && !unsaved.length)}
+            {button(isChecklist ? "Download the answers alone" : "Download for the customer", Download, () =>
+              saveAndDownload(false),
+            )}
+            {!isChecklist && button("Approve all", CheckCheck, approveAll, !unapproved.length && !unsaved.length)}
             {button(
               "Fill again",
               RotateCw,
@@ -114,9 +118,10 @@ export function Review({ path }: { path: string }) {
           {approval && <ApprovalNotes report={approval} />}
         </section>
       )}
+      {isChecklist && <Grid rows={rows} opened={opened} onOpen={setOpened} />}
       {rows.length > 0 && (
         <>
-          <div role="group" aria-label="Show" className="flex flex-wrap gap-2">
+          <div role="group" aria-label="Show" hidden={isChecklist} className="flex flex-wrap gap-2">
             {Object.entries(FILTERS).map(([name, holds]) => (
               <button
                 key={name}
@@ -144,7 +149,11 @@ export function Review({ path }: { path: string }) {
               />
             ))}
             {!shown.length && (
-              <li className="text-soft p-5 text-sm">No row is of this kind. Choose All to see the rest.</li>
+              <li className="text-soft p-5 text-sm">
+                {isChecklist
+                  ? "Choose a cell to see its evidence."
+                  : "No row is of this kind. Choose All to see the rest."}
+              </li>
             )}
           </ul>
         </>

@@ -135,6 +135,7 @@ function Editor({ path, row, draft, onDraft }: EditorProps) {
       )}
       <div className="flex flex-wrap gap-2">
         <button
+          hidden={Boolean(row.document)}
           className="button primary"
           disabled={!answer.trim() || (row.is_approved && !draft)}
           onClick={act(approve)}

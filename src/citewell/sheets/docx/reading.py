@@ -123,10 +123,10 @@ def _as_sheet(name: str, table: story.Grid) -> Grid:
             grid.rows.setdefault(row, {})[column] = text
         grid.merged += [area] * (across > 1)
         grid.drop_downs += [] if place.choices is None else [(area, place.choices)]
-    for number, cells in enumerate(table.rows, 1):
+    for row, cells in enumerate(table.rows, 1):
         column = 1
         for cell in cells:
-            grid.merged += [Area(column, number - 1, column, number)] * cell.continues
+            grid.merged += [Area(column, row - 1, column, row)] * cell.continues
             column += cell.across
     return grid
 

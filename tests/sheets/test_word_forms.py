@@ -5,8 +5,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from conftest import pdf
-from programs import require
+from conftest import pdf, require
 from word_files import control, field, item, level, lines_of, lists, para, run, saved_by_libreoffice, table, word_file
 
 from citewell import CitewellError

@@ -30,12 +30,7 @@ def switches() -> dict[str, list]:
         "no reranking": [patch.object(search.Searcher, "_reranked", by_cosine)],
         "no rewriting": [patch.dict("os.environ", CITEWELL_MAX_ATTEMPTS="1")],
         "no relevance check": [patch("citewell.ask.searching.relevant", lambda _, passages, __: [*passages])],
-        "no answer check": [
-            patch.object(Threshold, "needed", lambda *_: 0),
-            patch("citewell.answerers.signals.is_worth_scoring", lambda *_: True),
-            patch("citewell.answerers.signals.MOST_SCORED", 1),
-            patch("citewell.ask.check.Check._are_rivals", lambda *_: False),
-        ],
+        "no threshold": [patch.object(Threshold, "needed", lambda *_: 0)],
     }
 
 

@@ -4,12 +4,11 @@ python benchmarks/answers.py DATA [SET ...] --cache outputs.db --record NEW --ag
 """
 
 import json
-import tempfile
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from cases import HELD_OUT, REAL, STUDIED, Case, Collections, Reply, cases_of
+from cases import HELD_OUT, REAL, STUDIED, Case, Reply, cases_of, with_a_matcher_new_to_them
 from sets import argument_parser
 
 from citewell.evaluation.results import share_of
@@ -51,22 +50,20 @@ def main() -> None:
     parser.add_argument("--record", type=Path, help="a folder for this run's replies")
     parser.add_argument("--against", type=Path, help="a folder of recorded replies")
     options = parser.parse_intermixed_args()
-    with tempfile.TemporaryDirectory() as folder:
-        collections = Collections(Path(folder))
-        for name in options.sets:
-            cases = cases_of(name, options.data)
-            replies = {case.id: case.run(collections.of(case.docs)) for case in cases}
-            print(f"{name:20} {figures(cases, replies)}", flush=True)
-            print(f"{'':20} {further_figures(cases, replies)}")
-            for each in REAL if name == "real" else ():
-                print(f"  {each:18} {figures([case for case in cases if case.id.startswith(each)], replies)}")
-            if options.record:
-                options.record.mkdir(parents=True, exist_ok=True)
-                (options.record / f"{name}.json").write_text(json.dumps(replies, indent=1), "utf-8")
-            if options.against:
-                recorded = json.loads((options.against / f"{name}.json").read_bytes())
-                before = {key: Reply(*reply) for key, reply in recorded.items()}
-                compare(cases, before, replies, is_listed=name in STUDIED)
+    for name in options.sets:
+        cases = cases_of(name, options.data)
+        replies = {case.id: case.run(own.of(case.docs)) for case, own in with_a_matcher_new_to_them(cases)}
+        print(f"{name:20} {figures(cases, replies)}", flush=True)
+        print(f"{'':20} {further_figures(cases, replies)}")
+        for each in REAL if name == "real" else ():
+            print(f"  {each:18} {figures([case for case in cases if case.id.startswith(each)], replies)}")
+        if options.record:
+            options.record.mkdir(parents=True, exist_ok=True)
+            (options.record / f"{name}.json").write_text(json.dumps(replies, indent=1), "utf-8")
+        if options.against:
+            recorded = json.loads((options.against / f"{name}.json").read_bytes())
+            before = {key: Reply(*reply) for key, reply in recorded.items()}
+            compare(cases, before, replies, is_listed=name in STUDIED)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,4 @@
-"""Every labelled set as cases: what is asked of which documents, and whether the reply is right.
-
-Only the public API is used, so the same cases run on any release.
-"""
+"""Every labelled set as cases: what is asked of which documents, and whether the reply is right."""
 
 import json
 import random
@@ -9,17 +6,20 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count, starmap
+from itertools import count, groupby, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 from grounding_sets import OWN as OWN_CLAIMS
 from grounding_sets import PUBLIC, load_responses
 from questionnaire_sets import filled, load_questionnaire
 from scoring import is_answerable, is_right, read_rows
-from sets import load_set
+from sets import load_set, part_of
+from training.halves import write_half_without
 
 from citewell import Answer, Citewell, Verdict
+from citewell.models.matcher import ADAPTER
 
 REAL = "course", "guidance", "handbook", "manual", "security", "terms"
 INVENTED = "security", "handbook", "college", "payments", "tables"
@@ -96,8 +96,7 @@ def _question_sets(name: str, data: Path) -> list[tuple[Path, list[dict]]]:
         return [load_questionnaire(each, data) for each in ("security", "college", "payments")]
     if name.startswith("contracts"):
         rows = read_rows(data / "contracts/questions.jsonl")
-        agreements = sorted({row["doc"] for row in rows})[name != "contracts" :: 2]
-        return [(data / "contracts/docs", [row for row in rows if row["doc"] in agreements])]
+        return [(data / "contracts/docs", part_of("contracts", rows, "fit" if name == "contracts" else "report"))]
     return [load_questionnaire(name, data) if name in ("customer", "hecvat") else load_set(name, data)]
 
 
@@ -174,6 +173,21 @@ def _reply(answer: Answer, is_accepted: bool, is_evidence: Callable[[str, str], 
         places += [[(lead.source, lead.text)] for lead in answer.leads[:3]]
         shown["evidence_at"] = next((at for at, own in enumerate(places, 1) if any(starmap(is_evidence, own))), 0)
     return Reply("refused" if answer.status != "answered" else "right" if is_accepted else "wrong", shown)
+
+
+def with_a_matcher_new_to_them(cases: list[Case]) -> Iterator[tuple[Case, "Collections"]]:
+    """The matcher has read the `real` collections, so each of them gets the half of it that has not."""
+
+    def collection_of(case: Case) -> str:
+        return name if (name := case.id.partition(" ")[0]) in REAL else ""
+
+    for name, own in groupby(sorted(cases, key=collection_of), collection_of):
+        with tempfile.TemporaryDirectory() as folder:
+            adapter, collections = Path(folder, ADAPTER.name) if name else ADAPTER, Collections(Path(folder))
+            if name:
+                write_half_without(name, ADAPTER, adapter)
+            with patch("citewell.models.local.ADAPTER", adapter):
+                yield from ((case, collections) for case in own)
 
 
 class Collections:

@@ -8,14 +8,13 @@ The figures that are printed, and the thresholds, come from scores that were fit
 
 import json
 import random
-import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from cases import Case, Collections, cases_of
+from cases import Case, Collections, cases_of, with_a_matcher_new_to_them
 from curve_fit import fit_curves, write_weights
 from sets import argument_parser
 
@@ -28,14 +27,14 @@ from citewell.settings import DEFAULT_MAX_ERROR
 
 # How many questions of each set are used, and how much each counts.
 SETS = {"real": (480, 1), "everyday": (120, 1), "conversations": (221, 0.5), "squad2-fit": (800, 1)}
-SETS |= {"contracts": (100, 0.5), "invented": (260, 0.5)}
+SETS |= {"contracts": (153, 0.5), "invented": (260, 0.5)}
 SHARED = """+match -match_behind +evidence +passage_logit +passage_cosine +fused -passage_behind +stands_out +logit
     +cosine +soft_mean +soft_min +overlap
     +has_every_word -missing_name -missing_number -missing_negation -fragment ~conversational
-    +support -opposition"""
+    +support -opposition -question_words"""
 TEXT = f"""{SHARED} +margin +focus +read_there +announced -wrong_type ~words ~wants_list ~wants_steps ~wants_reason
-    ~wants_definition"""
-SIGNALS = {"text": TEXT, "formal": TEXT, "verdict": f"{SHARED} -opposed ~says_no"}
+    ~wants_definition -words_of_a_fact -compares"""
+SIGNALS = {"text": TEXT, "formal": TEXT, "verdict": f"{SHARED} -opposed +decided ~says_no"}
 # The set on which each group's thresholds must hold.
 GROUPS = {"formal": "squad2-fit", "other": "real"}
 # Other documents differ from these, so a threshold aims at this much of its rate.
@@ -87,10 +86,9 @@ def recorded(name: str, data: Path, kept: Path | None) -> list[dict]:
     if kept and kept.exists():
         return json.loads(kept.read_bytes())
     cases = [case for case in cases_of(name, data) if case.answerable is not None]
-    with tempfile.TemporaryDirectory() as folder:
-        collections, sample = Collections(Path(folder)), random.Random(0).sample(cases, min(SETS[name][0], len(cases)))
-        own = {"set": name} | ({"collection": name} if name == "invented" else {})
-        questions = [record(case, collections) | own for case in sample]
+    sample = random.Random(0).sample(cases, min(SETS[name][0], len(cases)))
+    own = {"set": name} | ({"collection": name} if name == "invented" else {})
+    questions = [record(case, collections) | own for case, collections in with_a_matcher_new_to_them(sample)]
     if kept:
         kept.write_text(json.dumps(questions), "utf-8")
     return questions

@@ -24,7 +24,7 @@ def main() -> None:
         citewell.approve(Path(home, "approved.json"))
 
         def reused(question: str) -> str | None:
-            approval = find_approval(citewell._engine.models, citewell._engine.approvals, question)
+            approval = find_approval(citewell._engine.models, None, citewell._engine.approvals, question)
             return approval and approval.question
 
         for label, at in ("light rewordings", 0), ("free rewordings", 1):

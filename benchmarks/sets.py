@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from output_cache import cache_model_outputs
 from scoring import read_rows
@@ -17,6 +17,7 @@ OWN = Path(__file__).parent / "data"
 REPORTED = "squad2", "everyday"
 _SQUAD_SAMPLES = {"squad2-fit": 800, "squad2": 800}
 _POLICY_SAMPLE = 600
+_MATCHER_DOCUMENTS = {"squad2": 4, "contracts": 22}
 
 
 class QuestionSet(NamedTuple):
@@ -24,12 +25,17 @@ class QuestionSet(NamedTuple):
     rows: list[dict]
 
 
+def part_of(name: str, rows: list[dict], use: Literal["matcher", "fit", "report"]) -> list[dict]:
+    """Every other document is only reported on. The first of the rest train the matcher, and the others the score."""
+    documents, trained = sorted({row["doc"] for row in rows}), _MATCHER_DOCUMENTS[name]
+    parts = {"matcher": documents[::2][:trained], "fit": documents[::2][trained:], "report": documents[1::2]}
+    return [row for row in rows if row["doc"] in parts[use]]
+
+
 def load_set(name: str, data: Path) -> QuestionSet:
     if name in _SQUAD_SAMPLES:
-        rows = read_rows(data / "squad2/questions.jsonl")
-        # Alternate articles, in alphabetical order. All 18 are in the collection for both parts.
-        articles = sorted({row["doc"] for row in rows})[name == "squad2" :: 2]
-        rows = [row for row in rows if row["doc"] in articles]
+        # All 18 articles are in the collection for each part.
+        rows = part_of("squad2", read_rows(data / "squad2/questions.jsonl"), "report" if name == "squad2" else "fit")
         random.Random(0).shuffle(rows)
         return QuestionSet(data / "squad2/docs", rows[: _SQUAD_SAMPLES[name]])
     if name == "policyqa":

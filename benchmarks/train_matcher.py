@@ -1,21 +1,23 @@
 """Trains the matcher's adapter and heads, and writes src/citewell/models/matcher.safetensors.
 
 pip install torch
-python benchmarks/train_matcher.py
+python benchmarks/train_matcher.py DATA
 """
 
-import argparse
 import json
 import random
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.numpy import load_file, save_file
+from sets import argument_parser
 from tokenizers import Tokenizer
 from torch.nn import functional
 from training.deberta import AdaptedDeberta
-from training.examples import Example, examples
+from training.examples import Example, examples, question_pairs
+from training.halves import HALVES, write_mean
+from training.public import from_contracts, from_squad
+from training.real import from_collection
 
 from citewell.models import hub
 from citewell.models.matcher import ADAPTER, MAX_TOKENS, RELATIONS, VERDICTS, tokens_in
@@ -23,7 +25,8 @@ from citewell.models.tensors import from_safetensors
 from citewell.settings import DEFAULT_MODELS, MATCHER_BASE
 
 RANK, FIRST_ADAPTED_LAYER = 12, 3
-BATCH, LEARNING_RATE, WARM_UP = 16, 7e-4, 0.05
+BATCH, LEARNING_RATE, LAST_LEARNING_RATE, WARM_UP = 16, 7e-4, 5e-4, 0.05
+LAST_EXAMPLES = 10_000
 LABELS = [*VERDICTS, *RELATIONS]
 # Each label starts as the base model's entailment (0), neutral (1) or contradiction (2).
 NEAREST = {"answer": 0, "yes": 0, "none": 1, "no": 2, "agree": 0, "scope": 1, "conflict": 2, "first": 2, "second": 2}
@@ -64,12 +67,11 @@ class Student(torch.nn.Module):
                 loss = loss + errors * (0.5 if example.label == "none" else 1.5)
         return loss / len(batch), float((logits.argmax(1) == wanted).float().mean())
 
-    def save(self, path: Path) -> None:
-        save_file({name: value.detach().half().numpy() for name, value in self._trained().items()}, path)
-        path.chmod(0o644)
+    def weights(self) -> dict[str, np.ndarray]:
+        return {name: value.detach().half().numpy() for name, value in self._trained().items()}
 
-    def load(self, path: Path) -> None:
-        for name, value in load_file(path).items():
+    def load(self, weights: dict[str, np.ndarray]) -> None:
+        for name, value in weights.items():
             self._trained()[name].data = torch.from_numpy(value).float()
 
     def _trained(self) -> dict[str, torch.nn.Parameter]:
@@ -88,12 +90,12 @@ def batches_of(chosen: list[Example], student: Student, rng: random.Random) -> l
     return rng.sample(batches, len(batches))
 
 
-def train(student: Student, chosen: list[Example], rng: random.Random) -> None:
+def train(student: Student, chosen: list[Example], rng: random.Random, rate: float = LEARNING_RATE) -> None:
     batches, results = batches_of(chosen, student, rng), []
-    optimiser = torch.optim.AdamW(student.parameters(), LEARNING_RATE, betas=(0.9, 0.98), fused=True)
+    optimiser = torch.optim.AdamW(student.parameters(), rate, betas=(0.9, 0.98), fused=True)
     for step, batch in enumerate(batches, 1):
         done = step / (len(batches) + 1)
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+        optimiser.param_groups[0]["lr"] = rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
         loss, right = student(batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(student.parameters(), 1)
@@ -119,21 +121,38 @@ def second_round(rng: random.Random) -> list[Example]:
     return again + [each for group in examples("2", rng) for each in group]
 
 
+def last_round(half: int, data: Path, rng: random.Random) -> list[Example]:
+    """Some earlier and public examples, and then the half's own questions, mostly those with hits of the search."""
+    invented = [each for folder in "12" for group in examples(folder, rng) for each in group]
+    chosen = [each for each in invented if rng.random() < (0.25 if each.label in RELATIONS else 0.05)]
+    chosen += [each for each in from_squad(data) if rng.random() < 0.25]
+    chosen += [each for each in from_contracts(data, rng) if each.label != "none" or rng.random() < 0.55]
+    chosen += [each for (each,) in from_collection(("handbook-rows", "security-rows")[half], data, rng)]
+    own = [group for name in HALVES[half] for group in from_collection(name, data, rng)]
+    own.sort(key=lambda group: rng.random() * (2.5 if len(group) == 1 else 1))
+    chosen += [each for group in own for each in group]
+    return [*chosen[:LAST_EXAMPLES], *question_pairs(slice(half, None, len(HALVES)), rng)]
+
+
+def trained_half(student: Student, start: dict[str, np.ndarray], half: int, data: Path) -> dict[str, np.ndarray]:
+    rng = random.Random(3 + half)
+    student.load(start)
+    for head in student.labels, student.evidence:  # the two halves share them
+        head.requires_grad_(False)
+    train(student, last_round(half, data, rng), rng, LAST_LEARNING_RATE)
+    return student.weights()
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argument_parser(__doc__)
     parser.add_argument("--output", type=Path, default=ADAPTER)
-    parser.add_argument("--start-from", type=Path, help="an adapter that has had the first round")
     options = parser.parse_args()
     torch.manual_seed(0)
-    student = Student()
-    if options.start_from:
-        student.load(options.start_from)
-    else:
-        rng = random.Random(0)
-        train(student, [each for group in examples("1", rng) for each in group], rng)
-    rng = random.Random(1)
-    train(student, second_round(rng), rng)
-    student.save(options.output)
+    student, (first, second) = Student(), map(random.Random, range(2))
+    train(student, [each for group in examples("1", first) for each in group], first)
+    train(student, second_round(second), second)
+    start = student.weights()
+    write_mean([trained_half(student, start, half, options.data) for half in range(len(HALVES))], options.output)
 
 
 if __name__ == "__main__":

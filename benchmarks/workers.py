@@ -17,6 +17,7 @@ from pathlib import Path
 
 from sets import load_set
 
+from citewell.jobs.questionnaires import Choices
 from citewell.jobs.workspace import Workspace
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File
@@ -36,7 +37,7 @@ def wait(holds) -> None:
 def sent(workspace: Workspace, questions: list[str]) -> str:
     # A rate of its own, so that no answer of an earlier run is used again.
     file, rate = File("rows.txt", "\n".join(questions).encode()), 0.1 + random.random() / 1e6
-    return workspace.upload_questionnaire(file, Overrides(), rate, closed_book=False).id
+    return workspace.upload_questionnaire(file, Overrides(), Choices(max_error=rate)).id
 
 
 def core_seconds(workers: list[Worker]) -> float:

@@ -1,7 +1,9 @@
-"""SQL that takes a SQLite store back by one format, to test its migration."""
+"""SQL that takes a SQLite store back to the released format, to test its migrations."""
 
-UNDO_0007 = (
+BACK_TO_0006 = (
     "DROP TABLE folders; DROP TABLE former; ALTER TABLE collections DROP COLUMN purged_at;"
     "ALTER TABLE documents DROP COLUMN failed_reader; ALTER TABLE approvals DROP COLUMN is_misread;"
-    "ALTER TABLE approvals DROP COLUMN known;"
+    "ALTER TABLE approvals DROP COLUMN known; ALTER TABLE approvals DROP COLUMN withdrawn_at;"
+    "ALTER TABLE approvals DROP COLUMN withdrawn_by; ALTER TABLE approvals DROP COLUMN replaced;"
+    "ALTER TABLE job_rows DROP COLUMN edit_id; ALTER TABLE job_rows DROP COLUMN accepted;"
 )

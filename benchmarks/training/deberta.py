@@ -1,4 +1,4 @@
-"""DeBERTa-v3 in bfloat16, with a low-rank adapter (LoRA; Hu et al., 2021) on each of its layers' matrices.
+"""DeBERTa-v3 with a low-rank adapter (LoRA; Hu et al., 2021) on each of its layers' matrices.
 
 It scores only the relative positions in reach, by a shifted view. That makes training on a processor bearable.
 """
@@ -12,6 +12,8 @@ from citewell.models.runtime import relative_buckets
 
 MATRICES = [f"attention.self.{part}_proj" for part in ("query", "key", "value")]
 MATRICES += ["attention.output.dense", "intermediate.dense", "output.dense"]
+# A processor without its own instructions for bfloat16 is three times as slow with it.
+PRECISION = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 class AdaptedDeberta(nn.Module):
@@ -34,7 +36,7 @@ class AdaptedDeberta(nn.Module):
         table = self._normalised(self._weight("encoder.rel_embeddings.weight"), "encoder.LayerNorm")
         distances = np.arange(2 * length) - (length - 1)
         positions = [table[relative_buckets(sign * distances, self.config) + span] for sign in (-1, 1)]
-        padding = torch.where(ids == 0, -1e4, 0).bfloat16()[None, :, None, :]
+        padding = torch.where(ids == 0, -1e4, 0).to(PRECISION)[None, :, None, :]
         for layer in (f"encoder.layer.{index}." for index in range(self.config["num_hidden_layers"])):
             attended = self._attention(hidden, layer, positions, padding)
             hidden = hidden + self._dense(attended, layer + "attention.output.dense")
@@ -65,7 +67,7 @@ class AdaptedDeberta(nn.Module):
         flat = values.reshape(-1, values.shape[-1])
         output = functional.linear(flat, self._weight(f"{name}.weight"), self._weight(f"{name}.bias"))
         if name in self.adapter:
-            down, up = (each.bfloat16() for each in self.adapter[name])
+            down, up = (each.to(PRECISION) for each in self.adapter[name])
             output = output.addmm_(flat @ down.T, up.T)
         return output.view(*values.shape[:-1], -1)
 
@@ -75,5 +77,5 @@ class AdaptedDeberta(nn.Module):
 
     def _weight(self, name):
         if name not in self._frozen:
-            self._frozen[name] = torch.from_numpy(self._tensors(name)).bfloat16()
+            self._frozen[name] = torch.from_numpy(self._tensors(name)).to(PRECISION)
         return self._frozen[name]

@@ -229,6 +229,7 @@ class Citewell:
         on_event: Callable[[FaqEvent], None] | None = None,
         each_document: bool = False,
         sources: str | Sequence[str] | None = None,
+        style: str | None = None,
         **layout: Unpack[LayoutHints],
     ) -> FaqReport:
         """Answer every open row of a file, and write a filled copy. A row that fails has the status "error".
@@ -247,7 +248,7 @@ class Citewell:
             form = for_each(form, self._engine.documents_to_ask(_globs(sources), closed_book=closed_book))
         for line in preview_of(form).found:
             tell(FaqEvent(kind="note", text=line))
-        job = self._engine.faq_job(form, closed_book, tell, max_error, fresh=fresh, workers=workers)
+        job = self._engine.faq_job(form, closed_book, tell, max_error, style, fresh=fresh, workers=workers)
         named = None if output is None else Path(output).expanduser()
         if each_document:
             return fill_checklist(job, form, named, evidence=evidence)
@@ -259,13 +260,15 @@ class Citewell:
 
         return preview_of(_read(input, layout))
 
-    def approve(self, path: PathLike, **layout: Unpack[LayoutHints]) -> ApprovalReport:
-        """Take the answers of a reviewed file into the collection, to be reused for the same questions."""
-        form = _read(path, layout)
-        return self._engine.approve(form, str(form.path.resolve()))
+    def approve(self, path: PathLike, *, overrule: bool = False, **layout: Unpack[LayoutHints]) -> ApprovalReport:
+        """Take the answers of a reviewed file into the collection, to be reused for the same questions.
+
+        An answer that a later decision speaks against is skipped, unless you `overrule` that.
+        """
+        return self._engine.approver.approve_file(_read(path, layout), overrule=overrule)
 
     def recheck(self, path: PathLike, **layout: Unpack[LayoutHints]) -> RecheckReport:
-        """Which answers of an earlier output rest on text that has since changed or gone."""
+        """Which answers of an earlier output rest on text that has since changed, gone or been contradicted."""
         return self._recheck(_read(path, layout))
 
     def _recheck(self, form: "Form") -> RecheckReport:
@@ -273,7 +276,7 @@ class Citewell:
 
         engine = self._engine
         engine.catch_up()
-        return recheck(form, engine.history, self.collection, engine.stores_of, engine.settings.read_timeout)
+        return recheck(form, engine.history, self.collection, engine.approved_in, engine.settings.read_timeout)
 
     def evaluate(
         self,

@@ -205,6 +205,9 @@ class FaqResult(Result):
     score: float | None = None
     calibrated: bool = False
     document: str | None = Field(default=None, exclude_if=lambda document: document is None)
+    # These two are no part of the FAQ format.
+    reason: Reason | None = Field(default=None, exclude=True)
+    topic: str = Field(default="", exclude=True)
 
 
 class FaqReport(Result):
@@ -258,7 +261,7 @@ class QuoteChange(Result):
 
 
 class StaleAnswer(FormQuestion):
-    status: Literal["changed", "gone"]
+    status: Literal["changed", "gone", "contradicted"]
     changes: list[QuoteChange]
 
 

@@ -10,7 +10,7 @@ from citewell.answerers.approved import ApprovedAnswers
 from citewell.ask.state import AskInput, AskState, Request, RowRequest, Tools
 from citewell.assembly import Services, fingerprint, unused_key_hint
 from citewell.confidence.thresholds import Thresholds
-from citewell.domain import Answer, ApprovalReport, Step
+from citewell.domain import Answer, Step
 from citewell.errors import UsageError
 from citewell.importing import without_collecting
 from citewell.ingest.rereading import Rereading
@@ -30,6 +30,7 @@ from citewell.store.shelf import Shelf
 
 if TYPE_CHECKING:
     from citewell.ask.graph import AskGraph
+    from citewell.questionnaires.approve import Approver
     from citewell.questionnaires.run import Job, OnEvent
     from citewell.sheets.form import Form
 
@@ -45,8 +46,8 @@ class Engine:
         self.models = models = shared_models(settings, has_served_embedder=services.embedder is not None)
         self.embedder_name = (services.embedder or models.embedder.encoder.source).identity
         self.searcher = Searcher(models.embedder, models.reranker, services.embedder)
-        self.shelf, self.approvals = self.stores_of(collection)
-        self.index = Index(database, collection, self.embedder_name)
+        self.approved = approved = self.approved_in(collection)
+        self.shelf, self.approvals, self.index = approved.shelf, approved.approvals, approved.index
         self.history = History(database, collection)
         self.reviews = Reviews(database, collection)
         self.calibrations = Calibrations(database, collection, fingerprint(settings, services))
@@ -58,9 +59,10 @@ class Engine:
         self.index.before_search = self.catch_up
         self._hint = unused_key_hint(settings)
 
-    def stores_of(self, collection: str) -> tuple[Shelf, Approvals]:
+    def approved_in(self, collection: str) -> ApprovedAnswers:
         place = self.database, collection, self.embedder_name
-        return Shelf(*place), Approvals(*place)
+        stores = Approvals(*place), Shelf(*place), Index(*place)
+        return ApprovedAnswers(*stores, self.searcher, self.models, self.services.validator)
 
     def rate(self, max_error: float | None) -> float:
         return self.settings.max_error if max_error is None else share_from(max_error, "error rate")
@@ -76,7 +78,7 @@ class Engine:
         tools = Tools(
             self.index,
             self.history,
-            ApprovedAnswers(self.approvals, self.shelf, self.index, self.searcher, self.models),
+            self.approved,
             self.models,
             self.searcher,
             self.thresholds,
@@ -137,14 +139,16 @@ class Engine:
         closed_book: bool,
         tell: "OnEvent",
         max_error: float | None,
+        style: str | None,
         *,
         fresh: bool = False,
         workers: int | None = None,
     ) -> "Job":
         from citewell.questionnaires.run import Job
-        from citewell.questionnaires.setup import check_ready, rows_at_once, setup_of
+        from citewell.questionnaires.setup import check_ready, checked_style, rows_at_once, setup_of
 
         services, max_error = self.services, self.rate(max_error)
+        style = checked_style(style, self.settings, services)
         if any(row.is_open for row in form.rows):
             is_empty = not (self.index.has_documents() or self.approvals.describe())
             check_ready(services, self.collection, is_empty=is_empty, closed_book=closed_book)
@@ -162,7 +166,7 @@ class Engine:
         threshold = self.thresholds.for_rate(max_error)
         setup = setup_of(self.settings, services, None if versions else revision, threshold, closed_book=closed_book)
         width = partial(rows_at_once, services, workers)
-        return Job(ask_row, self.history, setup, revision, closed_book, fresh, width, tell, versions)
+        return Job(ask_row, self.history, setup, revision, closed_book, fresh, width, tell, versions, style)
 
     def documents_to_ask(self, sources: Sequence[str] | None, *, closed_book: bool) -> list[str]:
         """For a checklist."""
@@ -172,9 +176,8 @@ class Engine:
             names = [each.source for each in self.shelf.describe()]
         return [name for name in names if not sources or any(matches(name, glob) for glob in sources)]
 
-    def approve(self, form: "Form", path: str) -> ApprovalReport:
-        from citewell.questionnaires.approve import approve
+    @cached_property
+    def approver(self) -> "Approver":
+        from citewell.questionnaires.approve import Approver
 
-        self.catch_up()
-        stores = self.approvals, self.history, self.index
-        return approve(form, path, *stores, self.shelf, self.models.embedder.embed)
+        return Approver(self.approved, self.history, self.catch_up)

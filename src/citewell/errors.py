@@ -10,12 +10,28 @@ class CitewellError(Exception):
     """The base of all errors that citewell raises on purpose."""
 
 
+class ErrorWithFix(CitewellError):
+    """`cause` is the message without its fix, for a surface that has another one to offer."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(f"{cause}. {fix}")
+        self.cause = cause
+
+
 class UsageError(CitewellError):
     """The request itself is wrong, such as an empty question."""
 
 
 class NotFoundError(UsageError):
     """What the request names does not exist."""
+
+
+class ChangedMeanwhileError(UsageError):
+    """What the request would replace is no longer what its sender saw."""
+
+
+class LayoutError(UsageError, ErrorWithFix):
+    """A form's columns are in doubt."""
 
 
 class EmptyCollectionError(CitewellError):
@@ -34,6 +50,10 @@ class DocumentError(CitewellError):
     """One file cannot be read. An ingest lists it and goes on."""
 
 
+class NoQuestionsError(DocumentError, ErrorWithFix):
+    """No table of a form has a column of questions."""
+
+
 class ReaderDiedError(DocumentError):
     """The reader's process ended, perhaps through no fault of the file."""
 
@@ -50,12 +70,8 @@ class StoreError(CitewellError):
     """The store cannot be opened, read or written."""
 
 
-class OtherEmbedderError(StoreError):
-    """Another embedder indexed the collection. `cause` is the message without its fix."""
-
-    def __init__(self, cause: str, fix: str) -> None:
-        super().__init__(f"{cause}. {fix}")
-        self.cause = cause
+class OtherEmbedderError(StoreError, ErrorWithFix):
+    """Another embedder indexed the collection."""
 
 
 class StoreUnavailableError(StoreError):

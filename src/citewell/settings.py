@@ -71,6 +71,7 @@ class Settings(BaseSettings):
     max_tokens: int = Field(1024, ge=16, le=128_000)
     timeout: float | None = Field(None, gt=0, le=86_400)
     read_timeout: float = Field(120, gt=0, le=86_400)
+    style: str = ""
     prompts: _Folder | None = None
     web: bool | str = Field(False, union_mode="left_to_right")
     token: SecretStr | None = None

@@ -15,6 +15,7 @@ sys.path.append(str(Path(__file__).parent.parent))
 from conftest import pdf, questions
 from test_released_stores import contents_of
 
+from citewell.jobs.questionnaires import Choices
 from citewell.jobs.workspace import Workspace
 from citewell.sheets.form import Overrides
 from citewell.store.database import FORMAT
@@ -38,7 +39,7 @@ with Workspace.open(home="home", collection="team") as workspace:
     workspace.client.review(first.id, True)
     workspace.client.faq(questions("What does the Pro plan cost?"), "out.json")
     workspace.client.approve("out.json")
-    job = workspace.upload_questionnaire(File("q.txt", b"Is parking free?\n"), Overrides(), None, closed_book=False)
+    job = workspace.upload_questionnaire(File("q.txt", b"Is parking free?\n"), Overrides(), Choices())
     workspace.filling.answer_all(job.id, lambda: None)
     workspace.engine.calibrations.save([[(0.5, True)]] * 100, is_random=True)
     shutil.copyfile(workspace.client.export_to("team.citewell").path, target / "team.citewell")

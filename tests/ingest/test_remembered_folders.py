@@ -11,7 +11,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 from conftest import cli, pdf, questions
-from older_stores import UNDO_0007
+from older_stores import BACK_TO_0006
 
 from citewell import Citewell, CitewellError
 from citewell.client import collection_of
@@ -169,7 +169,7 @@ def upgraded(write, home):
     with Citewell() as earlier:
         earlier.ingest("docs", exclude=["private", "salaries.txt", "*.json"])
     with closing(sqlite3.connect(home / "citewell.db")) as connection:
-        connection.executescript(UNDO_0007 + "UPDATE alembic_version SET version_num = '0006'")
+        connection.executescript(BACK_TO_0006 + "UPDATE alembic_version SET version_num = '0006'")
     time.sleep(0.02)  # the clock that dates files lags
     with Citewell() as cw:
         yield cw

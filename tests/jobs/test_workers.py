@@ -15,6 +15,7 @@ from postgres import execute
 
 from citewell.errors import StoreUnavailableError
 from citewell.jobs import tasks
+from citewell.jobs.questionnaires import Choices
 from citewell.jobs.workspace import Workspace
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File
@@ -131,7 +132,7 @@ def test_a_file_that_keeps_killing_workers_ends_with_its_reason(workspace):
 @pytest.mark.parametrize("fault", [ZeroDivisionError("by zero"), StoreUnavailableError("The disk is full.")])
 def test_a_fault_is_tried_again_and_then_named(workspace, write, monkeypatch, fault):
     workspace.client.ingest(write({"a.txt": "Words."}))
-    job = workspace.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), None, closed_book=False)
+    job = workspace.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), Choices())
     monkeypatch.setattr(workspace.filling, "answer", Mock(side_effect=fault))
     with pytest.raises(type(fault)):
         tasks.Tasks(workspace).answer_rows(attempt(1), "default", job.id, [0])
@@ -144,7 +145,7 @@ def test_an_outage_of_the_chat_model_ends_the_questionnaire_early(postgres, serv
     server.script(Recall=groq_error(401, "invalid_api_key", "Invalid API Key"))
     with Workspace.open(model="groq") as workspace:
         text = "\n".join(f"What is item {n}?" for n in range(30)).encode()
-        job = workspace.upload_questionnaire(File("q.txt", text), Overrides(), None, closed_book=True)
+        job = workspace.upload_questionnaire(File("q.txt", text), Overrides(), Choices(closed_book=True))
         for at in range(30):
             workspace.filling.answer(job.id, [at])
         ended = workspace.questionnaires.get(job.id)

@@ -243,3 +243,46 @@ def test_an_overruled_sentence_is_no_news_when_its_file_is_edited_or_renamed(eit
     Path("docs/terms.txt").unlink()
     assert knowing({"new.txt": f"Hello.\n\n{TERMS}"}).ask(NOTICE).text == "90 days"
     assert knowing({"new.txt": TERMS.replace("30", "45")}).ask(NOTICE).text == "45 days"
+
+
+def test_an_older_file_does_not_bring_back_an_answer_that_was_replaced(knowing):
+    cw = knowing({"terms.txt": TERMS})
+    cw.faq(questions(NOTICE, REFUNDS), "draft.csv")
+    approved(cw, f"{NOTICE},90 days")
+    assert ("--overrule" in cw.approve("draft.csv").skipped[0].reason, cw.ask(NOTICE).text) == (True, "90 days")
+    approved(cw, f"{NOTICE},60 days", "later.csv")
+    Path("reviewed.csv").touch()
+    with pytest.raises(CitewellError, match='replaced by "60 days"'):
+        cw.approve("reviewed.csv")
+    approved(cw, f"{NOTICE},90 days", "new.csv")
+    assert cw.ask(NOTICE).text == "90 days"
+    cli("approve", "draft.csv", "--overrule")
+    assert cw.ask(NOTICE).text == "30 days"
+
+
+def test_a_correction_of_a_reused_answer_withdraws_it(cw):
+    approved(cw, f"{(full := 'Do you require multi-factor authentication?')},Yes")
+    cw.faq(questions("Do you require MFA?"), "draft.csv")
+    assert "is withdrawn" in approved(cw, "Do you require MFA?,No", "draft.csv").warnings[0]
+    assert (cw.ask("Do you require MFA?").text, cw.ask(full).yes_no != "yes") == ("No", True)
+
+
+def test_recheck_finds_new_text_that_contradicts_an_answer(knowing):
+    cw = knowing({"terms.txt": TERMS})
+    cw.faq(questions(NOTICE, REFUNDS), "out.json")
+    approved(cw, "Where is your head office?,Leeds")
+    knowing({"news.txt": "The notice period is 60 days.\n\nOur head office is in Bristol."})
+    stale = [*cw.recheck("out.json").stale, *cw.recheck("reviewed.csv").stale]
+    assert [(each.status, each.changes[0].new) for each in stale] == [
+        ("contradicted", "The notice period is 60 days."),
+        ("contradicted", "Our head office is in Bristol."),
+    ]
+
+
+def test_a_free_rewording_is_reused_and_a_question_on_another_thing_is_not(cw):
+    approved(cw, "How long are audit logs retained?,One year")
+    asked = (
+        "What is the retention period for audit logs?",
+        "How long are reports summarizing audit activities retained?",
+    )
+    assert [row.Answer for row in cw.faq(questions(*asked), "out.json").results] == ["One year", "-"]

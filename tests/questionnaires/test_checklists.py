@@ -64,6 +64,7 @@ def test_a_run_carries_on_and_asks_only_what_is_new(leases, tmp_path):
     assert "Taken from an earlier run: 6 rows" in leases.faq("list.txt", each_document=True).warnings[0]
 
 
+@pytest.mark.slow
 def test_the_command_narrows_by_source(write):
     docs = write(LEASES)
     Path("list.txt").write_text(FEE)

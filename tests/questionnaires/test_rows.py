@@ -1,10 +1,12 @@
 """What a questionnaire's row may be answered with."""
 
+from pathlib import Path
+
 import pytest
 from conftest import questions
 from loopback import judging, writing
 
-from citewell import Citewell
+from citewell import Citewell, CitewellError
 
 POLICY = """# Acme security policy
 
@@ -169,6 +171,48 @@ def test_a_row_whose_parts_are_all_covered_answers_each(fill):
     (row,) = fill(f"{PLAN} If so, how often is it tested? Please attach it.")
     assert row.Answer.startswith("Yes.")
     assert ("annually" in row.Answer, 'Left for a person: "Please attach it."' in row.remarks) == (True, True)
+
+
+def test_whether_it_can_be_handed_over_is_left_for_a_person(fill):
+    (row,) = fill(f"{PLAN} Is it available upon request?")
+    assert (row.Answer[:4], 'Left for a person: "Is it available upon request?"' in row.remarks) == ("Yes.", True)
+
+
+@pytest.mark.parametrize("asked", ["If so, which algorithm?", "If yes, what cipher?", "If so, which?"])
+def test_a_bare_which_is_not_answered_with_the_companys_name(fill, asked):
+    row = fill(AT_REST, asked)[1]
+    assert row.Answer == "-" or "AES-256" in row.Answer
+
+
+def test_a_note_has_no_words_that_point_at_other_text(knowing):
+    cw = knowing({"a.md": "# Backups\n\nBackups run daily. Additionally, all backups are encrypted (see section 4)."})
+    (row,) = cw.faq(questions("Are backups encrypted?"), "out.json").results
+    assert (row.Answer, row.citations[0].quote[:12]) == ("Yes. All backups are encrypted.", "Additionally")
+
+
+def test_a_chat_model_is_told_the_style_and_writes_again_what_is_too_long(opened, server):
+    long, short = "Acme encrypts all customer data at rest with AES-256.", "We encrypt customer data at rest."
+    server.script(Writing=[writing(long, yes_no="yes"), writing(short, yes_no="yes")])
+    asked = questions(f"{AT_REST} (max. 40 characters)")
+    (row,) = opened({"policy.md": POLICY}).faq(asked, "out.json", style="Warm").results
+    first, second = server.told("Writing")
+    assert (row.Answer, first["style"], first["limit"]) == (f"Yes. {short}", "Warm", "40 characters")
+    assert "longer than" in second["rejected"][0]["reason"]
+
+
+@pytest.mark.slow
+def test_a_style_needs_a_chat_model(policy):
+    with pytest.raises(CitewellError, match="needs a chat model"):
+        policy.faq(questions(AT_REST), "out.json", style="Warm")
+
+
+@pytest.mark.parametrize(("verdicts", "basis"), [((True, False), "approved"), ((False, False), "documents")])
+def test_the_validator_decides_whether_other_words_ask_the_same(opened, server, verdicts, basis):
+    cw = opened({"policy.md": POLICY})
+    Path("old.csv").write_text(f"Question,Answer\n{AT_REST},Yes")
+    cw.approve("old.csv")
+    server.script(Comparing=dict(zip(("q1", "q2"), verdicts, strict=True)))
+    assert cw.ask("Is stored customer data encrypted?").basis == basis
 
 
 def test_a_longer_period_is_no_yes(fill):

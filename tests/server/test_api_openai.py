@@ -9,6 +9,7 @@ from loopback import groq_error, writing
 from markdown_it import MarkdownIt
 
 from citewell import Answer, Citewell
+from citewell.jobs.questionnaires import Choices
 from citewell.jobs.workspace import Workspace
 from citewell.server.chat_text import as_markdown
 from citewell.sheets.form import Overrides
@@ -62,7 +63,7 @@ def test_a_named_collection_is_served_alone(home, write, way):
         answer = hr.client.ask(NOTICE)
         hr.client.review(answer.id, True)
         upload = hr.upload([File("pay.txt", b"Pay is secret.")])
-        form = hr.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), None, closed_book=False)
+        form = hr.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), Choices())
     arguments = {"flag": ["-c", "public"], "variable": [], "docs": ["--docs", folder]}[way]
     with Served(home, *arguments, **{"CITEWELL_COLLECTION": "public"} if way == "variable" else {}) as served:
         api, client = served.api, client_of(served)

@@ -54,6 +54,7 @@ def test_a_workbook_is_filled_edited_approved_and_downloaded(served):
         downloaded(served, path, "Evidence and gaps", evidence=False)
     as_csv = api.get(f"{path}/download?format=csv&evidence=false")
     assert ("'=Behind the gate" in as_csv.text, "Larchway" in as_csv.text) == (True, False)
+    assert api.get(f"{path}/download").headers["Content-Disposition"].endswith("-with-evidence.xlsx")
     assert as_csv.headers["Content-Disposition"].endswith("Kunde%20%C3%BC-filled.csv")
     assert [each["Answer"] for each in api.get(f"{path}/download?format=json").json()["results"]] == [
         "30 days",
@@ -100,7 +101,7 @@ def test_a_refill_uses_new_documents_and_keeps_the_edits(served):
     assert [line[2].removeprefix("at ") for line in downloaded(served, path)[1:]] == ["3 pm", "Nobody"]
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a.pdf", "not a JSON"), ("a.xlsx", "Cannot read a.xlsx")])
+@pytest.mark.parametrize(("name", "cause"), [("a.png", "not a JSON"), ("a.xlsx", "Cannot read a.xlsx")])
 def test_a_file_that_is_no_questionnaire_is_refused_at_once(served, name, cause):
     reply = served.api.post("questionnaires", files={"file": (name, b"junk")})
     assert (reply.status_code, cause in reply.json()["detail"]) == (422, True)
@@ -120,6 +121,7 @@ def test_a_questionnaire_carries_on_after_a_restart(home, server, stop):
         form = {"files": {"file": ("q.txt", b"What is quick?\nWhat is slow?\n")}, "data": {"closed_book": True}}
         path = f"questionnaires/{served.api.post('questionnaires', **form).json()['id']}"
         served.until(path, lambda job: job["done"] == 1)
+        assert served.api.get(f"{path}/download").headers["Content-Disposition"].endswith("-unfinished.xlsx")
         served.process.send_signal(stop)
         assert served.process.wait(60) == (0 if stop == signal.SIGTERM else -stop)
     restarted.set()
@@ -153,4 +155,5 @@ def test_a_checklist_is_asked_of_each_document_and_is_never_approved(served):
     assert [(row["document"], row["answer"]) for row in rows] == [("handbook.md", "30 days"), ("plans.md", "")]
     assert served.api.put(f"{path}/rows/1", json={"answer": "None"}).json()["status"] == "edited"
     assert [line[1] for line in downloaded(served, path)[1:]] == ["30 days", "None"]
-    assert "about one document" in served.api.post(f"{path}/approve").json()["detail"]
+    report = served.api.post(f"{path}/approve").json()
+    assert (report["approved"], "about one document" in report["skipped"][0][1]) == (0, True)

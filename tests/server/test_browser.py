@@ -194,36 +194,113 @@ def test_a_cited_lesson_with_a_failed_agent(visit, written, model):
     model.script(**LESSON)
 
 
-def test_a_questionnaire_is_reviewed_edited_approved_and_downloaded(visit, local):
-    name = workbook([["Question", "Answer"], [NOTICE], [f"Where is the bicycle shed? {MARKUP}"]])
-    page = visit(local, "/questionnaires/")
+def started(page, name):
     page.locator("input[type=file]").set_input_files(name)
-    expect(page.get_by_text("1 of 2 questions answered.")).to_be_visible()
-    page.get_by_role("button", name=NOTICE).click()
-    expect(page.locator("q").first).to_have_text("The notice period is 30 days.")
-    fits_every_screen(page, "questionnaire")
+    page.get_by_role("button", name="Fill it").click()
+    expect(page.get_by_text("answered.")).to_be_visible()
+    return page.get_by_role("region", name="Open row")
 
-    page.get_by_role("button", name="Gaps 1").click()
-    page.get_by_role("button", name=MARKUP).click()
-    page.get_by_role("textbox", name="Answer").fill("Behind the gate")
-    page.get_by_role("button", name="Save and approve").click()
-    expect(page.get_by_role("button", name="Approved 1")).to_be_visible()
-    page.get_by_role("textbox", name="Answer").fill("Behind the new gate")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download for the customer").click()
-    assert download.value.suggested_filename == "in-filled.xlsx"
-    download.value.save_as("out.xlsx")
-    assert [line[1] for line in cells("out.xlsx")] == ["Answer", "30 days", "Behind the new gate"]
+
+def test_a_questionnaire_is_corrected_in_its_preview_and_reviewed_by_keys(visit, tmp_path):
+    keys = "Are the keys for encrypting customer data rotated?"
+    lines = [
+        ["Topic", "Question", "Old question", "Answer"],
+        ["People", NOTICE, "Is it A?"],
+        ["Data", keys, "Is it B?"],
+    ]
+    with Served(tmp_path / "own") as served:
+        served.upload({"terms.txt": b"The notice period is 30 days.\n\nCustomer data is encrypted with AES-256."})
+        page = visit(served, "/questionnaires/")
+        page.locator("input[type=file]").set_input_files(
+            workbook([*lines, ["Site", f"Where is the shed? {MARKUP}", "Is it C?"]])
+        )
+        expect(page.get_by_text("several columns that may hold the questions")).to_be_visible()
+        expect(page.get_by_role("button", name="Fill it")).to_be_disabled()
+        page.get_by_role("button", name="Questions in column B").click()
+        expect(page.get_by_text("3 questions found.")).to_be_visible()
+        fits_every_screen(page, "preview")
+        page.get_by_role("button", name="Fill it").click()
+        expect(page.get_by_text("1 of 3 questions answered.")).to_be_visible()
+        row, source = (page.get_by_role("region", name=name) for name in ("Open row", "Source"))
+        expect(source.locator("mark")).to_have_text("The notice period is 30 days.")
+        fits_every_screen(page, "questionnaire")
+
+        page.keyboard.press("a")
+        expect(row.get_by_role("heading", name=keys)).to_be_in_viewport()
+        fits_every_screen(page, "gap")
+        page.keyboard.type("1na")
+        page.keyboard.type("eBehind the gate")
+        page.keyboard.press("Control+Enter")
+        expect(page.get_by_role("button", name="Approved 3")).to_be_visible()
+        page.keyboard.press("u")
+        expect(page.get_by_role("button", name="Approved 2")).to_be_visible()
+        page.keyboard.type("e, left")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download for the customer").click()
+        assert download.value.suggested_filename == "in-filled.xlsx"
+        download.value.save_as("out.xlsx")
+        answers = ["30 days", "No. Customer data is encrypted with AES-256.", "Behind the gate, left"]
+        assert [line[3] for line in cells("out.xlsx")[1:]] == answers
+
+        served.upload({"terms.txt": b"The notice period is 60 days.\n\nCustomer data is encrypted with AES-256."})
+        page.get_by_role("link", name="Approved answers").click()
+        expect(page.get_by_role("article", name=keys).locator("q")).to_contain_text("AES-256")
+        fits_every_screen(page, "library")
+        page.get_by_role("searchbox", name="Search the approved answers").fill("NOTICE")
+        expect(page.get_by_role("article")).to_contain_text("It now says: “The notice period is 60 days.”")
+        page.get_by_role("button", name="Edit").click()
+        page.get_by_role("textbox", name="Answer").fill("60 days")
+        page.get_by_role("button", name="Approve this").click()
+        expect(page.get_by_role("button", name="Flagged 0")).to_be_visible()
+        page.get_by_role("button", name="Withdraw", exact=True).click()
+        expect(page.get_by_role("button", name="In use 0")).to_be_visible()
+
+
+def test_nothing_typed_in_a_row_is_lost_and_nothing_unseen_is_approved(visit, local):
+    page = visit(local, "/questionnaires/")
+    row = started(page, workbook([["Question", "Answer"], ["Where is the shed?"], ["Who feeds the cat?"]]))
+    path, answer = "questionnaires/" + page.url.partition("id=")[2], row.get_by_role("textbox", name="Answer")
+    held = []
+    page.route("**/rows/0", held.append)
+    answer.fill("Behind")
+    with page.expect_request("**/rows/0"):
+        pass
+    answer.press_sequentially(" the gate ")
+    held.pop().continue_()
+    page.get_by_role("link", name="Documents", exact=True).click()
+    page.unroute_all(behavior="ignoreErrors")
+    page.route("**/rows/0", lambda route: route.abort())
+    page.go_back()
+    page.reload()
+    expect(answer).to_have_value(re.compile("Behind the gate"))
+    page.unroute_all()
+    expect(row.get_by_text("Edited", exact=True)).to_be_visible()
+    row.get_by_role("button", name="Undo my edit").click()
+    expect(answer).to_have_value("")
+    page.reload()
+    row.get_by_role("button", name="Bring it back").click()
+    expect(row.get_by_text("Edited", exact=True)).to_be_visible()
+
+    local.api.put(f"{path}/rows/0", json={"answer": "In the yard"})
+    row.get_by_role("button", name="Approve").click()
+    expect(page.get_by_text("it has changed since you saw it")).to_be_visible()
+    page.get_by_role("button", name="Where is the shed?").click()
+    local.api.put(f"{path}/rows/0", json={"answer": "On the roof"})
+    answer.fill("By the pond")
+    expect(row.get_by_text("edited elsewhere, to: On the roof")).to_be_visible()
+    row.get_by_role("button", name="Keep mine").click()
+    expect(row.get_by_text("Edited", exact=True)).to_be_visible()
+    assert (local.api.get(f"{path}/rows/0").json()["answer"], local.api.get("approvals").json()) == ("By the pond", [])
 
 
 def test_a_checklist_is_a_grid_whose_cells_open_their_quotes(visit, local):
     page = visit(local, "/questionnaires/")
+    page.locator("input[type=file]").set_input_files(workbook([["Question"], [NOTICE], ["Is wine reimbursed?"]]))
     page.get_by_label("Ask each document separately").check()
     page.get_by_label("Only in").fill("*.md")
-    page.locator("input[type=file]").set_input_files(workbook([["Question"], [NOTICE], ["Is wine reimbursed?"]]))
+    page.get_by_role("button", name="Fill it").click()
     page.get_by_role("row", name="handbook.md").get_by_role("button", name="30 days").click()
-    expect(page.locator("mark").first).to_have_text("The notice period is 30 days.")
-    page.keyboard.press("Escape")
+    expect(page.get_by_role("region", name="Source").locator("mark")).to_have_text("The notice period is 30 days.")
     expect(page.get_by_role("button", name="Approve")).to_have_count(0)
     fits_every_screen(page, "checklist")
 
@@ -322,6 +399,5 @@ def test_the_error_rate_is_chosen_and_answers_are_marked_and_sampled(visit, tmp_
         fits_every_screen(page, "sample")
 
         page.get_by_role("link", name="Questionnaire").click()
-        page.locator("input[type=file]").first.set_input_files(workbook([["Question", "Answer"], [NOTICE, ""]]))
-        page.get_by_text(NOTICE).last.click()
+        started(page, workbook([["Question", "Answer"], [NOTICE, ""]]))
         expect(page.get_by_title("aims for at most 20% wrong")).to_have_text("Check the quote: error rate not measured")

@@ -266,7 +266,7 @@ def test_the_filter_has_its_name_once(examples, draft):
     examples.faq(draft, "out.xlsx")
     names = etree.fromstring(parts("out.xlsx")["xl/workbook.xml"]).iter("{*}definedName")
     assert [(name.get("name"), name.get("localSheetId"), name.text) for name in names] == [
-        ("_xlnm._FilterDatabase", "1", f"'{EVIDENCE}'!$A$1:$J$3")
+        ("_xlnm._FilterDatabase", "1", f"'{EVIDENCE}'!$A$1:$K$3")
     ]
 
 

@@ -12,8 +12,9 @@ from postgres import execute
 
 from citewell import Citewell
 from citewell.documents.isolated import Readers
+from citewell.jobs.questionnaires import Choices
 from citewell.jobs.workspace import Workspace
-from citewell.questionnaires.review import Edit
+from citewell.questionnaires.edits import Edit
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File
 
@@ -132,13 +133,13 @@ def test_words_that_other_answers_borrowed_go(knowing, traces, removed_earlier):
 def test_approvals_reviews_and_questionnaires_lose_it_and_keep_the_rest(workspace, knowing, traces):
     cw = knowing({"a.md": SECRET, **OPEN})
     asked = File("q.txt", f"{VAULT}\n{REFUNDS}\nWho painted the hall?\n".encode())
-    job = workspace.upload_questionnaire(asked, Overrides(), None, closed_book=False)
+    job = workspace.upload_questionnaire(asked, Overrides(), Choices())
     workspace.filling.answer_all(job.id, lambda: None)
-    untouched = workspace.upload_questionnaire(asked, Overrides(), None, closed_book=False)
+    untouched = workspace.upload_questionnaire(asked, Overrides(), Choices())
     workspace.filling.answer_all(untouched.id, lambda: None)
-    workspace.questionnaires.edit(job.id, 0, Edit(answer="Type zanzibar, in lower case."))
-    workspace.questionnaires.edit(job.id, 2, Edit(answer="A firm that also fits vault doors."))
-    workspace.questionnaires.approve(job.id, None)
+    workspace.questionnaires.reviewing(job.id).edit(0, Edit(answer="Type zanzibar, in lower case."))
+    workspace.questionnaires.reviewing(job.id).edit(2, Edit(answer="A firm that also fits vault doors."))
+    workspace.questionnaires.reviewing(job.id).approve(None, {}, overrule=False)
     Path("own.csv").write_text("Question,Answer\nHow do I open the safe?,The vault password is zanzibar.\n")
     cw.approve("own.csv")
     reused = cw.ask("How do I open the safe?")
@@ -148,9 +149,9 @@ def test_approvals_reviews_and_questionnaires_lose_it_and_keep_the_rest(workspac
     cw.remove("a.md", purge=True)
     assert traces() == []
     for id in job.id, untouched.id:
-        row = workspace.questionnaires.rows(id)[0]
+        row = workspace.questionnaires.reviewing(id).rows()[0]
         assert (row.status, row.answer, row.is_approved) == ("no answer", "", False)
-    assert [row.is_approved for row in workspace.questionnaires.rows(job.id)[1:]] == [True, True]
+    assert [row.is_approved for row in workspace.questionnaires.reviewing(job.id).rows()[1:]] == [True, True]
     assert [review.right for review in workspace.reviews.all()] == [True]
     assert cw.ask(VAULT).status == workspace.entry(reused.id).status == "no_answer"
 
@@ -159,15 +160,15 @@ def test_approvals_reviews_and_questionnaires_lose_it_and_keep_the_rest(workspac
 def test_a_filled_file_that_was_uploaded_again_loses_those_cells(workspace, knowing, traces, name):
     cw = knowing({"a.md": SECRET, **OPEN})
     cw.faq(questions(VAULT, REFUNDS), name)
-    job = workspace.upload_questionnaire(File(name, Path(name).read_bytes()), Overrides(), None, closed_book=False)
-    assert workspace.questionnaires.rows(job.id)[0].answer == "zanzibar"
+    job = workspace.upload_questionnaire(File(name, Path(name).read_bytes()), Overrides(), Choices())
+    assert workspace.questionnaires.reviewing(job.id).rows()[0].answer == "zanzibar"
     cw.remove("a.md", purge=True)
     data = workspace.questionnaires.jobs.file(job.id, 0).data
     if name.endswith(".xlsx"):
         with zipfile.ZipFile(io.BytesIO(data)) as book:
             data = b"".join(map(book.read, book.namelist()))
     assert (b"zanzibar" in data, traces()) == (False, [])
-    assert [row.answer for row in workspace.questionnaires.rows(job.id)] == ["[purged]", "14 days"]
+    assert [row.answer for row in workspace.questionnaires.reviewing(job.id).rows()] == ["[purged]", "14 days"]
 
 
 @pytest.mark.parametrize("call", ["ask", "explain", "faq"])

@@ -22,7 +22,7 @@ def contents_of(workspace):
         workspace.client.history(),
         workspace.reviews.all(),
         job,
-        workspace.questionnaires.rows(job.id),
+        workspace.questionnaires.reviewing(job.id).rows(),
         workspace.setup().unread,
     )
     return to_jsonable_python([counts, *shown])

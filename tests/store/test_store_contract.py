@@ -11,6 +11,7 @@ from alembic.migration import MigrationContext
 from conftest import EXAMPLES, pdf, questions
 
 from citewell import Citewell, CitewellError, IngestReport
+from citewell.jobs.questionnaires import Choices
 from citewell.jobs.workspace import Workspace
 from citewell.sheets.form import Overrides
 from citewell.store.database import FORMAT
@@ -220,7 +221,7 @@ def test_an_uploads_report_is_in_the_order_of_its_files(cw):
 def test_a_row_in_hand_during_a_purge_is_asked_again(write, monkeypatch):
     with Workspace.open() as workspace:
         workspace.client.ingest(write({"terms.txt": "The notice period is 30 days.", "other.txt": "Parking is free."}))
-        job = workspace.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), None, closed_book=False)
+        job = workspace.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), Choices())
         run = workspace.engine.ask
 
         def run_then_purge(*arguments):

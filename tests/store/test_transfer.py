@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 from conftest import cli, pdf, questions
-from older_stores import UNDO_0007
+from older_stores import BACK_TO_0006
 
 from citewell import Citewell, CitewellError
+from citewell.jobs.questionnaires import Choices
 from citewell.jobs.workspace import Workspace
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File
@@ -32,7 +33,7 @@ def full(write):
         workspace.client.faq(questions(NOTICE), "out.json")
         workspace.client.approve("out.json")
         workspace.engine.calibrations.save([[(0.5, True)]] * 100, is_random=True)
-        job = workspace.upload_questionnaire(File("q.txt", b"Is parking free?\n"), Overrides(), None, closed_book=False)
+        job = workspace.upload_questionnaire(File("q.txt", b"Is parking free?\n"), Overrides(), Choices())
         workspace.filling.answer_all(job.id, lambda: None)
         yield workspace
 
@@ -49,7 +50,7 @@ def everything(workspace):
         ),
         *(
             job,
-            workspace.questionnaires.rows(job.id),
+            workspace.questionnaires.reviewing(job.id).rows(),
             workspace.setup().unread,
             workspace.client.search("notice"),
             workspace.client.search("parking"),
@@ -97,7 +98,7 @@ def test_a_backup_is_restored_only_when_told_to(either_store, full):
     copy = full.of("copy")
     follow_up, first = copy.client.history()[-2:]
     assert follow_up.thread == first.id == copy.reviews.all()[0].answer_id != full.client.history()[-1].id
-    assert copy.questionnaires.rows(copy.questionnaires.newest()[0].id)[0].status == "answered"
+    assert copy.questionnaires.reviewing(copy.questionnaires.newest()[0].id).rows()[0].status == "answered"
 
     assert (cli("docs", "drop", "-c", "copy", typed="n\n").exit_code, len(full.client.collections())) == (1, 2)
     assert cli("docs", "drop", "-c", "copy", "--yes").exit_code == 0
@@ -144,7 +145,7 @@ def test_a_file_that_cannot_be_imported_is_refused_untouched(knowing, spoil, cau
 
 def test_an_export_of_an_earlier_format_is_migrated_in_a_copy(knowing):
     knowing({"a.txt": "Refunds take 14 days."}).export_to("old")
-    changed("old", f"{UNDO_0007} UPDATE alembic_version SET version_num = '0006'")
+    changed("old", f"{BACK_TO_0006} UPDATE alembic_version SET version_num = '0006'")
     before = Path("old").read_bytes()
     with Citewell("new") as cw:
         assert cw.import_from("old").documents == 1

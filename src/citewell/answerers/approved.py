@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from citewell.answerers.same_question import abbreviated, find_approval
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.forms import starts_unticked
+from citewell.domain import QuoteChange
 from citewell.evidence.applies import Inquiry
 from citewell.evidence.conflicts import bearing_on
 from citewell.evidence.statements import Statement, premise_of, statements_in
+from citewell.evidence.validator import Validator
 from citewell.evidence.wording_now import change_to
 from citewell.language.foreign import is_foreign
 from citewell.language.question import Question, parse_question
@@ -32,14 +34,26 @@ _MOST_NARROWED_TO = 20
 _ON_THE_POINT_LOGIT = 1.5
 _SHORTEST_SENTENCE = 6
 
-# What newer text may be to an approved answer, gravest first.
-News = Literal["contradicts", "unchecked", "differs"]
-_AGAIN = "If it still holds, approve it again."
-_NEWS: dict[News, str] = {
-    "contradicts": f"was not reused, since {{}} is newer and contradicts it. {_AGAIN}",
-    "unchecked": f"was not reused, since {{}} is newer and the English models cannot compare the two. {_AGAIN}",
-    "differs": "is older than {}, which has text on this question. No contradiction was found.",
+# What may have come to speak against an answer, gravest first. It is still reused where newer text only "differs".
+News = Literal["changed", "contradicts", "unchecked", "lost_name", "differs"]
+_CAUSES: dict[News, str] = {
+    "changed": "its quote in {} has changed or gone",
+    "contradicts": "{} is newer and contradicts it",
+    "unchecked": "{} is newer and the English models cannot compare the two",
+    "lost_name": "a name in it has gone from the documents",
+    "differs": "{} is newer and has text on this question, though no contradiction was found",
 }
+
+
+class Doubt(NamedTuple):
+    """`change` has what the answer rested on, and what the documents say now."""
+
+    news: News
+    change: QuoteChange | None = None
+
+    @property
+    def cause(self) -> str:
+        return _CAUSES[self.news].format(self.change and self.change.source)
 
 
 @dataclass(frozen=True)
@@ -51,22 +65,31 @@ class ApprovedAnswers:
     index: Index
     searcher: Searcher
     models: LocalModels
+    validator: Validator | None = None
 
     def answer_to(self, question: str) -> tuple[Approval | None, list[str]]:
         """The answer that may be reused, and warnings, which say why if one may not."""
-        if not (approval := find_approval(self.models, self.approvals, question)):
+        if not (approval := find_approval(self.models, self.validator, self.approvals, question)):
             return None, []
-        it = f"The answer in {approval.source}"
-        if changed := next((cited for cited in approval.citations if change_to(self.shelf, cited)), None):
-            return None, [f"{it} was not reused, since its quote in {changed.source} has changed or gone."]
-        news = {self._news(approval, each): each.quote.source for each in reversed(self._said_since(approval))}
-        gravest = next((kind for kind in _NEWS if kind in news), None)
-        warnings = [f"{it} {_NEWS[gravest].format(news[gravest])}"] if gravest else []
-        if gravest in ("contradicts", "unchecked"):
-            return None, warnings
-        if self._has_lost_a_name(approval):
-            return None, [f"{it} was not reused, since a name in it has gone from the documents. {_AGAIN}"]
-        return approval, warnings
+        if not (doubt := self.doubt_on(approval)):
+            return approval, []
+        if doubt.news == "differs":
+            return approval, [f"The answer in {approval.source} was reused, but {doubt.cause}."]
+        again = "" if doubt.news == "changed" else " If it still holds, approve it again."
+        return None, [f"The answer in {approval.source} was not reused, since {doubt.cause}.{again}"]
+
+    def doubt_on(self, approval: Approval) -> Doubt | None:
+        for cited in approval.citations:
+            if change := change_to(self.shelf, cited):
+                return Doubt("changed", QuoteChange(source=change.source, old=cited.quote, new=change.wording))
+        old = approval.citations[-1].quote if approval.citations else approval.answer
+        doubts = {
+            news: Doubt(news, QuoteChange(source=each.quote.source, old=old, new=each.quote.plain))
+            for each in reversed(self._said_since(approval))
+            if (news := self._news(approval, each))
+        }
+        doubts |= {"lost_name": Doubt("lost_name")} if self._has_lost_a_name(approval) else {}
+        return next((doubts[news] for news in _CAUSES if news in doubts), None)
 
     def _has_lost_a_name(self, approval: Approval) -> bool:
         if not (names := [name for name in _names_in(approval) if _hashed(name) in approval.known.split()]):

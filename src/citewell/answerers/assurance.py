@@ -26,7 +26,7 @@ _PASSAGES_SEARCHED = 9
 _RANKED, _COVERING, _JUDGED, _MOST_QUOTES = 18, 8, 3, 3
 _CONJUNCT_MATCH = 0.35
 _ALL_ITS_WORDS = 0.9
-_SURE_LOG_ODDS = _CLEARLY_CLOSER = 3.0
+_SURE_LOG_ODDS = 3.0
 # About the most that 8-bit weights move the checker's logits. It must not turn a contradiction into a "Yes".
 _ROUNDING = 0.5
 _MENTIONS = re.compile(r"\b(?:glossary|definitions|bibliography|further reading|see also)\b", re.IGNORECASE)
@@ -86,8 +86,7 @@ class Assurer:
         gaps += [particular.text] if particular and not meets_bound(claim, particular.text, said) else []
         gaps += filter(None, [unmet_frequency(claim, said)])
         score = 0 if rules_out_yes(signals) else chance_from(fitted("rows")["model"], signals)
-        shown = self._with_plainest(claim, quotes) if score and not gaps else quotes
-        return replace(_as_yes(shown), score=score, signals=signals, gaps=gaps)
+        return replace(_as_yes(quotes), score=score, signals=signals, gaps=gaps)
 
     def _support_for(self, claim: str) -> tuple[Evidence, Sequence[Statement], Inference]:
         evidence, judged = self._evidence(claim), []
@@ -150,16 +149,6 @@ class Assurer:
         if not leans_against(signals):
             signals["passage_support"] = self._infer(statements_in([quotes[0].quote.whole]), claim).entails
         return signals
-
-    def _with_plainest(self, claim: str, quotes: Sequence[Statement]) -> Sequence[Statement]:
-        """The checker reads a sentence under its heading, so its favourite may say little as a quote alone."""
-        alone = match_texts(self._models, self._task.question.text, [each.text for each in self.usable])
-        merits = {each: self.closest[each].merit + own.merit for each, own in zip(self.usable, alone, strict=True)}
-        plainest = max(merits, key=merits.__getitem__)
-        is_closer = all(merits[plainest] >= merits[quote] + _CLEARLY_CLOSER for quote in quotes)
-        if not is_closer or denies(plainest.quote.plain) != denies(claim):
-            return quotes
-        return quotes if self._infer([plainest], claim).contradicts > 0 else [plainest, *quotes]
 
 
 def leans_against(signals: Signals) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from citewell.answerers.chat import Material, Writer
+from citewell.answerers.chat import Brief, Material, Writer
 from citewell.confidence.scores import Signals
 from citewell.confidence.thresholds import Group
 from citewell.documents.excerpt import Excerpt
@@ -42,6 +42,7 @@ class Task:
     material: Material = field(default_factory=Material)
     failures: Sequence[Failure] = ()
     missing: str = ""
+    brief: Brief | None = None
 
     @property
     def question(self) -> Question:

@@ -13,6 +13,7 @@ from citewell.documents.excerpt import Excerpt, PassageKey
 from citewell.documents.numbered import NumberedText, as_it_reads, by_document
 from citewell.domain import Answer
 from citewell.evidence.drafts import Failure
+from citewell.language.limits import Limit
 from citewell.services.chat import ChatModel
 from citewell.services.decisions import ChatReply
 from citewell.services.replies import Line, Lowered, SentenceId, at_most, with_as_many_as_fit, with_fields
@@ -108,6 +109,13 @@ class Material(NamedTuple):
     may_calculate: bool = False
 
 
+class Brief(NamedTuple):
+    """How an answer that goes into a form is to be written."""
+
+    style: str = ""
+    limit: Limit | None = None
+
+
 class Written(NamedTuple):
     writing: Writing
     text: NumberedText
@@ -146,17 +154,17 @@ class Writer:
         data = {"documents": text.documents, "most": most, "question": question}
         return self.grader.decide(Skimming, self.prompts["skim"], data)
 
-    def draft(self, question: str, material: Material, failures: Sequence[Failure], missing: str) -> Written:
+    def draft(
+        self, question: str, material: Material, failures: Sequence[Failure], missing: str, brief: Brief | None
+    ) -> Written:
         rejected = [failure._asdict() for failure in failures]
         told = {"extent": material.extent, "rejected": rejected, "missing": missing, "today": str(date.today())}
+        told |= {"style": brief.style, "limit": str(brief.limit or "")} if brief else {}
         data = {name: value for name, value in told.items() if value} | {"question": question}
         author = replace(self.author, room=2) if material.extent else self.author
-        if material.may_calculate:
-            prompt = f"{self.prompts['draft']}\n\n{self.prompts['calculate']}"
-            return write_claims(author, prompt, material.excerpts, data, CalculatedWriting)
-        return write_claims(
-            author, self.prompts["draft"], material.excerpts, data, LongWriting if material.extent else Writing
-        )
+        names = ["draft", *["row"] * bool(brief), *["calculate"] * material.may_calculate]
+        kind = CalculatedWriting if material.may_calculate else LongWriting if material.extent else Writing
+        return write_claims(author, "\n\n".join(self.prompts[name] for name in names), material.excerpts, data, kind)
 
     def recall(self, question: str, failures: Sequence[Failure]) -> Recall:
         """Answers from the model's own knowledge."""

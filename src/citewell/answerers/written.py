@@ -26,7 +26,7 @@ _IDS = re.compile(r"\s*[\[(]s\d+(?:, ?s\d+)*[\])]")
 @answerer("written")
 def propose(task: Task) -> list[Candidate]:
     assert task.writer
-    written = task.writer.draft(task.asked, task.material, task.failures, task.missing)
+    written = task.writer.draft(task.asked, task.material, task.failures, task.missing, task.brief)
     writing = written.writing
     opening = writing.claims[0].text if writing.claims else ""
     yes_no = verdict_of(opening) if writing.yes_no == "neither" else writing.yes_no

@@ -61,7 +61,7 @@ def check(tools: Tools, state: AskState) -> Outcome:
 
 
 def task_of(tools: Tools, state: AskState) -> Task:
-    search, last = state["search"], state["decision"]
+    search, last, row = state["search"], state["decision"], state["plan"].request.row
     mode: Mode = "written" if tools.writer else "clause" if search.is_for_a_clause else "extract"
     passages = passages_in_hand(tools, state)
     material = material_for(search, passages, tools.writer.author.prompt_room) if tools.writer else Material()
@@ -80,4 +80,5 @@ def task_of(tools: Tools, state: AskState) -> Task:
         material=material,
         failures=failures,
         missing=last.missing if last else "",
+        brief=row.brief if row else None,
     )

@@ -11,6 +11,7 @@ from citewell.confidence.thresholds import BELOW_HIGH, DEFAULT_THRESHOLD, Thresh
 from citewell.errors import UnreadableReplyError
 from citewell.evidence.applies import exception_after, gives_orders
 from citewell.evidence.drafts import Failure
+from citewell.evidence.notes import as_a_note
 from citewell.evidence.relevance import relevant
 from citewell.evidence.supports import unsupported_figure
 from citewell.evidence.validator import ToJudge, Validator
@@ -60,6 +61,8 @@ class Check:
         if not self._is_sure(best):
             return Decision("unsure", f"too little support{score}")
         best = replace(best, claims=[*map(_with_exception, best.claims)]) if self.task.mode == "extract" else best
+        if self.task.brief and self.task.mode == "extract":
+            best = replace(best, claims=[each._replace(text=as_a_note(each.text)) for each in best.claims])
         if not self.validator or best.gaps:
             return passed(best, f"supported {'in part' if best.gaps else 'and on the point'}{score}")
         if best.quotes:

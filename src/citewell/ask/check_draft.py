@@ -44,6 +44,9 @@ class DraftCheck:
             return _unsupported(failures)
         if not sound:
             return Decision("no_candidate", "the writer found no answer", missing=draft.missing)
+        limit = self.task.brief and self.task.brief.limit
+        if limit and not self.is_last_attempt and not limit.admits(text := self._as_ruled(written, rulings).text):
+            return _unsupported([Failure(text, f"it is longer than the limit of {limit}")])
         if written.yes_no and belies(
             models.checker, inquiry.question, written.yes_no, [each.claim.bare for each in sound]
         ):
@@ -121,7 +124,9 @@ class DraftCheck:
         warnings = [_IN_OWN_WORDS] * any(is_foreign(each.claim.bare) for each in sound)
         if failures:
             warnings.append(f"Left out {counted(len(failures), 'sentence')} that failed the check.")
-        claims = [QuotedClaim(each.shown, each.quotes) for each in sound]
+        # A calculation's working is for whoever reviews a form, not for its reader.
+        claims = [QuotedClaim(each.claim.bare if self.task.brief else each.shown, each.quotes) for each in sound]
+        warnings += [f"Worked out as {each.working}." for each in sound if each.working and self.task.brief]
         # Only a ranking: the weakest claim, and how well the best passage bears on the question.
         score = min(each.chance for each in sound) * max(q.relevance for each in sound for q in each.quotes) ** 0.5
         return replace(written, claims=claims, score=score, warnings=warnings, failures=failures)

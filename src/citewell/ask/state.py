@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple, TypedDict
 
 from citewell.answerers.approved import ApprovedAnswers
 from citewell.answerers.candidate import Candidate
-from citewell.answerers.chat import Writer
+from citewell.answerers.chat import Brief, Writer
 from citewell.ask.decision import Decision
 from citewell.confidence.thresholds import Threshold, Thresholds
 from citewell.documents.excerpt import Excerpt, PassageKey
@@ -56,6 +56,7 @@ class RowRequest(NamedTuple):
     is_filed: bool = True
     # A checklist asks what this document says, where a questionnaire asks what the company does.
     document: str = ""
+    brief: Brief | None = None
 
 
 class Request(NamedTuple):

@@ -10,11 +10,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from citewell.cli.console import err, out, say, show_notes
 from citewell.domain import ApprovalReport, FaqEvent, FaqReport, FaqResult, FormPreview, RecheckReport, Skipped
 from citewell.language.words import counted
-from citewell.questionnaires.results import PartlyAnswered
 
 _QUESTION_WIDTH = 90
 _ROWS_NAMED = 8
-_KINDS = "answered", "kept", "partial", "unanswered", "failed"
+_KINDS = "answered", "kept", "partial", "in conflict", "unanswered", "failed"
 
 
 def show_preview(preview: FormPreview) -> None:
@@ -58,8 +57,16 @@ def show_results(report: FaqReport) -> None:
         for result in results:
             mark = "✅" if result.status == "answered" else "❌"
             say(out, f"{mark} {result.faqQuestion}  {_short(result.Question)} ", (f"({_outcome(result)})", "dim"))
+    _show_gaps([each for each in report.results if each.status == "no_answer" and not each.document])
     total = f"{counted(report.totalQuestions, 'question')}: {_tally(report.results)}."
     say(out, "\n", (total, "bold"), f" Wrote {report.output}")
+
+
+def _show_gaps(gaps: Sequence[FaqResult]) -> None:
+    if len({each.topic for each in gaps}) > 1:
+        say(out, "\n", ("Gaps by topic", "bold"))
+        for topic, rows in _by_reason([Skipped(str(each.faqQuestion), each.topic) for each in gaps]):
+            say(out, (f"  {topic}: ", "cyan"), rows)
 
 
 def _tally(results: Iterable[FaqResult]) -> str:
@@ -103,7 +110,7 @@ def _kind(result: FaqResult) -> str:
         return "answered" if result.checkedAnswer else "kept"
     if result.status == "error":
         return "failed"
-    return "partial" if isinstance(result, PartlyAnswered) else "unanswered"
+    return {"partial": "partial", "conflict": "in conflict"}.get(result.reason or "", "unanswered")
 
 
 def _outcome(result: FaqResult) -> str:

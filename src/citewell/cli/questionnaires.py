@@ -43,6 +43,9 @@ def faq(
         bool, typer.Option("--each-document", help="Ask every question of each document alone.")
     ] = False,
     source: Sources = None,
+    style: Annotated[
+        str | None, typer.Option(metavar="TEXT", help='How a chat model words the answers, as in "formal, British".')
+    ] = None,
     max_error: MaxError = None,
     max_attempts: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=10, help="Tries for each row.", show_default="3")
@@ -103,6 +106,7 @@ def faq(
                 on_event=on_event,
                 each_document=each_document,
                 sources=source,
+                style=style,
                 **layout,
             )
         if as_json:
@@ -117,6 +121,9 @@ def faq(
 
 def approve(
     file: Annotated[Path, typer.Argument(help="A reviewed questionnaire, or any list of questions and answers.")],
+    overrule: Annotated[
+        bool, typer.Option("--overrule", help="Approve even what was withdrawn or changed since.")
+    ] = False,
     sheet: Sheets = None,
     header_row: HeaderRow = None,
     question_column: QuestionColumn = None,
@@ -132,9 +139,8 @@ def approve(
     with opened(home, collection, docs) as citewell:
         from citewell.cli import faq_views
 
-        report = citewell.approve(
-            file, **layout_hints(sheet, header_row, question_column, answer_column, notes_column, encoding)
-        )
+        layout = layout_hints(sheet, header_row, question_column, answer_column, notes_column, encoding)
+        report = citewell.approve(file, overrule=overrule, **layout)
         if as_json:
             show_json(report)
         else:
@@ -154,7 +160,7 @@ def recheck(
     home: Home = None,
     as_json: AsJson = False,
 ) -> None:
-    """Tell which earlier answers rest on text that has since changed or gone."""
+    """Tell which earlier answers rest on text that has since changed, gone or been contradicted."""
     with opened(home, collection, docs) as citewell:
         from citewell.cli import faq_views
 

@@ -50,6 +50,10 @@ class Verifying(ChatReply):
     """Each call adds a `Finding` for each claim."""
 
 
+class Comparing(ChatReply):
+    """Each call adds a field for each earlier question."""
+
+
 class ToJudge(NamedTuple):
     claim: str
     quotes: Sequence[Excerpt]
@@ -104,6 +108,16 @@ class Validator:
         verifying = author.decide(kind, self.prompts["verify"], {"sources": sources, "claims": tested})
         *findings, of_the_denial = (getattr(verifying, name) for name in tested)
         return [] if findings[0].label == of_the_denial.label == "supported" else findings
+
+    def ask_the_same(self, question: str, others: Sequence[str]) -> list[bool]:
+        """For each of the others, whether its answer serves the question too. Empty if it was careless."""
+        if self.is_discredited:
+            return []
+        earlier = {f"q{number}": other for number, other in enumerate([*others, _DECOY], 1)}
+        data = {"earlier": earlier, "question": question}
+        comparing = self.model.decide(with_fields(Comparing, earlier), self.prompts["same"], data)
+        *verdicts, takes_the_decoy = (getattr(comparing, name) for name in earlier)
+        return [] if takes_the_decoy else verdicts
 
     def _judge(
         self, question: str, claims: Sequence[ToJudge], text: NumberedText, told: Mapping[str, Any]

@@ -72,7 +72,8 @@ class Filling:
 
     def _job(self, job_id: str, on_event: OnEvent) -> Job:
         options, form = self._jobs.options(job_id), self._questionnaires.form_of(job_id)
-        return self._questionnaires.filling(form, options["closed_book"], on_event, options.get("max_error"))
+        rate, style = options.get("max_error"), options.get("style")
+        return self._questionnaires.filling(form, options["closed_book"], on_event, rate, style)
 
     def _settle(self, job_id: str, at: int, outcome: RowOutcome, revision: str | None = None) -> None:
         if isinstance(outcome.cause, StoreUnavailableError):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
 from citewell.client import EngineClient, open_engine
@@ -13,13 +14,15 @@ from citewell.domain import Answer, Result, Skipped
 from citewell.engine import Engine
 from citewell.errors import NotFoundError, OtherEmbedderError, UsageError
 from citewell.jobs.filling import Filling
-from citewell.jobs.questionnaires import Questionnaire, Questionnaires
+from citewell.jobs.questionnaires import Choices, Questionnaire, Questionnaires
 from citewell.jobs.readiness import Readiness
 from citewell.jobs.showing import SourceView, page_picture, source_view
 from citewell.jobs.thread import JobThread
 from citewell.jobs.uploads import Uploads
+from citewell.questionnaires.library import Library
 from citewell.questionnaires.setup import rows_at_once
 from citewell.sheets.form import Overrides
+from citewell.sheets.preview import FilePreview, preview_file
 from citewell.store.jobs import File, Jobs, Upload
 from citewell.store.removal import Removed
 from citewell.store.sqlite.database import SqliteDatabase
@@ -41,6 +44,7 @@ class Setup(Result):
 
     collection: str
     documents: int
+    approved: int
     model: str | None
     validator: str | None
     web: bool
@@ -57,8 +61,9 @@ class Workspace:
         uploads, forms = (Jobs(engine.database, self.collection, kind) for kind in ("upload", "questionnaire"))
         self.uploads = Uploads(uploads, engine.shelf, engine.searcher.embed, engine.settings.read_timeout)
         self._questionnaires_since: Callable[[datetime | None], Questionnaires] = lru_cache(1)(
-            lambda _: Questionnaires(forms, engine.history, engine.approvals, engine.faq_job, engine.approve)
+            lambda _: Questionnaires(forms, engine.approver, engine.faq_job)
         )
+        self.library = Library(engine.approver)
         self.filling = Filling(self._questionnaires_since(None), uploads)
         self._siblings: Callable[[str], Workspace] = lru_cache(_COLLECTIONS_KEPT)(self._sibling)
         self._threads: list[JobThread] = []
@@ -136,7 +141,8 @@ class Workspace:
         unread = [*self.engine.shelf.unread.listed().items()]
         return Setup(
             collection=self.collection,
-            documents=len(self.client.documents()),
+            documents=len(self.engine.shelf.describe()),
+            approved=sum(each.passages for each in self.engine.approvals.describe()),
             model=str(writer.author.model) if writer else None,
             validator=str(validator.model.model) if validator else None,
             web=self.engine.services.web is not None,
@@ -156,27 +162,30 @@ class Workspace:
         self.wake()
         return self.uploads.jobs.get(job_id)
 
+    def preview(self, file: File, layout: Overrides) -> FilePreview:
+        return preview_file(Path(_own_name(file)), file.data, layout)
+
     def upload_questionnaire(
         self,
         file: File,
         layout: Overrides,
-        max_error: float | None,
-        sources: Sequence[str],
+        choices: Choices,
+        sources: Sequence[str] = (),
         *,
-        closed_book: bool,
-        each_document: bool,
+        each_document: bool = False,
     ) -> Questionnaire:
-        named = File(_as_label(file.name).rpartition("/")[2], file.data)
         # While documents are still being read, it waits for them.
         check_ready = not self.uploads.jobs.has_unfinished()
         if each_document and not check_ready:
             raise UsageError("Documents are still being read, and would be left out. Try again when they are done.")
         if sources and not each_document:
             raise UsageError("Documents can be chosen only where each is asked alone. Choose that too, or neither.")
-        documents = self.engine.documents_to_ask(sources, closed_book=closed_book) if each_document else []
-        questionnaire = self.questionnaires.add(
-            named, layout, self.engine.rate(max_error), documents, closed_book=closed_book, check_ready=check_ready
+        documents = self.engine.documents_to_ask(sources, closed_book=choices.closed_book) if each_document else []
+        choices, named = (
+            choices._replace(max_error=self.engine.rate(choices.max_error)),
+            File(_own_name(file), file.data),
         )
+        questionnaire = self.questionnaires.add(named, layout, choices, documents, check_ready=check_ready)
         self.wake()
         return questionnaire
 
@@ -197,6 +206,10 @@ class Workspace:
             thread.wake()
         if self.engine.database.live_workers() == 0:
             _log.warning("No worker is running, so the job waits. Run: citewell worker")
+
+
+def _own_name(file: File) -> str:
+    return _as_label(file.name).rpartition("/")[2]
 
 
 def _as_label(name: str) -> str:

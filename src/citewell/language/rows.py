@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from citewell.domain import YesNo
 from citewell.language.grammar import opens_predicate
+from citewell.language.limits import ASIDE_ON_LENGTH
 from citewell.language.parties import addressed_to_you, is_personal, names_the_company
 from citewell.language.question import parse_question
 from citewell.language.subjects import REQUEST_VERBS, lacks_subject, standing_alone
@@ -38,6 +39,13 @@ _NEXT_QUESTION = re.compile(
     r"(?<=\?)\*?\s+|(?:,? and|;|,? and,?(?= if (?:so|yes|not)\b)) (?=if (?:so|yes|not)\b"
     r"|(?:wh(?:at|o|en|ere|y|ich)|how)(?: \w+){0,2} (?:is|are|do|does|did|can|must|should|will)\b"
     r"|(?:do|have) (?:you|they|I|we)\b|(?:does|is|are|has|can|will) (\w+) \w)"
+)
+# Whether something will be handed over is the company's to decide, and no document says it.
+_HANDING_OVER = re.compile(
+    r"\b(?:available|shared|provided|supplied) (?:to us )?(?:up)?on request\b"
+    r"|^(?:can|could|will|would) you (?:please )?(?:provide|share|send|supply|attach) "
+    r"(?:us )?(?:with )?(?:a )?cop(?:y|ies)\b",
+    re.IGNORECASE,
 )
 _SHARED_WORDS = 2
 _FIELD_WORDS = stems("amount company date details duration frequency information length name number period time type")
@@ -81,7 +89,7 @@ def with_row_before(row: str, before: str | None) -> str:
 
 def read_row(row: str, before: str | None = None) -> RowReading:
     """`before` is the row that "If so" refers to."""
-    row = _NUMBERING.sub("", row).rstrip("*: ") or row
+    row = _NUMBERING.sub("", ASIDE_ON_LENGTH.sub("", row)).rstrip("*: ") or row
     earlier = read_row(before).parts[0].text if before else None
     parts: list[Part] = []
     requests: list[Part] = []
@@ -90,7 +98,8 @@ def read_row(row: str, before: str | None = None) -> RowReading:
         bare = _CONDITION.sub("", typed, count=1) if (condition := condition_of(typed)) else typed
         bare = _DEMAND.sub(r"Does it \1?", bare) if parts else bare
         is_request = next((word for word in words(bare) if word != "please"), "") in REQUEST_VERBS
-        if is_request and parts and not re.search(r"\b(?:how|whether|what|which)\b", bare):
+        asks_for_a_thing = is_request and not re.search(r"\b(?:how|whether|what|which)\b", bare)
+        if parts and (asks_for_a_thing or _HANDING_OVER.search(bare)):
             requests.append(Part(typed, typed, condition))
         elif is_request or _is_question(bare) or not any(map(_is_question, pieces)):
             about = parts[0].text if parts else earlier

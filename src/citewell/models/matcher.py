@@ -20,6 +20,7 @@ MAX_TOKENS = 384
 Relation = Literal["agree", "conflict", "scope", "first", "second"]
 VERDICTS = "none", "answer", "yes", "no"
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
+SAME_QUESTION = "Do A and B ask exactly the same?"
 
 
 class Match(NamedTuple):
@@ -59,6 +60,11 @@ class Matcher:
         logits = self._head("labels", hidden[0])[len(VERDICTS) :]
         return dict(zip(RELATIONS, map(float, np.exp(logits - np.logaddexp.reduce(logits))), strict=True))
 
+    def sameness(self, one: str, other: str) -> float:
+        """Log-odds that two questions ask the same."""
+        match = self.match(SAME_QUESTION, as_a_pair(one, other))
+        return match.yes - match.none
+
     def _head(self, name: str, hidden: Floats) -> Floats:
         logits: Floats = np.einsum("...d,ld->...l", hidden, self._heads[f"{name}.weight"]) + self._heads[f"{name}.bias"]
         return logits
@@ -66,6 +72,10 @@ class Matcher:
     @cached_property
     def _heads(self) -> dict[str, Floats]:
         return {name: each.astype(np.float32) for name, each in load_file(ADAPTER).items() if "layer" not in name}
+
+
+def as_a_pair(one: str, other: str) -> str:
+    return f"[A] {one} [B] {other}"
 
 
 def tokens_in(encoding: Encoding, span: tuple[int, int]) -> list[int]:

@@ -1,113 +1,131 @@
-"""Takes the answers of a reviewed file into the collection."""
+"""Takes reviewed answers into the collection."""
 
-import re
 from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from citewell.answerers.approved import known_now
+from citewell.answerers.approved import ApprovedAnswers, known_now
 from citewell.domain import ApprovalReport, Skipped
 from citewell.errors import DocumentError
-from citewell.evidence.applies import has_placeholder
 from citewell.evidence.wording_now import change_to
-from citewell.language.question import MAX_QUESTION_LENGTH
-from citewell.language.replies import is_not_applicable
-from citewell.language.rows import leans_on_row_before, with_row_before
 from citewell.language.words import words
-from citewell.models.runtime import Embed
-from citewell.questionnaires.context import contexts_of
+from citewell.questionnaires.context import standing_alone
+from citewell.questionnaires.decisions import (
+    BLANK,
+    Offer,
+    later_decision,
+    origin_of,
+    resting_on,
+    why_not_for_reuse,
+    why_unfinished,
+)
 from citewell.questionnaires.provenance import Provenance
 from citewell.sheets.form import Form, Row
 from citewell.sheets.placing import whole_answer
-from citewell.store.approvals import SOURCE_MARK, Approval, Approvals, key_of, quotes_behind
+from citewell.store.approvals import SOURCE_MARK, Approval, key_of, quotes_behind, reused_in
 from citewell.store.history import History
-from citewell.store.index import Index
-from citewell.store.shelf import Shelf
 from citewell.unicode import well_formed
 
-BLANK = "no answer"
-
 _SHORT_ANSWER = 4
-_UNDECIDED = re.compile(
-    r"\W*(?:(?:unknown|unsure|pending|to do)\s*(?:$|[-–—.,:;(])|not sure|(?:I )?don.t know|ask legal|check with)"
-    r"|[^.]*\?$",
-    re.IGNORECASE,
-)
 
 
-def approve(
-    form: Form, path: str, approvals: Approvals, history: History, index: Index, shelf: Shelf, embed: Embed
-) -> ApprovalReport:
-    source, now = well_formed(form.path.name) + SOURCE_MARK, datetime.now(UTC)
-    provenance, path = Provenance(history, form.rows), well_formed(path)
-    by_question: dict[str, list[tuple[Row, Approval]]] = defaultdict(list)
-    skipped, warnings = [], [*form.warnings]
-    for row, question in zip(form.rows, standing_alone(form), strict=True):
-        if reason := _why_not(row, question):
-            skipped.append(Skipped(row.label, reason))
-            continue
-        behind = provenance.behind(row)
-        link = behind.id if behind and behind.collection == approvals.collection else None
-        if behind and link and (changed := [each.source for each in quotes_behind(behind) if change_to(shelf, each)]):
-            # After a later run, a short answer that equals the old one may be the reviewer's own.
-            if provenance.is_latest(behind) or _holds_its_sentences(row, behind.text):
-                skipped.append(Skipped(row.label, f"its quote in {changed[0]} has changed or gone. Run faq again"))
-                continue
-            link = None
-            warnings.append(f"{row.label} is taken as your own answer, since {changed[0]} no longer has its quote.")
-        approval = Approval(question, well_formed(whole_answer(row)), source, path, row.sheet, row.number, link, now)
-        by_question[key_of(question)].append((row, approval))
-    taken = []
-    for (row, approval), *repeats in by_question.values():
-        if any(key_of(other.answer) != key_of(approval.answer) for _, other in repeats):
-            labels = ", ".join([row.label, *(other.label for other, _ in repeats)])
-            skipped.append(Skipped(labels, "the same question has different answers. Keep one"))
-            continue
-        if (earlier := approvals.to_question(approval.question)) and earlier.answer != approval.answer:
-            warnings.append(f"{row.label} replaces the answer from {earlier.source}.")
-        taken.append(approval)
-    if not taken:
-        first = next((each for each in skipped if each.reason != BLANK), None)
-        cause = (
-            f"{first.source}: {first.reason}" if first else "Fill in some, or name their column with --answer-column"
+@dataclass(frozen=True)
+class Approver:
+    approved: ApprovedAnswers
+    history: History
+    catch_up: Callable[[], None]
+
+    def approve_file(self, form: Form, *, overrule: bool) -> ApprovalReport:
+        self.catch_up()
+        path, decisions = well_formed(str(form.path.resolve())), self.approved.approvals.decisions()
+        provenance, saved_at = (
+            Provenance(self.history, form.rows),
+            datetime.fromtimestamp(form.path.stat().st_mtime, UTC),
         )
-        raise DocumentError(f"{form.path} has no answer to approve. {cause}.")
-    approvals.put(known_now(taken, index), embed([approval.question for approval in taken]))
-    return ApprovalReport(source=source, approved=len(taken), skipped=skipped, warnings=warnings)
+        offers, skipped, warnings = list[Offer](), list[Skipped](), [*form.warnings]
+        for row, question in zip(form.rows, standing_alone(form), strict=True):
+            offer = _offer_in_a_file(row, question, provenance, decisions.get(key_of(question)), path, saved_at)
+            reason = why_unfinished(offer) or why_not_for_reuse(offer)
+            if not (reason or overrule) and (later := later_decision(offer, decisions)):
+                reason = f"{later}. To approve it all the same, add --overrule"
+            if not reason and offer.behind and (source := self.changed_source(offer)):
+                # After a later run, a short answer that equals the old one may be the reviewer's own.
+                if not overrule and (
+                    provenance.is_latest(offer.behind) or _holds(row, offer.behind.text, _SHORT_ANSWER)
+                ):
+                    reason = f"its quote in {source} has changed or gone. Run faq again"
+                else:
+                    offer = offer._replace(behind=None)
+                    warnings.append(f"{row.label} is taken as your own answer, since {source} no longer has its quote.")
+            skipped += [Skipped(row.label, reason)] if reason else []
+            offers += [] if reason else [offer]
+        report = self.take(offers, form.path.name, path)
+        skipped += report.skipped
+        if not report.approved:
+            first = next((f"{each.source}: {each.reason}" for each in skipped if each.reason != BLANK), None)
+            cause = first or "Fill in some, or name their column with --answer-column"
+            raise DocumentError(f"{form.path} has no answer to approve. {cause}.")
+        warnings += [*report.warnings, *self._withdraw_corrected(offers, provenance)]
+        return report.model_copy(update={"skipped": skipped, "warnings": warnings})
+
+    def changed_source(self, offer: Offer) -> str | None:
+        """A document that no longer has a quote behind the answer."""
+        quotes = quotes_behind(offer.behind) if self._link(offer) else []
+        return next((each.source for each in quotes if change_to(self.approved.shelf, each)), None)
+
+    def take(self, offers: Sequence[Offer], name: str, path: str) -> ApprovalReport:
+        """Approves them all, but for a question that they answer in two ways."""
+        source, now, decisions = well_formed(name) + SOURCE_MARK, datetime.now(UTC), self.approved.approvals.decisions()
+        by_question, taken, skipped, warnings = defaultdict(list), [], [], []
+        for offer in offers:
+            by_question[offer.key].append(offer)
+        for key, same in by_question.items():
+            offer, row = same[0], same[0].row
+            if len({key_of(each.answer) for each in same}) > 1:
+                labels = ", ".join(each.row.label for each in same)
+                skipped.append(Skipped(labels, "the same question has different answers. Keep one"))
+                continue
+            if (earlier := decisions.get(key)) and earlier.is_in_force and key not in resting_on(offer, decisions):
+                warnings.append(f"{row.label} replaces the answer from {earlier.source}.")
+            place = source, path, row.sheet, row.number
+            taken.append(Approval(offer.question, offer.answer, *place, self._link(offer), now))
+        self.put(taken)
+        return ApprovalReport(source=source, approved=len(taken), skipped=skipped, warnings=warnings)
+
+    def put(self, approvals: Sequence[Approval]) -> None:
+        if approvals:
+            vectors = self.approved.models.embedder.embed([each.question for each in approvals])
+            self.approved.approvals.put(known_now(approvals, self.approved.index), vectors)
+
+    def _link(self, offer: Offer) -> str | None:
+        behind = offer.behind
+        return behind.id if behind and behind.collection == self.approved.approvals.collection else None
+
+    def _withdraw_corrected(self, offers: Sequence[Offer], provenance: Provenance) -> list[str]:
+        """A reused answer that the reviewer has replaced would go on being given to the question that it came from."""
+        approvals, warnings = self.approved.approvals, []
+        decisions = approvals.decisions()
+        for offer in (each for each in offers if not each.reused and each.key in resting_on(each, decisions)):
+            given = reused_in(provenance.latest(offer.row))
+            origin = decisions.get(origin_of(given)) if given and not _holds(offer.row, given.quote) else None
+            if given and origin and origin.is_in_force and origin.answer == given.quote:
+                approvals.withdraw(origin.question)
+                warnings.append(f'{offer.row.label} corrects the answer to "{origin.question}", which is withdrawn.')
+        return warnings
 
 
-def approved_positions(form: Form, approvals: Approvals) -> set[int]:
-    """The rows whose answer, as it stands, is the approved one."""
-    approved = approvals.answers()
-    return {
-        at
-        for at, (row, question) in enumerate(zip(form.rows, standing_alone(form), strict=True))
-        if not row.document and approved.get(key_of(question)) == well_formed(whole_answer(row))
-    }
+def _offer_in_a_file(
+    row: Row, question: str, provenance: Provenance, decision: Approval | None, path: str, saved_at: datetime
+) -> Offer:
+    behind, written = provenance.behind(row), provenance.written(row)
+    reused = reused_in(behind) if behind and (written or _holds(row, behind.text)) else None
+    if decision and decision.is_in_force and decision.path == path:  # the file that was approved has changed since
+        return Offer(row, question, behind, typed_at=datetime.now(UTC))
+    # Saving an old file again does not make its answers new.
+    is_new = not (written or (decision and decision.came_from(path)))
+    return Offer(row, question, behind, reused, written.asked_at if written else None, saved_at if is_new else None)
 
 
-def standing_alone(form: Form) -> list[str]:
-    """Each row's question, as it is approved."""
-    return [
-        well_formed(" ".join(with_row_before(row.question, context.question if context else None).split()))
-        for row, context in zip(form.rows, contexts_of(form.rows), strict=True)
-    ]
-
-
-def _holds_its_sentences(row: Row, text: str) -> bool:
-    return len(words(text)) > _SHORT_ANSWER and key_of(text) in key_of(whole_answer(row))
-
-
-def _why_not(row: Row, question: str) -> str | None:
-    if not any(map(str.isalnum, row.answer)):
-        return BLANK
-    if row.document:
-        return "it is about one document, and an approved answer is reused for all"
-    if is_not_applicable(row.answer):
-        return "N/A may not hold for the next customer"
-    if has_placeholder(whole_answer(row)) or _UNDECIDED.match(row.answer):
-        return "the answer is still open, or holds a placeholder"
-    if len(row.question) > MAX_QUESTION_LENGTH:
-        return f"the question has more than {MAX_QUESTION_LENGTH:,} characters"
-    return (
-        "the question does not say what it is about" if not key_of(question) or leans_on_row_before(question) else None
-    )
+def _holds(row: Row, text: str, fewest_words: int = 0) -> bool:
+    return len(words(text)) > fewest_words and f" {key_of(text)} " in f" {key_of(whole_answer(row))} "

@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from citewell.language.question import MAX_QUESTION_LENGTH, parse_question
-from citewell.language.rows import condition_of, leans_on_row_before, read_row
-from citewell.sheets.form import Row
+from citewell.language.rows import condition_of, leans_on_row_before, read_row, with_row_before
+from citewell.sheets.form import Form, Row
+from citewell.unicode import well_formed
 
 
 class Context(NamedTuple):
@@ -33,6 +34,14 @@ def plan_of(rows: Sequence[Row]) -> Plan:
             first = context.at
         chains[rows[first].question, rows[first].document].append(at)
     return Plan(rows, contexts, [*chains.values()])
+
+
+def standing_alone(form: Form) -> list[str]:
+    """Each row's question, as it is approved."""
+    return [
+        well_formed(" ".join(with_row_before(row.question, context.question if context else None).split()))
+        for row, context in zip(form.rows, contexts_of(form.rows), strict=True)
+    ]
 
 
 def contexts_of(rows: Sequence[Row]) -> list[Context | None]:

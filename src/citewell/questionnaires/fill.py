@@ -90,7 +90,7 @@ def _on_stale(form: Form, recheck: Recheck) -> list[str]:
     if not (rows := [row for row in form.rows if (row.sheet, row.number) in stale]):
         return []
     return [
-        f"Stale answers were kept in {_named(rows)}: the text behind them has changed or gone. "
+        f"Stale answers were kept in {_named(rows)}: the text behind them has changed, gone or been contradicted. "
         "Correct them before you send the file. citewell recheck on it gives the new wording."
     ]
 

@@ -7,7 +7,7 @@ from citewell.language.replies import verdict_of, without_verdict
 from citewell.language.words import words
 from citewell.sheets.form import Row
 from citewell.sheets.placing import whole_answer
-from citewell.store.history import History
+from citewell.store.history import History, ReviewersEntry
 from citewell.unicode import well_formed
 
 
@@ -33,6 +33,11 @@ class Provenance:
             return holds_text or bool(entry.yes_no and verdict_of(row.answer) == entry.yes_no)
 
         return self.written(row) or next(filter(agrees, self._answered(row)), None)
+
+    def latest(self, row: Row) -> HistoryEntry | None:
+        """The last run on its question, whatever the row holds now."""
+        runs = self._entries.get(well_formed(row.question), [])
+        return next((entry for entry in runs if not isinstance(entry, ReviewersEntry)), None)
 
     def is_latest(self, entry: HistoryEntry) -> bool:
         return self._entries[entry.question][0] is entry

@@ -1,23 +1,24 @@
 """What came of each row: its cells, its line of evidence and its entry in the FAQ format."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
+from pathlib import PurePath
 
 from citewell.documents.workbook.grid import Cell
 from citewell.domain import Answer, Citation, FaqResult, Lead, Passage, whereabouts
+from citewell.language.replies import without_verdict
 from citewell.language.words import as_sentence, percent
 from citewell.questionnaires.run import RowOutcome
 from citewell.sheets.evidence import Entry, Status
 from citewell.sheets.form import Row
 from citewell.sheets.placing import can_hold, cells_for, lacks_letters, whole_answer
+from citewell.store.approvals import SOURCE_MARK
+from citewell.store.history import ReviewersEntry
 
 _PLACES_NAMED = 2
 _GAPS: dict[str | None, Status] = {"partial": "partial", "conflict": "conflict"}
-
-
-class PartlyAnswered(FaqResult):
-    """A row with only some of its parts supported. The FAQ format has no field that says so."""
 
 
 @dataclass(frozen=True)
@@ -38,17 +39,29 @@ class RowResult:
         return self.answer.text if self.answer and self.status == "answered" else ""
 
     @property
+    def _checked(self) -> Answer | None:
+        return None if isinstance(self.answer, ReviewersEntry) else self.answer
+
+    @property
     def citations(self) -> list[Citation]:
         claims = self.answer.claims if self.answer else []
         return [*dict.fromkeys(cited for claim in claims for cited in claim.citations)] or [*self.row.citations]
 
+    @property
+    def topic(self) -> str:
+        """The form's own, or else the name of the document that comes closest."""
+        leads = self.answer.leads if self.answer else []
+        sources = [each.source for each in self.citations] + [each.source for each in leads]
+        name = re.sub(r"[_\s-]+", " ", PurePath("".join(sources[:1]).removesuffix(SOURCE_MARK)).stem).strip()
+        return self.row.topic or name[:1].upper() + name[1:] or "Other"
+
     def in_faq_format(self, position: int) -> FaqResult:
-        answer, is_answered = self.answer, self.status in ("answered", "kept")
+        answer, checked, is_answered = self.answer, self._checked, self.status in ("answered", "kept")
         leads = answer.leads[:_PLACES_NAMED] if answer and not is_answered else []
         closest = f" See: {'; '.join(dict.fromkeys(map(_place, leads)))}." if leads else ""
         if self.status == "conflict":
             closest = " " + " ".join(f'{_place(lead)}: "{lead.text}"' for lead in leads)
-        return (PartlyAnswered if self.status == "partial" else FaqResult)(
+        return FaqResult(
             faqQuestion=position if self.row.ref is None else self.row.ref,
             Question=self.row.question,
             iterationCount=answer.attempts if answer and self.status != "kept" else 0,
@@ -56,12 +69,14 @@ class RowResult:
             Answer=self.text or "-",
             checkedAnswer=self.status == "answered",
             remarks=self.remarks + closest,
-            confidence="LOW" if not is_answered else answer.confidence if answer else None,
-            basis=answer.basis if answer else None,
-            citations=self.citations if is_answered else [],
+            confidence="LOW" if not is_answered else checked.confidence if checked else None,
+            basis=checked.basis if checked else None,
+            citations=self.citations if is_answered and (not answer or answer.status == "answered") else [],
             score=answer.score if answer and is_answered else None,
             calibrated=bool(answer and answer.calibrated),
             document=self.row.document or None,
+            reason=None if is_answered or not answer else answer.reason,
+            topic=self.topic,
         )
 
     def as_evidence(self) -> Entry:
@@ -75,10 +90,11 @@ class RowResult:
             question=row.question,
             status=self.status,
             answer=self.text,
-            confidence=_confidence(answer) if answer and self.text else "",
+            confidence=_confidence(self._checked) if self._checked and self.text else "",
             remarks=self.remarks,
             quotes="\n".join(quotes),
             closest_text="\n".join(_quoted(_marked(lead), lead) for lead in (answer.leads if answer else [])),
+            topic=self.topic,
         )
 
 
@@ -96,7 +112,9 @@ def result_of(row: Row, outcome: RowOutcome, *, has_cells: bool) -> RowResult:
         return RowResult(row, _GAPS.get(answer.reason, "no answer"), remarks, answer)
     cells = cells_for(row, answer.text, answer.yes_no) if has_cells else {}
     if has_cells and not cells:
-        return RowResult(row, "no answer", f"{_misfit(row)} Choose for yourself. Found: {answer.text}", answer)
+        return RowResult(row, "no answer", f"{_misfit(row, answer.text)} Found: {answer.text}", answer)
+    if has_cells and row.limit and not row.limit.admits(without_verdict(answer.text)):
+        remarks += f" Its sentences were left out, since they are longer than {row.limit}."
     if not can_hold(row, *cells.values()):
         remarks = f"The answer {lacks_letters(row)} Found: {answer.text}"
         return RowResult(row, "no answer", remarks, answer, lacks_letters=True)
@@ -106,6 +124,8 @@ def result_of(row: Row, outcome: RowOutcome, *, has_cells: bool) -> RowResult:
 def kept_result(row: Row, written: Answer | None) -> RowResult:
     if not row.answer:
         return RowResult(row, "cleared", "Left blank, since a reviewer deleted the answer.")
+    if isinstance(written, ReviewersEntry):
+        return RowResult(row, "kept", written.remarks, written)
     whose = "An earlier run wrote it." if written else "citewell has not checked it."
     return RowResult(row, "kept", f"The file already had this answer. {whose}", written)
 
@@ -116,12 +136,15 @@ def _confidence(answer: Answer) -> str:
     return answer.confidence + score + (f"; {promise}" if answer.basis in ("documents", "web") else "")
 
 
-def _misfit(row: Row) -> str:
+def _misfit(row: Row, text: str) -> str:
     choices = row.answer_slot.choices if row.answer_slot else None
-    if choices == []:
-        return "The cell takes only a number, a date, or a value from a list that cannot be read."
-    listed = f" ({', '.join(choices)[:200]})" if choices else ""
-    return f"The answer is none of the row's choices{listed}."
+    if row.limit and not row.limit.admits(text):
+        cause = f"The answer is longer than {row.limit}, which is the limit."
+    elif choices == []:
+        cause = "The cell takes only a number, a date, or a value from a list that cannot be read."
+    else:
+        cause = "The answer is none of the row's choices" + (f" ({', '.join(choices)[:200]})." if choices else ".")
+    return f"{cause} Choose for yourself."
 
 
 def _place(origin: Passage | Citation) -> str:

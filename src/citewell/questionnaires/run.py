@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
+from citewell.answerers.chat import Brief
 from citewell.ask.state import RowRequest
 from citewell.domain import Answer, FaqEvent, Step, YesNo
 from citewell.errors import CitewellError, TooLongError, UsageError
@@ -65,6 +66,7 @@ class Job:
     on_event: OnEvent
     # Of each document that a checklist asks, so that one new document does not make it ask all the others again.
     versions: Mapping[str, str]
+    style: str
     on_outcome: Callable[[int, RowOutcome], None] | None = None
 
 
@@ -148,11 +150,14 @@ class Run:
             return RowOutcome(error="It depends on the row before, which failed.", is_outage=earlier.is_outage)
         before, verdict = (context.question, self._verdict(context.at)) if context else (None, None)
         document = [row.document, job.versions.get(row.document)] if row.document else []
-        key = hashlib.sha256(json.dumps([job.setup, row.question, before, verdict, *document]).encode()).hexdigest()
+        brief = None if row.document else Brief(job.style, row.limit)
+        identity = [job.setup, row.question, before, verdict, brief, *document]
+        key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
         try:
             saved = None if job.fresh or key in answered else job.history.filed_under(key)
             if not saved and key not in answered:
-                request = RowRequest(before, verdict, job.closed_book, key, job.on_outcome is None, row.document)
+                is_filed = job.on_outcome is None
+                request = RowRequest(before, verdict, job.closed_book, key, is_filed, row.document, brief)
                 answered[key] = job.ask(row.question, request, self._narrator(row))
         except CitewellError as exc:
             return RowOutcome(error=str(exc), is_outage=not isinstance(exc, UsageError | TooLongError), cause=exc)

@@ -9,8 +9,10 @@ from citewell.errors import EmptyCollectionError, UsageError
 from citewell.services.throttle import MOST_AT_ONCE
 from citewell.settings import Settings
 from citewell.store.index import how_to_fill
+from citewell.unicode import well_formed
 
 CLOSED_BOOK = "citewell faq --closed-book --model groq --validator ollama"
+MAX_STYLE_LENGTH = 1_000
 
 # One row's Python work overlaps with the other's models.
 _LOCAL_WIDTH = 2
@@ -27,6 +29,15 @@ def check_ready(services: Services, collection: str, *, is_empty: bool, closed_b
     services.check_chat_settings()
     if services.web and not closed_book:
         services.web.check_settings()
+
+
+def checked_style(style: str | None, settings: Settings, services: Services) -> str:
+    """The one in the settings may be meant for runs that name a model, so it is no error without one."""
+    if style and not services.writer:
+        raise UsageError("A style needs a chat model to write in it. Name one, or leave out the style.")
+    if len(style := style or settings.style) > MAX_STYLE_LENGTH:
+        raise UsageError(f"The style has more than {MAX_STYLE_LENGTH:,} characters. Say it in a sentence or two.")
+    return well_formed(style.strip()) if services.writer else ""
 
 
 def setup_of(

@@ -13,7 +13,14 @@ from pydantic import BaseModel
 
 from citewell.errors import CitewellError
 from citewell.jobs.workspace import Workspace
-from citewell.server import answer_routes, document_routes, openai_routes, questionnaire_routes, review_routes
+from citewell.server import (
+    answer_routes,
+    document_routes,
+    library_routes,
+    openai_routes,
+    questionnaire_routes,
+    review_routes,
+)
 from citewell.server.access import Access, Guard
 from citewell.server.errors import OpenAiProblem, Problem, answer_with_problem
 from citewell.server.limits import Limits
@@ -62,6 +69,7 @@ def create_app(workspace: Workspace, desk: Desk, access: Access, *, offers_all: 
     api.include_router(answer_routes.router, tags=["answers"])
     api.include_router(document_routes.router, tags=["documents"])
     api.include_router(questionnaire_routes.router, tags=["questionnaires"])
+    api.include_router(library_routes.router, tags=["approved answers"])
     api.include_router(review_routes.router, tags=["reviews"])
     app.include_router(api)
     v1 = APIRouter(

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
 from citewell.errors import (
+    ChangedMeanwhileError,
     CitewellError,
     DocumentError,
     EmptyCollectionError,
@@ -21,6 +22,7 @@ from citewell.unicode import well_formed
 _STATUSES: dict[type[Exception], int] = {
     NotFoundError: 404,
     EmptyCollectionError: 409,
+    ChangedMeanwhileError: 409,
     UsageError: 422,
     DocumentError: 422,
     OverloadError: 429,

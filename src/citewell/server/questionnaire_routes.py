@@ -3,14 +3,17 @@
 from typing import Annotated, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Form, Query, Response, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import APIRouter, Depends, Form, Query, Response, UploadFile
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from citewell.domain import ApprovalReport
-from citewell.jobs.questionnaires import Questionnaire
-from citewell.questionnaires.review import Edit, ReviewRow
+from citewell.errors import UsageError
+from citewell.jobs.questionnaires import Choices, Questionnaire
+from citewell.questionnaires.edits import Edit
+from citewell.questionnaires.review_rows import ReviewRow
 from citewell.server.wiring import MAX_UPLOAD_BYTES, TheWorkspace
 from citewell.sheets.form import Overrides
+from citewell.sheets.preview import FilePreview
 from citewell.store.jobs import File, Job
 
 router = APIRouter(prefix="/questionnaires")
@@ -23,30 +26,62 @@ class Approving(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     rows: set[int] | None = Field(None, description="Their positions. Without it, every row that has an answer.")
+    seen: dict[int, str] = Field({}, description="The `version` of each as you saw it. One that differs is skipped.")
+    overrule: bool = Field(False, description="Approve even a row with a `flag`, or whose quote has changed.")
 
 
-@router.post("", status_code=202, max_body_size=MAX_UPLOAD_BYTES)
-def upload_questionnaire(
-    file: UploadFile,
-    workspace: TheWorkspace,
-    response: Response,
-    closed_book: Annotated[bool, Form(description="Answer from the model's own knowledge.")] = False,
-    max_error: Annotated[float | None, Form(gt=0, lt=1, description="The most that may be wrong.")] = None,
+class SheetLayout(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    header_row: int | None = Field(None, ge=1)
+    question_column: str | None = None
+    answer_column: str | None = None
+    notes_column: str | None = None
+
+
+def _layout(
     sheet: Annotated[list[str] | None, Form()] = None,
     header_row: Annotated[int | None, Form(ge=1)] = None,
     question_column: _Column = None,
     answer_column: _Column = None,
     notes_column: _Column = None,
     encoding: Annotated[str | None, Form(description="That of a text file which is not Unicode.")] = None,
+    by_sheet: Annotated[str, Form(description="JSON: a header's row and columns, by the sheet's name.")] = "{}",
+) -> Overrides:
+    try:
+        layouts = TypeAdapter(dict[str, SheetLayout]).validate_json(by_sheet)
+    except ValidationError as exc:
+        raise UsageError('by_sheet is not valid. Write it as {"Sheet1": {"question_column": "B"}}.') from exc
+    own = {name: each.model_dump(exclude_none=True) for name, each in layouts.items()}
+    columns = question_column, answer_column, notes_column
+    return Overrides([*filter(None, sheet or [])], header_row, *columns, encoding, own)
+
+
+_Layout = Annotated[Overrides, Depends(_layout)]
+
+
+@router.post("/preview", max_body_size=MAX_UPLOAD_BYTES)
+def preview_questionnaire(file: UploadFile, layout: _Layout, workspace: TheWorkspace) -> FilePreview:
+    """How the file would be read. Nothing is stored."""
+    return workspace.preview(File(file.filename or "", file.file.read()), layout)
+
+
+@router.post("", status_code=202, max_body_size=MAX_UPLOAD_BYTES)
+def upload_questionnaire(
+    file: UploadFile,
+    layout: _Layout,
+    workspace: TheWorkspace,
+    response: Response,
+    closed_book: Annotated[bool, Form(description="Answer from the model's own knowledge.")] = False,
+    max_error: Annotated[float | None, Form(gt=0, lt=1, description="The most that may be wrong.")] = None,
+    style: Annotated[str | None, Form(description="How a chat model words the answers.")] = None,
     each_document: Annotated[bool, Form(description="Ask every question of each document alone.")] = False,
     sources: Annotated[list[str] | None, Form(description="Only the documents that match these globs.")] = None,
 ) -> Questionnaire:
     """Fill a JSON, TXT, CSV, XLSX, DOCX or PDF file in the background. The layout is found, unless it is given."""
-    columns = question_column, answer_column, notes_column
-    layout = Overrides([*filter(None, sheet or [])], header_row, *columns, encoding)
-    given = File(file.filename or "", file.file.read())
+    given, choices = File(file.filename or "", file.file.read()), Choices(closed_book, max_error, style)
     questionnaire = workspace.upload_questionnaire(
-        given, layout, max_error, [*filter(None, sources or [])], closed_book=closed_book, each_document=each_document
+        given, layout, choices, [*filter(None, sources or [])], each_document=each_document
     )
     response.headers["Location"] = f"/api/questionnaires/{questionnaire.id}"
     return questionnaire
@@ -81,31 +116,41 @@ def refill(id: str, workspace: TheWorkspace) -> Questionnaire:
 @router.get("/{id}/rows")
 def rows(id: str, workspace: TheWorkspace) -> list[ReviewRow]:
     """Every row with its answer so far, and its evidence."""
-    return workspace.questionnaires.rows(id)
+    return workspace.questionnaires.reviewing(id).rows()
+
+
+@router.get("/{id}/rows/{position}")
+def row(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
+    """One of them."""
+    return workspace.questionnaires.reviewing(id, [position]).row(position)
 
 
 @router.put("/{id}/rows/{position}")
 def edit_row(id: str, position: int, edit: Edit, workspace: TheWorkspace) -> ReviewRow:
     """Give a row your own answer."""
-    return workspace.questionnaires.edit(id, position, edit)
+    workspace.questionnaires.reviewing(id, [position]).edit(position, edit)
+    return row(id, position, workspace)
 
 
 @router.delete("/{id}/rows/{position}/edit")
 def undo_edit(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
     """Go back to what the row held before it was edited."""
-    return workspace.questionnaires.edit(id, position, None)
+    workspace.questionnaires.reviewing(id, [position]).edit(position, None)
+    return row(id, position, workspace)
 
 
 @router.delete("/{id}/rows/{position}/approval")
 def withdraw_approval(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
     """Stop reusing the approved answer to this row's question."""
-    return workspace.questionnaires.withdraw(id, position)
+    workspace.questionnaires.reviewing(id, [position]).withdraw(position)
+    return row(id, position, workspace)
 
 
 @router.post("/{id}/approve")
 def approve(id: str, workspace: TheWorkspace, body: Approving | None = None) -> ApprovalReport:
     """Keep the rows' answers, to be reused when the same thing is asked again."""
-    return workspace.questionnaires.approve(id, body.rows if body else None)
+    asked = body or Approving.model_validate({})
+    return workspace.questionnaires.reviewing(id, asked.rows).approve(asked.rows, asked.seen, overrule=asked.overrule)
 
 
 @router.get("/{id}/download", response_class=Response, responses={200: {"content": {_BYTES: {}}}})

@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     remarks: str
     quotes: str
     closest_text: str
+    topic: str = ""
 
 
 HEADERS = [name.replace("_", " ").capitalize() for name in Entry._fields]
@@ -76,7 +77,7 @@ def _is_evidence(grid: Grid, others: Sequence[Grid]) -> bool:
         default={""},
     )
     ours, names_quotes = header & {*HEADERS}, bool(header & {"Quotes", "Closest text"})
-    if names_quotes and len(ours) >= len(HEADERS) - 1:
+    if names_quotes and len(ours) >= len(HEADERS) - 2:
         return True
     columns = _columns(grid).values()
     kinds = {*map(_kind_of, columns)}

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 
 from citewell.documents.workbook.grid import Cell
 from citewell.domain import Citation
+from citewell.language.limits import Limit, limit_in
 
 Format = Literal["json", "text", "csv", "xlsx", "docx", "pdf"]
 # Those whose answers are written into the file itself.
@@ -16,7 +17,10 @@ Changes = Mapping[str | None, Mapping[Cell, str]]
 
 
 class Overrides(NamedTuple):
-    """What the user said about the layout. A column is its letter, its number or its header."""
+    """What the user said about the layout. A column is its letter, its number or its header.
+
+    `by_sheet` has a header's row and columns that hold for one sheet alone.
+    """
 
     sheet: str | Sequence[str] | None = None
     header_row: int | None = None
@@ -24,6 +28,10 @@ class Overrides(NamedTuple):
     answer_column: str | None = None
     notes_column: str | None = None
     encoding: str | None = None
+    by_sheet: Mapping[str, Mapping[str, Any]] | None = None
+
+    def for_sheet(self, name: str | None) -> "Overrides":
+        return self._replace(**(self.by_sheet or {}).get(name or "", {}))
 
     @property
     def names_a_place(self) -> bool:
@@ -50,6 +58,17 @@ class Slot(NamedTuple):
 
     cell: Cell
     choices: list[str] | None = None
+    takes_a_number: bool = False
+    limit: Limit | None = None
+
+
+class Columns(NamedTuple):
+    """How a sheet was read."""
+
+    header_rows: Sequence[int]
+    question: int
+    answers: Sequence[int]
+    notes: int | None
 
 
 @dataclass(frozen=True)
@@ -75,6 +94,7 @@ class Row:
     encoding: str | None = None
     # In a checklist, the one document that is asked.
     document: str = ""
+    topic: str = ""
 
     @property
     def label(self) -> str:
@@ -84,6 +104,12 @@ class Row:
     @property
     def is_open(self) -> bool:
         return not self.answer and not self.was_cleared
+
+    @property
+    def limit(self) -> Limit | None:
+        """That of the cell which takes the answer's sentences."""
+        slot = self.notes_slot or self.answer_slot
+        return (slot and slot.limit) or limit_in(self.question, "")
 
 
 @dataclass(frozen=True)
@@ -102,6 +128,7 @@ class Form:
     encoding: str | None = None
     warnings: Sequence[str] = ()
     omissions: Sequence[str] = ()
+    columns: Mapping[str | None, Columns] = field(default_factory=dict)
 
     @property
     def is_a_checklist(self) -> bool:

@@ -16,7 +16,7 @@ from citewell.sheets.evidence import HEADERS, SHEET, Entry
 from citewell.sheets.xlsx.cells import NOT_XML
 
 _GRID = "Checklist"
-_LISTED = ["Document", *HEADERS[2:]]
+_LISTED = ["Document", *HEADERS[2:-1]]
 _WIDTHS = 26, 8, 46, 11, 40, 14, 40, 70, 70
 _GRID_WIDTH, _LONGEST_SHOWN, _LONGEST_CELL = 26, 160, 32_000
 _FILLS = {"Yes": "C6EFCE", "No": "F8D7B5", "Partial": "FFEB9C", "Conflict": "FFC7CE", "Failed": "FFC7CE"}
@@ -25,7 +25,7 @@ _GAPS = {"partial": "Partial", "conflict": "Conflict", "error": "Failed"}
 
 def grid_lines(entries: Sequence[Entry], separator: str, *, evidence: bool) -> bytes:
     """A line for each answer."""
-    lines = [_LISTED, *([entry.sheet, *entry[2:]] for entry in entries)]
+    lines = _listed(entries)
     return new_delimited([line if evidence else line[: _LISTED.index("Confidence")] for line in lines], separator)
 
 
@@ -45,9 +45,13 @@ def grid_workbook(entries: Sequence[Entry], *, evidence: bool) -> bytes:
         if evidence:
             cell.hyperlink = Hyperlink(cell.coordinate, location=f"'{SHEET}'!A{at + 2}:I{at + 2}")
     if evidence:
-        _fill(book.create_sheet(SHEET), [_LISTED, *([entry.sheet, *entry[2:]] for entry in entries)], _WIDTHS)
+        _fill(book.create_sheet(SHEET), _listed(entries), _WIDTHS)
     book.save(written := io.BytesIO())
     return written.getvalue()
+
+
+def _listed(entries: Sequence[Entry]) -> list[list[str]]:
+    return [_LISTED, *([entry.sheet, *entry[2:-1]] for entry in entries)]
 
 
 def _shown(entry: Entry, *, is_short: bool) -> str:

@@ -7,11 +7,14 @@ from dataclasses import dataclass, field, replace
 
 from citewell.documents import forms
 from citewell.documents.workbook.grid import Cell, Grid
-from citewell.errors import UsageError
+from citewell.errors import LayoutError, UsageError
+from citewell.language.limits import Limit, limit_in
 from citewell.language.words import counted, words
-from citewell.sheets.form import Overrides, Row, Slot
+from citewell.sheets.form import Columns, Overrides, Row, Slot
+from citewell.sheets.placing import answered_in_notes, takes_only_a_verdict
 from citewell.sheets.tables import Table, bare_table, find_tables, listed, title_of
-from citewell.sheets.wording import UNTICKED, asks, is_instruction, is_sentence, role_of
+from citewell.sheets.topics import topics_of
+from citewell.sheets.wording import UNTICKED, asks, asks_for_words, is_instruction, is_sentence, role_of
 
 _PROMPT = re.compile(
     r"\W*(?:please )?(?:select|choose)(?: one| an? \w+)?\W*|\W*(?:click|tap)\b.* to enter \w+\W*"
@@ -30,6 +33,7 @@ class Layout:
     found: list[str] = field(default_factory=list)
     headers: dict[str | None, dict[Cell, str]] = field(default_factory=dict)
     omissions: list[str] = field(default_factory=list)
+    columns: dict[str | None, Columns] = field(default_factory=dict)
 
     def describe(self, read: str, left_out: str) -> None:
         self.found.append(read + left_out)
@@ -39,15 +43,15 @@ class Layout:
 
 def find_layout(grids: Sequence[Grid], overrides: Overrides) -> Layout:
     chosen = _chosen(grids, overrides.sheets)
-    tables = {grid.name: find_tables(grid, overrides) for grid in chosen}
+    tables = {grid.name: find_tables(grid, overrides.for_sheet(grid.name)) for grid in chosen}
     # Beside a real form, a sheet with no header or no place for answers is a reference or a cover.
     has_form = any(table.answer_columns for each in tables.values() for table in each) and not overrides.sheets
     layout, passed_over = Layout(), [grid for grid in grids if grid not in chosen and grid.rows]
     for grid in chosen:
-        own = tables[grid.name]
-        if not own and not has_form and not overrides.header_row:
-            own = [*filter(None, [bare_table(grid, overrides)])]
-        if has_form or any(table.answer_columns for table in own):
+        own, said = tables[grid.name], overrides.for_sheet(grid.name)
+        if not own and (said != overrides or not has_form) and not said.header_row:
+            own = [*filter(None, [bare_table(grid, said)])]
+        if (has_form and said == overrides) or any(table.answer_columns for table in own):
             own = [table for table in own if table.answer_columns]
         if not _add_sheet(layout, grid, [_with_answer_column(layout, grid, table) for table in own]) and grid.rows:
             passed_over.append(grid)
@@ -78,9 +82,10 @@ def _with_answer_column(layout: Layout, grid: Grid, table: Table) -> Table:
     header = grid.rows[table.header_row]
     others = [column for column in header if column > table.question and column != table.notes]
     if empty := [column for column in others if not all(grid.text(row, column) for row in table.rows[-3:])]:
-        raise UsageError(
+        raise LayoutError(
             f'{title_of(grid)} has no column named like "Answer" or "Response", and {listed(header, empty)} may be '
-            "meant for it. Name the column with --answer-column."
+            "meant for it",
+            "Name the column with --answer-column.",
         )
     layout.headers.setdefault(grid.name, {})[table.header_row, grid.width + 1] = "Answer"
     return replace(table, answer=grid.width + 1)
@@ -92,6 +97,7 @@ def _add_sheet(layout: Layout, grid: Grid, tables: list[Table]) -> bool:
     for table in [*map(_with_rows_above, [grid], tables[:1]), *tables[1:]]:
         numbers = [number for number in table.rows if grid.text(number, table.question)]
         questions = _questions_among(grid, table, numbers)
+        topics = topics_of(grid, table, questions)
         for number in numbers:
             if number not in questions:
                 skipped["titles or instructions"].append(number)
@@ -102,12 +108,15 @@ def _add_sheet(layout: Layout, grid: Grid, tables: list[Table]) -> bool:
             elif all(grid.corner((number, column))[0] != number for column in table.answer_columns):
                 skipped["sharing the answer cell above"].append(number)
             else:
-                rows.append(_row(grid, table, number))
+                rows.append(replace(_row(grid, table, number), topic=topics[number]))
     # A summary sheet copies the answers by formula.
     if not rows or len(skipped.get("answered by a formula", [])) > 4 * len(rows):
         return False
     layout.rows += rows
-    layout.describe(*_described(grid, tables, rows, skipped))
+    main, header_rows = max(tables, key=lambda each: len(each.rows)), (each.header_row for each in tables)
+    columns = Columns([*filter(None, header_rows)], main.question, main.answer_columns, main.notes)
+    layout.columns[grid.name] = columns
+    layout.describe(*_described(grid, main, columns.header_rows, rows, skipped))
     return True
 
 
@@ -149,13 +158,15 @@ def _questions_among(grid: Grid, table: Table, numbers: Sequence[int]) -> Collec
 
 
 def _row(grid: Grid, table: Table, number: int) -> Row:
-    box = _box_in(grid, (number, table.answer or 0))
+    box, question = _box_in(grid, (number, table.answer or 0)), " ".join(grid.text(number, table.question).split())
 
     def slot(column: int | None) -> Slot | None:
         cell = number, column or 0
         is_free = column and cell not in grid.formulas and grid.corner(cell) == cell
         choices = ["Yes", "No"] if column == table.answer and box else grid.choices(cell)
-        return Slot(cell, choices) if is_free else None
+        limit = next((Limit(most, "characters") for area, most in grid.longest_texts if area.holds(cell)), None)
+        limit = limit or limit_in("", grid.text(table.header_row or 0, column))
+        return Slot(cell, choices, any(area.holds(cell) for area in grid.takes_numbers), limit) if is_free else None
 
     answer, notes = grid.text(number, table.answer), grid.text(number, table.notes)
     heading = grid.text(table.header_row or 0, table.answer)
@@ -166,13 +177,12 @@ def _row(grid: Grid, table: Table, number: int) -> Row:
         notes = ""
     # A person may have answered in the column beside, or ticked "Partly".
     beside = next((at for at in table.also_answers if grid.text(number, at).lower() not in UNTICKED), None)
-    if beside and not (answer or ticked or (beside == table.notes and not notes)):
-        is_tick = len(words(grid.text(number, beside))) <= 1 and beside != table.notes
+    if beside and beside != table.notes and not (answer or ticked):
+        is_tick = len(words(grid.text(number, beside))) <= 1
         answer = grid.text(table.header_row or 0, beside) if is_tick else grid.text(number, beside)
-        notes = "" if beside == table.notes else notes
-    return Row(
+    row = Row(
         number,
-        " ".join(grid.text(number, table.question).split()),
+        question,
         ref=grid.text(number, table.ref) or None,
         sheet=grid.name,
         answer=answer or " / ".join(_VERDICTS[name] for name in ticked),
@@ -183,6 +193,10 @@ def _row(grid: Grid, table: Table, number: int) -> Row:
         is_unticked=box == forms.UNTICKED,
         ticks={name: free for name, column in table.ticks.items() if (free := slot(column))},
     )
+    is_guidance = asks(notes) or is_instruction(notes) or notes.lower().startswith(("please", "e.g", "(", "["))
+    is_the_only_place = takes_only_a_verdict(row) and asks_for_words(question) and not is_guidance
+    is_answer = notes and not row.answer and (beside == table.notes or is_the_only_place)
+    return answered_in_notes(row) if is_answer else row
 
 
 def _box_in(grid: Grid, cell: Cell) -> str | None:
@@ -191,16 +205,15 @@ def _box_in(grid: Grid, cell: Cell) -> str | None:
 
 
 def _described(
-    grid: Grid, tables: Sequence[Table], rows: Sequence[Row], skipped: dict[str, list[int]]
+    grid: Grid, table: Table, header_rows: Sequence[int], rows: Sequence[Row], skipped: dict[str, list[int]]
 ) -> tuple[str, str]:
-    table = max(tables, key=lambda each: len(each.rows))
     header = grid.rows.get(table.header_row or 0, {})
     added = " (a new column)" * (table.answer == grid.width + 1 and bool(header))
     parts = [
         f"{counted(len(rows), 'question')} in column {listed(header, [table.question])}",
         f"{'ticks' if table.ticks else 'answers'} in {listed(header, table.answer_columns)}{added}",
         *([f"notes in {listed(header, [table.notes])}"] if table.notes else []),
-        f"header in {_rows_named([each.header_row or 0 for each in tables])}" if header else "no header",
+        f"header in {_rows_named(header_rows)}" if header else "no header",
     ]
     left = "".join(f" Skipped {_rows_named(numbers)}: {why}." for why, numbers in skipped.items())
     used = {table.question, table.notes, *table.answer_columns}

@@ -126,7 +126,12 @@ def read_text_list(text: str) -> Layout:
             return False
         return asks(entry.question) or bool(entry.answer) or not mostly_asks or is_sentence(entry.question)
 
-    rows = [replace(entry, ref=ref) for ref, entry in enumerate(filter(is_question, entries), 1)]
+    rows, topic = list[Row](), ""
+    for entry in entries:
+        if is_question(entry):
+            rows.append(replace(entry, ref=len(rows) + 1, topic=topic))
+        elif not (is_instruction(entry.question) or role_of(entry.question)):
+            topic = entry.question.rstrip(":")
     skipped = ", ".join(str(entry.number) for entry in entries if not is_question(entry))
     left = f" Lines skipped as titles or instructions: {skipped}." if skipped else ""
     return Layout(rows, [f"{counted(len(rows), 'question')} in a text list.{left}"])

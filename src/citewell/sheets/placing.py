@@ -1,5 +1,6 @@
 """Puts an answer into a row's cells, in the form that they take."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -9,7 +10,9 @@ from citewell.language.replies import SPELLINGS, is_not_applicable, verdict_of, 
 from citewell.language.words import words
 from citewell.sheets.form import Row, Slot
 from citewell.sheets.letters import fitted
-from citewell.sheets.wording import MARKS
+from citewell.sheets.wording import MARKS, asks_yes_or_no
+
+NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d{1,9})?")
 
 
 def whole_answer(row: Row) -> str:
@@ -21,22 +24,46 @@ def whole_answer(row: Row) -> str:
     return row.notes if verdict and verdict_of(row.notes) == verdict else f"{answer.rstrip('.')}. {row.notes}"
 
 
+def takes_only_a_verdict(row: Row) -> bool:
+    choices = (row.answer_slot and row.answer_slot.choices) or []
+    return bool(row.ticks or row.wants_verdict or {"yes", "no"} <= {*map(verdict_of, choices)})
+
+
+def may_be_answered_in_notes(row: Row) -> bool:
+    """Under a question that takes a Yes or No, a note without one is what is left of a deleted answer."""
+    return bool(row.notes) and not row.answer and takes_only_a_verdict(row) and not asks_yes_or_no(row.question)
+
+
+def answered_in_notes(row: Row) -> Row:
+    """The row with its notes' cell as that of its answer."""
+    moved = replace(row, answer=row.notes, answer_slot=row.notes_slot, notes="", notes_slot=None)
+    return replace(moved, ticks={}, wants_verdict=False, was_cleared=False)
+
+
 def cells_for(row: Row, text: str, yes_no: YesNo | None) -> dict[Cell, str]:
-    """Empty if the row's drop-down or tick columns have no value for this answer."""
+    """Empty if the row's cells cannot take this answer. A sentence is never cut, since its end may be an exception."""
+    cells, slots = _cells_for(row, text, yes_no), filter(None, [row.answer_slot, row.notes_slot])
+    limits = [(slot.limit or row.limit, cells.get(slot.cell, "")) for slot in slots]
+    if all(limit.admits(said) for limit, said in limits if limit):
+        return cells
+    return _cells_for(row, yes_no.capitalize(), yes_no) if yes_no else {}
+
+
+def _cells_for(row: Row, text: str, yes_no: YesNo | None) -> dict[Cell, str]:
     notes = row.notes_slot if row.notes_slot and not row.notes and row.notes_slot.choices is None else None
     detail = without_verdict(text) if yes_no else text
     explained = {notes.cell: detail} if notes and yes_no and detail else {}
+    if notes and not yes_no and (row.ticks or (row.wants_verdict and not choices_of(row))):
+        return {notes.cell: text}
     if row.ticks:
-        if yes_no is None:
-            return {notes.cell: text} if notes else {}
-        slot = row.ticks.get(yes_no)
-        mark = slot and _mark(slot, yes_no)
+        slot = row.ticks.get(yes_no or "")
+        mark = slot and _mark(slot, yes_no or "")
         return {slot.cell: mark, **explained} if slot and mark else {}
     if not (slot := row.answer_slot):
         return {}
+    if slot.takes_a_number and NUMBER.fullmatch(text.rstrip(".")):
+        return {slot.cell: text.rstrip(".")}
     if slot.choices is None:
-        if row.wants_verdict and not yes_no and notes:
-            return {notes.cell: text}
         is_apart = yes_no and (explained or row.wants_verdict)
         return {slot.cell: yes_no.capitalize(), **explained} if yes_no and is_apart else {slot.cell: text}
     choice = _choice(slot.choices, text, yes_no)

@@ -8,18 +8,21 @@ from citewell.documents.decoding import checked_encoding, decoded
 from citewell.documents.workbook.grid import Grid
 from citewell.documents.workbook.package import Package
 from citewell.documents.workbook.reading import read_grids
-from citewell.errors import DocumentError, UsageError, reading
+from citewell.errors import DocumentError, NoQuestionsError, UsageError, reading
 from citewell.language.words import counted
 from citewell.sheets.delimited import as_typed, read_delimited
-from citewell.sheets.docx.reading import read_word_form
+from citewell.sheets.docx.reading import read_word_form, word_grids
 from citewell.sheets.evidence import answered_in, cells_of, was_answered, without_cells
-from citewell.sheets.form import Form, Format, Overrides
+from citewell.sheets.form import Form, Format, Overrides, Row
 from citewell.sheets.layout import Layout, find_layout
 from citewell.sheets.lists import read_json, read_text_list
+from citewell.sheets.placing import answered_in_notes, may_be_answered_in_notes
 from citewell.sheets.printed import read_printed
+from citewell.sheets.wording import asks
 from citewell.sheets.xlsx.evidence_sheet import evidence_in
 
 MAX_QUESTIONS = 5_000
+_FEWEST_IN_A_DOCUMENT = 3
 MAX_BYTES = {"xlsx": 50_000_000, "csv": 20_000_000, "json": 50_000_000, "text": 5_000_000}
 MAX_BYTES |= dict.fromkeys(("docx", "pdf"), MAX_BYTES["xlsx"])
 FORMATS: dict[str, Format] = {
@@ -51,14 +54,32 @@ def parse_form(path: Path, data: bytes, overrides: Overrides) -> Form:
             text, encoding, warnings = decoded_form(data, overrides.encoding)
             layout = _text_layout(name, data, text, encoding, overrides)
     if not layout.rows:
-        fix = "Say where they are with --header-row and --question-column" if name in ("csv", "xlsx") else "Add some"
-        fix = "Put them in a table, or number them, and end each with a ?" if name in ("docx", "pdf") else fix
-        raise DocumentError(f"Found no questions in {path}. {fix}.")
+        cause = f"Found no questions in {path}"
+        if name in ("csv", "xlsx"):
+            raise NoQuestionsError(cause, "Say where they are with --header-row and --question-column.")
+        fix = "Put them in a table, or number them, and end each with a ?" if name in _PACKED else "Add some"
+        raise DocumentError(f"{cause}. {fix}.")
+    if name != "json" and not any(each.header_rows for each in layout.columns.values()):
+        asking = sum(asks(row.question) for row in layout.rows)
+        if 2 * asking < len(layout.rows) >= _FEWEST_IN_A_DOCUMENT:
+            warnings.append(
+                f"This looks like a document, not a questionnaire: {asking} of its {len(layout.rows)} lines ask "
+                "something. To answer from it, add it to your documents."
+            )
     if len(layout.rows) > MAX_QUESTIONS:
         raise DocumentError(f"{path} has {len(layout.rows):,} questions, and the limit is {MAX_QUESTIONS:,}. Split it.")
     if cleared := sum(row.was_cleared for row in layout.rows):
         layout.found.append(f"Left blank, since a reviewer deleted the answer: {counted(cleared, 'row')}.")
-    return Form(path, name, data, layout.rows, layout.found, layout.headers, encoding, warnings, layout.omissions)
+    rows, found = layout.rows, layout.found
+    return Form(path, name, data, rows, found, layout.headers, encoding, warnings, layout.omissions, layout.columns)
+
+
+def grids_in(path: Path, data: bytes, encoding: str | None) -> list[Grid]:
+    """Its sheets or tables, if it has any."""
+    with reading(path):
+        if (name := format_of(path, lambda: len(data))) == "csv":
+            return [Grid.of(None, read_delimited(data, decoded_form(data, encoding)[1]).lines)]
+        return read_grids(data) if name == "xlsx" else word_grids(data) if name == "docx" else []
 
 
 def format_of(path: Path, size: Callable[[], int]) -> Format:
@@ -85,10 +106,8 @@ def _text_layout(name: Format, data: bytes, text: str, encoding: str | None, ove
     table = read_delimited(data, encoding)
     _check_length(len(table.lines) - sum(not "".join(line).strip() for line in table.lines))
     layout = find_layout([Grid.of(None, [[*map(as_typed, line)] for line in table.lines])], overrides)
-    layout.rows = [
-        replace(row, was_cleared=was_answered(table.statuses.get(row.number, "")) and not row.answer, encoding=encoding)
-        for row in layout.rows
-    ]
+    rows = (_once_answered(row) if was_answered(table.statuses.get(row.number, "")) else row for row in layout.rows)
+    layout.rows = [replace(row, encoding=encoding) for row in rows]
     return layout
 
 
@@ -111,10 +130,17 @@ def _workbook_layout(data: bytes, overrides: Overrides) -> Layout:
     # With no evidence to say so, an empty box is a "No" only once a person has ticked others.
     has_ticks = any(row.answer == "TRUE" for row in layout.rows)
     answered = answered_in(ours[0], layout.rows) if ours else [row.is_unticked and has_ticks for row in layout.rows]
-    for at, row in enumerate(layout.rows):
-        if answered[at] and not row.answer:
-            layout.rows[at] = replace(row, answer="No") if row.is_unticked else replace(row, was_cleared=True)
+    layout.rows = [_once_answered(row) if was else row for row, was in zip(layout.rows, answered, strict=True)]
     return layout
+
+
+def _once_answered(row: Row) -> Row:
+    """A row that an earlier run answered, as it stands now."""
+    if row.answer:
+        return row
+    if may_be_answered_in_notes(row):
+        return answered_in_notes(row)
+    return replace(row, answer="No") if row.is_unticked else replace(row, was_cleared=True)
 
 
 _PACKED: dict[Format, Callable[[bytes, Overrides], Layout]] = {

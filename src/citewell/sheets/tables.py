@@ -8,7 +8,7 @@ from typing import NoReturn
 from openpyxl.utils import column_index_from_string, get_column_letter
 
 from citewell.documents.workbook.grid import Grid
-from citewell.errors import UsageError
+from citewell.errors import LayoutError
 from citewell.sheets.form import Overrides
 from citewell.sheets.wording import RESERVED, Role, asks, is_sentence, role_of
 
@@ -128,7 +128,7 @@ class _Columns:
         taken = {question, answer, *ticks.values()}
         notes = self._named(self.overrides.notes_column, "--notes-column")
         if answer == question or (notes and notes in taken):
-            raise UsageError("The question, answer and notes columns must differ. Check the column flags.")
+            raise LayoutError("The question, answer and notes columns must differ", "Check the column flags.")
         # Beside a Yes/No column, "Response" is where the explanation goes.
         beside = self._with("answer") if ticks or answer in self._with("verdict") else []
         last = max(filter(None, taken))
@@ -208,13 +208,13 @@ class _Columns:
             return column_index_from_string(name)
         if name.isdecimal() and 0 < int(name) <= _LAST_COLUMN:
             return int(name)
-        known = f" Its headers are {listed(self.header, [*self.header])}." if self.header else ""
-        raise UsageError(f'{title_of(self.grid)} has no column "{name}".{known} Give {flag} a header or a letter.')
+        known = f". Its headers are {listed(self.header, [*self.header])}" if self.header else ""
+        raise LayoutError(f'{title_of(self.grid)} has no column "{name}"{known}', f"Give {flag} a header or a letter.")
 
     def _refuse(self, columns: Sequence[int], purpose: str, flag: str) -> NoReturn:
-        raise UsageError(
-            f"{title_of(self.grid)} has several columns that may {purpose}: {listed(self.header, columns)}. "
-            f"Choose one, as in: {flag} {get_column_letter(columns[0])}"
+        raise LayoutError(
+            f"{title_of(self.grid)} has several columns that may {purpose}: {listed(self.header, columns)}",
+            f"Choose one, as in: {flag} {get_column_letter(columns[0])}",
         )
 
 

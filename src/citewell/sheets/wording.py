@@ -58,9 +58,21 @@ def role_of(header: str) -> Role | None:
 
 
 def asks(text: str) -> bool:
-    opening = [word for word in words(text)[:4] if word.isalpha() and word != "please"][:1]
-    opens_so = len(words(text)) > 2 and bool(set(opening) & (AUXILIARIES | WH_WORDS | REQUEST_VERBS | {"if"}))
+    opens_so = len(words(text)) > 2 and bool(_opening(text) & (AUXILIARIES | WH_WORDS | REQUEST_VERBS | {"if"}))
     return "?" in text or "？" in text or opens_so
+
+
+def asks_for_words(question: str) -> bool:
+    """As "How many …?" and "Describe …" do, which no Yes or No can answer."""
+    return bool(_opening(question) & (WH_WORDS | REQUEST_VERBS - {"confirm", "indicate", "state"}))
+
+
+def asks_yes_or_no(question: str) -> bool:
+    return bool(_opening(question) & AUXILIARIES)
+
+
+def _opening(text: str) -> set[str]:
+    return {*[word for word in words(text)[:4] if word.isalpha() and word != "please"][:1]}
 
 
 def is_sentence(text: str) -> bool:

@@ -32,7 +32,16 @@ def converted(form: Form, wanted: Format, separator: str) -> Form:
     else:
         data = new_delimited(lines, separator)
     rows = [
-        Row(number, row.question, row.ref, sheet, whole_answer(row), "", row.was_cleared, Slot((number, len(lines[0]))))
+        Row(
+            number,
+            row.question,
+            row.ref,
+            sheet,
+            whole_answer(row),
+            was_cleared=row.was_cleared,
+            answer_slot=Slot((number, len(lines[0]))),
+            topic=row.topic,
+        )
         for number, row in enumerate(form.rows, 2)
     ]
     return replace(form, format=wanted, data=data, rows=rows, headers={}, encoding=None)

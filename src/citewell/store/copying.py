@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from citewell.language.words import counted
 from citewell.store.tables import (
+    EDIT,
     UNFINISHED,
     approvals,
     calibrations,
@@ -63,8 +64,8 @@ def counts_of(connection: sa.Connection, name: str) -> dict[str, int]:
     selections = {
         "documents": sa.select(documents).filter_by(collection=name),
         "passages": sa.select(passages).join(documents).filter_by(collection=name),
-        "history": sa.select(history).filter_by(collection=name),
-        "approved": sa.select(approvals).filter_by(collection=name),
+        "history": sa.select(history).filter_by(collection=name).where(history.c.kind != EDIT),
+        "approved": sa.select(approvals).filter_by(collection=name, withdrawn_at=None),
         "reviews": sa.select(reviews).filter_by(collection=name).where(reviews.c.is_right.is_not(None)),
         "calibrations": sa.select(calibrations).filter_by(collection=name),
         "questionnaires": sa.select(jobs).filter_by(collection=name, kind="questionnaire"),
@@ -147,7 +148,7 @@ class Copy:
         self._table(jobs, wanted, ended)
         for job_id in self._source.scalars(sa.select(jobs.c.id).where(mine, jobs.c.kind == "questionnaire")).all():
             self._table(job_files, job_files.c.job_id == job_id, self._ids("job_id"), without="report")
-            self._table(job_rows, job_rows.c.job_id == job_id, self._ids("job_id", "answer_id"))
+            self._table(job_rows, job_rows.c.job_id == job_id, self._ids("job_id", "answer_id", "edit_id"))
         left = self._source.execute(sa.select(jobs.c.kind, sa.func.count()).where(mine, is_unfinished).group_by("kind"))
         return [
             f"{counted(count, kind)} had not finished. Only what was done is in the export." for kind, count in left

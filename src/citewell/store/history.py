@@ -11,7 +11,13 @@ from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine
 from citewell.lesson import Lesson, LessonEntry
 from citewell.store.database import Database
 from citewell.store.purging.late import wipe_if_late
-from citewell.store.tables import history
+from citewell.store.tables import EDIT, history
+
+_ASKED = history.c.kind != EDIT
+
+
+class ReviewersEntry(HistoryEntry):
+    """A reviewer's edit of a row. It is `answered` only if its quotes can stand behind it."""
 
 
 class History:
@@ -49,7 +55,7 @@ class History:
 
     def entries(self, limit: int | None, *, all_collections: bool) -> list[HistoryEntry]:
         """Newest first."""
-        query = sa.select(history).order_by(history.c.position.desc()).limit(limit)
+        query = sa.select(history).where(_ASKED).order_by(history.c.position.desc()).limit(limit)
         return self._load(query if all_collections else query.where(self._mine))
 
     def by_id(self, ids: Collection[str]) -> dict[str, HistoryEntry]:
@@ -60,7 +66,7 @@ class History:
     ) -> list[HistoryLine]:
         """Newest first. Each of the `words` must stand in the question or in the answer, in any letter case."""
         fields = [field_of(name).label(name) for name in ("question", "status", "confidence")]
-        query = sa.select(*history.c["id", "kind", "thread", "asked_at"], *fields).where(self._mine)
+        query = sa.select(*history.c["id", "kind", "thread", "asked_at"], *fields).where(self._mine, _ASKED)
         said = field_of("question") + " " + field_of("text")
         query = query.where(*(self._database.holds(said, word) for word in words.split()))
         query = query.where(history.c.kind.in_(kinds)) if kinds else query
@@ -101,4 +107,6 @@ def field_of(name: str) -> sa.ColumnElement[str]:
 def _entry(row: sa.Row[Any]) -> HistoryEntry:
     filing = {"collection": row.collection, "kind": row.kind, "thread": row.thread}
     fields = row.answer | (row.lesson or {}) | filing | {"asked_at": row.asked_at}
+    if row.kind == EDIT:
+        return ReviewersEntry(**fields | {"kind": "row"})
     return LessonEntry(**fields) if row.lesson else HistoryEntry(**fields)

@@ -2,7 +2,7 @@
 
 import hashlib
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
@@ -13,7 +13,17 @@ from citewell.errors import NotFoundError, OverloadError
 from citewell.store.database import Database, Task
 from citewell.store.history import file_answer, sources_of
 from citewell.store.purging.late import last_purge
-from citewell.store.tables import UNFINISHED, collections, documents, history, job_files, job_rows, jobs
+from citewell.store.tables import (
+    EDIT,
+    UNFINISHED,
+    approvals,
+    collections,
+    documents,
+    history,
+    job_files,
+    job_rows,
+    jobs,
+)
 
 JobKind = Literal["upload", "questionnaire"]
 
@@ -58,6 +68,8 @@ class StoredRow(NamedTuple):
     error: str | None
     edit: dict[str, str] | None
     is_settled: bool
+    edit_id: str | None
+    accepted: str | None
 
 
 class Jobs:
@@ -227,6 +239,7 @@ class Jobs:
 
     def delete(self, job_id: str) -> None:
         with self._database.record() as connection:
+            _drop_edits(connection, sa.select(job_rows.c.edit_id).filter_by(job_id=job_id))
             if not connection.execute(jobs.delete().where(self._mine).filter_by(id=job_id)).rowcount:
                 raise self._missing()
 
@@ -240,9 +253,20 @@ class Jobs:
         with self._database.read() as connection:
             return [StoredRow(*row) for row in connection.execute(query)]
 
-    def edit_row(self, job_id: str, position: int, edit: dict[str, str] | None) -> None:
+    def edit_row(self, job_id: str, position: int, edit: dict[str, str] | None, entry: Answer | None) -> None:
+        """`entry` is the edit with its evidence, for the history."""
+        row = (job_rows.c.job_id == job_id) & (job_rows.c.position == position)
         with self._database.record() as connection:
-            connection.execute(job_rows.update().filter_by(job_id=job_id, position=position).values(edit=edit))
+            if entry:
+                file_answer(connection, self._collection, entry, kind=EDIT, thread=job_id)
+            _drop_edits(connection, sa.select(job_rows.c.edit_id).where(row))
+            connection.execute(job_rows.update().where(row).values(edit=edit, edit_id=entry and entry.id))
+
+    def accept_rows(self, job_id: str, digests: Mapping[int, str | None]) -> None:
+        with self._database.record() as connection:
+            for position, digest in digests.items():
+                update = job_rows.update().filter_by(job_id=job_id, position=position)
+                connection.execute(update.values(accepted=digest))
 
     def _lost_a_source(self, connection: sa.Connection, answer: Answer, revision: str) -> bool:
         quoted = sources_of(answer)
@@ -268,6 +292,12 @@ class Jobs:
 
     def _missing(self) -> NotFoundError:
         return NotFoundError(f"There is no such {self.kind}. It may have been deleted.")
+
+
+def _drop_edits(connection: sa.Connection, ids: sa.Select[Any]) -> None:
+    """Those that hold an approved answer's evidence stay."""
+    is_approved = sa.exists().where(approvals.c.answer_id == history.c.id)
+    connection.execute(history.delete().where(history.c.id.in_(ids), ~is_approved))
 
 
 def _locked(connection: sa.Connection, job_id: str) -> sa.Row[Any] | None:

@@ -44,6 +44,7 @@ class Removal:
         """A document that is gone can still be purged."""
         stored = {each.source for each in self._shelf.describe() + self._approvals.describe()}
         gone = History(self._database, self._collection).quoted_sources() | self._shelf.former() if purge else set()
+        gone |= {each.source for each in self._approvals.decisions().values()} if purge else set()
         return stored | self._shelf.unread.listed().keys() | self._uploads.waiting_names() | gone
 
     def last_purge(self) -> datetime | None:

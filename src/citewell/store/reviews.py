@@ -52,8 +52,8 @@ class Reviews:
         """Fills the sample up to `size`, from the distinct questions that were put to the documents."""
         asked = sa.func.coalesce(field_of("interpreted_as"), field_of("question"))
         query = sa.select(asked, history.c.id).where(history.c.collection == self._collection)
-        query = query.where(history.c.kind != "explain", field_of("basis") == "documents", field_of("text") != PURGED)
-        query = query.where(asked != PURGED)
+        query = query.where(history.c.kind.in_(["ask", "row"]), field_of("basis") == "documents")
+        query = query.where(field_of("text") != PURGED, asked != PURGED)
         with self._database.write() as connection:
             latest = {key_of(question): id for question, id in connection.execute(query.order_by(history.c.position))}
             known = {row.key: row for row in connection.execute(sa.select(reviews).where(self._mine))}

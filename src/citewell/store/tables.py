@@ -9,6 +9,8 @@ metadata = sa.MetaData()
 _BIG = sa.Integer().with_variant(sa.BigInteger(), "postgresql")
 
 UNFINISHED = "queued", "running"
+# The kind of a history entry that holds a reviewer's edit. Nobody asked it, so it is never listed.
+EDIT = "edit"
 # Stands in the place of purged text.
 PURGED = "[purged]"
 
@@ -149,6 +151,12 @@ approvals = sa.Table(
     sa.Column("is_misread", sa.Boolean, nullable=False, server_default=sa.false()),
     # Short digests of the statements that bore on it when it was approved.
     sa.Column("known", sa.Text, nullable=False, server_default=""),
+    # A withdrawn answer is kept, so that an older questionnaire cannot bring it back.
+    sa.Column("withdrawn_at", _Moment),
+    # The questionnaire's row whose edit withdrew it. Undoing the edit restores it.
+    sa.Column("withdrawn_by", sa.Text, nullable=False, server_default=""),
+    # Short digests of the answers that this question had before, and of their files' paths.
+    sa.Column("replaced", sa.Text, nullable=False, server_default=""),
     sa.Column("vector", sa.LargeBinary, nullable=False),
 )
 
@@ -192,6 +200,10 @@ job_rows = sa.Table(
     sa.Column("answer_id", sa.Text),
     sa.Column("error", sa.Text),
     sa.Column("edit", sa.JSON),
+    # The entry of the history that holds the edit's evidence.
+    sa.Column("edit_id", sa.Text),
+    # A digest of an answer that was approved for this questionnaire alone, such as "N/A".
+    sa.Column("accepted", sa.Text),
     # Whether the present filling is done with it. Until then it shows the answer of the one before.
     sa.Column("is_settled", sa.Boolean, nullable=False, server_default=sa.false()),
 )

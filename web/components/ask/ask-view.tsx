@@ -64,7 +64,7 @@ function Conversation({ thread }: { thread: string | null }) {
 
 function Welcome() {
   const setup = useSetup().data;
-  return setup?.documents || setup?.web ? (
+  return setup?.documents || setup?.approved || setup?.web ? (
     <Intro title="What do you need to know?">
       <p className="text-soft">
         Every answer comes with its exact quote and place. If your documents do not say, citewell says so.

@@ -55,7 +55,7 @@ export function DocumentList() {
   return (
     <section aria-label="Stored documents" className="glass space-y-2 p-5">
       <header className="flex flex-wrap items-center justify-between gap-2">
-        <h2 className="font-semibold">{counted(documents.length, "document")}</h2>
+        <h2 className="font-semibold">{counted(documents.filter(({ version }) => version).length, "document")}</h2>
         {(words || documents.length > WORTH_A_FILTER) && (
           <input
             type="search"

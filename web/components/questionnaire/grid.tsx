@@ -1,6 +1,5 @@
 "use client";
 
-import { useOpenSource } from "@/components/shell/source-panel";
 import type { ReviewRow } from "@/lib/types";
 
 const GAPS: Partial<Record<ReviewRow["status"], string>> = {
@@ -25,18 +24,11 @@ interface Props {
 
 /** A checklist: one line for each document, and one column for each question. */
 export function Grid({ rows, opened, onOpen }: Props) {
-  const openSource = useOpenSource();
   const width = rows.filter((row) => row.document === rows[0].document).length;
   const lines = Array.from({ length: rows.length / width }, (_, at) => rows.slice(at * width, (at + 1) * width));
 
-  function open(row: ReviewRow) {
-    onOpen(row.position);
-    const quote = row.citations.at(-1);
-    if (quote) openSource(quote);
-  }
-
   return (
-    <div className="glass max-h-[55dvh] overflow-auto">
+    <div className="glass max-h-[75dvh] overflow-auto lg:max-h-full">
       <table aria-label="Answers by document" className="w-full text-left text-sm">
         <thead className="bg-inset sticky top-0 z-10 backdrop-blur-xl">
           <tr className="align-bottom text-xs *:min-w-36 *:p-3 *:font-medium">
@@ -59,7 +51,7 @@ export function Grid({ rows, opened, onOpen }: Props) {
                   <button
                     id={`cell-${row.position}`}
                     aria-pressed={row.position === opened}
-                    onClick={() => open(row)}
+                    onClick={() => onOpen(row.position)}
                     className={`hover:bg-inset aria-pressed:bg-inset w-full rounded-xl p-3 text-left -outline-offset-2 ${TONES[shown(row)] ?? (row.answer ? "" : "text-soft")}`}
                   >
                     <span className="line-clamp-3">{shown(row)}</span>

@@ -66,7 +66,10 @@ function Frame({ children }: { children: ReactNode }) {
       <aside className="glass sticky top-3 hidden h-[calc(100dvh-1.5rem)] w-64 shrink-0 md:block">
         <Sidebar />
       </aside>
-      <main id="main" className="mx-auto flex w-full max-w-4xl min-w-0 flex-1 flex-col gap-5 md:pt-4">
+      <main
+        id="main"
+        className="mx-auto flex w-full max-w-4xl min-w-0 flex-1 flex-col gap-5 has-data-wide:max-w-none md:not-has-data-wide:pt-4"
+      >
         <Failure error={error} />
         {setup?.workers === 0 && /^\/(documents|questionnaire)/.test(page) && (
           <Notice>

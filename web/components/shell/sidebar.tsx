@@ -1,6 +1,14 @@
 "use client";
 
-import { ClipboardList, Files, GraduationCap, ListChecks, MessageCircleQuestion, SunMoon } from "lucide-react";
+import {
+  BadgeCheck,
+  ClipboardList,
+  Files,
+  GraduationCap,
+  ListChecks,
+  MessageCircleQuestion,
+  SunMoon,
+} from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useSetup } from "@/lib/hooks";
@@ -11,6 +19,7 @@ const VIEWS = [
   { path: "/", name: "Ask", Icon: MessageCircleQuestion },
   { path: "/tutor/", name: "Tutor", Icon: GraduationCap },
   { path: "/questionnaires/", name: "Questionnaire", Icon: ClipboardList },
+  { path: "/approved/", name: "Approved answers", Icon: BadgeCheck },
   { path: "/documents/", name: "Documents", Icon: Files },
   { path: "/review/", name: "Review", Icon: ListChecks },
 ];

@@ -35,10 +35,16 @@ export function SourcePanel({ citation, onClose }: { citation: Citation; onClose
           <X size={18} />
         </button>
       </header>
-      <div tabIndex={0} className="relative space-y-3 overflow-y-auto p-5 text-sm leading-6 -outline-offset-2">
-        <Source key={`${citation.version} ${citation.start} ${citation.end}`} citation={citation} />
-      </div>
+      <SourceText citation={citation} />
     </dialog>
+  );
+}
+
+export function SourceText({ citation }: { citation: Citation }) {
+  return (
+    <div tabIndex={0} className="relative space-y-3 overflow-y-auto p-5 text-sm leading-6 -outline-offset-2">
+      <Source key={`${citation.version} ${citation.start} ${citation.end}`} citation={citation} />
+    </div>
   );
 }
 

@@ -47,6 +47,8 @@ class Grid:
     bold_rows: set[int] = field(default_factory=set)
     merged: list[Area] = field(default_factory=list)
     drop_downs: list[tuple[Area, list[str]]] = field(default_factory=list)
+    takes_numbers: list[Area] = field(default_factory=list)
+    longest_texts: list[tuple[Area, int]] = field(default_factory=list)
     filtered_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     looks: dict[Cell, str] = field(default_factory=dict)

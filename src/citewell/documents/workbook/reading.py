@@ -60,6 +60,8 @@ def _grids(package: Package, reading: Reading | None) -> list[Grid]:
     for name, (part, root) in roots.items():
         listed = partial(_listed, grid=grids[name], grids=grids, names=names)
         grids[name].drop_downs = [*_drop_downs(root, listed)]
+        grids[name].takes_numbers = number_areas(root)
+        grids[name].longest_texts = [*_longest_texts(root)]
         add_drawings(grids[name], package, part, root, listed)
     return [*grids.values()]
 
@@ -151,7 +153,25 @@ def _drop_downs(root: Element, listed: Callable[[str], list[str]]) -> Iterator[t
             values = []  # such a cell takes no text
         else:
             continue
-        yield from ((_area(cells), values) for cells in (rule.get("sqref") or rule.findtext("{*}sqref")).split())
+        yield from ((area, values) for area in _areas_of(rule))
+
+
+def number_areas(root: Element) -> list[Area]:
+    """Where a sheet's rules allow nothing but a number."""
+    rules = (rule for rule in root.iter("{*}dataValidation") if rule.get("type") in ("whole", "decimal"))
+    return [area for rule in rules for area in _areas_of(rule)]
+
+
+def _longest_texts(root: Element) -> Iterator[tuple[Area, int]]:
+    for rule in root.iterfind(".//{*}dataValidation[@type='textLength']"):
+        operator = rule.get("operator", "between")
+        most = rule.findtext("{*}formula2" if operator == "between" else "{*}formula1", "")
+        if most.isdecimal() and operator in ("between", "lessThan", "lessThanOrEqual"):
+            yield from ((area, int(most) - (operator == "lessThan")) for area in _areas_of(rule))
+
+
+def _areas_of(rule: Element) -> list[Area]:
+    return [*map(_area, (rule.get("sqref") or rule.findtext("{*}sqref")).split())]
 
 
 def _listed(source: str, grid: Grid, grids: Mapping[str, Grid], names: Mapping[str, str]) -> list[str]:

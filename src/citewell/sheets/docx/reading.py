@@ -22,6 +22,10 @@ def read_word_form(data: bytes, overrides: Overrides) -> Layout:
     return reader.layout()
 
 
+def word_grids(data: bytes) -> list[Grid]:
+    return [_as_sheet(name, table) for name, table in WordForm(data).tables.items()]
+
+
 class _Reader:
     def __init__(self, form: WordForm, overrides: Overrides) -> None:
         self.form, self._overrides = form, overrides._replace(sheet=None)
@@ -32,11 +36,15 @@ class _Reader:
             raise UsageError(f'There is no "{unknown[0]}". A Word file\'s tables are "Table 1", "Table 2" and so on.')
         # In the document's order: what was made of a table, or a paragraph that stands in no such table.
         self._parts: list[Layout | Paragraph] = []
+        self._heading, self._topics = "", dict[int, str]()
 
     def read(self, pieces: Sequence[Piece]) -> None:
         for piece in pieces:
             if isinstance(piece, Paragraph):
                 self._parts += [] if self._wanted else [piece]
+                if piece.heading and not _is_question(piece, ""):
+                    self._heading = _question_in(piece)
+                self._topics[id(piece)] = self._heading
             elif layout := self._table(piece):
                 self._parts.append(layout)
             else:  # its cells only frame the text, as when each answer has a row below its question
@@ -55,6 +63,7 @@ class _Reader:
                 whole.rows += table.rows
                 whole.found += table.found
                 whole.omissions += table.omissions
+                whole.columns |= table.columns
         refs = {row.ref for row in whole.rows}
         skipped = [ref for each in paragraphs if (ref := _ref_of(each)) and ref not in refs and not each.heading]
         if count:
@@ -70,7 +79,11 @@ class _Reader:
         cells = {at for at, _, place in cells_in(table) if place.elements}
         layout = find_layout([_as_sheet(name, table)], self._overrides) if any(at[1] > 1 for at in cells) else Layout()
         layout.rows = [
-            replace(row, notes_slot=row.notes_slot if row.notes_slot and row.notes_slot.cell in cells else None)
+            replace(
+                row,
+                notes_slot=row.notes_slot if row.notes_slot and row.notes_slot.cell in cells else None,
+                topic=row.topic or self._heading,
+            )
             for row in layout.rows
             if (slots := [*filter(None, [row.answer_slot]), *row.ticks.values()]) and {x.cell for x in slots} <= cells
         ]
@@ -85,7 +98,8 @@ class _Reader:
         ]
         for start, end in pairwise([*starts, len(paragraphs)]):
             below = takewhile(lambda each: not _starts_anew(each), paragraphs[start + 1 : end])
-            yield self._row(paragraphs[start], [*below], refs[start])
+            row = self._row(paragraphs[start], [*below], refs[start])
+            yield replace(row, topic=self._topics[id(paragraphs[start])])
 
     def _row(self, asking: Paragraph, below: list[Paragraph], ref: str) -> Row:
         # What is asked or advised straight after the question belongs to it.

@@ -1,15 +1,18 @@
 """Reads and writes the text of cells in a sheet's XML, and touches nothing else."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from lxml import etree
 from openpyxl.utils import get_column_letter, range_boundaries
 
 from citewell.documents.workbook.grid import Cell
+from citewell.documents.workbook.number_formats import is_date_format
 from citewell.documents.workbook.package import MAIN, Element, Package
-from citewell.documents.workbook.reading import numbered_cells
+from citewell.documents.workbook.reading import number_areas, numbered_cells
+from citewell.documents.workbook.styles import Styles
 from citewell.language.replies import SPELLINGS
+from citewell.sheets.placing import NUMBER
 from citewell.sheets.wording import MARKS, UNTICKED
 
 _LONGEST_TEXT = 32_000
@@ -50,9 +53,10 @@ def set_text(cell: Element, text: str) -> None:
     content.text = _LOOKS_ESCAPED.sub("_x005F_", NOT_XML.sub(" ", text))
 
 
-def write_cells(root: Element, changes: Mapping[Cell, str], box_styles: Collection[str]) -> None:
+def write_cells(root: Element, changes: Mapping[Cell, str], styles: Styles) -> None:
     """Only into rows that the sheet has, which every row with a question is."""
     rows = {number: (row, cells) for number, row, cells in numbered_cells(root)}
+    numeric = number_areas(root)
     for (number, column), text in changes.items():
         row, cells = rows[number]
         if column not in cells:
@@ -63,19 +67,25 @@ def write_cells(root: Element, changes: Mapping[Cell, str], box_styles: Collecti
             for at, cell in cells.items():
                 cell.set("r", f"{get_column_letter(at)}{number}")
             _widen(root, column)
-        is_box = cells[column].get("t") == "b" or cells[column].get("s") in box_styles
-        if is_box and (is_ticked := _as_tick(text)) is not None:
-            empty(cells[column])
-            cells[column].set("t", "b")
-            etree.SubElement(cells[column], f"{MAIN}v").text = str(int(is_ticked))
+        cell, style = cells[column], styles.of(cells[column])
+        is_numeric = _is_for_numbers(style.number_format) or any(area.holds((number, column)) for area in numeric)
+        if (cell.get("t") == "b" or style.is_check_box) and (is_ticked := _as_tick(text)) is not None:
+            _set_value(cell, "b", str(int(is_ticked)))
+        elif is_numeric and NUMBER.fullmatch(text):
+            _set_value(cell, "n", text.replace(",", ""))
         else:
-            set_text(cells[column], text)
+            set_text(cell, text)
 
 
-def check_box_styles(package: Package) -> set[str]:
-    parts = package.related(package.workbook, "styles")
-    styles = (style for part in parts for style in package.read(part).iterfind(f"{MAIN}cellXfs/{MAIN}xf"))
-    return {str(at) for at, style in enumerate(styles) if style.find(".//{*}xfComplement") is not None}
+def _set_value(cell: Element, kind: str, value: str) -> None:
+    empty(cell)
+    cell.set("t", kind)
+    etree.SubElement(cell, f"{MAIN}v").text = value
+
+
+def _is_for_numbers(code: str) -> bool:
+    """A percentage or a date would show the number as something else."""
+    return bool(re.search("[0#]", code)) and "%" not in code and not is_date_format(code)
 
 
 def _as_tick(text: str) -> bool | None:

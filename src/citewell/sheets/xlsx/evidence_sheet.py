@@ -15,7 +15,7 @@ from citewell.sheets.evidence import HEADERS, SHEET, Entry, evidence_among, evid
 from citewell.sheets.xlsx.cells import set_text, shared_strings, stored_in
 
 _WORKSHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
-_WIDTHS = 14, 6, 11, 46, 11, 40, 12, 44, 70, 70
+_WIDTHS = 14, 6, 11, 46, 11, 40, 12, 44, 70, 70, 24
 _FILLS = {"header": "D9E1F2", "answered": "C6EFCE", "partial": "FFEB9C", "conflict": "FFC7CE", "error": "FFC7CE"}
 _SECTIONS = "sheets", "functionGroups", "externalReferences", "definedNames", "calcPr"
 _LINE_POINTS, _MOST_LINES = 13.5, 14

@@ -8,6 +8,7 @@ from openpyxl.utils import get_column_letter, range_boundaries
 
 from citewell.documents.workbook.grid import Grid
 from citewell.documents.workbook.package import MAIN, RELATIONS, Element, Package
+from citewell.documents.workbook.styles import Styles
 from citewell.sheets.evidence import cells_of, private_texts
 from citewell.sheets.xlsx.cells import set_text, shared_strings, stored_in, write_cells
 
@@ -44,7 +45,7 @@ def remove_cells(package: Package, grid: Grid) -> None:
             if (cell := (top or 1, at)) in changes:
                 changes[cell] = f"Column {get_column_letter(at)}"
                 column.set("name", changes[cell])
-    write_cells(package.edit(part), changes, ())
+    write_cells(package.edit(part), changes, Styles(package))
     package.unlink(package.related(package.workbook, "calcChain"))
 
 

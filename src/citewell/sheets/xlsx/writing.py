@@ -10,9 +10,10 @@ from openpyxl.utils import get_column_letter
 
 from citewell.documents.workbook.grid import Cell
 from citewell.documents.workbook.package import Package
+from citewell.documents.workbook.styles import Styles
 from citewell.sheets.evidence import Entry
 from citewell.sheets.form import Changes
-from citewell.sheets.xlsx.cells import check_box_styles, write_cells
+from citewell.sheets.xlsx.cells import write_cells
 from citewell.sheets.xlsx.evidence_sheet import add_evidence, evidence_in, free_name, section_of
 from citewell.sheets.xlsx.removal import remove_cells, remove_sheet, sweep
 from citewell.sheets.xlsx.traces import remove_traces
@@ -32,9 +33,10 @@ def write_workbook(
     # A copy that a reviewer made of the evidence is theirs to keep in a draft.
     earlier = sheets[: 1 if evidence else None]
     name = free_name({sheet.name for sheet in package.sheets()} - {grid.name for grid in earlier})
+    styles = Styles(package)
     for sheet in package.sheets():
         if changes.get(sheet.name):
-            write_cells(package.edit(sheet.part), changes[sheet.name], check_box_styles(package))
+            write_cells(package.edit(sheet.part), changes[sheet.name], styles)
     for grid in earlier:
         remove_sheet(package, grid, comes_back=bool(evidence) and grid.name == name)
     if not evidence:

@@ -17,6 +17,7 @@ from citewell.store.purging.forms import without_purged_cells
 from citewell.store.purging.lineage import Lineage, lineage_of, quoting, repeating
 from citewell.store.purging.traces import Traces
 from citewell.store.tables import (
+    EDIT,
     approvals,
     collections,
     contents,
@@ -150,15 +151,19 @@ class Sweep:
                 self._connection.execute(reviews.delete().filter_by(collection=self._collection, key=row.key))
 
     def _wipe_jobs(self) -> None:
+        edits = {row.id for row in self._entries if row.kind == EDIT and self._is_derived(row.id, row.answer["text"])}
         for job in self._connection.execute(sa.select(jobs).filter_by(collection=self._collection)).all():
             if job.report and (report := self._without_warnings(job.report)) != job.report:
                 self._connection.execute(jobs.update().filter_by(id=job.id).values(report=report))
             for row in self._connection.execute(sa.select(job_rows).filter_by(job_id=job.id)).all():
-                if row.edit and self._is_derived(row.answer_id, "\n\n".join(map(str, row.edit.values()))):
+                typed = "\n\n".join(map(str, row.edit.values())) if row.edit else ""
+                if row.edit and (row.edit_id in edits or self._is_derived(row.answer_id, typed)):
+                    edits.add(row.edit_id)
                     update = job_rows.update().filter_by(job_id=job.id, position=row.position)
-                    self._connection.execute(update.values(edit=None))
+                    self._connection.execute(update.values(edit=None, edit_id=None))
             for file in self._connection.execute(sa.select(job_files).filter_by(job_id=job.id)).all():
                 self._wipe_file(job, file)
+        self._connection.execute(history.delete().where(history.c.id.in_(edits - {None})))
 
     def _wipe_file(self, job: sa.Row[Any], file: sa.Row[Any]) -> None:
         update = job_files.update().filter_by(job_id=job.id, position=file.position)
@@ -170,6 +175,7 @@ class Sweep:
             asked = sa.select(job_rows.c.answer_id).filter_by(job_id=job.id)
             self._connection.execute(reviews.delete().where(reviews.c.answer_id.in_(asked)))
             self._connection.execute(history.delete().where(history.c.id.in_(asked)))
+            self._connection.execute(history.delete().filter_by(kind=EDIT, thread=job.id))
             self._connection.execute(jobs.delete().filter_by(id=job.id))
             self.dropped_forms.append(job.name)
         elif (data := without_purged_cells(file.name, file.data, self._is_purged_cell)) != file.data:

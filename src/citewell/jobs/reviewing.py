@@ -1,0 +1,178 @@
+"""The review of one uploaded questionnaire: its rows, and what a person does to them."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from citewell.domain import ApprovalReport, Citation, Claim, HistoryEntry, Skipped
+from citewell.errors import ChangedMeanwhileError, NotFoundError, UsageError
+from citewell.questionnaires.approve import Approver
+from citewell.questionnaires.decisions import (
+    Decisions,
+    Offer,
+    later_decision,
+    resting_on,
+    why_not_for_reuse,
+    why_unfinished,
+)
+from citewell.questionnaires.edits import Edit, entry_for, fitted
+from citewell.questionnaires.library import id_of
+from citewell.questionnaires.provenance import Provenance
+from citewell.questionnaires.review import Review
+from citewell.questionnaires.review_rows import ReviewRow, Standing, described, evidence_of, version_of
+from citewell.store.approvals import Approval, Approvals, reused_in
+from citewell.store.jobs import Job, Jobs, StoredRow
+
+
+@dataclass(frozen=True)
+class Reviewing:
+    """As the store had it when this was made. `questions` are those of the rows, worded to stand alone."""
+
+    job: Job
+    review: Review
+    stored: Sequence[StoredRow]
+    questions: Sequence[str]
+    closest: Callable[[HistoryEntry], list[Claim]]
+    jobs: Jobs
+    approver: Approver
+
+    def rows(self) -> list[ReviewRow]:
+        return [*map(self.row, range(len(self.stored)))]
+
+    def row(self, at: int) -> ReviewRow:
+        self._check_positions([at])
+        return described(self.review, at, self._standing(at), self._closest(at))
+
+    def edit(self, at: int, edit: Edit | None) -> None:
+        """None gives the row its own answer back. An approved answer that the row gave does not outlive a change."""
+        self._check_positions([at])
+        review, others = self.review, {key: each for key, each in self.review.edits.items() if key != at}
+        if edit is None:
+            after, entry = replace(review, edits=others), None
+        else:
+            new = fitted(review.form.rows[at], edit, has_cells=review.has_cells)
+            if review.edits.get(at, new) != new and edit.seen not in (None, version_of(review.cells(at))):
+                raise ChangedMeanwhileError("This row was edited elsewhere in the meantime. Look at it again.")
+            after, found, quotes = replace(review, edits=others | {at: new}), review.found(at), self._quotes(at, edit)
+            entry = entry_for(after.said(at), quotes, found.text if quotes == found.citations else "")
+        cells = after.edits[at].model_dump(include={"answer", "notes"}) if edit else None
+        self.jobs.edit_row(self.job.id, at, cells, entry)
+        was, now = (resting_on(self._offer(at, each), self._decisions) for each in (review, after))
+        for key in was.keys() - now.keys():
+            self._approvals.withdraw(was[key].question, by=self._mark(at, "edit"))
+        for approval in (each for each in now.values() if each.withdrawn_by == self._mark(at, "edit")):
+            self._approvals.restore(approval.question)
+
+    def withdraw(self, at: int) -> None:
+        self._check_positions([at])
+        self.jobs.accept_rows(self.job.id, {at: None})
+        resting = resting_on(offer := self._offer(at), self._decisions)
+        # Where the row has an approval of its own, that which it reused stays.
+        for approval in [resting[offer.key]] if offer.key in resting else resting.values():
+            self._approvals.withdraw(approval.question, by=self._mark(at, "withdrawal"))
+
+    def approve(self, chosen: Collection[int] | None, seen: Mapping[int, str], *, overrule: bool) -> ApprovalReport:
+        """With none `chosen`, every row that has an answer. One whose version is not the one `seen` is left out."""
+        self._check_positions(chosen or ())
+        offers = {at: self._offer(at) for at in (range(len(self.stored)) if chosen is None else sorted(chosen))}
+        if not any(offer.row.answer for offer in offers.values()):
+            raise UsageError("There is no answer to approve. Write one first.")
+        self.approver.catch_up()
+        taken, skipped, accepted, already = [], [], {}, 0
+        for at, offer in offers.items():
+            version = version_of(self.review.cells(at))
+            reason: str | None
+            if seen.get(at, version) != version:
+                reason = "it has changed since you saw it"
+            elif (reason := why_unfinished(offer)) is None and (reason := why_not_for_reuse(offer)):
+                accepted[at] = version
+            elif not reason and not overrule:
+                reason = self._objection(at, offer, is_chosen=chosen is not None)
+            if reason:
+                skipped.append(Skipped(offer.row.label, reason))
+            elif self._is_approved(offer) and not overrule:  # approving it again would make an old decision look new
+                already += 1
+            else:
+                taken.append(offer._replace(behind=None) if overrule and self.approver.changed_source(offer) else offer)
+        self.jobs.accept_rows(self.job.id, accepted)
+        name = self.review.form.path.name
+        report = self.approver.take(taken, name, f"uploads/{name}")
+        return report.model_copy(update={"approved": report.approved + already, "skipped": skipped + report.skipped})
+
+    def _objection(self, at: int, offer: Offer, *, is_chosen: bool) -> str | None:
+        own = self._decisions.get(offer.key)
+        takes_back_its_withdrawal = is_chosen and own and own.withdrawn_by == self._mark(at, "withdrawal")
+        if not takes_back_its_withdrawal and (later := later_decision(offer, self._decisions)):
+            return later
+        source = self.approver.changed_source(offer)
+        return source and f"its quote in {source} has changed or gone. Fill the questionnaire again"
+
+    def _standing(self, at: int) -> Standing:
+        offer = self._offer(at)
+        flag = later_decision(offer, self._decisions)
+        return Standing(
+            is_approved=self._is_approved(offer) and not flag,
+            is_accepted=self.stored[at].accepted == version_of(self.review.cells(at)),
+            flag=flag,
+            withdrew=[id_of(each) for each in self._withdrawn if each.withdrawn_by == self._mark(at, "edit")],
+        )
+
+    def _is_approved(self, offer: Offer) -> bool:
+        own = resting_on(offer, self._decisions).get(offer.key)
+        return bool(own and own.is_in_force)
+
+    def _offer(self, at: int, review: Review | None = None) -> Offer:
+        review = review or self.review
+        row, question, run = review.said(at), self.questions[at], self._run(at)
+        if at not in review.edits or review.cells(at) == replace(review, edits={}).cells(at):
+            if run and review.found(at).status == "answered":
+                return Offer(row, question, run, reused_in(run), run.asked_at)
+        elif entry := review.entries.get(at):
+            behind = entry if entry.status == "answered" and entry.claims else None
+            return Offer(row, question, behind, None, entry.asked_at, entry.asked_at)
+        # The file came with this answer, which an earlier run may have written.
+        written = self._provenance.written(row) if row.answer else None
+        behind = written or (self._provenance.behind(row) if row.answer else None)
+        given_at = written.asked_at if written else self.job.created_at
+        return Offer(row, question, behind, reused_in(written), given_at, None if written else given_at)
+
+    def _quotes(self, at: int, edit: Edit) -> list[Citation]:
+        """Only what the row was offered, so that a quote is always a slice of stored text."""
+        held = evidence_of(self.review, at)
+        if edit.evidence is None:
+            return held
+        offered = [*held, *self.review.found(at).citations, *(x for each in self._closest(at) for x in each.citations)]
+        by_place = {(each.version, each.start, each.end): each for each in offered}
+        places = dict.fromkeys((each.version, each.start, each.end) for each in edit.evidence)
+        return [by_place[place] for place in places if place in by_place]
+
+    def _run(self, at: int) -> HistoryEntry | None:
+        answer = self.review.outcomes[at].answer if at in self.review.outcomes else None
+        return answer if isinstance(answer, HistoryEntry) else None
+
+    def _closest(self, at: int) -> list[Claim]:
+        return self.closest(run) if (run := self._run(at)) else []
+
+    def _mark(self, at: int, act: str) -> str:
+        return f"{act} of {self.job.id}:{at}"
+
+    def _check_positions(self, positions: Collection[int]) -> None:
+        if any(not 0 <= at < len(self.stored) for at in positions):
+            raise NotFoundError(f"There is no such row. Give a position from 0 to {len(self.stored) - 1}.")
+
+    @property
+    def _approvals(self) -> Approvals:
+        return self.approver.approved.approvals
+
+    @cached_property
+    def _decisions(self) -> Decisions:
+        return self._approvals.decisions()
+
+    @cached_property
+    def _withdrawn(self) -> list[Approval]:
+        return [each for each in self._decisions.values() if each.withdrawn_by]
+
+    @cached_property
+    def _provenance(self) -> Provenance:
+        rows = [row for at, row in enumerate(self.review.form.rows) if row.answer or at in self.review.edits]
+        return Provenance(self.approver.history, rows)

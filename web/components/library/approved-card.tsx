@@ -1,0 +1,100 @@
+"use client";
+
+import Link from "next/link";
+import { useState } from "react";
+import { Failure, Notice } from "@/components/parts";
+import { Quotes } from "@/components/quotes";
+import { call } from "@/lib/api";
+import { useAction, useRefresh } from "@/lib/hooks";
+import type { ApprovedAnswer } from "@/lib/types";
+import { capitalised, counted, when } from "@/lib/words";
+
+export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
+  const { id, flag, uses, citations, withdrawn_at } = answer;
+  const path = `approvals/${id}`;
+  // What is typed outlasts a visit to another view.
+  const [draft, setDraft] = useState(() => sessionStorage.getItem(path));
+  const action = useAction();
+  const refresh = useRefresh();
+
+  function type(text: string | null) {
+    if (text === null) sessionStorage.removeItem(path);
+    else sessionStorage.setItem(path, text);
+    setDraft(text);
+  }
+
+  const button = (label: string, change: () => Promise<unknown>, look = "") => (
+    <button
+      className={`button ${look}`}
+      disabled={action.isBusy}
+      onClick={() => action.run(() => change().then(() => refresh("approvals", "workspace")))}
+    >
+      {label}
+    </button>
+  );
+  const approve = (text: string) => call(path, "PUT", { answer: text }).then(() => type(null));
+  const forget = async () =>
+    confirm("Delete it for good? An older questionnaire could then approve it again.") &&
+    call(`${path}?forget=true`, "DELETE");
+
+  return (
+    <article aria-label={answer.question} className="glass space-y-3 p-5 text-sm">
+      <h2 className="text-base font-medium">{answer.question}</h2>
+      {draft === null ? (
+        <p className="whitespace-pre-line">{answer.answer}</p>
+      ) : (
+        <textarea
+          aria-label="Answer"
+          autoFocus
+          value={draft}
+          onChange={(event) => type(event.target.value)}
+          className="field block field-sizing-content min-h-16 w-full"
+        />
+      )}
+      {flag && !withdrawn_at && (
+        <Notice tone={flag.is_still_reused ? "warn" : "bad"}>
+          {flag.is_still_reused ? `${capitalised(flag.cause)}.` : `Not reused, since ${flag.cause}.`}
+          {flag.change?.new && `\nIt now says: “${flag.change.new}”`}
+        </Notice>
+      )}
+      <p className="text-soft text-xs">
+        Approved {when(answer.approved_at)}, from {answer.source.replace(/ \(approved\)$/, "")}.
+        {withdrawn_at && ` Withdrawn ${when(withdrawn_at)}.`}
+        {!citations.length && " It is a person's own word, with no quote."}
+        {!uses.length && " Not reused so far."}
+      </p>
+      <Quotes quotes={citations} />
+      {uses.length > 0 && (
+        <details>
+          <summary className="text-soft rounded text-xs font-medium">Reused {counted(uses.length, "time")}</summary>
+          <ul className="space-y-1 pt-2">
+            {uses.map((use, at) => (
+              <li key={at}>
+                {use.question}{use.answer !== answer.answer && ` It then said: ${use.answer}`}{" "}
+                <span className="text-soft text-xs">
+                  {when(use.asked_at)}{" "}
+                  {use.questionnaire_id && (
+                    <Link href={`/questionnaires/?id=${use.questionnaire_id}`} className="text-accent underline">
+                      {use.questionnaire}
+                    </Link>
+                  )}
+                </span>
+              </li>
+            ))}
+          </ul>
+        </details>
+      )}
+      <div className="flex flex-wrap gap-2">
+        {draft !== null && button("Approve this", () => approve(draft), "primary")}
+        {draft === null && flag && !withdrawn_at && button("It still holds", () => approve(answer.answer))}
+        <button className="button" onClick={() => type(draft === null ? answer.answer : null)}>
+          {draft === null ? "Edit" : "Cancel"}
+        </button>
+        {!withdrawn_at && button("Withdraw", () => call(path, "DELETE"))}
+        {withdrawn_at && button("Restore", () => call(`${path}/restore`, "POST"))}
+        {withdrawn_at && button("Delete", forget)}
+      </div>
+      <Failure error={action.error} />
+    </article>
+  );
+}

@@ -1,0 +1,67 @@
+// What a row is to its reviewer, and what each key makes of its cells.
+import type { Tone } from "@/components/parts";
+import type { Claim } from "@/lib/types";
+import { textOf, type DeskRow, type Draft } from "./desk";
+
+const VERDICT = /^(yes|no)\b(?:[.,:;!]\s*|\s*$)/i;
+const SPELLINGS = { Yes: /^(yes|y|true)$/i, No: /^(no|n|false)$/i };
+const STATUSES: Record<DeskRow["status"], [Tone, string]> = {
+  answered: ["plain", "To review"],
+  edited: ["plain", "Edited"],
+  kept: ["plain", "In the file"],
+  cleared: ["plain", "Left blank"],
+  waiting: ["plain", "Waiting"],
+  partial: ["warn", "Partial"],
+  conflict: ["warn", "Conflict"],
+  "no answer": ["warn", "No answer"],
+  error: ["bad", "Failed"],
+};
+
+export function hasAnswer(row: DeskRow) {
+  if (!row.draft) return ["answered", "edited", "kept"].includes(row.status);
+  return Boolean(row.draft.answer.trim() || (row.explains_in_notes && row.draft.notes.trim()));
+}
+
+export function isSettled(row: DeskRow) {
+  return Boolean(row.isApproving || (!row.draft && (row.is_approved || row.is_accepted)));
+}
+
+export function isGap(row: DeskRow) {
+  return !hasAnswer(row) && row.status !== "waiting";
+}
+
+export function badgeOf(row: DeskRow): [Tone, string] {
+  if (row.draft && row.problem) return ["bad", "Not saved"];
+  if (isSettled(row)) return ["good", row.is_accepted || row.document ? "Accepted" : "Approved"];
+  if (row.draft) return ["plain", "Saving"];
+  if (row.flag) return ["bad", "Flagged"];
+  return row.basis === "approved" ? ["plain", "Reused"] : STATUSES[row.status];
+}
+
+export function withVerdict(row: DeskRow, verdict: "Yes" | "No"): Partial<Draft> | undefined {
+  if (row.choices.length) {
+    const choice = row.choices.find((each) => SPELLINGS[verdict].test(each.trim()));
+    return choice ? { answer: choice } : undefined;
+  }
+  const rest = textOf(row).answer.replace(VERDICT, "").trim();
+  return { answer: rest ? `${verdict}. ${rest[0].toUpperCase()}${rest.slice(1)}` : verdict };
+}
+
+/** It takes the place of citewell's own sentence, and follows whatever a person wrote. */
+export function withEvidence(row: DeskRow, sentence: Claim): Partial<Draft> {
+  const { answer, notes, citations: held } = textOf(row);
+  const isOwn = !row.draft && !row.is_edited;
+  const replaces = isOwn && row.status === "answered";
+  const citations = [...(isOwn ? [] : held), ...sentence.citations];
+  const joined = (text: string) => (text.includes(sentence.text) ? text : `${text} ${sentence.text}`.trim());
+  if (row.explains_in_notes) return { notes: joined(replaces ? "" : notes), citations };
+  if (row.choices.length) return { citations };
+  const verdict = VERDICT.exec(answer)?.[1];
+  const rest = joined(replaces ? "" : answer.replace(VERDICT, ""));
+  return { answer: verdict ? `${verdict}. ${rest}` : rest, citations };
+}
+
+/** What citewell could support of a row with several parts, if it could support any. */
+export function knownOf(row: DeskRow): Claim | undefined {
+  return row.known && !row.is_edited && !row.draft ? { text: row.known, citations: row.citations } : undefined;
+}

@@ -1,0 +1,274 @@
+// The rows of one questionnaire in this tab. A change shows at once, and reaches the server in its turn.
+import { ApiError, call } from "@/lib/api";
+import type { ApprovalReport, Citation, ReviewRow } from "@/lib/types";
+
+export type Draft = Pick<ReviewRow, "answer" | "notes" | "citations">;
+
+export interface Problem {
+  message: string;
+  isConflict?: boolean;
+  canOverrule?: boolean;
+}
+
+/** `draft` is typed and not yet saved. `setAside` is typed text that was undone, and can be brought back. */
+export interface DeskRow extends ReviewRow {
+  draft?: Draft & { seen: string };
+  setAside?: Draft;
+  isApproving?: boolean;
+  problem?: Problem;
+}
+
+export interface DeskState {
+  rows: DeskRow[];
+  error?: Error;
+  report?: ApprovalReport;
+  canUndo: boolean;
+}
+
+const PAUSE_MS = 500;
+const RETRY_MS = 3000;
+
+// Shared by all desks, since one that was left may still be saving when the next opens.
+let queue: Promise<unknown> = Promise.resolve();
+
+function stored<Value>(storage: Storage, key: string): Value | undefined {
+  return JSON.parse(storage.getItem(key) ?? "null") ?? undefined;
+}
+
+function store(storage: Storage, key: string, value?: object) {
+  try {
+    if (value) storage.setItem(key, JSON.stringify(value));
+    else storage.removeItem(key);
+  } catch {
+    // A full storage must not stop the save to the server.
+  }
+}
+
+function refusal(reason: string): Problem {
+  return { message: `Not approved: ${reason}.`, canOverrule: reason.startsWith("its quote") };
+}
+
+export function textOf(row: DeskRow): Draft {
+  const { answer, notes, citations } = row.draft ?? row;
+  return { answer, notes, citations };
+}
+
+export class Desk {
+  state: DeskState = { rows: [], canUndo: false };
+  private listeners = new Set<() => void>();
+  private undoing: { position: number; undo: () => void }[] = [];
+  private typingIn?: number;
+  private timer?: ReturnType<typeof setTimeout>;
+  private loading?: Promise<void>;
+  private isStale = false;
+  // Rows that were saved while the whole list was on its way, which is then behind for them.
+  private touched = new Set<number>();
+  private received: string[] = [];
+
+  constructor(readonly path: string) {}
+
+  subscribe = (listener: () => void) => {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  };
+
+  snapshot = () => this.state;
+
+  reload = () => {
+    this.isStale = true;
+    return (this.loading ??= this.load().finally(() => (this.loading = undefined)));
+  };
+
+  /** Keystrokes in one row are undone together. Any other change is a step of its own. */
+  edit(position: number, change: Partial<Draft>, isTyped = false) {
+    const row = this.state.rows[position];
+    if (!isTyped || this.typingIn !== position) this.remember(row);
+    this.typingIn = isTyped ? position : undefined;
+    this.setDraft(position, { ...textOf(row), ...change });
+  }
+
+  /** Back to what the row held before any edit. */
+  revert(position: number) {
+    this.remember(this.state.rows[position]);
+    this.restore(position);
+  }
+
+  /** Gives the position of the row that it changed. */
+  undo() {
+    const last = this.undoing.pop();
+    this.typingIn = undefined;
+    last?.undo();
+    this.update({ report: undefined });
+    return last?.position;
+  }
+
+  settleConflict(position: number, keepsMine: boolean) {
+    const row = this.state.rows[position];
+    this.patch(position, { draft: undefined, setAside: keepsMine ? row.setAside : textOf(row), problem: undefined });
+    if (keepsMine) this.setDraft(position, textOf(row));
+  }
+
+  approve(positions: number[], overrule = false) {
+    const asSeen = positions.map((position) => this.state.rows[position]);
+    this.typingIn = undefined;
+    this.patchAll(positions, (row) => ({ isApproving: overrule || !row.flag }));
+    const approved = new Set<number>();
+    const withdraw = () => this.withdraw(positions, (position) => approved.has(position));
+    this.undoing.push({ position: positions[0], undo: withdraw });
+    this.update({ report: undefined });
+    return this.inTurn(async () => {
+      await this.saveDrafts();
+      const ready = asSeen.filter(({ position }) => !this.state.rows[position].draft);
+      const versionOf = (row: DeskRow) => (row.draft ? this.state.rows[row.position] : row).version;
+      const seen = Object.fromEntries(ready.map((row) => [row.position, versionOf(row)]));
+      try {
+        if (!ready.length) return;
+        const rows = ready.map((row) => row.position);
+        const report = await call<ApprovalReport>(`${this.path}/approve`, "POST", { rows, seen, overrule });
+        await this.refresh(rows);
+        for (const row of ready.filter((each) => each.draft || !each.is_approved)) approved.add(row.position);
+        const { is_approved, is_accepted } = this.state.rows[rows[0]];
+        const isAlone = rows.length === 1;
+        if (isAlone && !is_approved && !is_accepted) this.patch(rows[0], { problem: refusal(report.skipped[0][1]) });
+        if (!isAlone || !(is_approved || is_accepted) || report.warnings.length) this.update({ report });
+      } finally {
+        this.patchAll(positions, () => ({ isApproving: false }));
+      }
+    });
+  }
+
+  withdraw(positions: number[], isMeant: (position: number) => boolean = () => true) {
+    return this.inTurn(async () => {
+      for (const position of positions.filter(isMeant))
+        this.take(await call(`${this.path}/rows/${position}/approval`, "DELETE"));
+    });
+  }
+
+  /** Keeps the approved answers that this row's edit withdrew. */
+  keepApproved(row: DeskRow) {
+    return this.inTurn(async () => {
+      for (const id of row.withdrew) await call(`approvals/${id}/restore`, "POST");
+      await this.refresh([row.position]);
+    });
+  }
+
+  /** Gives whether nothing is left unsaved. */
+  save = async () => {
+    await this.inTurn(() => this.saveDrafts());
+    return !this.state.rows.some((row) => row.draft);
+  };
+
+  dismiss = () => this.update({ report: undefined, error: undefined });
+
+  forget() {
+    for (const { position } of this.state.rows) this.patch(position, { draft: undefined, setAside: undefined });
+  }
+
+  private async load() {
+    try {
+      while (this.isStale) {
+        this.isStale = false;
+        if (!this.state.rows.length) await queue;
+        this.touched.clear();
+        const rows = await call<ReviewRow[]>(`${this.path}/rows`);
+        const isFirst = !this.state.rows.length;
+        this.update({ rows: rows.map((row) => this.merged(row)), error: undefined });
+        if (isFirst) this.save();
+      }
+    } catch (error) {
+      this.update({ error: error as Error });
+    }
+  }
+
+  /** A row that has not changed stays the same object, so that it is not drawn again. */
+  private merged(row: ReviewRow): DeskRow {
+    const { position } = row;
+    const held = this.state.rows[position];
+    const json = JSON.stringify(row);
+    if (held && (this.touched.has(position) || this.received[position] === json)) return held;
+    this.received[position] = json;
+    const key = this.keyOf(position);
+    return { ...(held ?? { draft: stored(localStorage, key), setAside: stored(sessionStorage, key) }), ...row };
+  }
+
+  private async refresh(positions: number[]) {
+    if (positions.length === 1) this.take(await call(`${this.path}/rows/${positions[0]}`));
+    else await this.reload();
+  }
+
+  private take(row: ReviewRow, change: Partial<DeskRow> = {}) {
+    this.touched.add(row.position);
+    this.received[row.position] = JSON.stringify(row);
+    this.patch(row.position, { ...row, problem: undefined, ...change });
+  }
+
+  private remember(row: DeskRow) {
+    const before = row.draft || row.is_edited ? textOf(row) : undefined;
+    this.undoing.push({ position: row.position, undo: () => this.restore(row.position, before) });
+  }
+
+  private restore(position: number, text?: Draft) {
+    const row = this.state.rows[position];
+    this.typingIn = undefined;
+    if (row.draft || row.is_edited) this.patch(position, { setAside: textOf(row) });
+    if (text) return this.setDraft(position, text);
+    this.patch(position, { draft: undefined, problem: undefined });
+    this.inTurn(async () => this.take(await call(`${this.path}/rows/${position}/edit`, "DELETE")));
+  }
+
+  private setDraft(position: number, text: Draft) {
+    const row = this.state.rows[position];
+    this.patch(position, { draft: { ...text, seen: row.draft?.seen ?? row.version } });
+    this.saveIn(PAUSE_MS);
+  }
+
+  private saveIn(ms: number) {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(this.save, ms);
+  }
+
+  private async saveDrafts() {
+    for (const { position } of this.state.rows.filter((row) => row.draft && !row.problem?.isConflict)) {
+      const sent = this.state.rows[position].draft;
+      if (!sent) continue;
+      const evidence = sent.citations.map(({ version, start, end }: Citation) => ({ version, start, end }));
+      const path = `${this.path}/rows/${position}`;
+      try {
+        const row = await call<ReviewRow>(path, "PUT", { ...sent, citations: undefined, evidence });
+        const now = this.state.rows[position].draft;
+        // What was typed meanwhile stays, and goes with the next save.
+        this.take(row, { draft: now && now !== sent ? { ...now, seen: row.version } : undefined });
+      } catch (error) {
+        const { message, status } = error as ApiError;
+        if (status === 409) await this.refresh([position]);
+        if (status === 0 || status === 429 || status >= 500) this.saveIn(RETRY_MS);
+        this.patch(position, { problem: { message: `Not saved. ${message}`, isConflict: status === 409 } });
+      }
+    }
+  }
+
+  private inTurn(work: () => Promise<unknown>) {
+    return (queue = queue.then(work).catch((error) => this.update({ error })));
+  }
+
+  private keyOf(position: number) {
+    return `${this.path}/rows/${position}`;
+  }
+
+  private patch(position: number, change: Partial<DeskRow>) {
+    if ("draft" in change) store(localStorage, this.keyOf(position), change.draft);
+    if ("setAside" in change) store(sessionStorage, this.keyOf(position), change.setAside);
+    this.patchAll([position], () => change);
+  }
+
+  private patchAll(positions: number[], change: (row: DeskRow) => Partial<DeskRow>) {
+    const rows = [...this.state.rows];
+    for (const position of positions) rows[position] = { ...rows[position], ...change(rows[position]) };
+    this.update({ rows });
+  }
+
+  private update(change: Partial<DeskState>) {
+    this.state = { ...this.state, ...change, canUndo: this.undoing.length > 0 };
+    this.listeners.forEach((listener) => listener());
+  }
+}

@@ -10,10 +10,8 @@ from scipy.special import expit
 
 from citewell.confidence import scores
 
-RIDGE = 15.0
 
-
-def fit_curves(examples: list[dict], marked_signals: str) -> dict:
+def fit_curves(examples: list[dict], marked_signals: str, stiffness: float = 15) -> dict:
     """A logistic fit in which each signal has a piecewise-linear curve, monotone where its mark says so.
 
     A signal marked + can only raise the score, - can only lower it, and ~ may do either.
@@ -29,7 +27,7 @@ def fit_curves(examples: list[dict], marked_signals: str) -> dict:
     design = np.column_stack([np.ones(len(examples)), *columns])
     labels = np.array([example["right"] for example in examples], float)
     counts = np.array([example.get("weight", 1) for example in examples])
-    ridge = RIDGE * np.r_[0, np.maximum(design[:, 1:].var(axis=0), 0.02)]
+    ridge = stiffness * np.r_[0, np.maximum(design[:, 1:].var(axis=0), 0.02)]
 
     def loss(weights):
         logits = design @ weights

@@ -25,18 +25,24 @@ from citewell.confidence.scores import chance_from
 from citewell.confidence.thresholds import BELOW_HIGH, HIGH, Threshold
 from citewell.settings import DEFAULT_MAX_ERROR
 
-# How many questions of each set are used, and how much each counts.
-SETS = {"real": (480, 1), "everyday": (120, 1), "conversations": (221, 0.5), "squad2-fit": (800, 1)}
+# How many questions of each set are used, and how much each counts. A conversation's key judges only the source.
+SETS = {"real": (480, 1), "everyday": (120, 1), "conversations": (221, 0.1), "squad2-fit": (800, 1)}
 SETS |= {"contracts": (153, 0.5), "invented": (260, 0.5)}
 SHARED = """+match -match_behind +evidence +passage_logit +passage_cosine +fused -passage_behind +stands_out +logit
     +cosine +soft_mean +soft_min +overlap
     +has_every_word -missing_name -missing_number -missing_negation -fragment ~conversational
-    +support -opposition -question_words"""
+    +support -opposition -question_words -passage_words"""
 TEXT = f"""{SHARED} +margin +focus +read_there +announced -wrong_type ~words ~wants_list ~wants_steps ~wants_reason
     ~wants_definition -words_of_a_fact -compares"""
-SIGNALS = {"text": TEXT, "formal": TEXT, "verdict": f"{SHARED} -opposed +decided ~says_no"}
+SIGNALS = {
+    "text": TEXT,
+    "formal": TEXT,
+    "verdict": f"{SHARED} -opposed +decided ~says_no -yes_from_a_denial -no_without_a_denial",
+}
+# Formal questions have the most examples, and need the least.
+RIDGES = {"text": 40, "formal": 15, "verdict": 40}
 # The set on which each group's thresholds must hold.
-GROUPS = {"formal": "squad2-fit", "other": "real"}
+GROUPS = {"formal": "squad2-fit", "narrowed": "contracts", "other": "real"}
 # Other documents differ from these, so a threshold aims at this much of its rate.
 MARGIN = 0.9
 # For each error rate, the lowest threshold. Easy questions would otherwise pay for answers that are mostly wrong.
@@ -64,7 +70,7 @@ def record(case: Case, collections: Collections) -> dict:
             attempts.append(
                 [
                     {"kind": each.kind, "signals": each.signals, "mark": mark_with(each, self.task, candidates)}
-                    | {"text": each.text}
+                    | {"text": each.text, "group": each.group}
                     for each in scored
                 ]
             )
@@ -102,7 +108,10 @@ def fit_models(questions: list[dict]) -> dict:
         for each in attempt
         if each["mark"] in ("right", "wrong")
     ]
-    return {kind: fit_curves([x for x in examples if x["kind"] == kind], names) for kind, names in SIGNALS.items()}
+    return {
+        kind: fit_curves([x for x in examples if x["kind"] == kind], names, RIDGES[kind])
+        for kind, names in SIGNALS.items()
+    }
 
 
 def score_left_out(questions: list[dict]) -> None:
@@ -116,7 +125,7 @@ def score_left_out(questions: list[dict]) -> None:
 
 def given_at(question: dict, thresholds: Mapping[str, float]) -> dict | None:
     def passes(candidate: dict) -> bool:
-        return candidate["score"] >= thresholds["formal" if candidate["kind"] == "formal" else "other"]
+        return candidate["score"] >= thresholds[candidate["group"]]
 
     for attempt in filter(None, question["attempts"]):
         best = max(attempt, key=lambda each: (passes(each), each["score"]))

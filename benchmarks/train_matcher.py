@@ -27,6 +27,8 @@ from citewell.settings import DEFAULT_MODELS, MATCHER_BASE
 RANK, FIRST_ADAPTED_LAYER = 12, 3
 BATCH, LEARNING_RATE, LAST_LEARNING_RATE, WARM_UP = 16, 7e-4, 5e-4, 0.05
 LAST_EXAMPLES = 10_000
+# The last round alone makes the matcher doubt plain sentences in short documents, so it is blended with its start.
+KEPT = 0.4
 LABELS = [*VERDICTS, *RELATIONS]
 # Each label starts as the base model's entailment (0), neutral (1) or contradiction (2).
 NEAREST = {"answer": 0, "yes": 0, "none": 1, "no": 2, "agree": 0, "scope": 1, "conflict": 2, "first": 2, "second": 2}
@@ -140,7 +142,11 @@ def trained_half(student: Student, start: dict[str, np.ndarray], half: int, data
     for head in student.labels, student.evidence:  # the two halves share them
         head.requires_grad_(False)
     train(student, last_round(half, data, rng), rng, LAST_LEARNING_RATE)
-    return student.weights()
+    trained = student.weights()
+    return {
+        name: (KEPT * own.astype("f") + (1 - KEPT) * trained[name].astype("f")).astype("e")
+        for name, own in start.items()
+    }
 
 
 def main() -> None:

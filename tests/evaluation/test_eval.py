@@ -153,7 +153,7 @@ def test_labels_read_the_same_however_they_were_saved():
         ("empty.jsonl", [{"id": "q7", "question": " ", "answers": []}], "q7.*empty"),
         ("broken.jsonl", '{"question": ', "not valid JSON"),
         ("later.jsonl", '{"question": "Why?"}\n\n{"question": "How?"}\n{"question": ', "line 4 is not valid JSON"),
-        ("labels.pdf", "", "not a JSON"),
+        ("labels.png", "", "not a JSON"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(examples, name, content, cause):

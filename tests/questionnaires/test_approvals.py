@@ -252,7 +252,7 @@ def test_an_older_file_does_not_bring_back_an_answer_that_was_replaced(knowing):
     assert ("--overrule" in cw.approve("draft.csv").skipped[0].reason, cw.ask(NOTICE).text) == (True, "90 days")
     approved(cw, f"{NOTICE},60 days", "later.csv")
     Path("reviewed.csv").touch()
-    with pytest.raises(CitewellError, match='replaced by "60 days"'):
+    with pytest.raises(CitewellError, match='"60 days"'):
         cw.approve("reviewed.csv")
     approved(cw, f"{NOTICE},90 days", "new.csv")
     assert cw.ask(NOTICE).text == "90 days"

@@ -212,7 +212,7 @@ def test_the_validator_decides_whether_other_words_ask_the_same(opened, server, 
     Path("old.csv").write_text(f"Question,Answer\n{AT_REST},Yes")
     cw.approve("old.csv")
     server.script(Comparing=dict(zip(("q1", "q2"), verdicts, strict=True)))
-    assert cw.ask("Is stored customer data encrypted?").basis == basis
+    assert cw.ask("Is our data encrypted while it is at rest?").basis == basis
 
 
 def test_a_longer_period_is_no_yes(fill):

@@ -46,7 +46,7 @@ def asserts(sentence: Excerpt) -> bool:
     return sentence.state == "yes" and not (is_mention or _BARE_NO.fullmatch(sentence.sentence))
 
 
-def _says_something(statement: Statement) -> bool:
+def says_something(statement: Statement) -> bool:
     """A lead-in is quoted with its items, and "Step 1." or a paragraph's run-in title not at all."""
     quote = statement.quote
     is_title = quote.next_sentence and _TITLE.fullmatch(statement.text)
@@ -59,7 +59,7 @@ class Assurer:
     def __init__(self, task: Task) -> None:
         self._task, self._models, asked = task, task.models, stems(task.question.text)
         passages = best_first([*task.passages, *task.earlier])[:_PASSAGES_SEARCHED]
-        found = [*filter(_says_something, statements_in(passages))]
+        found = [*filter(says_something, statements_in(passages))]
         found = sorted(found, key=lambda each: -len(asked & each.terms) - len(asked & stems(each.text)))[:_RANKED]
         matches = match_texts(task.models, task.question.text, [each.in_setting for each in found])
         self.closest: dict[Statement, Match] = dict(sorted(zip(found, matches, strict=True), key=lambda x: -x[1].merit))

@@ -43,6 +43,7 @@ class Task:
     failures: Sequence[Failure] = ()
     missing: str = ""
     brief: Brief | None = None
+    is_narrowed: bool = False
 
     @property
     def question(self) -> Question:

@@ -17,7 +17,7 @@ _SIGNS = re.compile(r"[+#<>]")
 _CANDIDATES = 3
 _LEAST_COSINE = 0.4
 # The matcher's log-odds: enough alone, and enough to ask a validator.
-_SURE, _POSSIBLE = -0.5, -4.0
+_SURE, _POSSIBLE = -1.0, -4.5
 _NEVER = 100.0
 # Where two questions share half of their words, those that differ are more often the point than a rewording.
 _LOOKS_ALIKE = 1.7

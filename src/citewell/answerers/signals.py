@@ -9,9 +9,10 @@ from citewell.answerers.candidate import Candidate, Task
 from citewell.confidence.scores import Signals, chance_from, fitted
 from citewell.documents.context import setting_of
 from citewell.language.quantities import unstated
+from citewell.language.replies import without_verdict
 from citewell.language.restating import restated
 from citewell.language.value_types import fits
-from citewell.language.words import NEGATION, content_words, stems
+from citewell.language.words import NEGATION, content_words, denies, stems
 from citewell.retrieval.ranking import match_texts
 
 _NAME = re.compile(r"(?<=[\w,] )(?!I\b)[A-Z]\w+")
@@ -52,6 +53,7 @@ def _of_the_wording(task: Task, candidate: Candidate, said: str) -> Signals:
     around, asked = f"{setting_of(quote)} {quote.whole.plain} {said}", stems(question.clause) or stems(question.text)
     closeness = models.embedder.word_matches(question.text, said, lambda word: bool(content_words(word))) or [0]
     logit, cosine = match_texts(models, question.text, [said])[0]
+    is_denial = denies(without_verdict(candidate.text)) != denies(question.typed)
     return {
         "logit": logit,
         "cosine": cosine,
@@ -63,8 +65,13 @@ def _of_the_wording(task: Task, candidate: Candidate, said: str) -> Signals:
         "missing_negation": bool(NEGATION.search(question.clause) and not NEGATION.search(said)),
         "fragment": quote.is_fragment and len(candidate.quotes) == 1 and len(quote.blocks) == 1,
         "wrong_type": not candidate.yes_no and not fits(question.clause, candidate.text),
+        # A question that only looks answered needs a long passage to hide in.
+        "passage_words": len(quote.whole.plain.split()),
         "words": len(candidate.text.split()),
         "says_no": candidate.yes_no == "no",
+        # The matcher's wrong verdicts mostly go against the plain sense of their sentence.
+        "yes_from_a_denial": candidate.yes_no == "yes" and is_denial,
+        "no_without_a_denial": candidate.yes_no == "no" and not is_denial,
         "conversational": question.conversational,
         "compares": question.compares,
         "question_words": len(question.text.split()),

@@ -11,6 +11,7 @@ from citewell.answerers.signals import scored
 from citewell.answerers.table import matching_cells
 from citewell.answerers.values import Value, value_in
 from citewell.answerers.wording import whole_answer
+from citewell.confidence.thresholds import Group
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.forms import denied_in
 from citewell.documents.outline import SWITCHED_OFF, ends_with_colon
@@ -19,12 +20,13 @@ from citewell.evidence.applies import has_placeholder
 from citewell.evidence.matching import Matched, matched
 from citewell.language.quantities import frequencies, unmet_frequency
 from citewell.language.question import Question
-from citewell.language.replies import verdict_of
+from citewell.language.replies import verdict_of, without_verdict
 from citewell.language.words import AUXILIARIES, PRONOUNS, WH_WORDS, denies, stems, words
 
 # Log-odds of the matcher. Below them a passage is not worth the other models' time.
 _HOPELESS = -1.0
 _IN_HAND, _BARRED = 2.0, -10.0
+_NO_BY_INFERENCE = 1.5
 _MOST_SCORED, _READ_FOR_RIVALS = 2, 3
 
 
@@ -51,11 +53,23 @@ def extracts(task: Task) -> list[Candidate]:
         candidate = _candidate(task, each, None)
         # Whether a blank in the sentence matters depends on the value.
         may_apply = has_placeholder(each.best.sentence) or not task.objection_to(candidate)
-        if len(worth_scoring) < _MOST_SCORED and may_apply and candidate.signals["match"] > _BARRED:
+        if (
+            len(worth_scoring) < _MOST_SCORED
+            and may_apply
+            and candidate.signals["match"] > _least_match(task, candidate)
+        ):
             value = None if candidate.yes_no else value_in(task.models.reader, task.question, each.passage)
             worth_scoring.append(candidate := _candidate(task, each, value))
         candidates.append(candidate)
     return [scored(task, each, candidates) if each in worth_scoring else each for each in candidates]
+
+
+def _least_match(task: Task, candidate: Candidate) -> float:
+    """A verdict that the matcher doubts is right only half the time, and a "No" that nothing denies is often silence."""
+    if not candidate.yes_no:
+        return _BARRED
+    is_denied = denies(without_verdict(candidate.text)) or denies(task.question.typed)
+    return _NO_BY_INFERENCE if candidate.yes_no == "no" and not is_denied else 0
 
 
 def _candidate(task: Task, found: Matched, value: Value | None) -> Candidate:
@@ -79,9 +93,8 @@ def _candidate(task: Task, found: Matched, value: Value | None) -> Candidate:
     claim = QuotedClaim(f"{yes_no.capitalize()}. {text}" if yes_no and verdict_of(text) != yes_no else text, quotes)
     # A formally worded question is often one word away from one that has an answer, which the reader notices best.
     kind = "verdict" if yes_no else "text" if task.question.conversational else "formal"
-    candidate = Candidate(
-        kind, [claim], group="formal" if kind == "formal" else "other", yes_no=yes_no, signals=signals
-    )
+    group: Group = "formal" if kind == "formal" else "narrowed" if yes_no and task.is_narrowed else "other"
+    candidate = Candidate(kind, [claim], group=group, yes_no=yes_no, signals=signals)
     return replace(candidate, value=value.text) if value and is_read_there else candidate
 
 

@@ -47,7 +47,11 @@ def whole_answer(
             return _as_text([holder]), [holder]
         chosen += _sequel(inquiry, chosen)
     # The last sentence may announce the steps or the items.
-    if (not is_verdict or ends_with_colon(chosen[-1].sentence)) and (listed := list_announced_by(chosen[-1])):
+    announces = ends_with_colon(chosen[-1].sentence)
+    listed = list_announced_by(chosen[-1]) if announces or not is_verdict else None
+    if not listed and announces and (sections := sections_announced_by(chosen[-1])):
+        listed = sections if _announces_sections(question, chosen[-1]) else None
+    if listed:
         quotes = _joined(chosen[:-1])
         own = [each for each in quotes if each.block != chosen[-1].block]
         return f"{_as_text(quotes)}\n{listed[0]}".strip(), own + listed[1]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from citewell.answerers.assurance import Assurer, unsaid_conjuncts
+from citewell.answerers.assurance import Assurer, says_something, unsaid_conjuncts
 from citewell.answerers.candidate import TOSS_UP, Candidate, Task, answerer
 from citewell.answerers.replies import own_replies
 from citewell.answerers.text import extracts
@@ -37,4 +37,7 @@ def _passes(candidate: Candidate) -> bool:
 def _proves_it(task: Task, verdict: Candidate) -> bool:
     statements = statements_in(verdict.quotes)
     is_a_yes = verdict.yes_no == "yes" and verdict.score and verdict.signals["match"] > 0
-    return bool(is_a_yes and statements and not unsaid_conjuncts(task.models, restated(task.question), statements))
+    says_it = all(map(says_something, statements))
+    return bool(
+        is_a_yes and statements and says_it and not unsaid_conjuncts(task.models, restated(task.question), statements)
+    )

@@ -81,4 +81,5 @@ def task_of(tools: Tools, state: AskState) -> Task:
         failures=failures,
         missing=last.missing if last else "",
         brief=row.brief if row else None,
+        is_narrowed=bool(state.get("sources")),
     )

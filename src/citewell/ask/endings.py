@@ -140,9 +140,12 @@ def _joined(results: Sequence[PartResult]) -> tuple[str, Candidate]:
     pieces = [f"{yes_no.capitalize()}."] if yes_no else []
     for typed, candidate in answered.items():
         has_verdict = yes_no and candidate.yes_no
-        for new in [without_verdict(each.text) for each in candidate.claims] if has_verdict else [candidate.text]:
+        # After a verdict, a sentence reads better than the part's question with a bare value.
+        is_prose = has_verdict or (yes_no and candidate.quotes and not candidate.quote.is_row)
+        text = candidate.quote.plain if is_prose and candidate.text == candidate.value else candidate.text
+        for new in [without_verdict(each.text) for each in candidate.claims] if has_verdict else [text]:
             if not yes_no or " ".join(words(new)) not in " ".join(words(" ".join(pieces))):
-                pieces.append(as_sentence(new) if has_verdict else f"{typed} {as_sentence(new)}")
+                pieces.append(as_sentence(new) if is_prose else f"{typed} {as_sentence(new)}")
     return " ".join(pieces), replace(
         first,
         claims=[*{claim.text: claim for each in candidates for claim in each.claims}.values()],

@@ -13,7 +13,7 @@ from citewell.language.words import as_sentence, stems
 from citewell.models.matcher import Relation
 
 # The matcher's log-odds that a passage answers the question: to be weighed at all, and to be given as another case.
-_CREDIBLE, _SURE = 0.0, 1.5
+_CREDIBLE, _SURE = -1.0, 0.5
 _AS_SURE = 2.5
 
 
@@ -47,7 +47,7 @@ def _relation(task: Task, best: Candidate, rival: Candidate) -> Relation | Liter
     if _is_an_example(best) != _is_an_example(rival):  # it may well change the default that the other states
         return "is_meant" if _is_an_example(best) else "agree"
     match, is_best_named = rival.signals.get("match", _SURE), _is_asked_for(task, best, rival)
-    if match < _SURE and is_best_named:
+    if is_best_named and (match < _SURE or _is_of_another_case(task, best, rival)):
         return "agree"
     relation = relation_between(task.models, task.question, _account(best), _account(rival))
     # The matcher finds a verdict in many a passage that is only near the question.
@@ -112,6 +112,13 @@ def _is_asked_for(task: Task, one: Candidate, other: Candidate) -> bool:
     """Whether the question has a word of the one's case, and none of the other's."""
     asked = stems(task.question.text)
     return (asked & _said(one)) > (asked & _said(other))
+
+
+def _is_of_another_case(task: Task, best: Candidate, rival: Candidate) -> bool:
+    """The rival lacks only the word that names the best one's document, and has its own document's name instead."""
+    lacking = (stems(task.question.text) & _said(best)) - _said(rival)
+    names, its_names = (stems(" ".join(names_of(each.quote))) for each in (best, rival))
+    return lacking <= names and bool(its_names & stems(rival.quote.plain) - _said(best))
 
 
 def _each_with_its_scope(cases: Sequence[Candidate]) -> Candidate:

@@ -12,8 +12,8 @@ from citewell.language.words import counted, percent
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.calibrations import Calibrations
 
-# Answers that share a default threshold.
-Group = Literal["formal", "row", "written", "other"]
+# Answers that share a default threshold. "narrowed" is a verdict from chosen documents, which are often silent.
+Group = Literal["formal", "narrowed", "row", "written", "other"]
 
 # The least score of a HIGH answer, and the most of one that did not pass first time.
 HIGH, BELOW_HIGH = 0.95, 0.94

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from itertools import takewhile
 from pathlib import PurePath
 
 from citewell.documents.excerpt import Excerpt, unnumbered
@@ -45,7 +46,16 @@ def in_context(passage: Excerpt) -> tuple[str, dict[Excerpt, Span]]:
         start, end = (bisect_left(offsets, at) for at in (statement.start, statement.end))
         if start < end:
             places[statement] = len(head) + start, len(head) + end
-    return head + plain, places
+    return head + plain + _sections_announced(passage), places
+
+
+def _sections_announced(passage: Excerpt) -> str:
+    """A passage that ends with a colon may have the sections below as its items."""
+    above = passage.headings
+    later = passage.outline.blocks[passage.blocks[-1] + 1 :] if passage.plain.endswith(":") else []
+    below = takewhile(lambda block: block.headings[:-1][: len(above)] == above and block.headings, later)
+    names = dict.fromkeys(unnumbered(block.headings[len(above)]) for block in below)
+    return f" {_first_words('; '.join(names), _OPENING_WORDS)}." if names and above else ""
 
 
 def side_by_side(one: tuple[str, str], other: tuple[str, str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from citewell.documents.context import opening_of
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.orders import is_under_orders
 from citewell.documents.outline import EARLIER_MESSAGE
@@ -129,6 +130,21 @@ def is_from_a_twin(inquiry: Inquiry, quote: Excerpt) -> bool:
     named = {word for twin in twins if len(twin - own) == 1 and len(twin & own) > 1 for word in (twin - own) & asked
              if not (own - twin) & asked and word not in STOP_WORDS}  # fmt: skip
     return any(not re.search(rf"\b{re.escape(word)}", quote.outline.text, re.IGNORECASE) for word in named)
+
+
+_ONLY_FOR = re.compile(
+    r"\b(?:only (?:covers|applies to|for)|(?:covers|applies|is) only)\b([^.;]+)"
+    r"|\b(?:covers|applies to|is for)\b([^.;]+) only\b"
+)
+_PEOPLE = stems("apprentice contractor customer employee freelancer intern manager student supplier visitor volunteer")
+
+
+@safeguard("is from a document that is only for other people")
+def is_for_other_people(inquiry: Inquiry, quote: Excerpt) -> bool:
+    if not (asked := stems(inquiry.question.clause) & _PEOPLE) or not (found := _ONLY_FOR.search(opening_of(quote))):
+        return False
+    covered = stems(found[1] or found[2]) & _PEOPLE
+    return bool(covered) and not asked & (covered | stems(quote.plain))
 
 
 @safeguard("does not name what the row's label does")

@@ -58,7 +58,7 @@ _DEFINITIONS = [
     )
 ]
 _LIST = re.compile(
-    r"^(?:list|name)\b|^(?:what|who|which) (?:are|were) "
+    r"^(?:list|name|(?:kinds|sorts|types) of)\b|^(?:what|who|which) (?:are|were) "
     r"|^(?:(?:at|in|on|to|from) )?(?:what|which) (?:\w+ )?(?!(?:was|has|does) )\w+[^su\W]s "
     r"(?!(?:the|a|an|is|was|does)\b)|\b(?:include[sd]?|consists? of|made up of)$|^who (?:is|sits) (?:on|in)\b",
     re.IGNORECASE,

@@ -119,7 +119,8 @@ def _offer_in_a_file(
     row: Row, question: str, provenance: Provenance, decision: Approval | None, path: str, saved_at: datetime
 ) -> Offer:
     behind, written = provenance.behind(row), provenance.written(row)
-    reused = reused_in(behind) if behind and (written or _holds(row, behind.text)) else None
+    written = written if written and written.kind == "row" else None  # what was only asked is in no file
+    reused = reused_in(behind) if behind and behind.kind == "row" and (written or _holds(row, behind.text)) else None
     if decision and decision.is_in_force and decision.path == path:  # the file that was approved has changed since
         return Offer(row, question, behind, typed_at=datetime.now(UTC))
     # Saving an old file again does not make its answers new.

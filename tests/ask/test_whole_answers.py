@@ -63,6 +63,20 @@ def test_a_pasted_error_message_is_answered(knowing):
     assert "holds the port" in knowing({"a.md": text}).ask("bind: address already in use").text
 
 
+def test_an_error_message_with_a_verb_gets_its_remedy_and_no_verdict(knowing):
+    message = "Error: could not acquire lock on data directory"
+    answer = knowing({"a.md": f"# Errors\n\n## {message}\n\nAnother server is running. Stop it."}).ask(message)
+    assert (answer.text, answer.yes_no) == ("Another server is running. Stop it.", None)
+
+
+def test_an_option_in_a_list_is_answered_by_its_own_item(knowing):
+    text = (
+        "# Options\n\n- `max_connections`: The most clients. Default: 100.\n- `shared_buffers`: Cache. Default: 128MB."
+    )
+    answer = knowing({"a.md": text}).ask("What is the default for max_connections?")
+    assert answer.text == "max_connections: The most clients. Default: 100."
+
+
 def test_an_equivalent_that_one_sentence_states(knowing):
     text = "# Coming from Git\n\nThe `shelve` command does the job of `git stash`. History is never rewritten."
     assert "shelve" in knowing({"a.md": text}).ask("What's the equivalent of git stash?").text

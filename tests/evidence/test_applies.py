@@ -25,6 +25,7 @@ BARRED = [
     ("What is the total of INV-1043?", ORDERS, "another row"),
     ("How often do production backups run?", BACKUPS, "about something else"),
     ("Do employees get a laptop?", "This covers contractors only.\n\nA «laptop» is issued.", "for other people"),
+    ("Can I fly business for 8 hours?", "Flights under six hours must be in «economy».", "other amounts"),
     ("Can I return a sale item?", RETURNS, "an exception"),
     (KEPT, "Logs are «kept» for [NUMBER] days.", "placeholder"),
     (KEPT, "Logs are «kept» for TBD days.", "placeholder"),

@@ -170,6 +170,7 @@ def test_a_filled_row_shows_the_plainest_sentence_before_the_checkers_own(tmp_pa
 def test_a_row_whose_parts_are_all_covered_answers_each(fill):
     (row,) = fill(f"{PLAN} If so, how often is it tested? Please attach it.")
     assert row.Answer.startswith("Yes.")
+    assert "?" not in row.Answer
     assert ("annually" in row.Answer, 'Left for a person: "Please attach it."' in row.remarks) == (True, True)
 
 

@@ -78,6 +78,26 @@ def test_correcting_an_answer_that_was_reused_for_other_words_withdraws_it_until
     assert (api.delete(f"{path}/rows/0/edit").json()["flag"], len(in_use(api))) == (None, 1)
 
 
+def test_a_reused_row_waits_for_review_and_a_wording_for_one_customer_is_not_reused(api, form):
+    approved(api, form("Question,Answer", NOTICE))
+    path = form("Question,Answer", NOTICE)
+    assert [first(api, path)["is_approved"], first(api, approved(api, path))["is_approved"]] == [False, True]
+    assert not api.delete(f"{path}/rows/0/approval?only_here=true").json()["is_approved"]
+    api.put(f"{path}/rows/0", json={"answer": "30 days, for Beta"})
+    api.post(f"{path}/rows/0/alone")
+    api.put(f"{path}/rows/0", json={"answer": "30 days, for Beta Corp"})
+    api.post(f"{path}/approve")
+    assert (first(api, path)["is_accepted"], in_use(api)) == (True, {NOTICE: "30 days"})
+
+
+def test_rows_are_flagged_once_their_quote_has_changed(served, api, form):
+    unapproved, own = form("Question,Answer", NOTICE), approved(api, form("Question,Answer", NOTICE))
+    served.upload({"terms.txt": TERMS.replace(b"30", b"45")})
+    assert first(api, unapproved)["flag"].startswith("its quote in terms.txt has changed")
+    assert first(api, own)["flag"].endswith('It says: "The notice period is 45 days."')
+    assert api.post(f"{own}/approve").json()["approved"] == 0
+
+
 def test_nothing_unseen_is_approved_or_overwritten(api, form):
     path = form("Question,Answer", NOTICE)
     seen = first(api, path)["version"]
@@ -145,6 +165,7 @@ def test_the_library_lists_searches_flags_changes_and_withdraws(served, api, for
         "approved",
     )
     assert first(api, reusing)["flag"] == 'the approved answer that it reused was changed to "45 days"'
+    assert first(api, reusing)["newer"] == "45 days"
     api.delete(own)
     assert (in_use(api), api.post(f"{own}/restore").status_code, in_use(api)) == ({}, 204, {NOTICE: "45 days"})
 

@@ -65,7 +65,7 @@ def extracts(task: Task) -> list[Candidate]:
 
 
 def _least_match(task: Task, candidate: Candidate) -> float:
-    """A verdict that the matcher doubts is right only half the time, and a "No" that nothing denies is often silence."""
+    """A verdict that the matcher doubts is right only half the time. A "No" with no denial is often silence."""
     if not candidate.yes_no:
         return _BARRED
     is_denied = denies(without_verdict(candidate.text)) or denies(task.question.typed)
@@ -92,7 +92,9 @@ def _candidate(task: Task, found: Matched, value: Value | None) -> Candidate:
         signals |= {"margin": value.margin if is_read_there else min(-abs(value.margin), -5), "focus": value.focus}
     claim = QuotedClaim(f"{yes_no.capitalize()}. {text}" if yes_no and verdict_of(text) != yes_no else text, quotes)
     # A formally worded question is often one word away from one that has an answer, which the reader notices best.
-    kind = "verdict" if yes_no else "text" if task.question.conversational else "formal"
+    # It was trained on prose, and is no judge of lists and tables.
+    is_formal = not task.question.conversational and found.best.kind == "paragraph"
+    kind = "verdict" if yes_no else "formal" if is_formal else "text"
     group: Group = "formal" if kind == "formal" else "narrowed" if yes_no and task.is_narrowed else "other"
     candidate = Candidate(kind, [claim], group=group, yes_no=yes_no, signals=signals)
     return replace(candidate, value=value.text) if value and is_read_there else candidate
@@ -101,7 +103,8 @@ def _candidate(task: Task, found: Matched, value: Value | None) -> Candidate:
 def _verdict(question: Question, found: Matched) -> tuple[YesNo | None, float]:
     """The verdict if it takes one, and the log-odds of that reading. A terse question shows no shape by its words."""
     match, is_open = found.match, question.shape != "yes_no"
-    if is_open and (WH_WORDS & set(words(question.typed)) or match.answer > max(match.yes, match.no)):
+    wants_words = question.shape == "reason" or WH_WORDS & set(words(question.typed))
+    if is_open and (wants_words or match.answer > max(match.yes, match.no)):
         return None, match.settles
     # "Can you tell me the limit?" and "Is it A or B?" only look as if they took a verdict.
     if match.answer > max(match.yes, match.no) + 1 and (AUXILIARIES | PRONOUNS) & set(words(question.text)):

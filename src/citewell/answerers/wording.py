@@ -21,6 +21,7 @@ _ENOUGH_WORDS, _WORDS_OF_AN_ECHO = 45, 8
 _BLOCKS_AHEAD, _MOST_LINES = 4, 3
 _SURE_MARGIN, _SURE_MARGIN_FOR_MORE = 4.0, 9.0
 _REFERS_BACK = re.compile(r"(?:This|That|These|Those|It|They|Such|Otherwise|Instead)\b(?! (?:polic|agreem|doc|page))")
+_IDENTIFIER = re.compile(r"--[\w-]+|[A-Za-z]\w*(?:[_.]\w{2,})+")
 _CONDITION = re.compile(
     r"\b(?:unless|except|excluding|provided|(?:as|so) long as|subject to|other than|apart from|whichever|only|if"
     r"|in (?:the )?(?:case|event))\b",
@@ -34,6 +35,8 @@ def whole_answer(
     """The answer's text, and its quotes."""
     question, best = inquiry.question, found.best
     chosen = _chosen(inquiry, found, value, is_verdict)
+    if not is_verdict and (entry := _named_entry(question, found)):
+        return _as_text([entry]), [entry]
     if not is_verdict:
         if best.kind == "code" and (lines := _its_lines(question, best)):
             return "\n".join(each.code for each in lines), lines
@@ -57,6 +60,16 @@ def whole_answer(
         return f"{_as_text(quotes)}\n{listed[0]}".strip(), own + listed[1]
     quotes = _joined([*_with_what_they_need(chosen, is_verdict)])
     return _as_text(quotes), quotes
+
+
+def _named_entry(question: Question, found: Matched) -> Excerpt | None:
+    """In a list of settings or flags, the one item that opens with the name asked about."""
+    names, outline = {*_IDENTIFIER.findall(question.typed)}, found.passage.outline
+    items = [outline.blocks[at] for at in found.passage.blocks if outline.blocks[at].kind == "item"] if names else []
+    entries = [found.passage.narrowed((each.start, each.end)) for each in items]
+    named = [each for each in entries if (first := _IDENTIFIER.match(each.sentence)) and first[0] in names]
+    is_it = len(named) == 1 < len(entries) and named[0].block == found.best.block and question.shape == "value"
+    return named[0] if is_it and not outline.children(named[0].block) else None
 
 
 def _announces_sections(question: Question, sentence: Excerpt) -> bool:

@@ -3,6 +3,7 @@
 from citewell.ask.state import Search
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.orders import is_under_orders
+from citewell.evidence.amendments import amendment_of
 from citewell.evidence.matching import matched
 from citewell.evidence.relevance import is_related, most_promising_first, worth_reading
 from citewell.language.words import content_words, stems, words
@@ -27,7 +28,10 @@ def closest_text(models: LocalModels, search: Search) -> list[Excerpt]:
     ranked = sorted(found, key=lambda each: -each.promise)
     least = max([_JUNK, *(each.promise - _FAR_BEHIND for each in ranked[:1])])
     sentences = [each.best for each in ranked if each.promise > least and len(words(each.best.plain)) >= _FEWEST_WORDS]
-    return [*{each.plain: each for each in reversed(sentences)}.values()][::-1][:MOST_SHOWN]
+    # What an amendment has changed comes after that amendment.
+    sentences = [x for each in sentences for x in (amendment_of(each, search.ranked), each) if x]
+    said = [each.plain for each in sentences]
+    return [each for at, each in enumerate(sentences) if each.plain not in said[:at]][:MOST_SHOWN]
 
 
 def closest_by_words(search: Search) -> list[Excerpt]:

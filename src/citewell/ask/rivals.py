@@ -15,6 +15,7 @@ from citewell.models.matcher import Relation
 # The matcher's log-odds that a passage answers the question: to be weighed at all, and to be given as another case.
 _CREDIBLE, _SURE = -1.0, 0.5
 _AS_SURE = 2.5
+_WORTH_A_CONFLICT = 0.4
 
 
 def among_rivals(task: Task, best: Candidate, candidates: Sequence[Candidate]) -> Candidate | Decision:
@@ -25,7 +26,10 @@ def among_rivals(task: Task, best: Candidate, candidates: Sequence[Candidate]) -
         if best.kind == rival.kind == "cell":
             return Decision("ambiguous", "several rows fit, and they differ", conflict=quotes)
         relation = _relation(task, best, rival)
-        if relation == "conflict":
+        # Two passages that probably do not answer the question cannot be said to disagree on it.
+        if relation == "conflict" and (
+            best.kind == "cell" or max(best.score or 0, rival.score or 0) > _WORTH_A_CONFLICT
+        ):
             return contradicted(quotes)
         if relation in ("first", "second"):
             best = _replacing(*(best, rival)[:: 1 if relation == "first" else -1])

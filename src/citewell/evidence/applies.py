@@ -11,6 +11,7 @@ from citewell.documents.orders import is_under_orders
 from citewell.documents.outline import EARLIER_MESSAGE
 from citewell.evidence.table_rows import AskedRow, tokens_of
 from citewell.language.parties import is_about_the_company, is_personal, names_the_company
+from citewell.language.quantities import is_out_of_bounds
 from citewell.language.question import Question
 from citewell.language.rows import label_terms
 from citewell.language.words import STOP_WORDS, content_words, denies, stem, stems, word_set, words
@@ -147,6 +148,14 @@ def is_for_other_people(inquiry: Inquiry, quote: Excerpt) -> bool:
     return bool(covered) and not asked & (covered | stems(quote.plain))
 
 
+@safeguard("is a rule for other amounts than the one asked about")
+def is_for_other_amounts(inquiry: Inquiry, quote: Excerpt) -> bool:
+    """ "Flights under six hours must be in economy" says nothing of one of eight."""
+    subject, *demand = re.split(r" (?:must|shall) ", quote.sentence, maxsplit=1)
+    is_own_words = not inquiry.claim and inquiry.question.shape == "yes_no"
+    return bool(demand and is_own_words) and is_out_of_bounds(inquiry.question.typed, subject)
+
+
 @safeguard("does not name what the row's label does")
 def lacks_the_label(inquiry: Inquiry, quote: Excerpt) -> bool:
     is_label = inquiry.row and inquiry.question.shape == "value" and not inquiry.claim
@@ -230,7 +239,7 @@ _PLANS = re.compile(
 )
 _LOOKS_AHEAD = re.compile(
     r"\b(?:when will|plan(?:s|ning)? (?:to|for)|planned|propos\w+|intend\w*|roadmap|future|upcoming"
-    r"|(?:when|which version) .* (?:ship|launch))\b",
+    r"|(?:when|which version) .* (?:ship|launch|coming))\b",
     re.IGNORECASE,
 )
 _LOOKS_BACK = re.compile(

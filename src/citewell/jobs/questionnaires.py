@@ -10,11 +10,11 @@ from citewell.documents.outline import Outline
 from citewell.domain import Claim, HistoryEntry
 from citewell.jobs.reviewing import Reviewing
 from citewell.questionnaires import run
-from citewell.questionnaires.approve import Approver
 from citewell.questionnaires.checklist import for_each
 from citewell.questionnaires.context import standing_alone
 from citewell.questionnaires.edits import Edit
 from citewell.questionnaires.fill import preview_of
+from citewell.questionnaires.library import Library
 from citewell.questionnaires.review import Review
 from citewell.questionnaires.review_rows import closest_in
 from citewell.sheets.form import Form, Format, Overrides
@@ -46,13 +46,14 @@ class Questionnaires:
     """`filling` checks that rows can be answered now, and gives the means to."""
 
     jobs: Jobs
-    approver: Approver
+    library: Library
     filling: Callable[[Form, bool, run.OnEvent, float | None, str | None], run.Job]
     form_of: Callable[[str], Form] = field(init=False)
 
     def __post_init__(self) -> None:
         # A large workbook takes seconds to read, and neither it nor a version of a document ever changes.
         self.form_of = lru_cache(_FORMS_KEPT)(self._read)
+        self._added: tuple[File, Overrides, Form] | None = None
         self._questions_of = lru_cache(_FORMS_KEPT)(lambda job_id: standing_alone(self.form_of(job_id)))
         self._outline_of = lru_cache(_OUTLINES_KEPT)(self._outline)
         self._sentences: dict[str, list[Claim]] = {}
@@ -62,6 +63,7 @@ class Questionnaires:
     ) -> Questionnaire:
         """With `documents`, it is a checklist for each of them."""
         form = _form_in(file, layout, documents)
+        self._added = None if documents else (file, layout, form)
         if check_ready:
             self.filling(form, choices.closed_book, lambda _: None, choices.max_error, choices.style)
         options = {"layout": layout._asdict(), "documents": documents, "found": preview_of(form).found}
@@ -83,7 +85,9 @@ class Questionnaires:
         """With `only`, it knows the answers of those rows alone."""
         job, stored = self.jobs.get(job_id), self.jobs.rows(job_id)
         rows = {at: row for at, row in enumerate(stored) if only is None or at in only}
-        entries = self.approver.history.by_id([x for row in rows.values() for x in (row.answer_id, row.edit_id) if x])
+        entries = self.library.approver.history.by_id(
+            [x for row in rows.values() for x in (row.answer_id, row.edit_id) if x]
+        )
         review = Review(
             self.form_of(job_id),
             {
@@ -94,7 +98,7 @@ class Questionnaires:
             {at: Edit.model_validate(row.edit) for at, row in rows.items() if row.edit},
             {at: entries[row.edit_id] for at, row in rows.items() if row.edit_id in entries},
         )
-        return Reviewing(job, review, stored, self._questions_of(job_id), self._closest, self.jobs, self.approver)
+        return Reviewing(job, review, stored, self._questions_of(job_id), self._closest, self.jobs, self.library)
 
     def download(self, job_id: str, wanted: Format | None, *, evidence: bool) -> File:
         reviewing = self.reviewing(job_id)
@@ -104,10 +108,13 @@ class Questionnaires:
     def _read(self, job_id: str) -> Form:
         options, file = self.jobs.options(job_id), self.jobs.file(job_id, 0)
         assert file
-        return _form_in(file, Overrides(**options["layout"]), options.get("documents", ()))
+        layout, documents, added = Overrides(**options["layout"]), options.get("documents", ()), self._added
+        return (
+            added[2] if added and added[:2] == (file, layout) and not documents else _form_in(file, layout, documents)
+        )
 
     def _outline(self, version: str) -> Outline | None:
-        stored = self.approver.approved.shelf.content(version)
+        stored = self.library.approver.approved.shelf.content(version)
         return stored[0] if stored else None
 
     def _closest(self, entry: HistoryEntry) -> list[Claim]:

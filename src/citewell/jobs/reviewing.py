@@ -11,17 +11,18 @@ from citewell.questionnaires.decisions import (
     Decisions,
     Offer,
     later_decision,
+    origin_of,
     resting_on,
     why_not_for_reuse,
     why_unfinished,
 )
 from citewell.questionnaires.edits import Edit, entry_for, fitted
-from citewell.questionnaires.library import id_of
+from citewell.questionnaires.library import Library, id_of
 from citewell.questionnaires.provenance import Provenance
 from citewell.questionnaires.review import Review
 from citewell.questionnaires.review_rows import ReviewRow, Standing, described, evidence_of, version_of
-from citewell.store.approvals import Approval, Approvals, reused_in
-from citewell.store.jobs import Job, Jobs, StoredRow
+from citewell.store.approvals import Approval, Approvals, quotes_behind, reused_in
+from citewell.store.jobs import FORM_ALONE, Job, Jobs, StoredRow
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,16 @@ class Reviewing:
     questions: Sequence[str]
     closest: Callable[[HistoryEntry], list[Claim]]
     jobs: Jobs
-    approver: Approver
+    library: Library
 
-    def rows(self) -> list[ReviewRow]:
-        return [*map(self.row, range(len(self.stored)))]
-
-    def row(self, at: int) -> ReviewRow:
-        self._check_positions([at])
-        return described(self.review, at, self._standing(at), self._closest(at))
+    def rows(self, positions: Sequence[int] | None = None) -> list[ReviewRow]:
+        self._check_positions(positions or ())
+        offers = {at: self._offer(at) for at in (range(len(self.stored)) if positions is None else positions)}
+        flags = self._flags(offers)
+        return [
+            described(self.review, at, self._standing(at, offer, flags[at]), self._closest(at))
+            for at, offer in offers.items()
+        ]
 
     def edit(self, at: int, edit: Edit | None) -> None:
         """None gives the row its own answer back. An approved answer that the row gave does not outlive a change."""
@@ -56,6 +59,8 @@ class Reviewing:
             after, found, quotes = replace(review, edits=others | {at: new}), review.found(at), self._quotes(at, edit)
             entry = entry_for(after.said(at), quotes, found.text if quotes == found.citations else "")
         cells = after.edits[at].model_dump(include={"answer", "notes"}) if edit else None
+        if cells and self._is_for_this_form(at):
+            cells[FORM_ALONE] = "yes"
         self.jobs.edit_row(self.job.id, at, cells, entry)
         was, now = (resting_on(self._offer(at, each), self._decisions) for each in (review, after))
         for key in was.keys() - now.keys():
@@ -63,13 +68,24 @@ class Reviewing:
         for approval in (each for each in now.values() if each.withdrawn_by == self._mark(at, "edit")):
             self._approvals.restore(approval.question)
 
-    def withdraw(self, at: int) -> None:
+    def keep_to_this_form(self, at: int) -> None:
+        """The edit is for one customer. What it withdrew stands again, and it is itself never reused."""
+        self._check_positions([at])
+        if not (edit := self.stored[at].edit):
+            raise UsageError("This row has no edit. Change its answer first.")
+        self.jobs.keep_to_its_form(self.job.id, at, edit)
+        for approval in self._withdrawn_by(at):
+            self._approvals.restore(approval.question)
+
+    def withdraw(self, at: int, *, only_here: bool = False) -> None:
+        """With `only_here`, an answer that was approved elsewhere stays so, and the row is merely open again."""
         self._check_positions([at])
         self.jobs.accept_rows(self.job.id, {at: None})
         resting = resting_on(offer := self._offer(at), self._decisions)
         # Where the row has an approval of its own, that which it reused stays.
         for approval in [resting[offer.key]] if offer.key in resting else resting.values():
-            self._approvals.withdraw(approval.question, by=self._mark(at, "withdrawal"))
+            if not only_here or (approval.path == self._path and approval.approved_at > self.job.created_at):
+                self._approvals.withdraw(approval.question, by=self._mark(at, "withdrawal"))
 
     def approve(self, chosen: Collection[int] | None, seen: Mapping[int, str], *, overrule: bool) -> ApprovalReport:
         """With none `chosen`, every row that has an answer. One whose version is not the one `seen` is left out."""
@@ -78,48 +94,76 @@ class Reviewing:
         if not any(offer.row.answer for offer in offers.values()):
             raise UsageError("There is no answer to approve. Write one first.")
         self.approver.catch_up()
-        taken, skipped, accepted, already = [], [], {}, 0
+        taken, skipped, accepted, already, flags = [], [], {}, 0, self._flags(offers)
         for at, offer in offers.items():
             version = version_of(self.review.cells(at))
-            reason: str | None
-            if seen.get(at, version) != version:
-                reason = "it has changed since you saw it"
-            elif (reason := why_unfinished(offer)) is None and (reason := why_not_for_reuse(offer)):
-                accepted[at] = version
-            elif not reason and not overrule:
-                reason = self._objection(at, offer, is_chosen=chosen is not None)
+            reason = why_unfinished(offer) if seen.get(at, version) == version else "it has changed since you saw it"
+            if not (reason or overrule or (chosen is not None and self._withdrew_it(at, offer))):
+                reason = flags[at]
+            if not reason:
+                accepted[at], reason = version, self._why_not_for_reuse(at, offer)
             if reason:
                 skipped.append(Skipped(offer.row.label, reason))
             elif self._is_approved(offer) and not overrule:  # approving it again would make an old decision look new
                 already += 1
             else:
-                taken.append(offer._replace(behind=None) if overrule and self.approver.changed_source(offer) else offer)
+                taken.append(offer._replace(behind=None) if self._changed_source(offer) else offer)
+        report = self.approver.take(taken, self.review.form.path.name, self._path)
         self.jobs.accept_rows(self.job.id, accepted)
-        name = self.review.form.path.name
-        report = self.approver.take(taken, name, f"uploads/{name}")
         return report.model_copy(update={"approved": report.approved + already, "skipped": skipped + report.skipped})
 
-    def _objection(self, at: int, offer: Offer, *, is_chosen: bool) -> str | None:
-        own = self._decisions.get(offer.key)
-        takes_back_its_withdrawal = is_chosen and own and own.withdrawn_by == self._mark(at, "withdrawal")
-        if not takes_back_its_withdrawal and (later := later_decision(offer, self._decisions)):
-            return later
-        source = self.approver.changed_source(offer)
-        return source and f"its quote in {source} has changed or gone. Fill the questionnaire again"
+    def _flags(self, offers: Mapping[int, Offer]) -> dict[int, str | None]:
+        """What has been decided, or has changed in the documents, since each row got its answer."""
+        resting = {at: [*resting_on(offer, self._decisions).values()] for at, offer in offers.items()}
+        doubts = self.library.doubts_on([each for own in resting.values() for each in own])
 
-    def _standing(self, at: int) -> Standing:
-        offer = self._offer(at)
-        flag = later_decision(offer, self._decisions)
+        def flag(at: int, offer: Offer) -> str | None:
+            if later := later_decision(offer, self._decisions):
+                return later
+            if not resting[at]:
+                source = self._changed_source(offer)
+                return source and f"its quote in {source} has changed or gone"
+            doubt = doubts.get(resting[at][0])
+            if not doubt or doubt.news == "differs":
+                return None
+            return doubt.cause + (f'. It says: "{doubt.change.new}"' if doubt.change and doubt.change.new else "")
+
+        return {at: flag(at, offer) for at, offer in offers.items()}
+
+    def _standing(self, at: int, offer: Offer, flag: str | None) -> Standing:
+        is_seen = self.stored[at].accepted == version_of(self.review.cells(at))
+        keys = [offer.key, *([origin_of(offer.reused)] if offer.reused else [])] if flag else []
+        standing = (each for key in keys if (each := self._decisions.get(key)) and each.is_in_force)
+        newer = next((each for each in standing if each not in resting_on(offer, self._decisions).values()), None)
         return Standing(
-            is_approved=self._is_approved(offer) and not flag,
-            is_accepted=self.stored[at].accepted == version_of(self.review.cells(at)),
+            # A reused answer was approved for another form, and is still to be reviewed in this one.
+            is_approved=self._is_approved(offer) and not flag and (is_seen or not offer.reused),
+            is_accepted=is_seen and not flag and bool(self._why_not_for_reuse(at, offer)),
             flag=flag,
-            withdrew=[id_of(each) for each in self._withdrawn if each.withdrawn_by == self._mark(at, "edit")],
+            newer=newer.answer if newer else None,
+            withdrew=[*map(id_of, self._withdrawn_by(at))],
         )
 
     def _is_approved(self, offer: Offer) -> bool:
         own = resting_on(offer, self._decisions).get(offer.key)
         return bool(own and own.is_in_force)
+
+    def _why_not_for_reuse(self, at: int, offer: Offer) -> str | None:
+        return "it is worded for this form alone" if self._is_for_this_form(at) else why_not_for_reuse(offer)
+
+    def _is_for_this_form(self, at: int) -> bool:
+        return FORM_ALONE in (self.stored[at].edit or {})
+
+    def _changed_source(self, offer: Offer) -> str | None:
+        is_current = all(self._versions.get(each.source) == each.version for each in quotes_behind(offer.behind))
+        return None if is_current else self.approver.changed_source(offer)
+
+    def _withdrew_it(self, at: int, offer: Offer) -> bool:
+        own = self._decisions.get(offer.key)
+        return bool(own and own.withdrawn_by == self._mark(at, "withdrawal") and not self._changed_source(offer))
+
+    def _withdrawn_by(self, at: int) -> list[Approval]:
+        return [each for each in self._withdrawn if each.withdrawn_by == self._mark(at, "edit")]
 
     def _offer(self, at: int, review: Review | None = None) -> Offer:
         review = review or self.review
@@ -159,6 +203,18 @@ class Reviewing:
     def _check_positions(self, positions: Collection[int]) -> None:
         if any(not 0 <= at < len(self.stored) for at in positions):
             raise NotFoundError(f"There is no such row. Give a position from 0 to {len(self.stored) - 1}.")
+
+    @property
+    def approver(self) -> Approver:
+        return self.library.approver
+
+    @property
+    def _path(self) -> str:
+        return f"uploads/{self.review.form.path.name}"
+
+    @cached_property
+    def _versions(self) -> dict[str, str]:
+        return {each.source: each.version for each in self.approver.approved.shelf.describe()}
 
     @property
     def _approvals(self) -> Approvals:

@@ -60,10 +60,10 @@ class Workspace:
         self.entries, self.reviews = engine.history, engine.reviews
         uploads, forms = (Jobs(engine.database, self.collection, kind) for kind in ("upload", "questionnaire"))
         self.uploads = Uploads(uploads, engine.shelf, engine.searcher.embed, engine.settings.read_timeout)
-        self._questionnaires_since: Callable[[datetime | None], Questionnaires] = lru_cache(1)(
-            lambda _: Questionnaires(forms, engine.approver, engine.faq_job)
-        )
         self.library = Library(engine.approver)
+        self._questionnaires_since: Callable[[datetime | None], Questionnaires] = lru_cache(1)(
+            lambda _: Questionnaires(forms, self.library, engine.faq_job)
+        )
         self.filling = Filling(self._questionnaires_since(None), uploads)
         self._siblings: Callable[[str], Workspace] = lru_cache(_COLLECTIONS_KEPT)(self._sibling)
         self._threads: list[JobThread] = []

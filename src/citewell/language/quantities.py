@@ -62,6 +62,7 @@ _FIGURE = re.compile(
     rf"(?P<unit>(?a:{'|'.join(map(re.escape, _UNITS))}))s?(?![^\W_]))?",
     re.IGNORECASE,
 )
+_BOUND = re.compile(r"\b(?:(?P<under>under|below|(?:less|fewer|shorter) than)|over|above|(?:more|longer) than) ")
 _LONGEST_NUMBER = 15
 _SMALL_COUNT = 10
 
@@ -146,6 +147,17 @@ def meets_bound(claim: str, figure: str, source: str) -> bool:
         return False
     is_ceiling = bound[1] or re.search(r"\b(?:once|every)\b", claim)
     return max(given) <= asked[0] if is_ceiling else min(given) >= asked[0]
+
+
+def is_out_of_bounds(asked: str, subject: str) -> bool:
+    """Whether a subject such as "flights under six hours" leaves out the one amount that is asked about."""
+    for bound in _BOUND.finditer(subject):
+        figure = _FIGURE.match(subject, bound.end())
+        limit = next(_quantities(figure[0]), None) if figure else None
+        sizes = [each.size for each in claimed(asked) if limit and limit.kind and each.kind == limit.kind]
+        if limit and len(sizes) == 1 and (sizes[0] > limit.size if bound["under"] else sizes[0] < limit.size):
+            return True
+    return False
 
 
 def unmet_frequency(claim: str, source: str) -> str | None:

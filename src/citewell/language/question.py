@@ -63,6 +63,12 @@ _LIST = re.compile(
     r"(?!(?:the|a|an|is|was|does)\b)|\b(?:include[sd]?|consists? of|made up of)$|^who (?:is|sits) (?:on|in)\b",
     re.IGNORECASE,
 )
+# A pasted message has verbs like a question's, and asks for its cause.
+_ERROR_MESSAGE = re.compile(
+    r"\W*(?:(?:\w+ )?\w*(?:error|exception|fatal|warning)(?: \w+)?:"
+    r"|(?:could not|couldn.t|cannot|unable to|failed to) (?!(?:I|we|you|they|an?|the|my|our)\b))",
+    re.IGNORECASE,
+)
 _SUMMARY = re.compile(
     r"\W*(?:please |(?:can|could) you )*(?:summari[sz]e|sum up|tl;?dr"
     r"|(?:give me |write )?(?:an? )?(?:\w+ )?summary of)\b",
@@ -158,6 +164,8 @@ def _opens_question(text: str) -> bool:
 
 def _shape(clause: str) -> tuple[Shape, str]:
     tokens = [*words(clause), ""]
+    if _ERROR_MESSAGE.match(clause):
+        return "reason", ""
     if tokens[0] in AUXILIARIES:
         return ("value" if _ALTERNATIVES.match(clause) else "yes_no"), ""
     if _STEPS.search(clause):

@@ -8,8 +8,8 @@ from pydantic import Field
 from citewell.domain import Answer, Citation, Claim, Result
 from citewell.errors import UsageError
 from citewell.language.quantities import unstated
-from citewell.language.replies import verdict_of, without_verdict
-from citewell.language.words import mostly_in
+from citewell.language.replies import verdict_of
+from citewell.language.words import mostly_in, stems
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.sheets.form import Row
 from citewell.sheets.placing import NUMBER, can_hold, choices_of, lacks_letters, whole_answer
@@ -79,4 +79,5 @@ def stands_behind(quotes: Sequence[Citation], question: str, text: str, earlier:
     verdict, before = verdict_of(text), verdict_of(earlier)
     if unstated(text, said) or (verdict and before and verdict != before):
         return False
-    return bool(verdict) or mostly_in(without_verdict(text), said) or any(mostly_in(x.quote, text) for x in quotes)
+    is_said = stems(text) <= stems(said) or mostly_in(text, said)
+    return bool(verdict) or is_said or any(mostly_in(each.quote, text) for each in quotes)

@@ -1,7 +1,7 @@
 """The approved answers, as a person looks after them."""
 
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -49,20 +49,28 @@ class Library:
     _doubts: dict[Hashable, dict[Approval, Doubt | None]] = field(default_factory=dict)
 
     def answers(self, words: str = "") -> list[ApprovedAnswer]:
-        """Newest first. The models take a while over each, so one call checks as many as it can in a second."""
+        """Newest first."""
         approved, wanted = self.approver.approved, words.casefold().split()
         self.approver.catch_up()
         everything = sorted(approved.approvals.all(withdrawn_too=True), key=lambda each: each.decided_at, reverse=True)
         found = [each for each in everything if all(x in f"{each.question} {each.answer}".casefold() for x in wanted)]
+        doubts = self.doubts_on(found)
+        uses = approved.approvals.uses()
+        sources = {cited.source for each in found for cited in each.citations}
+        edited = {source for source in sources if approved.index.outdated({source})}
+        return [_described(each, uses.get(key_of(each.question), []), doubts, edited) for each in found]
+
+    def doubts_on(self, approvals: Sequence[Approval]) -> dict[Approval, Doubt | None]:
+        """The models take a while over each, so one call checks as many as it can in a second."""
+        approved = self.approver.approved
         documents = frozenset((each.source, each.version, each.ingested_at) for each in approved.shelf.describe())
         doubts = self._doubts.get(documents, {})
         self._doubts, deadline = {documents: doubts}, time.monotonic() + _CHECKING_S
-        for approval in (each for each in found if each.is_in_force and each not in doubts):
-            doubts[approval] = approved.doubt_on(approval)
+        for approval in (each for each in approvals if each.is_in_force and each not in doubts):
+            doubts[approval] = approved.doubt_on(approved.approvals.to_question(approval.question) or approval)
             if time.monotonic() > deadline:
                 break
-        uses = approved.approvals.uses()
-        return [_described(each, uses.get(key_of(each.question), []), doubts) for each in found]
+        return doubts
 
     def change(self, answer_id: str, typed: str) -> None:
         """Approves it anew, so what the documents say today no longer counts against it."""
@@ -98,9 +106,13 @@ def id_of(approval: Approval) -> str:
     return digest_of(approval.question)
 
 
-def _described(approval: Approval, uses: list[Use], doubts: dict[Approval, Doubt | None]) -> ApprovedAnswer:
+def _described(
+    approval: Approval, uses: list[Use], doubts: dict[Approval, Doubt | None], edited: set[str]
+) -> ApprovedAnswer:
     doubt = doubts.get(approval)
     flag = doubt and Flag(cause=doubt.cause, is_still_reused=doubt.news == "differs", change=doubt.change)
+    if not flag and (source := next((each.source for each in approval.citations if each.source in edited), None)):
+        flag = Flag(cause=f"{source} has changed on disk, and was not read again", is_still_reused=True, change=None)
     if approval.is_misread:
         flag = Flag(cause="it rests on text that an earlier release misread", is_still_reused=False, change=None)
     return ApprovedAnswer(

@@ -98,7 +98,7 @@ class _Today:
         return change and QuoteChange(source=change.source, old=citation.quote, new=change.wording)
 
     def _edited_file(self, source: str, path: str, version: str) -> Outline | None:
-        if path not in self._edited and not is_web_address(path):
+        if path not in self._edited and Path(path).is_absolute():  # a web page or an upload is on no disk
             self._edited[path] = None
             try:
                 if hashlib.sha256(Path(path).read_bytes()).hexdigest() != version:

@@ -140,8 +140,10 @@ def _misfit(row: Row, text: str) -> str:
     choices = row.answer_slot.choices if row.answer_slot else None
     if row.limit and not row.limit.admits(text):
         cause = f"The answer is longer than {row.limit}, which is the limit."
+    elif row.answer_slot and row.answer_slot.takes_a_number:
+        cause = "The cell takes only a number."
     elif choices == []:
-        cause = "The cell takes only a number, a date, or a value from a list that cannot be read."
+        cause = "The cell takes only a date, or a value from a list that cannot be read."
     else:
         cause = "The answer is none of the row's choices" + (f" ({', '.join(choices)[:200]})." if choices else ".")
     return f"{cause} Choose for yourself."

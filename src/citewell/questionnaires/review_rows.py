@@ -26,12 +26,14 @@ class Standing(Result):
     """What people have decided.
 
     A row that `is_accepted` is right for this form but is not reused, as an N/A. `flag` is a later decision that
-    speaks against its answer. `withdrew` are the ids of approved answers that its edit has withdrawn.
+    speaks against its answer, and `newer` what is approved instead. `withdrew` are the ids of approved
+    answers that its edit has withdrawn.
     """
 
     is_approved: bool
     is_accepted: bool
     flag: str | None
+    newer: str | None
     withdrew: list[str]
 
 
@@ -55,6 +57,7 @@ class ReviewRow(Standing):
     choices: list[str]
     takes_notes: bool
     explains_in_notes: bool
+    takes_a_number: bool
     limit: Limit | None
     is_edited: bool
     confidence: Confidence | None
@@ -99,7 +102,8 @@ def described(review: Review, at: int, standing: Standing, closest: list[Claim])
     row, result, found = review.cells(at), review.result(at), review.found(at)
     own, answer = result.answer if result.status == "answered" else None, found.answer
     is_waiting = result.status == "error" and at not in review.outcomes
-    is_brief = takes_only_a_verdict(row) or choices_of(row)
+    takes_a_number = bool(row.answer_slot and row.answer_slot.takes_a_number)
+    is_brief = takes_only_a_verdict(row) or choices_of(row) or takes_a_number
     claims = answer.claims if answer and not result.text else []
     return ReviewRow(
         **dict(standing),
@@ -116,6 +120,7 @@ def described(review: Review, at: int, standing: Standing, closest: list[Claim])
         choices=choices_of(row),
         takes_notes=row.notes_slot is not None,
         explains_in_notes=bool(row.notes_slot and (is_brief or asks_yes_or_no(row.question))),
+        takes_a_number=takes_a_number,
         limit=row.limit,
         is_edited=at in review.edits,
         confidence=own.confidence if own else None,

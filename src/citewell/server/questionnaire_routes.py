@@ -27,7 +27,7 @@ class Approving(BaseModel):
 
     rows: set[int] | None = Field(None, description="Their positions. Without it, every row that has an answer.")
     seen: dict[int, str] = Field({}, description="The `version` of each as you saw it. One that differs is skipped.")
-    overrule: bool = Field(False, description="Approve even a row with a `flag`, or whose quote has changed.")
+    overrule: bool = Field(False, description="Approve even a row with a `flag`.")
 
 
 class SheetLayout(BaseModel):
@@ -122,7 +122,7 @@ def rows(id: str, workspace: TheWorkspace) -> list[ReviewRow]:
 @router.get("/{id}/rows/{position}")
 def row(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
     """One of them."""
-    return workspace.questionnaires.reviewing(id, [position]).row(position)
+    return workspace.questionnaires.reviewing(id, [position]).rows([position])[0]
 
 
 @router.put("/{id}/rows/{position}")
@@ -140,9 +140,21 @@ def undo_edit(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
 
 
 @router.delete("/{id}/rows/{position}/approval")
-def withdraw_approval(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
+def withdraw_approval(
+    id: str,
+    position: int,
+    workspace: TheWorkspace,
+    only_here: Annotated[bool, Query(description="Leave an answer that was approved elsewhere.")] = False,
+) -> ReviewRow:
     """Stop reusing the approved answer to this row's question."""
-    workspace.questionnaires.reviewing(id, [position]).withdraw(position)
+    workspace.questionnaires.reviewing(id, [position]).withdraw(position, only_here=only_here)
+    return row(id, position, workspace)
+
+
+@router.post("/{id}/rows/{position}/alone")
+def keep_to_this_form(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
+    """The row's edit is for this customer alone: it is never reused, and what it withdrew stands again."""
+    workspace.questionnaires.reviewing(id, [position]).keep_to_this_form(position)
     return row(id, position, workspace)
 
 

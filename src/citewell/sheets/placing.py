@@ -61,8 +61,9 @@ def _cells_for(row: Row, text: str, yes_no: YesNo | None) -> dict[Cell, str]:
         return {slot.cell: mark, **explained} if slot and mark else {}
     if not (slot := row.answer_slot):
         return {}
-    if slot.takes_a_number and NUMBER.fullmatch(text.rstrip(".")):
-        return {slot.cell: text.rstrip(".")}
+    figure, _, unit = text.rstrip(".").partition(" ")
+    if slot.takes_a_number and NUMBER.fullmatch(figure) and {*words(unit)} <= {*words(row.question)}:
+        return {slot.cell: figure}
     if slot.choices is None:
         is_apart = yes_no and (explained or row.wants_verdict)
         return {slot.cell: yes_no.capitalize(), **explained} if yes_no and is_apart else {slot.cell: text}

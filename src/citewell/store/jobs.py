@@ -26,6 +26,8 @@ from citewell.store.tables import (
 )
 
 JobKind = Literal["upload", "questionnaire"]
+# A key of an edit whose wording is meant for one customer.
+FORM_ALONE = "form_alone"
 
 MOST_WAITING = 100
 
@@ -261,6 +263,11 @@ class Jobs:
                 file_answer(connection, self._collection, entry, kind=EDIT, thread=job_id)
             _drop_edits(connection, sa.select(job_rows.c.edit_id).where(row))
             connection.execute(job_rows.update().where(row).values(edit=edit, edit_id=entry and entry.id))
+
+    def keep_to_its_form(self, job_id: str, position: int, edit: Mapping[str, str]) -> None:
+        with self._database.record() as connection:
+            update = job_rows.update().filter_by(job_id=job_id, position=position)
+            connection.execute(update.values(edit={**edit, FORM_ALONE: "yes"}))
 
     def accept_rows(self, job_id: str, digests: Mapping[int, str | None]) -> None:
         with self._database.record() as connection:

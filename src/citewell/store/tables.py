@@ -202,7 +202,7 @@ job_rows = sa.Table(
     sa.Column("edit", sa.JSON),
     # The entry of the history that holds the edit's evidence.
     sa.Column("edit_id", sa.Text),
-    # A digest of an answer that was approved for this questionnaire alone, such as "N/A".
+    # A digest of the answer that was approved in this questionnaire, also if it is not for reuse, as "N/A".
     sa.Column("accepted", sa.Text),
     # Whether the present filling is done with it. Until then it shows the answer of the one before.
     sa.Column("is_settled", sa.Boolean, nullable=False, server_default=sa.false()),

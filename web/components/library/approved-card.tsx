@@ -70,7 +70,8 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
           <ul className="space-y-1 pt-2">
             {uses.map((use, at) => (
               <li key={at}>
-                {use.question}{use.answer !== answer.answer && ` It then said: ${use.answer}`}{" "}
+                {use.question}
+                {use.answer !== answer.answer && ` It then said: ${use.answer}`}{" "}
                 <span className="text-soft text-xs">
                   {when(use.asked_at)}{" "}
                   {use.questionnaire_id && (

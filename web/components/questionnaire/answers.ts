@@ -38,13 +38,25 @@ export function badgeOf(row: DeskRow): [Tone, string] {
   return row.basis === "approved" ? ["plain", "Reused"] : STATUSES[row.status];
 }
 
+/** citewell's own sentence goes when its verdict is reversed, since it says the opposite. */
 export function withVerdict(row: DeskRow, verdict: "Yes" | "No"): Partial<Draft> | undefined {
-  if (row.choices.length) {
+  const { answer } = textOf(row);
+  const isOwn = row.status === "answered" && !row.draft;
+  const isReversed = isOwn && SPELLINGS[verdict === "Yes" ? "No" : "Yes"].test(answer.split(/\W/)[0]);
+  const notes = isReversed ? { notes: "" } : {};
+  if (row.choices.length || row.takes_a_number) {
     const choice = row.choices.find((each) => SPELLINGS[verdict].test(each.trim()));
-    return choice ? { answer: choice } : undefined;
+    return choice ? { answer: choice, ...notes } : undefined;
   }
-  const rest = textOf(row).answer.replace(VERDICT, "").trim();
-  return { answer: rest ? `${verdict}. ${rest[0].toUpperCase()}${rest.slice(1)}` : verdict };
+  const rest = isReversed ? "" : answer.replace(VERDICT, "").trim();
+  return { answer: rest ? `${verdict}. ${rest[0].toUpperCase()}${rest.slice(1)}` : verdict, ...notes };
+}
+
+/** A whole answer, parted between the row's cells. */
+export function withAnswer(row: DeskRow, text: string): Partial<Draft> {
+  const verdict = VERDICT.exec(text)?.[1];
+  if (!verdict || !(row.explains_in_notes || row.choices.length)) return { answer: text, notes: "" };
+  return { answer: verdict, notes: row.takes_notes ? text.replace(VERDICT, "") : "" };
 }
 
 /** It takes the place of citewell's own sentence, and follows whatever a person wrote. */
@@ -54,8 +66,10 @@ export function withEvidence(row: DeskRow, sentence: Claim): Partial<Draft> {
   const replaces = isOwn && row.status === "answered";
   const citations = [...(isOwn ? [] : held), ...sentence.citations];
   const joined = (text: string) => (text.includes(sentence.text) ? text : `${text} ${sentence.text}`.trim());
-  if (row.explains_in_notes) return { notes: joined(replaces ? "" : notes), citations };
-  if (row.choices.length) return { citations };
+  const figures = row.takes_a_number && !answer ? sentence.text.match(/\b\d+(?:[.,]\d+)*\b/g) : null;
+  const figure = figures?.length === 1 ? { answer: figures[0] } : {};
+  if (row.explains_in_notes) return { ...figure, notes: joined(replaces ? "" : notes), citations };
+  if (row.choices.length || row.takes_a_number) return { ...figure, citations };
   const verdict = VERDICT.exec(answer)?.[1];
   const rest = joined(replaces ? "" : answer.replace(VERDICT, ""));
   return { answer: verdict ? `${verdict}. ${rest}` : rest, citations };

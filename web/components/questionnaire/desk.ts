@@ -7,7 +7,6 @@ export type Draft = Pick<ReviewRow, "answer" | "notes" | "citations">;
 export interface Problem {
   message: string;
   isConflict?: boolean;
-  canOverrule?: boolean;
 }
 
 /** `draft` is typed and not yet saved. `setAside` is typed text that was undone, and can be brought back. */
@@ -21,7 +20,7 @@ export interface DeskRow extends ReviewRow {
 export interface DeskState {
   rows: DeskRow[];
   error?: Error;
-  report?: ApprovalReport;
+  report?: ApprovalReport & { isRefusal: boolean };
   canUndo: boolean;
 }
 
@@ -42,10 +41,6 @@ function store(storage: Storage, key: string, value?: object) {
   } catch {
     // A full storage must not stop the save to the server.
   }
-}
-
-function refusal(reason: string): Problem {
-  return { message: `Not approved: ${reason}.`, canOverrule: reason.startsWith("its quote") };
 }
 
 export function textOf(row: DeskRow): Draft {
@@ -113,7 +108,7 @@ export class Desk {
     this.typingIn = undefined;
     this.patchAll(positions, (row) => ({ isApproving: overrule || !row.flag }));
     const approved = new Set<number>();
-    const withdraw = () => this.withdraw(positions, (position) => approved.has(position));
+    const withdraw = () => this.withdraw(approved, true);
     this.undoing.push({ position: positions[0], undo: withdraw });
     this.update({ report: undefined });
     return this.inTurn(async () => {
@@ -129,27 +124,25 @@ export class Desk {
         for (const row of ready.filter((each) => each.draft || !each.is_approved)) approved.add(row.position);
         const { is_approved, is_accepted } = this.state.rows[rows[0]];
         const isAlone = rows.length === 1;
-        if (isAlone && !is_approved && !is_accepted) this.patch(rows[0], { problem: refusal(report.skipped[0][1]) });
-        if (!isAlone || !(is_approved || is_accepted) || report.warnings.length) this.update({ report });
+        if (isAlone && !is_approved && !is_accepted)
+          this.patch(rows[0], { problem: { message: `Not approved: ${report.skipped[0][1]}.` } });
+        if (!isAlone || !(is_approved || is_accepted) || report.warnings.length)
+          this.update({ report: { ...report, isRefusal: isAlone && !is_accepted } });
       } finally {
         this.patchAll(positions, () => ({ isApproving: false }));
       }
     });
   }
 
-  withdraw(positions: number[], isMeant: (position: number) => boolean = () => true) {
+  withdraw(positions: Iterable<number>, onlyHere = false) {
     return this.inTurn(async () => {
-      for (const position of positions.filter(isMeant))
-        this.take(await call(`${this.path}/rows/${position}/approval`, "DELETE"));
+      for (const position of positions)
+        this.take(await call(`${this.path}/rows/${position}/approval?only_here=${onlyHere}`, "DELETE"));
     });
   }
 
-  /** Keeps the approved answers that this row's edit withdrew. */
-  keepApproved(row: DeskRow) {
-    return this.inTurn(async () => {
-      for (const id of row.withdrew) await call(`approvals/${id}/restore`, "POST");
-      await this.refresh([row.position]);
-    });
+  keepToThisForm(position: number) {
+    return this.inTurn(async () => this.take(await call(`${this.path}/rows/${position}/alone`, "POST")));
   }
 
   /** Gives whether nothing is left unsaved. */

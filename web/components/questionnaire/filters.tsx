@@ -38,12 +38,14 @@ interface Props {
   rows: DeskRow[];
   view: View;
   onView: (view: View) => void;
+  /** On a phone, the open row then has the screen. */
+  isBehind: boolean;
   children: ReactNode;
 }
 
-export function Filters({ rows, view, onView, children }: Props) {
+export function Filters({ rows, view, onView, isBehind, children }: Props) {
   return (
-    <div className="flex flex-wrap items-center gap-2">
+    <div className={`flex flex-wrap items-center gap-2 ${isBehind ? "max-lg:hidden" : ""}`}>
       <div role="group" aria-label="Show" className="flex flex-wrap gap-1">
         {Object.entries(FILTERS).map(([name, holds]) => {
           const count = rows.filter(holds).length;

@@ -1,12 +1,12 @@
 "use client";
 
 import { CheckCheck, ChevronDown, ChevronUp, List, Undo2 } from "lucide-react";
-import { useCallback, useDeferredValue, useRef, useState } from "react";
+import { useCallback, useDeferredValue, useEffect, useRef, useState } from "react";
 import { Badge } from "@/components/parts";
 import { OpenSource, SourceText, useOpenSource } from "@/components/shell/source-panel";
 import type { Citation, Claim } from "@/lib/types";
 import { counted, placeOf } from "@/lib/words";
-import { badgeOf, hasAnswer, isSettled, knownOf, withEvidence, withVerdict } from "./answers";
+import { badgeOf, hasAnswer, isSettled, knownOf, withAnswer, withEvidence, withVerdict } from "./answers";
 import { textOf, type Desk, type DeskRow } from "./desk";
 import { FILTERS, Filters, rowsIn, type View } from "./filters";
 import { Grid } from "./grid";
@@ -22,7 +22,10 @@ export function Panes({ desk, rows, canUndo }: { desk: Desk; rows: DeskRow[]; ca
   const openInADialog = useOpenSource();
   const editor = useRef<HTMLElement>(null);
   const [view, setView] = useState<View>({ filter: "All", words: "" });
-  const [opened, setOpened] = useState<number | undefined>(() => rows.find((each) => !isSettled(each))?.position ?? 0);
+  const [opened, setOpened] = useState<number | undefined>(() =>
+    Number(sessionStorage.getItem(desk.path) ?? rows.find((each) => !isSettled(each))?.position ?? 0),
+  );
+  useEffect(() => sessionStorage.setItem(desk.path, String(opened ?? 0)), [desk, opened]);
   const [isListed, setListed] = useState(true);
   const [chosen, setChosen] = useState<{ position: number; citation: Citation }>();
   const isChecklist = Boolean(rows[0].document);
@@ -46,7 +49,7 @@ export function Panes({ desk, rows, canUndo }: { desk: Desk; rows: DeskRow[]; ca
   function approve() {
     if (!row || !hasAnswer(row)) return;
     if (!isSettled(row)) desk.approve([row.position]);
-    if (!row.flag || row.draft) nextOpen();
+    if (!row.problem && (!row.flag || row.draft)) nextOpen();
   }
 
   const approvable = shown.filter((each) => FILTERS["To review"](each) && !each.flag);
@@ -88,7 +91,7 @@ export function Panes({ desk, rows, canUndo }: { desk: Desk; rows: DeskRow[]; ca
     y: () => say("Yes"),
     n: () => say("No"),
     "/": () => document.getElementById("search-rows")?.focus(),
-    0: () => adopt(row && knownOf(row)),
+    0: () => (row?.newer ? desk.edit(row.position, withAnswer(row, row.newer)) : adopt(row && knownOf(row))),
     ...Object.fromEntries(row?.closest.map((sentence, index) => [index + 1, () => adopt(sentence)]) ?? []),
   });
 
@@ -103,7 +106,7 @@ export function Panes({ desk, rows, canUndo }: { desk: Desk; rows: DeskRow[]; ca
   return (
     <OpenSource value={show}>
       {!isChecklist && (
-        <Filters rows={rows} view={view} onView={changeView}>
+        <Filters rows={rows} view={view} onView={changeView} isBehind={!isListed}>
           <button className="button" disabled={!approvable.length} onClick={approveShown}>
             <CheckCheck size={15} /> Approve {view.filter === "All" && !view.words ? "all" : "these"}{" "}
             {approvable.length}
@@ -135,6 +138,7 @@ export function Panes({ desk, rows, canUndo }: { desk: Desk; rows: DeskRow[]; ca
                 {!isChecklist && ` · ${row.topic}`}
               </p>
               <Badge tone={badgeOf(row)[0]}>{badgeOf(row)[1]}</Badge>
+              <span className="lg:hidden">{undoButton}</span>
               <button className="button plain" aria-label="The row before" disabled={!at} onClick={step(-1)}>
                 <ChevronUp size={18} />
               </button>

@@ -125,7 +125,7 @@ function SheetTable({ sheet, said, onCorrect }: TableProps) {
             <tr>
               <td />
               {columns.map(({ letter, role }, at) => (
-                <th key={letter} scope="col" className="p-2 font-medium whitespace-nowrap">
+                <th key={letter} scope="col" className="min-w-44 p-2 font-medium">
                   {letter}
                   {roles.map((each) => (
                     <button
@@ -133,7 +133,7 @@ function SheetTable({ sheet, said, onCorrect }: TableProps) {
                       aria-label={`${ROLES[each]} in column ${letter}`}
                       aria-pressed={each === role}
                       onClick={() => onCorrect({ [each]: `${at + 1}` })}
-                      className="border-line text-soft aria-pressed:bg-accent aria-pressed:text-on-accent ml-1 rounded-full border px-2 py-1"
+                      className="border-line text-soft aria-pressed:bg-accent aria-pressed:text-on-accent mt-1 ml-1 rounded-full border px-1.5 py-1"
                     >
                       {ROLES[each]}
                     </button>

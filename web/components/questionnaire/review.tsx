@@ -5,9 +5,9 @@ import { useEffect, useState, useSyncExternalStore } from "react";
 import useSWR from "swr";
 import { Failure, Notice } from "@/components/parts";
 import { isUnfinished, POLL_MS } from "@/lib/hooks";
-import type { ApprovalReport, Questionnaire } from "@/lib/types";
+import type { Questionnaire } from "@/lib/types";
 import { counted } from "@/lib/words";
-import { Desk } from "./desk";
+import { Desk, type DeskState } from "./desk";
 import { Panes } from "./panes";
 import { ReviewHeader } from "./review-header";
 
@@ -40,11 +40,11 @@ export function Review({ path }: { path: string }) {
   );
 }
 
-function Report({ report, onClose }: { report: ApprovalReport; onClose: () => void }) {
+function Report({ report, onClose }: { report: NonNullable<DeskState["report"]>; onClose: () => void }) {
   const reasons = [...new Set(report.skipped.map(([, reason]) => reason))].map((reason) => {
     const labels = report.skipped.filter((each) => each[1] === reason).map(([label]) => label);
     const more = labels.length > ROWS_NAMED ? ` and ${labels.length - ROWS_NAMED} more` : "";
-    return `Not kept for reuse, ${labels.slice(0, ROWS_NAMED).join(", ")}${more}: ${reason}.`;
+    return `${report.isRefusal ? "Not approved" : "Not approved for reuse"}, ${labels.slice(0, ROWS_NAMED).join(", ")}${more}: ${reason}.`;
   });
   const lines = [report.approved && `${counted(report.approved, "answer")} approved.`, ...reasons, ...report.warnings];
   return (

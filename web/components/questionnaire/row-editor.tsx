@@ -2,7 +2,7 @@
 
 import { useState, type ReactNode } from "react";
 import { Notice } from "@/components/parts";
-import { hasAnswer, isSettled, withVerdict } from "./answers";
+import { hasAnswer, isSettled, withAnswer, withVerdict } from "./answers";
 import { textOf, type Desk, type DeskRow } from "./desk";
 
 interface Props {
@@ -50,7 +50,7 @@ export function RowEditor({ desk, row, onApprove }: Props & { onApprove: () => v
             )
           );
         })}
-        {(row.is_approved || row.is_accepted) && !row.draft && (
+        {(row.is_approved || row.is_accepted || (row.basis === "approved" && !row.flag)) && !row.draft && (
           <button className="button" onClick={() => desk.withdraw([position])}>
             Withdraw
           </button>
@@ -71,7 +71,12 @@ export function RowEditor({ desk, row, onApprove }: Props & { onApprove: () => v
         (row.problem || (row.flag && !row.draft)) && (
           <Notice tone="bad">
             {row.problem?.message ?? `Flagged: ${row.flag}.`}
-            {!row.draft && (row.flag || row.problem?.canOverrule) && (
+            {!row.draft && row.newer && (
+              <Choice onClick={() => desk.edit(position, withAnswer(row, row.newer!))}>
+                Use the new answer <kbd aria-hidden>0</kbd>
+              </Choice>
+            )}
+            {!row.draft && row.flag && (
               <Choice onClick={() => desk.approve([position], true)}>Approve it all the same</Choice>
             )}
           </Notice>
@@ -80,7 +85,7 @@ export function RowEditor({ desk, row, onApprove }: Props & { onApprove: () => v
       {row.withdrew.length > 0 && (
         <Notice tone="warn">
           Your edit withdrew the approved answer that this row gave, so it is no longer reused.
-          <Choice onClick={() => desk.keepApproved(row)}>Keep that one approved</Choice>
+          <Choice onClick={() => desk.keepToThisForm(position)}>It is for this customer alone</Choice>
         </Notice>
       )}
       {isSetAside && (

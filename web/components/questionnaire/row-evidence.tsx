@@ -24,7 +24,7 @@ export function RowEvidence({ row, onUse }: Props) {
   const heading = row.status === "conflict" ? "These disagree" : "Closest text, not confirmed";
   return (
     <div className="space-y-3 text-sm">
-      {row.confidence && !row.draft && (
+      {row.confidence && !row.draft && !row.flag && (
         <p className="flex flex-wrap gap-2">
           <Standing {...row} confidence={row.confidence} />
         </p>

@@ -36,7 +36,9 @@ export function RowList({ rows, opened, byTopic, onOpen }: Props) {
 
 function Topic({ name, rows }: { name: string; rows: DeskRow[] }) {
   const asked = rows.map((row) => {
-    const missing = row.known ? `\n  Known: ${row.known}\n  Missing: ${row.missing.join("; ")}` : "";
+    const missing = row.known
+      ? `\n  Known: ${row.known}${row.missing.map((gap) => `\n  Missing: ${gap}`).join("")}`
+      : "";
     return `- ${row.label}: ${row.question}${missing}`;
   });
   return (

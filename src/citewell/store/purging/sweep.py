@@ -156,7 +156,7 @@ class Sweep:
             if job.report and (report := self._without_warnings(job.report)) != job.report:
                 self._connection.execute(jobs.update().filter_by(id=job.id).values(report=report))
             for row in self._connection.execute(sa.select(job_rows).filter_by(job_id=job.id)).all():
-                typed = "\n\n".join(map(str, row.edit.values())) if row.edit else ""
+                typed = "\n\n".join(row.edit.get(name, "") for name in ("answer", "notes")) if row.edit else ""
                 if row.edit and (row.edit_id in edits or self._is_derived(row.answer_id, typed)):
                     edits.add(row.edit_id)
                     update = job_rows.update().filter_by(job_id=job.id, position=row.position)

@@ -19,9 +19,9 @@ from curve_fit import fit_curves, write_weights
 from sets import argument_parser
 
 from citewell import Answer
+from citewell.answerers.signals import score_from
 from citewell.ask.check import Check
 from citewell.ask.decision import Decision
-from citewell.confidence.scores import chance_from
 from citewell.confidence.thresholds import BELOW_HIGH, HIGH, Threshold
 from citewell.settings import DEFAULT_MAX_ERROR
 
@@ -120,7 +120,7 @@ def score_left_out(questions: list[dict]) -> None:
         for question in (question for question in questions if question["collection"] == collection):
             for number, attempt in enumerate(question["attempts"]):
                 for each in attempt:
-                    each["score"] = min(chance_from(models[each["kind"]], each["signals"]), BELOW_HIGH if number else 1)
+                    each["score"] = min(score_from(models[each["kind"]], each["signals"]), BELOW_HIGH if number else 1)
 
 
 def given_at(question: dict, thresholds: Mapping[str, float]) -> dict | None:

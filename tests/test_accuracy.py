@@ -11,7 +11,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.mark.parametrize(
     ("name", "step", "least_right", "most_wrong"),
-    [("traps", 1, 25, 3), ("invented", 4, 30, 4), ("invented-rows", 6, 10, 3)],
+    [("traps", 1, 26, 3), ("invented", 4, 30, 4), ("invented-rows", 6, 10, 3)],
 )
 def test_right_and_wrong_answers(tmp_path, name, step, least_right, most_wrong):
     collections, cases = Collections(tmp_path), cases_of(name, DATA)[::step]

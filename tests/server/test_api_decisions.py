@@ -90,6 +90,14 @@ def test_a_reused_row_waits_for_review_and_a_wording_for_one_customer_is_not_reu
     assert (first(api, path)["is_accepted"], in_use(api)) == (True, {NOTICE: "30 days"})
 
 
+def test_an_approval_that_is_undone_leaves_no_trace(api, form):
+    path = approved(api, form("Question,Answer", NOTICE))
+    assert (api.delete(f"{path}/rows/0/approval?only_here=true").json()["flag"], api.get("approvals").json()) == (
+        None,
+        [],
+    )
+
+
 def test_rows_are_flagged_once_their_quote_has_changed(served, api, form):
     unapproved, own = form("Question,Answer", NOTICE), approved(api, form("Question,Answer", NOTICE))
     served.upload({"terms.txt": TERMS.replace(b"30", b"45")})

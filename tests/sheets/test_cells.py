@@ -28,6 +28,7 @@ def test_a_number_is_written_as_one_only_in_a_cell_for_numbers():
     form = read_form(Path(workbook([["Question", "Answer"], *[[STAFF]] * 5], dress=dress)), Overrides())
     assert cells_for(form.rows[0], "We employ 1,200 people.", None) == {}
     assert [cells_for(form.rows[0], text, None) for text in ("85 staff", "85 million")] == [{(2, 2): "85"}, {}]
+    assert cells_for(form.rows[0], "85. Without contractors.", None) == {(2, 2): "85"}
     Path("out.xlsx").write_bytes(filled_copy(form, [cells_for(row, "1,200", None) for row in form.rows], []))
     written = [cell.value for cell in openpyxl.load_workbook("out.xlsx").active["B"][1:]]
     assert written == [1200, 1200, "1,200", "1,200", "1,200"]

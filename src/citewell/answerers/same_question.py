@@ -58,7 +58,7 @@ def sameness(models: LocalModels, first: str, second: str) -> float:
         if not _share_particulars(one, other):
             return -_NEVER
         terms = stems(one), stems(other)
-        doubt = _LOOKS_ALIKE * (2 * len(terms[0] & terms[1]) >= min(map(len, terms)))
+        doubt = _LOOKS_ALIKE * (2 * len(terms[0] & terms[1]) >= min(map(len, terms)) and terms[0] != terms[1])
         for pair in (one, other), (other, one):
             if (least := min(least, models.matcher.sameness(*pair) - doubt)) < _POSSIBLE:
                 return least

@@ -1,11 +1,12 @@
 """Scores a candidate in the documents' own words. The matcher's word counts most, and the other models check it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import median_high
+from typing import Any
 
-from citewell.answerers.candidate import Candidate, Task
+from citewell.answerers.candidate import TOSS_UP, Candidate, Task
 from citewell.confidence.scores import Signals, chance_from, fitted
 from citewell.documents.context import setting_of
 from citewell.language.quantities import unstated
@@ -17,6 +18,7 @@ from citewell.retrieval.ranking import match_texts
 
 _NAME = re.compile(r"(?<=[\w,] )(?!I\b)[A-Z]\w+")
 _FEWEST_TO_COMPARE, _UNRELATED_COSINE = 4, 0.25
+_DOUBTED = 0.5
 
 
 def scored(task: Task, candidate: Candidate, others: Sequence[Candidate]) -> Candidate:
@@ -31,7 +33,13 @@ def scored(task: Task, candidate: Candidate, others: Sequence[Candidate]) -> Can
         claim = task.question.typed[:-1] + "." if is_terse else restated(task.question, candidate.value)
         inference = task.models.checker.infer(said, claim)
         signals["support"], signals["opposition"] = inference[:: -1 if candidate.yes_no == "no" else 1]
-    return replace(candidate, signals=signals, score=chance_from(fitted("answers")[candidate.kind], signals))
+    return replace(candidate, signals=signals, score=score_from(fitted("answers")[candidate.kind], signals))
+
+
+def score_from(model: Mapping[str, Any], signals: Signals) -> float:
+    """In a tiny collection every passage stands out, which must not outweigh the doubt of both matcher and reader."""
+    is_doubted = signals["match"] < _DOUBTED and signals.get("margin", 0) < 0
+    return min(chance_from(model, signals), TOSS_UP if is_doubted else 1)
 
 
 def _of_the_search(task: Task, candidate: Candidate) -> Signals:

@@ -84,7 +84,10 @@ class Reviewing:
         resting = resting_on(offer := self._offer(at), self._decisions)
         # Where the row has an approval of its own, that which it reused stays.
         for approval in [resting[offer.key]] if offer.key in resting else resting.values():
-            if not only_here or (approval.path == self._path and approval.approved_at > self.job.created_at):
+            is_own = self._was_approved_here(approval)
+            if only_here and is_own and not approval.replaced:  # it is as if it had never been approved
+                self._approvals.delete(approval.question)
+            elif is_own or not only_here:
                 self._approvals.withdraw(approval.question, by=self._mark(at, "withdrawal"))
 
     def approve(self, chosen: Collection[int] | None, seen: Mapping[int, str], *, overrule: bool) -> ApprovalReport:
@@ -135,9 +138,10 @@ class Reviewing:
         keys = [offer.key, *([origin_of(offer.reused)] if offer.reused else [])] if flag else []
         standing = (each for key in keys if (each := self._decisions.get(key)) and each.is_in_force)
         newer = next((each for each in standing if each not in resting_on(offer, self._decisions).values()), None)
+        own = self._decisions.get(offer.key)
         return Standing(
-            # A reused answer was approved for another form, and is still to be reviewed in this one.
-            is_approved=self._is_approved(offer) and not flag and (is_seen or not offer.reused),
+            # What was approved for another form is still to be reviewed in this one.
+            is_approved=self._is_approved(offer) and not flag and (is_seen or self._was_approved_here(own)),
             is_accepted=is_seen and not flag and bool(self._why_not_for_reuse(at, offer)),
             flag=flag,
             newer=newer.answer if newer else None,
@@ -147,6 +151,9 @@ class Reviewing:
     def _is_approved(self, offer: Offer) -> bool:
         own = resting_on(offer, self._decisions).get(offer.key)
         return bool(own and own.is_in_force)
+
+    def _was_approved_here(self, approval: Approval | None) -> bool:
+        return bool(approval and approval.path == self._path and approval.approved_at > self.job.created_at)
 
     def _why_not_for_reuse(self, at: int, offer: Offer) -> str | None:
         return "it is worded for this form alone" if self._is_for_this_form(at) else why_not_for_reuse(offer)

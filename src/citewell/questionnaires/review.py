@@ -51,8 +51,8 @@ class Review:
         row = self.cells(at)
         if row.answer or row.notes == self.form.rows[at].notes:
             return row
-        was_put_there = at in self.outcomes and (answer := self.outcomes[at].answer) and answer.status == "answered"
-        has_no_verdict = was_put_there and answer and not answer.yes_no
+        found = self.found(at)
+        has_no_verdict = found.status == "answered" and found.answer and not found.answer.yes_no
         return answered_in_notes(row) if row.notes and (has_no_verdict or may_be_answered_in_notes(row)) else row
 
     def copy(self, wanted: Format | None, *, evidence: bool, is_finished: bool) -> tuple[str, bytes]:

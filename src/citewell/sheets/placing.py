@@ -61,6 +61,9 @@ def _cells_for(row: Row, text: str, yes_no: YesNo | None) -> dict[Cell, str]:
         return {slot.cell: mark, **explained} if slot and mark else {}
     if not (slot := row.answer_slot):
         return {}
+    figure, _, rest = text.partition(". ")  # as an approved number and its note are joined
+    if rest and NUMBER.fullmatch(figure) and slot.takes_a_number:
+        return {slot.cell: figure, **({notes.cell: rest} if notes else {})}
     figure, _, unit = text.rstrip(".").partition(" ")
     if slot.takes_a_number and NUMBER.fullmatch(figure) and {*words(unit)} <= {*words(row.question)}:
         return {slot.cell: figure}

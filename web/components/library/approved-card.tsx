@@ -60,7 +60,7 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
       <p className="text-soft text-xs">
         Approved {when(answer.approved_at)}, from {answer.source.replace(/ \(approved\)$/, "")}.
         {withdrawn_at && ` Withdrawn ${when(withdrawn_at)}.`}
-        {!citations.length && " It is a person's own word, with no quote."}
+        {!citations.length && " It rests on no quote."}
         {!uses.length && " Not reused so far."}
       </p>
       <Quotes quotes={citations} />

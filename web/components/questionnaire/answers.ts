@@ -54,9 +54,10 @@ export function withVerdict(row: DeskRow, verdict: "Yes" | "No"): Partial<Draft>
 
 /** A whole answer, parted between the row's cells. */
 export function withAnswer(row: DeskRow, text: string): Partial<Draft> {
-  const verdict = VERDICT.exec(text)?.[1];
-  if (!verdict || !(row.explains_in_notes || row.choices.length)) return { answer: text, notes: "" };
-  return { answer: verdict, notes: row.takes_notes ? text.replace(VERDICT, "") : "" };
+  const opening = row.takes_a_number ? /^([\d.,]*\d)\. / : VERDICT;
+  const brief = opening.exec(text)?.[1];
+  if (!brief || !(row.explains_in_notes || row.choices.length)) return { answer: text, notes: "" };
+  return { answer: brief, notes: row.takes_notes ? text.replace(opening, "") : "" };
 }
 
 /** It takes the place of citewell's own sentence, and follows whatever a person wrote. */

@@ -187,7 +187,7 @@ def test_the_graph_is_written_as_mermaid_and_png(tmp_path):
         (["help", "faq"], 0, "--closed-book"),
         (["--docs", "folder", "ask", "why"], 2, "Flags follow the command"),
         ([NOTICE], 2, "A question goes after a command"),
-        (["ask", NOTICE, "--docs", EXAMPLES, "--max-error", "1%"], 0, "sure enough for at most 1% wrong"),
+        (["ask", NOTICE, "--docs", EXAMPLES, "--max-error", "0.1%"], 0, "sure enough for at most 0.1% wrong"),
     ],
 )
 def test_a_newcomers_mistake_gets_its_fix(arguments, code, said):

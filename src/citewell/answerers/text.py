@@ -58,7 +58,9 @@ def extracts(task: Task) -> list[Candidate]:
             and may_apply
             and candidate.signals["match"] > _least_match(task, candidate)
         ):
-            value = None if candidate.yes_no else value_in(task.models.reader, task.question, each.passage)
+            # A ticked option is its own value, and boxes only confuse the reader.
+            is_whole = candidate.yes_no or (each.best.kind == "item" and each.best.field)
+            value = None if is_whole else value_in(task.models.reader, task.question, each.passage)
             worth_scoring.append(candidate := _candidate(task, each, value))
         candidates.append(candidate)
     return [scored(task, each, candidates) if each in worth_scoring else each for each in candidates]
@@ -69,6 +71,7 @@ def _least_match(task: Task, candidate: Candidate) -> float:
     if not candidate.yes_no:
         return _BARRED
     is_denied = denies(without_verdict(candidate.text)) or denies(task.question.typed)
+    is_denied = is_denied or (candidate.quote.is_row and bool(denied_in(candidate.quote.plain)))
     return _NO_BY_INFERENCE if candidate.yes_no == "no" and not is_denied else 0
 
 

@@ -37,13 +37,13 @@ export function ReviewHeader({ desk, form, rows }: { desk: Desk; form: Questionn
 
   const button = (label: string, Icon: typeof Download, act: () => Promise<unknown>, shown = "", isOff = false) => (
     <button
-      className="button"
+      className="button max-sm:px-2 max-sm:text-xs"
       aria-label={label}
       title={label}
       disabled={isOff || action.isBusy}
       onClick={() => action.run(act)}
     >
-      <Icon size={15} /> {shown}
+      <Icon size={15} className={shown && "max-sm:hidden"} /> {shown}
     </button>
   );
   const plain = rows[0]?.document ? "the answers alone" : "for the customer";

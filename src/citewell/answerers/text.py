@@ -58,12 +58,18 @@ def extracts(task: Task) -> list[Candidate]:
             and may_apply
             and candidate.signals["match"] > _least_match(task, candidate)
         ):
-            # A ticked option is its own value, and boxes only confuse the reader.
-            is_whole = candidate.yes_no or (each.best.kind == "item" and each.best.field)
-            value = None if is_whole else value_in(task.models.reader, task.question, each.passage)
+            value = None if candidate.yes_no else _value_in(task, each)
             worth_scoring.append(candidate := _candidate(task, each, value))
         candidates.append(candidate)
     return [scored(task, each, candidates) if each in worth_scoring else each for each in candidates]
+
+
+def _value_in(task: Task, found: Matched) -> Value | None:
+    """A ticked option is its own value, and boxes only confuse the reader."""
+    best = found.best
+    if task.question.shape == "value" and best.kind == "item" and best.field and best.lead_ins and best.state == "yes":
+        return Value(best.sentence, best.start, best.end, margin=0, focus=0)
+    return value_in(task.models.reader, task.question, found.passage)
 
 
 def _least_match(task: Task, candidate: Candidate) -> float:

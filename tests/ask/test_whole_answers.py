@@ -218,6 +218,12 @@ def test_a_clause_that_is_amended_by_its_number_comes_after_the_amendment(knowin
     assert answer.warnings == ["This replaces what a.md says."]
 
 
+def test_the_closest_text_has_an_amendment_before_the_clause_that_it_changes(knowing):
+    cw = knowing({"a.md": AGREEMENT.format("Brightfreight"), "b.md": AMENDMENT})
+    answer = cw.ask("In which currency must the Customer pay each invoice?")
+    assert [lead.source for lead in answer.leads[:2]] == ["b.md", "a.md"]
+
+
 def test_an_amendment_leaves_another_partys_agreement_alone(knowing):
     cw = knowing({"a.md": AGREEMENT.format("Orchard"), "b.md": AMENDMENT})
     assert cw.ask("Do late payments bear interest?").yes_no == "yes"

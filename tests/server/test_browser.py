@@ -295,6 +295,25 @@ def test_nothing_typed_in_a_row_is_lost_and_nothing_unseen_is_approved(visit, lo
     assert (local.api.get(f"{path}/rows/0").json()["answer"], local.api.get("approvals").json()) == ("By the pond", [])
 
 
+def test_rows_are_filtered_searched_and_approved_in_bulk_and_gaps_go_by_topic(visit, tmp_path):
+    gaps = [["Site", "Where is the shed?"], ["Pets", "Who feeds the cat?"], ["Site", "Is there a pond?"]]
+    lines = [["Topic", "Question", "Answer"], ["Us", "Company name?", "Larchway"], ["Us", "Which bank?", "Oak"], *gaps]
+    with Served(tmp_path / "own") as served:
+        served.upload({"terms.txt": b"Refunds take 14 days."})
+        page = visit(served, "/questionnaires/")
+        started(page, workbook(lines))
+        listed = page.get_by_role("list", name="Rows")
+        page.get_by_role("button", name="Gaps 3").click()
+        expect(listed.get_by_role("heading")).to_have_text(["Site (2)", "Pets (1)"])
+        page.get_by_role("button", name="All 5").click()
+        page.get_by_role("searchbox", name="Search the rows").fill("LARCHWAY")
+        expect(listed.get_by_role("listitem")).to_have_count(1)
+        page.get_by_role("button", name="Approve these 1").click()
+        expect(page.get_by_text("Approve these 0")).to_be_visible()
+        served.until("approvals", bool)
+        assert [each["answer"] for each in served.api.get("approvals").json()] == ["Larchway"]
+
+
 def test_a_checklist_is_a_grid_whose_cells_open_their_quotes(visit, local):
     page = visit(local, "/questionnaires/")
     page.locator("input[type=file]").set_input_files(workbook([["Question"], [NOTICE], ["Is wine reimbursed?"]]))

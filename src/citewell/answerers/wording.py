@@ -35,9 +35,9 @@ def whole_answer(
     """The answer's text, and its quotes."""
     question, best = inquiry.question, found.best
     chosen = _chosen(inquiry, found, value, is_verdict)
-    if not is_verdict and (entry := _named_entry(question, found)):
-        return _as_text([entry]), [entry]
     if not is_verdict:
+        if entry := _named_entry(question, found):
+            return _as_text([entry]), [entry]
         if best.kind == "code" and (lines := _its_lines(question, best)):
             return "\n".join(each.code for each in lines), lines
         if listed := list_around(question, found, chosen):

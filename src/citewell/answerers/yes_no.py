@@ -35,9 +35,8 @@ def _passes(candidate: Candidate) -> bool:
 
 
 def _proves_it(task: Task, verdict: Candidate) -> bool:
+    if verdict.yes_no != "yes" or not verdict.score:
+        return False
     statements = statements_in(verdict.quotes)
-    is_a_yes = verdict.yes_no == "yes" and verdict.score and verdict.signals["match"] > 0
-    says_it = all(map(says_something, statements))
-    return bool(
-        is_a_yes and statements and says_it and not unsaid_conjuncts(task.models, restated(task.question), statements)
-    )
+    says_it = bool(statements) and all(map(says_something, statements))
+    return says_it and not unsaid_conjuncts(task.models, restated(task.question), statements)

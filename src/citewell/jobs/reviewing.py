@@ -11,7 +11,6 @@ from citewell.questionnaires.decisions import (
     Decisions,
     Offer,
     later_decision,
-    origin_of,
     resting_on,
     why_not_for_reuse,
     why_unfinished,
@@ -21,7 +20,7 @@ from citewell.questionnaires.library import Library, id_of
 from citewell.questionnaires.provenance import Provenance
 from citewell.questionnaires.review import Review
 from citewell.questionnaires.review_rows import ReviewRow, Standing, described, evidence_of, version_of
-from citewell.store.approvals import Approval, Approvals, quotes_behind, reused_in
+from citewell.store.approvals import Approval, Approvals, origin_of, quotes_behind, reused_in
 from citewell.store.jobs import FORM_ALONE, Job, Jobs, StoredRow
 
 

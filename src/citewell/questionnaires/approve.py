@@ -15,7 +15,6 @@ from citewell.questionnaires.decisions import (
     BLANK,
     Offer,
     later_decision,
-    origin_of,
     resting_on,
     why_not_for_reuse,
     why_unfinished,
@@ -23,7 +22,7 @@ from citewell.questionnaires.decisions import (
 from citewell.questionnaires.provenance import Provenance
 from citewell.sheets.form import Form, Row
 from citewell.sheets.placing import whole_answer
-from citewell.store.approvals import SOURCE_MARK, Approval, key_of, quotes_behind, reused_in
+from citewell.store.approvals import SOURCE_MARK, Approval, key_of, origin_of, quotes_behind, reused_in
 from citewell.store.history import History
 from citewell.unicode import well_formed
 

@@ -12,7 +12,7 @@ from citewell.language.replies import is_not_applicable
 from citewell.language.rows import leans_on_row_before
 from citewell.sheets.form import Row
 from citewell.sheets.placing import whole_answer
-from citewell.store.approvals import Approval, key_of
+from citewell.store.approvals import Approval, key_of, origin_of
 from citewell.unicode import well_formed
 
 BLANK = "no answer"
@@ -100,11 +100,6 @@ def later_decision(offer: Offer, decisions: Decisions) -> str | None:
     if own.is_in_force and offer.given_at and offer.given_at < own.approved_at:
         return f"another answer was approved since: {_shown(own)}"
     return None
-
-
-def origin_of(reused: Citation) -> str:
-    """The key of the question that an approved answer was approved for."""
-    return key_of(reused.place.section or "")
 
 
 def _shown(approval: Approval) -> str:

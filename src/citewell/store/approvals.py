@@ -154,7 +154,7 @@ class Approvals:
                 if cited := reused_in(answer := Answer(**written)):
                     where = {"questionnaire_id": job_id, "questionnaire": name}
                     use = Use(question=answer.question, answer=answer.text, asked_at=at, **where)
-                    found.setdefault(key_of(cited.place.section or ""), []).append(use)
+                    found.setdefault(origin_of(cited), []).append(use)
         return found
 
     def describe(self) -> list[DocumentInfo]:
@@ -210,6 +210,11 @@ def reused_in(answer: Answer | None) -> Citation | None:
     """The approved answer that it gives. Its section is the question that was approved."""
     is_reused = answer and answer.basis == "approved" and answer.status == "answered"
     return answer.claims[-1].citations[-1] if answer and is_reused else None
+
+
+def origin_of(reused: Citation) -> str:
+    """The key of the question that an approved answer was approved for."""
+    return key_of(reused.place.section or "")
 
 
 def quotes_behind(answer: Answer | None) -> list[Citation]:

@@ -31,6 +31,7 @@ web: web-types
 web-types: web/node_modules $(VENV)/.installed
 	mkdir -p web/generated
 	$(BIN)/python web/scripts/openapi.py >web/generated/openapi.json
+	$(BIN)/python web/scripts/remedies.py >web/generated/remedies.json
 	cd web && npm run --silent types
 
 web/node_modules: web/package-lock.json

@@ -17,6 +17,7 @@ import httpx
 import openpyxl
 import pytest
 import xlsxwriter
+from browsing import browser, visit  # noqa: F401
 from fpdf import FPDF
 from hypothesis import settings
 from loopback import Loopback
@@ -25,6 +26,8 @@ from typer.testing import CliRunner
 
 from citewell import Citewell
 from citewell.cli.commands import app
+from citewell.documents.pdf.locating import Located
+from citewell.documents.pdf.pictures import Pages
 from citewell.models import hub
 from citewell.models.encoder import Encoder
 
@@ -240,6 +243,11 @@ def pdf(*pages, password=None):
             document.multi_cell(0, 6, paragraph.removeprefix("# "), new_x="LMARGIN", new_y="NEXT")
             document.ln(4)
     return bytes(document.output())
+
+
+def boxes_of(data, quote):
+    """Where a quote is printed on a PDF's first page."""
+    return Located(quote, [(0, len(quote))], Pages(data, is_pdf=True).printed_letters(1)).boxes((0, len(quote)))
 
 
 def run_citewell(*arguments, prefix=(), **options):

@@ -6,4 +6,5 @@ BACK_TO_0006 = (
     "ALTER TABLE approvals DROP COLUMN known; ALTER TABLE approvals DROP COLUMN withdrawn_at;"
     "ALTER TABLE approvals DROP COLUMN withdrawn_by; ALTER TABLE approvals DROP COLUMN replaced;"
     "ALTER TABLE job_rows DROP COLUMN edit_id; ALTER TABLE job_rows DROP COLUMN accepted;"
+    "ALTER TABLE unread DROP COLUMN locked;"
 )

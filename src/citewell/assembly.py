@@ -14,6 +14,7 @@ from citewell.services.chat import ChatModel
 from citewell.services.embeddings import ServedEmbedder
 from citewell.services.naming import NamedModel, named_model
 from citewell.services.prompts import load_prompts
+from citewell.services.saved import saved_choice, saved_text
 from citewell.services.tracing import Tracer
 from citewell.services.web_search import WebSearch, chosen_web_search
 from citewell.settings import Settings
@@ -37,8 +38,9 @@ class Services:
 
     @classmethod
     def named_in(cls, settings: Settings) -> "Services":
-        writing, embedding = named_model("model", settings), named_model("embedder", settings)
-        judging = named_model("validator", settings) or writing
+        saved = saved_choice(settings)
+        writing, embedding = named_model("model", settings, saved), named_model("embedder", settings)
+        judging = named_model("validator", settings, saved) or writing
         prompts = load_prompts(settings.prompts) if judging else {}
 
         def as_judge(model: NamedModel) -> ChatModel:
@@ -88,8 +90,8 @@ def fingerprint(settings: Settings, services: Services) -> str:
     local = [ModelSource(name, "classify", settings.cache).exact_name for name in names]
     chats = [str(each.model) for each in services.chat_models]
     # One name may stand for another model at another address. Ollama's names are the same everywhere.
-    hosted = sorted({each.model.service for each in services.chat_models} - {"ollama"})
-    own_server = [own_address(service, settings) for service in hosted]
+    hosted = {each.model.service: each.model.settings for each in services.chat_models}
+    own_server = [own_address(service, hosted[service]) for service in sorted(hosted.keys() - {"ollama"})]
     temperatures = settings.temperature, settings.validator_temperature
     chat = services.validator and [chats, bool(services.writer), own_server, temperatures, services.validator.prompts]
     code = answer_version(Path(__file__).parent)
@@ -108,7 +110,7 @@ def answer_version(package: Path) -> str:
 
 def unused_key_hint(settings: Settings) -> str | None:
     """A key alone changes nothing, which may surprise someone who has just set one."""
-    for service in SERVICES if not (settings.model or settings.validator) else ():
+    for service in SERVICES if not (settings.model or settings.validator or saved_text(settings)) else ():
         variable, key = key_of(service, settings)
         if key:
             return f"{variable} is set, but no model is named. To write with it, set CITEWELL_MODEL={service}."

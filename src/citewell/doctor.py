@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field
 
+from citewell import remedies
 from citewell.assembly import Services, unused_key_hint
 from citewell.confidence.thresholds import OUTDATED
 from citewell.domain import Finding
@@ -15,11 +14,9 @@ from citewell.engine import Engine
 from citewell.errors import CitewellError
 from citewell.language.words import counted
 from citewell.models.encoder import Encoder
-from citewell.services.decisions import ChatReply
+from citewell.services.greeting import greet
 from citewell.store.database import Database
 from citewell.store.shelf import collection_sizes, current_revision
-
-_GREET = "List the words of the user's message, each with its kind, and say whether it is a greeting."
 
 
 def examine(engine: Engine, *, download: bool) -> list[Finding]:
@@ -60,7 +57,7 @@ def _calibration(engine: Engine) -> Iterator[Finding]:
     with suppress(CitewellError):  # the store's own finding says why
         own, has_other = engine.calibrations.stamp()
         if has_other and not own:
-            yield Finding(name="calibration", status="note", detail=OUTDATED, fix="Run citewell calibrate again.")
+            yield Finding(name="calibration", status="note", detail=OUTDATED, fix=remedies.CALIBRATE_AGAIN())
 
 
 def _model(role: str, encoder: Encoder, download: bool) -> Finding:
@@ -80,10 +77,7 @@ def _model(role: str, encoder: Encoder, download: bool) -> Finding:
 
 def _services(services: Services, key_hint: str | None) -> list[Finding]:
     """Tries each service that the settings name, with words of its own and none of the user's."""
-    findings = [
-        _tried("chat model", chat.model, partial(chat.decide, Greeting, _GREET, {"message": "Hello"}))
-        for chat in services.chat_models
-    ]
+    findings = [_tried("chat model", chat.model, partial(greet, chat)) for chat in services.chat_models]
     if services.embedder:
         findings.append(_tried("embeddings", services.embedder.model, partial(services.embedder.embed_query, "Hello")))
     if services.web:
@@ -98,18 +92,6 @@ def _services(services: Services, key_hint: str | None) -> list[Finding]:
         detail, _, fix = key_hint.rpartition(". ")
         findings.append(Finding(name="keys", status="note", detail=detail, fix=fix))
     return findings
-
-
-class Word(ChatReply):
-    text: str = Field(json_schema_extra={"maxLength": 40})
-    kind: Annotated[Literal["greeting", "other"], BeforeValidator(lambda kind: str(kind).lower())]
-
-
-class Greeting(ChatReply):
-    """Has each part of a real decision's schema that a service may refuse."""
-
-    words: list[Word] = Field(json_schema_extra={"maxItems": 3})
-    is_greeting: bool
 
 
 def _tried(name: str, service: object, call: Callable[[], object]) -> Finding:

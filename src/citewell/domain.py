@@ -123,6 +123,8 @@ class Answer(Result):
     attempts: int
     claims: list[Claim] = []
     missing: list[str] = []
+    choices: list[str] = []
+    sources: list[str] = []
     leads: list[Lead] = []
     warnings: list[str] = []
     steps: list[Step] = []
@@ -137,6 +139,7 @@ class HistoryEntry(Answer):
     collection: str
     kind: EntryKind
     thread: str
+    changed: list[str] = Field([], description="The documents that it quotes, and that have since changed or gone.")
 
 
 class HistoryLine(Result):

@@ -5,17 +5,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from citewell.remedies import INSTALL_EXTRA, Remedy, parted
+
+OWN_FAULT = "citewell met a fault of its own. The server's log has the trace."
+
 
 class CitewellError(Exception):
-    """The base of all errors that citewell raises on purpose."""
+    """The base of all errors that citewell raises on purpose. Its message is worded for a terminal."""
 
+    @property
+    def cause(self) -> str:
+        """The message without the remedies, for a surface that has its own to offer."""
+        return parted(str(self))[0]
 
-class ErrorWithFix(CitewellError):
-    """`cause` is the message without its fix, for a surface that has another one to offer."""
-
-    def __init__(self, cause: str, fix: str) -> None:
-        super().__init__(f"{cause}. {fix}")
-        self.cause = cause
+    @property
+    def remedies(self) -> list[Remedy]:
+        return parted(str(self))[1]
 
 
 class UsageError(CitewellError):
@@ -26,11 +31,15 @@ class NotFoundError(UsageError):
     """What the request names does not exist."""
 
 
+class ForbiddenError(UsageError):
+    """The caller may not do that."""
+
+
 class ChangedMeanwhileError(UsageError):
     """What the request would replace is no longer what its sender saw."""
 
 
-class LayoutError(UsageError, ErrorWithFix):
+class LayoutError(UsageError):
     """A form's columns are in doubt."""
 
 
@@ -50,7 +59,7 @@ class DocumentError(CitewellError):
     """One file cannot be read. An ingest lists it and goes on."""
 
 
-class NoQuestionsError(DocumentError, ErrorWithFix):
+class NoQuestionsError(DocumentError):
     """No table of a form has a column of questions."""
 
 
@@ -70,7 +79,7 @@ class StoreError(CitewellError):
     """The store cannot be opened, read or written."""
 
 
-class OtherEmbedderError(StoreError, ErrorWithFix):
+class OtherEmbedderError(StoreError):
     """Another embedder indexed the collection."""
 
 
@@ -106,7 +115,7 @@ def missing_extra(extra: str, feature: str) -> Iterator[None]:
 
 
 def how_to_install(extra: str) -> str:
-    return f'Install citewell again with [{extra}] added. In a clone, that is: pip install ".[{extra}]"'
+    return INSTALL_EXTRA(extra, extra)
 
 
 def how_to_set(variable: str, value: str) -> str:

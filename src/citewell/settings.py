@@ -1,5 +1,6 @@
 """Settings come from keywords or flags, then the environment, then `.env`."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -29,6 +30,7 @@ DEFAULT_MODELS = {
 }
 DEFAULT_MAX_ERROR = 0.1
 
+_COLLECTION_NAME, _NAMING_RULE = r"^\w[\w .-]{0,99}$", "Use up to 100 letters, digits, spaces, dots and dashes"
 _Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
@@ -40,6 +42,12 @@ def share_from(typed: object, name: str, *, may_be_zero: bool = False) -> float:
         if 0 < share < 1 or (may_be_zero and share == 0):
             return share
     raise UsageError(f"{str(typed)[:40]!r} is no {name}. Give a share between 0 and 1, such as 0.1, or write 10%.")
+
+
+def checked_collection(name: str) -> str:
+    if not re.fullmatch(_COLLECTION_NAME, name):
+        raise UsageError(f"That is no name for a collection. {_NAMING_RULE}, and start with a letter or a digit.")
+    return name
 
 
 def _named(*variables: str) -> Any:
@@ -55,7 +63,7 @@ class Settings(BaseSettings):
     home: _Folder = Field(default_factory=lambda: user_data_path("citewell", appauthor=False))
     cache: _Folder = Field(default_factory=lambda: user_cache_path("citewell", appauthor=False) / "models")
     database_url: SecretStr | None = None
-    collection: str = Field("default", pattern=r"^\w[\w .-]{0,99}$")
+    collection: str = Field("default", pattern=_COLLECTION_NAME)
     max_attempts: int = Field(3, ge=1, le=10)
     max_error: Annotated[float, BeforeValidator(lambda typed: share_from(typed, "error rate"))] = DEFAULT_MAX_ERROR
     embedder: str = DEFAULT_EMBEDDER
@@ -117,5 +125,5 @@ def load_settings(**keywords: Any) -> Settings:
     except ValidationError as exc:
         error = exc.errors()[0]
         name = str(error["loc"][0])
-        rule = "Use up to 100 letters, digits, spaces, dots and dashes" if name == "collection" else error["msg"]
+        rule = _NAMING_RULE if name == "collection" else error["msg"]
         raise UsageError(f"{error['input']!r} is not a valid {name} (CITEWELL_{name.upper()}). {rule}.") from exc

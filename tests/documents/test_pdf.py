@@ -4,14 +4,13 @@ import os
 
 import pypdfium2
 import pytest
-from conftest import cli, pdf, require
+from conftest import boxes_of, cli, pdf, require
 from fpdf import FPDF
 from samples import lines, picture, place_of, png, printed, said, saved
 
 from citewell.documents import formats
 from citewell.documents.composer import tidied
 from citewell.documents.dispatch import read_document
-from citewell.documents.pdf.pictures import boxes_of
 
 LEFT = "Every visitor must wear", "a badge while they are", "in the building. Badges are", "returned at the desk when"
 RIGHT = "the visit is over. Parking", "is free for all staff who", "arrive before nine."
@@ -293,7 +292,7 @@ def test_a_pleading_with_line_numbers_stays_prose_and_its_quote_is_marked(x, ste
     numbers = [(x, 45 + 5 * number, str(number)) for number in range(step, 22, step)]
     data = printed(sorted([*numbers, *lines(20, 50, *(LEFT + RIGHT) * 3)], key=lambda each: each[1]))
     assert said("pdf", data) == SENTENCES * 3
-    assert len(boxes_of(data, 1, SENTENCES[0], "")) >= 3
+    assert len(boxes_of(data, SENTENCES[0])) >= 3
 
 
 def test_a_tables_own_row_numbers_stay():

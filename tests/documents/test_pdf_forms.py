@@ -5,12 +5,12 @@ import subprocess
 
 import pypdfium2
 import pytest
-from conftest import DATA, require
+from conftest import DATA, boxes_of, require
 from PIL import Image, ImageDraw, ImageFont
 from samples import png, printed, said, saved
 
 from citewell.documents.dispatch import read_document
-from citewell.documents.pdf.pictures import boxes_of, page_image
+from citewell.documents.pdf.pictures import Pages
 from citewell.errors import DocumentError
 
 FORM = (DATA / "faults/form.pdf").read_bytes()
@@ -369,10 +369,15 @@ def test_an_xfa_form_is_refused_with_its_cause(catalog):
 def test_the_picture_of_a_page_shows_a_fields_value_and_a_quote_marks_it():
     def darkest(value):
         data = page(text(50, 700, "Name of firm:"), annotations=[field(200, 700, value)])
-        return Image.open(io.BytesIO(page_image(data, 1))).convert("L").crop((450, 190, 800, 240)).getextrema()[0]
+        return (
+            Image.open(io.BytesIO(Pages(data, is_pdf=True).png(1)))
+            .convert("L")
+            .crop((450, 190, 800, 240))
+            .getextrema()[0]
+        )
 
     assert (darkest("/V(Larchway)") < 100, darkest("")) == (True, 255)
-    label, value = boxes_of(FORM, 1, "Backup retention in days: 35", "")
+    label, value = boxes_of(FORM, "Backup retention in days: 35")
     assert (label[0], value[0]) == pytest.approx((72 / 595, 260 / 595), abs=0.01)
 
 

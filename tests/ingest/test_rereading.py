@@ -67,7 +67,9 @@ def test_old_text_stops_answering_and_the_history_keeps_its_place(write, caplog,
         earlier = workspace.client.history()[3:]
         assert ([each.text for each in earlier], len(workspace.reviews.all())) == ([each.text for each in before[0]], 1)
         quotes = {entry.question: entry.claims[0].citations[0] for entry in earlier}
-        assert {question: workspace.source(at.version, at.start, at.end).quote for question, at in quotes.items()} == {
+        assert {
+            question: workspace.showing.around(at.version, at.start, at.end).quote for question, at in quotes.items()
+        } == {
             UPTIME: "The uptime target is 99.9%.",
             REFUNDS: "Refunds take 14 days.",
             CERTIFICATE: "We hold a certificate.",
@@ -102,7 +104,7 @@ def test_several_processes_may_read_again_at_once(write):
     assert [("99.9%" in run.stdout, run.returncode) for run in runs] == [(True, 0)] * 2
     with Workspace.open() as workspace:
         at = workspace.client.history()[0].claims[0].citations[0]
-        assert (workspace.client.documents(), workspace.source(at.version, at.start, at.end).quote) == (
+        assert (workspace.client.documents(), workspace.showing.around(at.version, at.start, at.end).quote) == (
             before,
             at.quote,
         )

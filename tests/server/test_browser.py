@@ -1,31 +1,19 @@
-"""The web app in real Chromium. With SCREENSHOTS set to a folder, each view is saved there."""
+"""The web app in real Chromium."""
 
 import os
 import re
-import shutil
 import threading
 from pathlib import Path
 
 import pytest
-from conftest import EXAMPLES, Served, cells, pdf, require, with_model, workbook
+from browsing import MARKUP, PHONE, fits_every_screen, send
+from conftest import EXAMPLES, Served, cells, pdf, with_model, workbook
 from loopback import LESSON, Http, Loopback, grading, verdicts, worked, writing
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
 
-MARKUP = "<img src=x onerror=window.ran=1><script>window.ran=1</script><b>bold</b>"
 NOTICE = "How long is the notice period?"
-DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 375, "height": 760}
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
 
 
 @pytest.fixture(scope="module")
@@ -48,50 +36,13 @@ def written(tmp_path_factory, model):
         yield served
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a page. Afterwards no markup may have run, no script may have failed, and no other host been asked."""
-    context, faults = browser.new_context(viewport=DESKTOP, permissions=["clipboard-read", "clipboard-write"]), []
-    page = context.new_page()
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-    page.on("dialog", lambda dialog: dialog.accept())
-
-    def open_page(served, path="/"):
-        page.on("request", lambda sent: served.url in sent.url or sent.url[:5] == "data:" or faults.append(sent.url))
-        page.goto(served.url + path)
-        return page
-
-    yield open_page
-    assert (faults, page.evaluate("window.ran"), page.locator("img[src=x], main b:text-is('bold')").count()) == (
-        [],
-        None,
-        0,
-    )
-    context.close()
-
-
-def send(page, question):
-    page.locator("main textarea").fill(question)
-    page.keyboard.press("Enter")
-
-
-def fits_every_screen(page, name):
-    for screen, size, scheme in ("phone", PHONE, "light"), ("dark", DESKTOP, "dark"), ("desktop", DESKTOP, "light"):
-        page.set_viewport_size(size)
-        page.emulate_media(color_scheme=scheme)
-        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
-        if folder := os.environ.get("SCREENSHOTS"):
-            page.screenshot(path=Path(folder, f"{name}-{screen}.png"), full_page=True)
-
-
 def test_ask_follow_up_open_the_source_and_restore(visit, local):
     page = visit(local)
     send(page, "What does the Pro plan cost?")
-    expect(page.get_by_text("High confidence")).to_be_visible()
+    expect(page.get_by_text("High confidence.")).to_be_visible()
     send(page, "Does it include SSO?")
     expect(page.get_by_text("Read as: Does the Pro plan include SSO?")).to_be_visible()
-    page.get_by_text("How it got here").last.click()
+    page.get_by_text("Details").last.click()
     expect(page.get_by_text("relevance check passed").last).to_be_visible()
     fits_every_screen(page, "answers")
 
@@ -105,7 +56,8 @@ def test_ask_follow_up_open_the_source_and_restore(visit, local):
     expect(quote).to_be_focused()
 
     page.goto(local.url + "/documents/")
-    page.get_by_role("searchbox", name="Search the history").fill("pro PLAN cost")
+    page.get_by_role("searchbox", name="Search the history").fill("what pro PLAN cost")
+    expect(page.get_by_role("navigation", name="History").get_by_role("link")).to_have_count(1)
     page.get_by_role("navigation", name="History").get_by_role("link").click()
     expect(page.get_by_role("article").get_by_role("heading")).to_have_text(
         ["What does the Pro plan cost?", "Does it include SSO?"]
@@ -119,7 +71,7 @@ def test_on_a_phone_a_pdfs_quote_is_marked_on_its_page(visit, local):
     page = visit(local)
     page.set_viewport_size(PHONE)
     send(page, "When does the ferry leave?")
-    page.get_by_role("button", name=re.compile("ferry.pdf · page 2")).click()
+    page.get_by_role("button", name="Open ferry.pdf · page 2").click()
     picture = page.get_by_role("img", name="Page 2")
     expect(picture).to_have_js_property("naturalHeight", 1800)
     expect(picture.locator("+ mark")).to_be_in_viewport()
@@ -137,7 +89,7 @@ def test_markup_in_a_question_and_a_document_stays_text(visit, local):
     page = visit(local)
     send(page, f"When does the kiosk open? {MARKUP}")
     expect(page.get_by_role("article").get_by_role("heading")).to_contain_text(MARKUP)
-    page.get_by_role("button", name=re.compile("<b>kiosk.txt")).click()
+    page.get_by_role("button", name=re.compile("<b>kiosk.txt")).last.click()
     expect(page.get_by_role("dialog").locator("mark")).to_contain_text(MARKUP)
     expect(page.get_by_role("navigation", name="History")).to_contain_text(MARKUP)
     local.api.delete("documents/<b>kiosk.txt")
@@ -334,7 +286,8 @@ def test_a_newcomer_gives_the_token_and_drops_documents(visit, home):
             page.keyboard.press("Enter")
             expect(page.get_by_text(shown)).to_be_visible()
         fits_every_screen(page, "empty")
-        page.get_by_role("link", name="Add documents").click()
+        page.get_by_role("link", name="Documents").click()
+        expect(page.get_by_text("No documents yet")).to_be_visible()
         dropped = page.evaluate_handle(
             """names => {
                 const transfer = new DataTransfer();
@@ -343,12 +296,13 @@ def test_a_newcomer_gives_the_token_and_drops_documents(visit, home):
             }""",
             ["terms.txt", "<img src=x onerror=window.ran=1>.md", "photo.heic"],
         )
-        page.get_by_role("button", name="Drop files").dispatch_event("drop", {"dataTransfer": dropped})
+        page.get_by_text("Drop files").dispatch_event("drop", {"dataTransfer": dropped})
         expect(page.get_by_text("2 added, 0 updated, 0 unchanged, 1 skipped")).to_be_visible()
-        expect(page.get_by_text("Skipped photo.heic: not a format")).to_be_visible()
+        expect(page.get_by_role("region", name="Not read")).to_contain_text("photo.heicnot a format")
         fits_every_screen(page, "documents")
         page.get_by_role("button", name="Remove terms.txt").click()
-        expect(page.get_by_role("listitem")).to_have_text([re.compile("<img src=x")])
+        stored = page.get_by_role("region", name="Stored documents").get_by_role("listitem")
+        expect(stored).to_have_text([re.compile("<img src=x")])
         page.get_by_role("link", name="Ask").click()
         expect(page.get_by_role("heading", name="What do you need to know?")).to_be_visible()
     send(page, "How long do refunds take?")
@@ -395,12 +349,12 @@ def test_the_apis_documentation_needs_no_other_host(visit, local):
     expect(visit(local, "/docs").get_by_text("/api/explain")).to_be_visible()
 
 
-def test_the_error_rate_is_chosen_and_answers_are_marked_and_sampled(visit, tmp_path):
+def test_the_error_rate_is_chosen_and_an_answer_is_marked(visit, tmp_path):
     with Served(tmp_path / "marked", "--docs", EXAMPLES) as served:
         page = visit(served)
         page.get_by_label("Error rate").select_option("0.2")
         send(page, NOTICE)
-        expect(page.get_by_title("aims for at most 20% wrong")).to_have_text("Check the quote: error rate not measured")
+        expect(page.locator("details")).to_contain_text("aims for at most 20% wrong answers, which has not been")
         page.get_by_role("button", name="Wrong").click()
         page.get_by_label("The right answer").fill(MARKUP)
         page.keyboard.press("Enter")
@@ -411,14 +365,6 @@ def test_the_error_rate_is_chosen_and_answers_are_marked_and_sampled(visit, tmp_
         expect(page.get_by_role("button", name="Wrong")).to_have_attribute("aria-pressed", "true")
         fits_every_screen(page, "marked")
 
-        served.api.post("ask", json={"question": "Who won the cup?"})
-        page.get_by_role("link", name="Review").click()
-        page.get_by_role("button", name="Draw a random sample").click()
-        expect(page.get_by_role("article").get_by_role("heading")).to_have_text("Who won the cup?")
-        page.get_by_role("button", name="Right", exact=True).click()
-        expect(page.get_by_text("All are reviewed")).to_be_visible()
-        fits_every_screen(page, "sample")
-
         page.get_by_role("link", name="Questionnaire").click()
         started(page, workbook([["Question", "Answer"], [NOTICE, ""]]))
-        expect(page.get_by_title("aims for at most 20% wrong")).to_have_text("Check the quote: error rate not measured")
+        assert served.api.get(f"questionnaires/{page.url.partition('id=')[2]}/rows/0").json()["max_error"] == 0.2

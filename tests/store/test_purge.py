@@ -14,6 +14,7 @@ from citewell import Citewell
 from citewell.documents.isolated import Readers
 from citewell.jobs.questionnaires import Choices
 from citewell.jobs.workspace import Workspace
+from citewell.jobs.workspaces import Workspaces
 from citewell.questionnaires.edits import Edit
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File
@@ -219,7 +220,7 @@ def test_a_chat_models_remark_on_a_passage_that_it_did_not_cite_goes(either_stor
 def test_the_command_says_what_it_cannot_reach(workspace, knowing, either_store):
     cw = knowing({"a.md": SECRET, "b.md": "Parking is free.", **OPEN})
     cw.ask("Is zanzibar the password?")
-    workspace.of("copy").client.ingest("docs/a.md")
+    Workspaces(workspace).of("copy").client.ingest("docs/a.md")
     said = cli("docs", "remove", "a.md", "--purge").stderr
     for part in "next ingest", "Typed questions stay", '--collection "copy"':
         assert part in said
@@ -235,7 +236,7 @@ def test_the_command_says_what_it_cannot_reach(workspace, knowing, either_store)
 
 def test_a_dropped_collection_leaves_no_byte(workspace, knowing, traces):
     knowing(OPEN)
-    other = workspace.of("other").client
+    other = Workspaces(workspace).of("other").client
     Path("a.md").write_text(SECRET)
     other.ingest("a.md")
     other.ask(VAULT)

@@ -40,7 +40,7 @@ def assert_whole(workspace, version):
     assert as_in(earlier, contents_of(workspace)) == earlier
     (citation,) = workspace.client.ask("How long is the notice period?").claims[0].citations
     assert (citation.source, citation.place.page, citation.quote) == ("terms.pdf", 1, "The notice period is 30 days.")
-    assert workspace.page(citation.version, 1).startswith(b"\x89PNG")
+    assert workspace.showing.page(citation.version, 1).startswith(b"\x89PNG")
     assert workspace.client.ask("What does the Pro plan cost?").basis == "approved"
     assert workspace.client.search("candles")[0].source == "café.md"
 

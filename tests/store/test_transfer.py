@@ -13,6 +13,7 @@ from older_stores import BACK_TO_0006
 from citewell import Citewell, CitewellError
 from citewell.jobs.questionnaires import Choices
 from citewell.jobs.workspace import Workspace
+from citewell.jobs.workspaces import Workspaces
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File
 
@@ -95,7 +96,7 @@ def test_a_backup_is_restored_only_when_told_to(either_store, full):
 
     assert "as 'copy': 2 documents" in cli("import", "team.citewell", "-c", "copy").stdout
     assert everything(full) == before
-    copy = full.of("copy")
+    copy = Workspaces(full).of("copy")
     follow_up, first = copy.client.history()[-2:]
     assert follow_up.thread == first.id == copy.reviews.all()[0].answer_id != full.client.history()[-1].id
     assert copy.questionnaires.reviewing(copy.questionnaires.newest()[0].id).rows()[0].status == "answered"

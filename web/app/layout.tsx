@@ -15,7 +15,7 @@ export default function Layout({ children }: { children: ReactNode }) {
         <script dangerouslySetInnerHTML={{ __html: APPLY_THEME }} />
       </head>
       <body>
-        <noscript>This web app needs JavaScript. Turn it on, or use the command line.</noscript>
+        <noscript>This web app needs JavaScript. Turn it on.</noscript>
         <Suspense>
           <Shell>{children}</Shell>
         </Suspense>

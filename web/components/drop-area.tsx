@@ -2,9 +2,7 @@
 
 import { Upload } from "lucide-react";
 import { useDropzone } from "react-dropzone";
-
-/** A file from a dropped folder has its path within it. */
-export type DroppedFile = File & { path?: string };
+import type { DroppedFile } from "@/lib/uploads";
 
 interface Props {
   title: string;
@@ -18,16 +16,19 @@ export function DropArea({ title, hint, isBusy, onFiles }: Props) {
   const { getRootProps, getInputProps, isDragActive } = useDropzone({
     onDrop: (files) => onFiles([...files]),
     disabled: isBusy,
+    // The label and its field do both.
+    noClick: true,
+    noKeyboard: true,
   });
   return (
-    <div
-      {...getRootProps({ role: "button", "aria-label": title })}
-      className={`glass hover:border-accent flex cursor-pointer flex-col items-center gap-1 border-2 border-dashed p-8 text-center ${isDragActive ? "border-accent" : ""}`}
+    <label
+      {...getRootProps({ role: undefined, tabIndex: undefined })}
+      className={`glass hover:border-accent outline-accent flex cursor-pointer flex-col items-center gap-1 border-2 border-dashed p-6 text-center has-focus-visible:outline-2 ${isDragActive ? "border-accent" : ""}`}
     >
-      <input {...getInputProps()} />
+      <input {...getInputProps({ tabIndex: 0, "aria-label": title })} />
       <Upload className="text-accent mb-1" />
-      <p className="font-medium">{isBusy ? "Uploading…" : title}</p>
-      <p className="text-soft text-sm">{hint}</p>
-    </div>
+      <span className="font-medium">{isBusy ? "Uploading…" : title}</span>
+      <span className="text-soft text-sm">{hint}</span>
+    </label>
   );
 }

@@ -19,7 +19,7 @@ export function useErrorRate() {
   return [chosen || usual, choose] as const;
 }
 
-export function ErrorRate() {
+export function ErrorRate({ isPlain }: { isPlain?: boolean }) {
   const usual = useSetup().data?.max_error;
   const [rate, choose] = useErrorRate();
   if (!rate || !usual) return null;
@@ -29,7 +29,7 @@ export function ErrorRate() {
       title="The most of the answers that may be wrong. A lower rate gives fewer answers."
       value={rate}
       onChange={(event) => choose(Number(event.target.value))}
-      className="field text-soft text-sm"
+      className={isPlain ? "button plain" : "field text-soft text-sm"}
     >
       {[...new Set([...RATES, usual, rate])]
         .sort((first, second) => first - second)

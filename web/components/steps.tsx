@@ -1,17 +1,22 @@
 "use client";
 
-import { LoaderCircle } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { LoaderCircle, Square } from "lucide-react";
+import { useEffect, useRef, type ReactNode } from "react";
+import { Advised } from "@/components/messages";
+import { Notice } from "@/components/parts";
+import { reworded } from "@/lib/remedies";
+import type { useRun } from "@/lib/runs";
 import type { Step } from "@/lib/types";
 import { costOf } from "@/lib/words";
 
 const HEALING = ["rewrite", "correct", "search_web"];
 
-export function Question({ text, readAs }: { text: string; readAs?: string | null }) {
+export function Question({ text, readAs, children }: { text: string; readAs?: string | null; children?: ReactNode }) {
   return (
     <div className="px-1">
       <h2 className="text-lg font-semibold whitespace-pre-wrap">{text}</h2>
       {readAs && <p className="text-soft text-sm whitespace-pre-wrap">Read as: {readAs}</p>}
+      {children && <p className="text-soft text-sm">{children}</p>}
     </div>
   );
 }
@@ -26,7 +31,7 @@ function StepList({ steps }: { steps: Step[] }) {
           />
           <span className="font-medium">{step.name.replace("_", " ")}</span>{" "}
           <span className="text-soft">
-            {step.detail} · <span className="whitespace-nowrap">{costOf(step)}</span>
+            {reworded(step.detail)} · <span className="whitespace-nowrap">{costOf(step)}</span>
           </span>
         </li>
       ))}
@@ -34,30 +39,50 @@ function StepList({ steps }: { steps: Step[] }) {
   );
 }
 
-/** The steps that the server has reported so far. */
-export function Loader({ question, steps }: { question: string; steps: Step[] }) {
+/** The steps that the server has reported so far, or why it failed. */
+export function UnderWay({ run, start, stop }: ReturnType<typeof useRun>) {
   const box = useRef<HTMLElement>(null);
-  useEffect(() => void box.current?.scrollIntoView({ block: "nearest" }), [steps.length]);
+  useEffect(() => void box.current?.scrollIntoView({ block: "nearest" }), [run?.steps.length, run?.failure]);
+  if (!run) return null;
   return (
-    <section ref={box} className="scroll-mb-28 space-y-3">
-      <Question text={question} />
-      <div role="status" aria-label="Progress" className="glass space-y-2 p-5">
-        <StepList steps={steps} />
-        <p className="text-soft flex items-center gap-2 text-sm">
-          <LoaderCircle size={14} className="motion-safe:animate-spin" /> Working…
-        </p>
-      </div>
+    <section ref={box} className="scroll-mb-32 space-y-3">
+      <Question text={run.body.question} />
+      {run.failure ? (
+        <>
+          <Notice tone="bad">
+            <Advised {...run.failure} />
+          </Notice>
+          <div className="flex gap-2">
+            <button className="button" onClick={() => start(run.body)}>
+              Try again
+            </button>
+            <button className="button plain" onClick={stop}>
+              Dismiss
+            </button>
+          </div>
+        </>
+      ) : (
+        <div role="status" aria-label="Progress" className="glass space-y-2 p-5">
+          <StepList steps={run.steps} />
+          <p className="text-soft flex items-center gap-2 text-sm">
+            <LoaderCircle size={14} className="motion-safe:animate-spin" /> Working…
+            {/* The second click of a double click on Send may land here. */}
+            <button className="button ml-2" onClick={({ detail }) => detail < 2 && stop()}>
+              <Square size={12} /> Stop
+            </button>
+          </p>
+        </div>
+      )}
     </section>
   );
 }
 
-export function Trail({ summary, steps }: { summary: string; steps: Step[] }) {
+export function Trail({ summary, steps, children }: { summary: string; steps: Step[]; children?: ReactNode }) {
   return (
-    <details>
-      <summary className="text-soft rounded py-1 text-sm">{summary}</summary>
-      <div className="pt-2">
-        <StepList steps={steps} />
-      </div>
+    <details className="min-w-0 flex-1">
+      <summary className="text-soft rounded py-2 text-sm">{summary}</summary>
+      {children && <p className="text-soft pb-2 text-sm">{children}</p>}
+      <StepList steps={steps} />
     </details>
   );
 }

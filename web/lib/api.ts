@@ -1,14 +1,23 @@
 import { createParser } from "eventsource-parser";
-import type { Step } from "./types";
+import type { Advice } from "./remedies";
+import { currentCollection } from "./tab";
+import type { Problem, Step } from "./types";
 
-const UNREACHABLE = "Cannot reach the server. Check that citewell serve is still running, then try again.";
+const UNREACHABLE = "Cannot reach the server. Check that it is still running, then try again.";
+
+/** Those of protected files, by their names. A reload forgets them. */
+export const passwords = new Map<string, string>();
 
 export class ApiError extends Error {
+  readonly advice: Advice;
+
   constructor(
-    message: string,
+    problem: Advice | string,
     readonly status = 0,
   ) {
-    super(message);
+    const advice = typeof problem === "string" ? { cause: problem, remedy: "", control: null } : problem;
+    super(`${advice.cause} ${advice.remedy}`.trim());
+    this.advice = advice;
   }
 }
 
@@ -16,14 +25,29 @@ export function rememberToken(token: string) {
   sessionStorage.setItem("token", token);
 }
 
-async function request(path: string, method = "GET", body?: object, signal?: AbortSignal): Promise<Response> {
+interface Sending {
+  method?: string;
+  body?: object;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+function opening(password?: string): Record<string, string> {
+  return password ? { "Document-Password": encodeURIComponent(password) } : {};
+}
+
+async function request(path: string, { method, body, headers, signal }: Sending = {}): Promise<Response> {
+  const address = new URL(`/api/${path}`, location.href);
+  if (currentCollection() && !address.searchParams.has("collection"))
+    address.searchParams.set("collection", currentCollection());
   const token = sessionStorage.getItem("token");
   const isJson = body !== undefined && !(body instanceof FormData);
-  const response = await fetch(`/api/${path}`, {
+  const response = await fetch(address, {
     method,
     signal,
     body: isJson ? JSON.stringify(body) : body,
     headers: {
+      ...headers,
       ...(token && { Authorization: `Bearer ${token}` }),
       ...(isJson && { "Content-Type": "application/json" }),
     },
@@ -31,26 +55,38 @@ async function request(path: string, method = "GET", body?: object, signal?: Abo
     throw new ApiError(UNREACHABLE);
   });
   if (!response.ok) {
-    const problem = await response.json().catch(() => null);
+    const problem: Partial<Problem> | null = await response.json().catch(() => null);
+    if (problem?.cause !== undefined) throw new ApiError(problem as Problem, response.status);
     throw new ApiError(problem?.detail ?? `The server answered ${response.status}. Try again.`, response.status);
   }
   return response;
 }
 
-export async function call<Result>(path: string, method?: string, body?: object): Promise<Result> {
-  const response = await request(path, method, body);
+export async function call<Result>(path: string, method?: string, body?: object, password?: string): Promise<Result> {
+  const response = await request(path, { method, body, headers: opening(password) });
   return response.status === 204 ? (undefined as Result) : response.json();
 }
 
-/** Tells each step as it happens, and gives the result. */
-export async function stream<Result>(path: string, body: object, onStep: (step: Step) => void, signal: AbortSignal) {
-  const response = await request(path, "POST", { ...body, stream: true }, signal);
+/** Tells each step as it happens, and gives the result. The same `key` takes up the same run. */
+export async function stream<Result>(
+  path: string,
+  body: object,
+  key: string,
+  onStep: (step: Step) => void,
+  signal: AbortSignal,
+) {
+  const response = await request(path, {
+    method: "POST",
+    body: { ...body, stream: true },
+    headers: { "Idempotency-Key": key },
+    signal,
+  });
   const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
   let result: Result | undefined;
   const parser = createParser({
     onEvent({ event, data }) {
       const content = JSON.parse(data);
-      if (event === "error") throw new ApiError(content.detail, content.status);
+      if (event === "error") throw new ApiError(content, content.status);
       if (event === "step") onStep(content);
       if (event === "result") result = content;
     },
@@ -64,8 +100,8 @@ export async function stream<Result>(path: string, body: object, onStep: (step: 
 }
 
 /** An image or a link cannot send the token, so the file is fetched first. */
-export async function fileUrl(path: string): Promise<string> {
-  return URL.createObjectURL(await (await request(path)).blob());
+export async function fileOf(path: string, password?: string): Promise<Blob> {
+  return (await request(path, { headers: opening(password) })).blob();
 }
 
 export async function download(path: string) {

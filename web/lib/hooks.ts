@@ -1,16 +1,17 @@
-import { useEffect, useRef, useState } from "react";
-import useSWR, { useSWRConfig } from "swr";
-import { stream } from "./api";
-import type { Job, Setup, Step } from "./types";
+import { useEffect, useState } from "react";
+import useSWR, { mutate } from "swr";
+import type { ApiError } from "./api";
+import type { Job, Setup } from "./types";
 
 export const POLL_MS = 1000;
 
-function untilAWorkerRuns(setup?: Setup) {
-  return setup?.workers === 0 ? 5 * POLL_MS : 0;
+function whileThereIsWork(setup?: Setup) {
+  return setup?.work.some((each) => !each.error) ? POLL_MS : 10 * POLL_MS;
 }
 
-export function useSetup() {
-  return useSWR<Setup, Error>("workspace", { refreshInterval: untilAWorkerRuns });
+/** Only the frame around the views asks again and again. */
+export function useSetup({ polls = false } = {}) {
+  return useSWR<Setup, ApiError>("workspace", { refreshInterval: polls ? whileThereIsWork : 0 });
 }
 
 export function isUnfinished(job: Job | undefined) {
@@ -18,10 +19,8 @@ export function isUnfinished(job: Job | undefined) {
 }
 
 /** Fetches again whatever is shown from the paths that start so. */
-export function useRefresh() {
-  const { mutate } = useSWRConfig();
-  return (...starts: string[]) =>
-    mutate((key) => typeof key === "string" && starts.some((each) => key.startsWith(each)));
+export function refresh(...starts: string[]) {
+  return mutate((key) => typeof key === "string" && starts.some((each) => key.startsWith(each)));
 }
 
 /** Runs one action at a time, and keeps its failure to show. */
@@ -37,34 +36,12 @@ export function useAction() {
   return { run, isBusy, error };
 }
 
-/** A question under way. If its view is left, it still ends up in the history. */
-export function useRun<Result>(path: string, onResult: (result: Result) => void) {
-  const [pending, setPending] = useState<{ question: string; steps: Step[] }>();
-  const [error, setError] = useState<Error>();
-  const control = useRef<AbortController>(null);
-  const isShown = useRef(false);
-  const refresh = useRefresh();
+/** The value once it has stopped changing, so that typing sends one request. */
+export function useSettled<Value>(value: Value, ms = 200) {
+  const [settled, setSettled] = useState(value);
   useEffect(() => {
-    isShown.current = true;
-    return () => void (isShown.current = false);
-  }, []);
-
-  async function start(question: string, more: object): Promise<boolean> {
-    const { signal } = (control.current = new AbortController());
-    const onStep = (step: Step) => setPending((now) => now && { ...now, steps: [...now.steps, step] });
-    setError(undefined);
-    setPending({ question, steps: [] });
-    try {
-      const result = await stream<Result>(path, { question, ...more }, onStep, signal);
-      if (isShown.current) onResult(result);
-      refresh("history?");
-      return true;
-    } catch (failure) {
-      if (!signal.aborted) setError(failure as Error);
-      return false;
-    } finally {
-      setPending(undefined);
-    }
-  }
-  return { pending, error, start, stop: () => control.current?.abort() };
+    const timer = setTimeout(() => setSettled(value), ms);
+    return () => clearTimeout(timer);
+  }, [value, ms]);
+  return settled;
 }

@@ -8,6 +8,14 @@ export function percent(share: number) {
   return share.toLocaleString("en", { style: "percent", maximumFractionDigits: 2 });
 }
 
+export function roughly(share: number) {
+  return share.toLocaleString("en", { style: "percent", maximumFractionDigits: share < 0.1 ? 1 : 0 });
+}
+
+export function listed(names: string[]) {
+  return names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+}
+
 export function capitalised(text: string) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

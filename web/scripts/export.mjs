@@ -6,9 +6,16 @@ import path from "node:path";
 
 const TARGET = "../src/citewell/server/static";
 const STAMP = path.join(TARGET, "GENERATED.txt");
-// Not generated/: types leave no trace in the export, so a change to the schema alone needs no rebuild.
-const SOURCES = ["app", "components", "lib", "scripts"];
-const SETTINGS = ["next.config.ts", "package-lock.json", "postcss.config.mjs", "tsconfig.json"];
+const SAMPLES = "../examples/docs";
+// Not the generated types: they leave no trace in the export, so a change to the schema alone needs no rebuild.
+const SOURCES = ["app", "components", "lib", "scripts", SAMPLES];
+const SETTINGS = [
+  "generated/remedies.json",
+  "next.config.ts",
+  "package-lock.json",
+  "postcss.config.mjs",
+  "tsconfig.json",
+];
 
 function filesUnder(folder) {
   const names = fs.readdirSync(folder, { recursive: true }).map((name) => path.join(folder, name));
@@ -44,6 +51,7 @@ function build() {
   for (const name of ["swagger-ui-bundle.js", "swagger-ui-bundle.js.LICENSE.txt", "swagger-ui.css"]) {
     fs.cpSync(path.join("node_modules/swagger-ui-dist", name), path.join(TARGET, "swagger", name));
   }
+  fs.cpSync(SAMPLES, path.join(TARGET, "samples"), { recursive: true });
   fs.writeFileSync(path.join(TARGET, "THIRD-PARTY-NOTICES.txt"), notices());
   fs.writeFileSync(STAMP, stamp());
 }

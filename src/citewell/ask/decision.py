@@ -28,8 +28,8 @@ Conclusion = Literal[
 class Decision:
     """`candidate` may reach the user. If some sentences failed, it holds those that passed, as a fallback.
 
-    `conflict` holds the quotes that disagree. `missing` is what was found unanswered, and `is_omitted` says that the
-    writer may have passed it over in the text that it read.
+    `conflict` holds the quotes that disagree, and `choices` names their cases. `missing` is what was found unanswered,
+    and `is_omitted` says that the writer may have passed it over in the text that it read.
     """
 
     conclusion: Conclusion
@@ -37,6 +37,7 @@ class Decision:
     candidate: Candidate | None = None
     failures: Sequence[Failure] = ()
     conflict: Sequence[Excerpt] = ()
+    choices: Sequence[str] = ()
     missing: str = ""
     is_omitted: bool = False
     warnings: Sequence[str] = ()

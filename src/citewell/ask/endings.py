@@ -106,6 +106,7 @@ def decline(tools: Tools, state: AskState) -> Outcome:
         basis=basis,
         reason=reason,
         leads=closest,
+        choices=[*decision.choices] if decision else [],
         remarks=remarks,
         **partly,
     )
@@ -200,6 +201,7 @@ def _answer(state: AskState, warnings: Sequence[str], **fields: Any) -> Answer:
         max_error=plan.threshold.max_error,
         calibrated=is_from_documents and plan.threshold.calibration is not None,
         attempts=state["attempts"],
+        sources=[*(state.get("sources") or ())],
         warnings=[*dict.fromkeys(filter(None, said))],
         **fields,
     )

@@ -5,8 +5,10 @@ from dataclasses import replace
 from typing import Literal
 
 from citewell.answerers.candidate import TOSS_UP, Candidate, QuotedClaim, Task
+from citewell.ask.choices import choices_among
 from citewell.ask.decision import Decision, contradicted
 from citewell.documents.context import names_of
+from citewell.documents.excerpt import Excerpt
 from citewell.evidence.amendments import amendment_of
 from citewell.evidence.conflicts import Account, relation_between, values_differ
 from citewell.language.words import as_sentence, stems
@@ -16,6 +18,7 @@ from citewell.models.matcher import Relation
 _CREDIBLE, _SURE = -1.0, 0.5
 _AS_SURE = 2.5
 _WORTH_A_CONFLICT = 0.4
+_ROWS_DIFFER = "several rows fit, and they differ"
 
 
 def among_rivals(task: Task, best: Candidate, candidates: Sequence[Candidate]) -> Candidate | Decision:
@@ -24,19 +27,27 @@ def among_rivals(task: Task, best: Candidate, candidates: Sequence[Candidate]) -
     for rival in (each for each in candidates if each is not best and _is_credible(best) and _is_credible(each)):
         quotes = [best.quote, rival.quote]
         if best.kind == rival.kind == "cell":
-            return Decision("ambiguous", "several rows fit, and they differ", conflict=quotes)
+            choices = choices_among([each for each in candidates if each.kind == "cell"])
+            return Decision("ambiguous", _ROWS_DIFFER, conflict=quotes, choices=choices)
         relation = _relation(task, best, rival)
         # Two passages that probably do not answer the question cannot be said to disagree on it.
         if relation == "conflict" and (
             best.kind == "cell" or max(best.score or 0, rival.score or 0) > _WORTH_A_CONFLICT
         ):
-            return contradicted(quotes)
+            choices = choices_among([best, rival]) if _are_of_one_table(*quotes) else []
+            return (
+                Decision("ambiguous", _ROWS_DIFFER, conflict=quotes, choices=choices)
+                if choices
+                else contradicted(quotes)
+            )
         if relation in ("first", "second"):
             best = _replacing(*(best, rival)[:: 1 if relation == "first" else -1])
         elif relation == "is_meant":
             best = rival
         elif relation == "scope" and best.yes_no != rival.yes_no:
-            return Decision("ambiguous", "it depends on the case", conflict=quotes)
+            return Decision(
+                "ambiguous", "it depends on the case", conflict=quotes, choices=choices_among([best, rival])
+            )
         elif relation == "scope" and rival.signals.get("match", 0) > _SURE and "\n" not in best.text + rival.text:
             cases.append(rival)
     return _as_amended(task, _each_with_its_scope([best, *cases]) if cases else best)
@@ -80,6 +91,10 @@ def _is_credible(candidate: Candidate) -> bool:
     if "match" in candidate.signals:
         return candidate.signals["match"] > _CREDIBLE
     return bool(candidate.value or candidate.kind == "cell" or (candidate.yes_no and (candidate.score or 0) > TOSS_UP))
+
+
+def _are_of_one_table(one: Excerpt, other: Excerpt) -> bool:
+    return one.is_row and other.is_row and (one.version, one.lead_ins) == (other.version, other.lead_ins)
 
 
 def _is_an_example(candidate: Candidate) -> bool:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from citewell.cli import asking, evaluating, ingesting, inspecting, questionnaires, serving, transferring
+from citewell.cli import asking, choosing, evaluating, ingesting, inspecting, questionnaires, serving, transferring
 from citewell.cli.console import out, say
 from citewell.cli.documents import docs_app
 
@@ -25,6 +25,7 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "explain": (asking.explain, "Teach a topic, with an analogy and an example."),
     "verify": (asking.verify, "Check any text, claim by claim."),
     "serve": (serving.serve, "Serve the web app and the HTTP API."),
+    "setup": (choosing.setup, "Choose the chat model that writes."),
     "ingest": (ingesting.ingest, "Read files, folders and web pages into a collection."),
     "search": (asking.search, "List the passages that best match a query."),
     "history": (inspecting.history, "Show earlier questions, and how each was answered."),

@@ -46,6 +46,7 @@ def serve(
 
     with reporting():
         from citewell.jobs.workspace import Workspace
+        from citewell.jobs.workspaces import Workspaces
         from citewell.server import serving
         from citewell.settings import load_settings
 
@@ -56,7 +57,8 @@ def serve(
         with Workspace.open(home=home, collection=collection, **services) as workspace:
             if docs:
                 bring_up_to_date(workspace.client, docs, quiet=False)
-            serving.serve(workspace, listener, announce, offers_all=not is_named)
+            with Workspaces(workspace, offers_all=not is_named, folder=docs) as workspaces:
+                serving.serve(workspaces, listener, announce)
     # Python would wait for a request that still hangs on a chat model. All else is stored and closed by now.
     if any(thread.name.startswith("request") for thread in threading.enumerate()):
         os._exit(0)
@@ -79,17 +81,18 @@ def worker(
     """Read the servers' uploads and fill their questionnaires, for every collection in PostgreSQL."""
     with reporting():
         from citewell.jobs.workspace import Workspace
+        from citewell.jobs.workspaces import Workspaces
         from citewell.models.encoder import limit_threads
         from citewell.server.logs import log_as_json
 
         if threads:
             limit_threads(threads)
         with Workspace.open(home=home, model=model, validator=validator, web=web) as workspace:
-            queue = workspace.queue()
+            queue = (workspaces := Workspaces(workspace)).queue()
             with missing_extra("postgres", "A worker"):
                 from citewell.jobs.worker import work
             log_as_json()
-            work(workspace, queue, concurrency)
+            work(workspaces, queue, concurrency)
 
 
 def mcp(

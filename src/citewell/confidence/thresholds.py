@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from citewell import remedies
 from citewell.confidence.calibration import Calibration
 from citewell.confidence.scores import fitted
 from citewell.language.words import counted, percent
@@ -82,7 +83,7 @@ class Thresholds:
         stamp, has_other = self._calibrations.stamp()
         if stamp:
             return self._fitted(stamp, rate)
-        return Threshold(rate, warning=f"{OUTDATED} Run citewell calibrate again." if has_other else None)
+        return Threshold(rate, warning=f"{OUTDATED} {remedies.CALIBRATE_AGAIN()}" if has_other else None)
 
     def _fit(self, _stamp: str, rate: float) -> Threshold:
         return threshold_from(Calibration.of(*self._calibrations.load()), rate)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import chardet
 import webencodings
 
+from citewell import remedies
 from citewell.documents.outline import Aside
 from citewell.errors import DocumentError, UsageError
 
@@ -42,8 +43,7 @@ def decoded(data: bytes, named: str | None = None, declared: str | None = None) 
     warnings: tuple[str, ...] = ()
     if not is_unicode and (not own or "\ufffd" in text):
         label = re.sub(r"^cp(?=125|874)", "Windows-", encoding)
-        fix = "If its letters look wrong, save it as UTF-8 or name its encoding (--encoding)"
-        warnings = (Aside(f"read as {label}. {fix}"),)
+        warnings = (Aside(f"read as {label}. {remedies.NAME_ENCODING()}"),)
     return Decoded(re.sub(r"\r\n?", "\n", _TERMINAL_CODE.sub("", text.removeprefix("\ufeff"))), encoding, warnings)
 
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from citewell import remedies
 from citewell.documents.dispatch import read_document
 from citewell.documents.formats import FORMATS, Reading, check_size
 from citewell.documents.outline import Outline
@@ -55,7 +56,7 @@ class Readers:
             self.close()
             if is_overdue:
                 late = f"its reader made no progress in {self.timeout_s:g} seconds"
-                raise DocumentError(f"{late}. Save it again, or raise CITEWELL_READ_TIMEOUT") from None
+                raise DocumentError(f"{late}. {remedies.READ_LONGER()}") from None
             raise ReaderDiedError("its reader crashed. Save it again, or as a PDF") from None
         if isinstance(outcome, DocumentError):
             raise outcome

@@ -204,7 +204,7 @@ class Outline:
             return
         bounds = self.text, block.start, block.end
         if self.markdown:
-            yield from marks_in(*bounds, self._link_labels)
+            yield from marks_in(*bounds, self.link_labels)
         elif block.kind == "row":
             yield from ((*bar.span(), "") for bar in _ESCAPED_BAR.finditer(*bounds))
         yield from header_in_words(self.text, block.start)
@@ -214,7 +214,7 @@ class Outline:
             yield from ((*span, " ") for span in field.unsaid if span not in cells and span[0] < span[1])
 
     @cached_property
-    def _link_labels(self) -> set[str]:
+    def link_labels(self) -> set[str]:
         return link_labels(self.text)
 
     @cached_property

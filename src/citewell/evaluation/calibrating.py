@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from citewell import remedies
 from citewell.confidence.calibration import RISK, Calibration
 from citewell.confidence.thresholds import threshold_from
 from citewell.errors import CalibrationError
@@ -12,8 +13,6 @@ from citewell.evaluation.trials import Trial
 from citewell.language.words import counted, percent
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.approvals import key_of
-
-_DRAW = "citewell calibrate --sample 300"
 
 
 def fewest_labels(max_error: float) -> int:
@@ -30,7 +29,7 @@ def independent(labels: Sequence[Labelled]) -> list[Labelled]:
 def check_count(reviewed: Reviewed, max_error: float, *, from_file: bool) -> None:
     """Before the questions are asked, which takes minutes."""
     if len(reviewed.labels) < (fewest := fewest_labels(max_error)):
-        fix = "Label more questions" if from_file else f"Give a labelled file, or review a random sample: {_DRAW}"
+        fix = "Label more questions" if from_file else remedies.DRAW_SAMPLE()
         raise CalibrationError(
             f"Too few labels for {percent(max_error)}: there are {len(reviewed.labels)}. It needs at least {fewest} "
             f"if all are answered rightly, and often {round(10 * fewest, -2)} or so. {fix}"
@@ -47,7 +46,7 @@ def calibrated(
     if not reviewed.is_random:
         warnings.append(
             "These reviews were not drawn at random, so they guarantee nothing, and can only make the default "
-            f"threshold stricter. For a guarantee, review a random sample: {_DRAW}"
+            f"threshold stricter. {remedies.DRAW_SAMPLE()}"
         )
     if max_error != DEFAULT_MAX_ERROR:
         usual = threshold_from(calibration, DEFAULT_MAX_ERROR)
@@ -77,10 +76,10 @@ def _why_not(calibration: Calibration, max_error: float) -> str:
     if not calibration.curve:
         return f"None of the {count} questions got an answer. Check that they are about this collection's documents."
     lowest = calibration.lowest_rate()
-    instead = f" These support --max-error {lowest}." if lowest else ""
+    instead = f" {remedies.LOOSER_RATE(lowest)}" if lowest else ""
     if needed := calibration.labels_needed(max_error):
         return f"Too few labels for {rate}: there are {count}, and it needs about {needed:,} like them.{instead}"
     return (
         f"No threshold holds {rate} on these {count} questions, and more like them would not change that. "
-        f"See the misses with citewell eval.{instead}"
+        f"{remedies.SEE_MISSES()}{instead}"
     )

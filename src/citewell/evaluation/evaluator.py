@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from citewell import remedies
 from citewell.confidence.thresholds import Threshold
 from citewell.domain import AnswerReview, HistoryEntry
 from citewell.errors import NotFoundError, UsageError
@@ -90,7 +91,7 @@ class Evaluator:
     def review(self, answer_id: str, is_right: bool | None, correction: str) -> AnswerReview:
         entry = self.history.by_id([answer_id]).get(answer_id)
         if entry is None or entry.kind == "explain":
-            raise NotFoundError("The history has no answer with that id. List them with: citewell history")
+            raise NotFoundError(f"The history has no answer with that id. {remedies.LIST_HISTORY()}")
         if len(correction) > _LONGEST_CORRECTION:
             raise UsageError(f"The correction is longer than {_LONGEST_CORRECTION:,} characters. Shorten it.")
         if correction.strip() and is_right is not False:

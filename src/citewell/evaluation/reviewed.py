@@ -20,12 +20,17 @@ class Reviewed(NamedTuple):
     waiting: int = 0
 
 
+def reached_in(reviews: Sequence[AnswerReview]) -> list[AnswerReview]:
+    """The sample, up to the last question that was reviewed."""
+    sample = [review for review in reviews if review.in_sample]
+    return sample[: max((at for at, review in enumerate(sample, 1) if review.right is not None), default=0)]
+
+
 def from_sample(reviews: Sequence[AnswerReview], entries: Mapping[str, HistoryEntry]) -> Reviewed:
     """A question that was passed over may be a hard one, so any answer to it counts as wrong."""
-    sample = [review for review in reviews if review.in_sample]
-    reached = max((at for at, review in enumerate(sample, 1) if review.right is not None), default=0)
-    labels = [_from_review(review, entries[review.answer_id]) for review in sample[:reached]]
-    return Reviewed(labels, True, sum(review.right is None for review in sample[:reached]), len(sample) - reached)
+    reached, drawn = reached_in(reviews), sum(review.in_sample for review in reviews)
+    labels = [_from_review(review, entries[review.answer_id]) for review in reached]
+    return Reviewed(labels, True, sum(review.right is None for review in reached), drawn - len(reached))
 
 
 def from_all_reviews(

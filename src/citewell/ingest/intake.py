@@ -89,7 +89,7 @@ class Intake:
     def _take(self, offer: Offer) -> None:
         known = self.known.get(offer.path)
         offer = offer._replace(source=known.source) if known else offer
-        attempt, is_worth_noting = "", False
+        attempt, is_worth_noting, locked = "", self._only is not None, None
         try:
             content = offer.look()
             # So that another encoding counts as a change.
@@ -101,10 +101,12 @@ class Intake:
             self._read_if_changed(offer, content, known)
         except (DocumentError, OSError) as exc:
             reason = f"cannot be read: {exc.strerror}" if isinstance(exc, OSError) else str(exc)
-            is_final = not isinstance(exc, PasswordError | ReaderDiedError | OSError)
-            unread, is_stored = Unread(offer.path, offer.source, attempt * is_final, reason), offer.path in self.known
+            attempt *= not isinstance(exc, ReaderDiedError | OSError)
+            if isinstance(exc, PasswordError):  # it is tried again each time, and kept for whoever has its password
+                attempt = f"locked {hashlib.sha256(locked := content.load()).hexdigest()}"
+            unread, is_stored = Unread(offer.path, offer.source, attempt, reason), offer.path in self.known
             if (is_worth_noting or is_stored) and unread != self.unread.get(offer.path):
-                self._shelf.unread.put(unread)
+                self._shelf.unread.put(unread, locked)
             kept = ". Its earlier version stays in the collection" * is_stored
             self.report.skipped.append(Skipped(well_formed(offer.source), reason + kept))
 

@@ -11,7 +11,7 @@ from procrastinate.jobs import Job
 
 from citewell.documents.isolated import Readers
 from citewell.errors import CitewellError, NotFoundError, StoreUnavailableError
-from citewell.jobs.workspace import Workspace
+from citewell.jobs.workspaces import Workspaces
 
 ATTEMPTS = 5
 
@@ -33,10 +33,10 @@ class _Retry(BaseRetryStrategy):
 
 
 class Tasks:
-    """They serve every collection of the workspace's store."""
+    """They serve every collection of the store."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspaces: Workspaces) -> None:
+        self._workspaces = workspaces
         self._idle_readers: SimpleQueue[Readers] = SimpleQueue()
 
     def register(self, app: App) -> None:
@@ -44,7 +44,7 @@ class Tasks:
             app.task(name=task.__name__, pass_context=True, retry=_Retry())(task)  # type: ignore[arg-type]
 
     def read_file(self, context: JobContext, collection: str, job_id: str, position: int) -> None:
-        uploads = self._workspace.of(collection).uploads
+        uploads = self._workspaces.of(collection).uploads
 
         def read() -> None:
             with self._readers(uploads.read_timeout_s) as readers:
@@ -59,12 +59,12 @@ class Tasks:
         _attempt(context.job, read, lambda reason: uploads.give_up(job_id, position, reason))
 
     def split_questionnaire(self, context: JobContext, collection: str, job_id: str) -> None:
-        workspace = self._workspace.of(collection)
+        workspace = self._workspaces.of(collection)
         jobs = workspace.questionnaires.jobs
         _attempt(context.job, lambda: workspace.filling.split(job_id), lambda why: jobs.end(job_id, why))
 
     def answer_rows(self, context: JobContext, collection: str, job_id: str, rows: list[int]) -> None:
-        filling = self._workspace.of(collection).filling
+        filling = self._workspaces.of(collection).filling
         _attempt(context.job, lambda: filling.answer(job_id, rows), lambda why: filling.give_up(job_id, rows, why))
 
     @contextmanager

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from citewell.errors import CitewellError, NotFoundError
+from citewell.errors import OWN_FAULT, CitewellError, NotFoundError
 from citewell.store.jobs import Jobs
 
-# Takes a job's id, and a call to make between its pieces, which raises if the work should stop.
-Work = Callable[[str, Callable[[], None]], None]
+# Takes a job's id, and a call to make between its pieces. That raises if the work should stop, or is told to, and the
+# job then goes back into the queue.
+Work = Callable[[str, Callable[[bool], None]], None]
 
 _POLL_S = 1
 _GRACE_S = 10
@@ -34,10 +35,10 @@ class JobThread:
         self._woken, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._loop, name=f"{jobs.kind}s", daemon=True)
 
-    def start(self) -> None:
-        self._thread.start()
-
     def wake(self) -> None:
+        """The first call starts it."""
+        if self._thread.ident is None:
+            self._thread.start()
         self._woken.set()
 
     def stop(self) -> None:
@@ -61,8 +62,8 @@ class JobThread:
             self._woken.wait(_POLL_S)
 
     def _run(self, job_id: str) -> None:
-        def check_in() -> None:
-            if self._stopping.is_set() or not self._jobs.is_unfinished(job_id):
+        def check_in(is_outdated: bool) -> None:
+            if is_outdated or self._stopping.is_set() or not self._jobs.is_unfinished(job_id):
                 raise _Stopping
 
         fields, error = {"job": job_id, "kind": self._jobs.kind}, None
@@ -75,5 +76,5 @@ class JobThread:
             self._jobs.end(job_id, error := str(exc))
         except Exception:  # a fault in one job must not stop the rest
             _log.exception("Job failed", extra=fields)
-            self._jobs.end(job_id, error := "citewell met a fault of its own. The server's log has the trace.")
+            self._jobs.end(job_id, error := OWN_FAULT)
         _log.info("Job ended", extra=fields | {"error": error})

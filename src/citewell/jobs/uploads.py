@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from citewell.documents.isolated import Readers
 from citewell.domain import IngestReport, Skipped
+from citewell.errors import DocumentError, NotFoundError, UsageError
 from citewell.ingest.intake import Intake
 from citewell.ingest.sources import upload_offer
 from citewell.language.words import counted
@@ -43,6 +44,20 @@ class Uploads:
         intake = Intake(self.shelf, self.embed, readers, lambda *_: check_in(), only=offer.path)
         intake.take_all([offer])
         self.jobs.settle_file(job_id, position, intake.report)
+
+    def unlock(self, name: str, password: str) -> IngestReport:
+        """Reads a file that waits for its password, which is not kept."""
+        if not (file := self.shelf.unread.listed().get(name)):
+            raise NotFoundError("No file of that name waits for a password. It may have been read or removed.")
+        if not (data := self.shelf.unread.locked(file.path)):
+            raise UsageError("That file was not kept. Add it again, and then give its password.")
+        offer = upload_offer(file.source, data)._replace(path=file.path)
+        with Readers(self.read_timeout_s, password) as readers:
+            intake = Intake(self.shelf, self.embed, readers, lambda *_: None, only=file.path)
+            intake.take_all([offer])
+        if intake.report.skipped:
+            raise DocumentError(f"Cannot read {file.source}: {intake.report.skipped[0].reason}.")
+        return intake.report
 
     def give_up(self, job_id: str, position: int, reason: str) -> None:
         if name := self.jobs.open_files(job_id).get(position):

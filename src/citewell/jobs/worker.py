@@ -16,7 +16,7 @@ from procrastinate.jobs import Job
 
 from citewell.errors import StoreError, StoreUnavailableError
 from citewell.jobs.tasks import Tasks, priority_of_retry
-from citewell.jobs.workspace import Workspace
+from citewell.jobs.workspaces import Workspaces
 from citewell.store.postgres.database import STALLED_S, PostgresDatabase
 
 _HEARTBEAT_S = 2
@@ -26,16 +26,16 @@ _GRACE_S = 25
 _log = logging.getLogger("citewell.jobs")
 
 
-def work(workspace: Workspace, database: PostgresDatabase, concurrency: int | None) -> None:
+def work(workspaces: Workspaces, database: PostgresDatabase, concurrency: int | None) -> None:
     """Returns after Ctrl-C or SIGTERM, once the tasks in hand are done. Past `_GRACE_S`, the process exits."""
     # First, so that a worker which cannot work takes no task from one that can.
-    workspace.readiness.open_models()
-    _ = workspace.client.graph
+    workspaces.readiness.open_models()
+    _ = workspaces.own.client.graph
     logging.getLogger("psycopg").setLevel(logging.CRITICAL)  # an outage is logged once, below
     logging.getLogger("procrastinate").setLevel(logging.CRITICAL)
     # Psycopg cannot use the loop that Windows has by default.
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop if sys.platform == "win32" else None) as runner:
-        runner.run(_Worker(Tasks(workspace), database, concurrency or workspace.rows_at_once()).run())
+        runner.run(_Worker(Tasks(workspaces), database, concurrency or workspaces.own.rows_at_once()).run())
 
 
 def _unless_an_outage(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

@@ -1,23 +1,22 @@
 """One collection as a server has it: a `Citewell`, uploads, background work and documents to look into."""
 
-import hashlib
-import logging
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import Any, Self
 
 from citewell.client import EngineClient, open_engine
-from citewell.domain import Answer, Result, Skipped
+from citewell.confidence.calibration import Calibration
+from citewell.domain import HistoryEntry, Result, Skipped
 from citewell.engine import Engine
-from citewell.errors import NotFoundError, OtherEmbedderError, UsageError
+from citewell.errors import NotFoundError, UsageError
+from citewell.evaluation.reviewed import reached_in
+from citewell.evaluation.tally import SampleTally, tally_of
 from citewell.jobs.filling import Filling
 from citewell.jobs.questionnaires import Choices, Questionnaire, Questionnaires
-from citewell.jobs.readiness import Readiness
-from citewell.jobs.showing import SourceView, page_picture, source_view
-from citewell.jobs.thread import JobThread
+from citewell.jobs.showing import Showing
 from citewell.jobs.uploads import Uploads
 from citewell.questionnaires.library import Library
 from citewell.questionnaires.setup import rows_at_once
@@ -25,18 +24,10 @@ from citewell.sheets.form import Overrides
 from citewell.sheets.preview import FilePreview, preview_file
 from citewell.store.jobs import File, Jobs, Upload
 from citewell.store.removal import Removed
-from citewell.store.sqlite.database import SqliteDatabase
 
-if TYPE_CHECKING:
-    from citewell.store.postgres.database import PostgresDatabase
-
-_COLLECTIONS_KEPT = 32
 _LONGEST_NAME = 200
 _UNREAD_LISTED = 200
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
-
-
-_log = logging.getLogger("citewell.jobs")
 
 
 class Setup(Result):
@@ -65,9 +56,7 @@ class Workspace:
             lambda _: Questionnaires(forms, self.library, engine.faq_job)
         )
         self.filling = Filling(self._questionnaires_since(None), uploads)
-        self._siblings: Callable[[str], Workspace] = lru_cache(_COLLECTIONS_KEPT)(self._sibling)
-        self._threads: list[JobThread] = []
-        self.readiness = Readiness(engine)
+        self._showing_since: Callable[[datetime | None], Showing] = lru_cache(1)(lambda _: Showing(engine.shelf))
 
     @classmethod
     def open(cls, **settings: Any) -> Self:
@@ -78,8 +67,6 @@ class Workspace:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for thread in self._threads:
-            thread.stop()
         self.client.close()
 
     @property
@@ -87,51 +74,10 @@ class Workspace:
         """Made anew after a purge by any process, since they keep the files that they have read."""
         return self._questionnaires_since(self.engine.removal.last_purge())
 
-    def _sibling(self, collection: str) -> "Workspace":
-        """Another collection, on the same connections and services. Closing one closes both."""
-        settings = self.engine.settings.model_copy(update={"collection": collection})
-        return Workspace(Engine(settings, self.engine.services, self.engine.database))
-
-    def of(self, collection: str) -> "Workspace":
-        return self if collection == self.collection else self._siblings(collection)
-
-    def start(self) -> None:
-        """Carries on with what an earlier run left. A store or a key that cannot be used is an error now."""
-        self.engine.shelf.revision()
-        self.engine.services.check_chat_settings()
-        self.engine.warm_up()
-        self.engine.catch_up()
-        # Made now, so that their slow imports hold up no request.
-        _ = self.engine.graph, self.engine.tutor
-        if isinstance(self.engine.database, SqliteDatabase):
-            tag = hashlib.sha256(self.collection.encode()).hexdigest()[:12]
-            works = (self.uploads.jobs, self.uploads.read_all), (self.questionnaires.jobs, self.filling.answer_all)
-            self._threads = [
-                JobThread(jobs, work, self.engine.database.folder / f"{jobs.kind}s-{tag}.lock") for jobs, work in works
-            ]
-        for thread in self._threads:
-            thread.start()
-
-    def queue(self) -> "PostgresDatabase":
-        """The store, once it is known that a worker could use it."""
-        if isinstance(self.engine.database, SqliteDatabase):
-            raise UsageError(
-                "A worker needs PostgreSQL. With SQLite, citewell serve does the jobs itself. "
-                "Set CITEWELL_DATABASE_URL to the servers' database."
-            )
-        errors = []
-        for name in (names := self.client.collections()):
-            try:
-                self.of(name).engine.shelf.revision()
-            except OtherEmbedderError as exc:
-                errors.append(exc.cause)
-        fix = "Give this worker the servers' CITEWELL_EMBEDDER."
-        if errors and len(errors) == len(names):
-            raise UsageError(f"{errors[0]}. {fix}")
-        for error in errors:
-            _log.warning(f"{error}, so its jobs will fail here. {fix}")
-        self.engine.services.check_chat_settings()
-        return cast("PostgresDatabase", self.engine.database)
+    @property
+    def showing(self) -> Showing:
+        """Made anew after a purge too."""
+        return self._showing_since(self.engine.removal.last_purge())
 
     def rows_at_once(self) -> int:
         return rows_at_once(self.engine.services, None)
@@ -141,7 +87,7 @@ class Workspace:
         unread = [*self.engine.shelf.unread.listed().items()]
         return Setup(
             collection=self.collection,
-            documents=len(self.engine.shelf.describe()),
+            documents=self.engine.shelf.count(),
             approved=sum(each.passages for each in self.engine.approvals.describe()),
             model=str(writer.author.model) if writer else None,
             validator=str(validator.model.model) if validator else None,
@@ -152,14 +98,18 @@ class Workspace:
             workers=self.engine.database.live_workers(),
         )
 
-    def entry(self, entry_id: str) -> Answer:
+    def entry(self, entry_id: str) -> HistoryEntry:
         if found := self.engine.history.by_id([entry_id]):
             return found[entry_id]
         raise NotFoundError("The history has no entry with that id. Choose one from its list.")
 
+    def tally(self, max_error: float | None) -> SampleTally:
+        reviews, fitted = self.reviews.all(), Calibration.of(*self.engine.calibrations.load())
+        entries = self.entries.by_id([each.answer_id for each in reached_in(reviews)])
+        return tally_of(reviews, entries, fitted, self.engine.rate(max_error))
+
     def upload(self, files: Sequence[File]) -> Upload:
         job_id = self.uploads.add([File(_as_label(file.name), file.data) for file in files])
-        self.wake()
         return self.uploads.jobs.get(job_id)
 
     def preview(self, file: File, layout: Overrides) -> FilePreview:
@@ -185,27 +135,13 @@ class Workspace:
             choices._replace(max_error=self.engine.rate(choices.max_error)),
             File(_own_name(file), file.data),
         )
-        questionnaire = self.questionnaires.add(named, layout, choices, documents, check_ready=check_ready)
-        self.wake()
-        return questionnaire
+        return self.questionnaires.add(named, layout, choices, documents, check_ready=check_ready)
 
     def remove_document(self, source: str, *, purge: bool) -> Removed:
         """By its listed name alone: a client's text is never a path or a glob."""
         if source not in self.engine.removal.removable(purge=purge):
-            raise NotFoundError("No document has that name. List them at /api/documents.")
+            raise NotFoundError("No document has that name. It may have been removed.")
         return self.engine.removal.remove({source}, purge=purge)
-
-    def source(self, version: str, start: int, end: int) -> SourceView:
-        return source_view(self.engine.shelf, version, start, end)
-
-    def page(self, version: str, number: int) -> bytes:
-        return page_picture(self.engine.shelf, version, number)
-
-    def wake(self) -> None:
-        for thread in self._threads:
-            thread.wake()
-        if self.engine.database.live_workers() == 0:
-            _log.warning("No worker is running, so the job waits. Run: citewell worker")
 
 
 def _own_name(file: File) -> str:

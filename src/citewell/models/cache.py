@@ -62,6 +62,15 @@ class ModelSource:
     def ready(self) -> bool:
         return self.folder.is_dir()
 
+    @property
+    def download_mb(self) -> int:
+        """0 where it is not known."""
+        return DEFAULT_MODELS[self.name].download_mb if self.name in DEFAULT_MODELS else 0
+
+    @property
+    def downloaded_mb(self) -> float:
+        return self.download_mb if self.ready else min(hub.received[self._repository] / 1e6, self.download_mb)
+
     def look_up(self) -> None:
         """Notes the commit that a name without one stands for now. It stays, whatever the publisher does later."""
         if self._given_folder or self._commit or self.ready:
@@ -121,11 +130,11 @@ class ModelSource:
     @property
     def _notice(self) -> str:
         if self.adapter:
-            return f"Making the matcher from {self.name} ({DEFAULT_MODELS[self.name].download_mb} MB; first use only)"
+            return f"Making the matcher from {self.name} ({self.download_mb} MB; first use only)"
         if self.name not in DEFAULT_MODELS:
             return f"Fetching the model {self.name} (first use only)"
         number, total_mb = [*DEFAULT_MODELS].index(self.name) + 1, sum(x.download_mb for x in DEFAULT_MODELS.values())
-        size = f"{DEFAULT_MODELS[self.name].download_mb} MB, of {total_mb / 1000:.1f} GB; first use only"
+        size = f"{self.download_mb} MB, of {total_mb / 1000:.1f} GB; first use only"
         return f"Fetching model {number} of {len(DEFAULT_MODELS)}, {self.name} ({size})"
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 import errno
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -9,8 +10,12 @@ from pathlib import Path
 from typing import Any
 from urllib.request import getproxies
 
+from citewell import remedies
 from citewell.errors import ModelError
 from citewell.proxies import proxy_for, transport_of
+
+# The bytes of each model that this process has been sent.
+received = Counter[str]()
 
 
 def commit_of(name: str, revision: str | None) -> str:
@@ -35,6 +40,10 @@ def first_of(files: Sequence[str], name: str, commit: str) -> Path | None:
 
         def __init__(self, *arguments: Any, **keywords: Any) -> None:
             super().__init__(*arguments, **keywords | {"desc": "  downloading", "leave": False})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            received[name] += int(n or 0)
+            super().update(n)
 
     with _downloading(name):
         for file in files:
@@ -91,5 +100,5 @@ def _downloading(name: str) -> Iterator[None]:
             way, fix = f" through {proxy}", f"{proxy.fix}. {fix}"
         raise ModelError(
             f"Cannot download the model {name} from Hugging Face{way} ({cause}). "
-            f"{fix}, then run the command again: finished files are kept."
+            f"{fix}. {remedies.RUN_AGAIN(': finished files are kept')}"
         ) from exc

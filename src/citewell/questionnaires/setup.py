@@ -3,6 +3,7 @@
 import json
 from importlib import metadata
 
+from citewell import remedies
 from citewell.assembly import Services, fingerprint
 from citewell.confidence.thresholds import Threshold
 from citewell.errors import EmptyCollectionError, UsageError
@@ -11,7 +12,6 @@ from citewell.settings import Settings
 from citewell.store.index import how_to_fill
 from citewell.unicode import well_formed
 
-CLOSED_BOOK = "citewell faq --closed-book --model groq --validator ollama"
 MAX_STYLE_LENGTH = 1_000
 
 # One row's Python work overlaps with the other's models.
@@ -20,11 +20,11 @@ _LOCAL_WIDTH = 2
 
 def check_ready(services: Services, collection: str, *, is_empty: bool, closed_book: bool) -> None:
     if closed_book and not services.writer:
-        raise UsageError(f"A closed book needs a chat model to write. Name one, as in: {CLOSED_BOOK}")
+        raise UsageError(f"A closed book needs a chat model to write. {remedies.CHOOSE_MODEL()}")
     if is_empty and not (closed_book or services.web):
         raise EmptyCollectionError(
             f"The collection '{collection}' is empty. {how_to_fill(collection)}\n"
-            f"Or let a chat model answer from its own knowledge:\n{CLOSED_BOOK}"
+            + remedies.CLOSED_BOOK(" --model groq --validator ollama")
         )
     services.check_chat_settings()
     if services.web and not closed_book:

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from pydantic import TypeAdapter, ValidationError
 from starlette.datastructures import Headers
+from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -58,6 +59,16 @@ class Access:
         if not origin:  # a browser sends none for an image or a link
             return headers.get("sec-fetch-site", "none") in ("none", "same-origin")
         return origin.partition("://")[2] == headers["host"].lower() or origin in self.origins or "*" in self.origins
+
+    def is_administrator(self, request: Request) -> bool:
+        """Whoever got past the guard with the token. With none set, not a caller behind a proxy or another site."""
+        headers = request.headers
+        is_here = (
+            request.client and is_loopback(request.client.host) and is_loopback(_host_name(f"//{headers['host']}"))
+        )
+        is_passed_on = any(name.startswith(("x-forwarded-", "forwarded", "x-real-ip", "via")) for name in headers)
+        is_own_page = headers.get("origin", "").partition("://")[2] in ("", headers["host"])
+        return bool(self.token or (is_here and is_own_page and not is_passed_on))
 
     def knows_caller(self, headers: Headers) -> bool:
         scheme, _, given = headers.get("authorization", "").partition(" ")

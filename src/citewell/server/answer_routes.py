@@ -10,6 +10,7 @@ from citewell.language.question import validate
 from citewell.lesson import Lesson, LessonEntry, Level
 from citewell.server.wiring import TheDesk, TheWorkspace
 from citewell.server.work import OnStep
+from citewell.store.index import Exactly
 from citewell.tutor.screening import checked
 
 router = APIRouter()
@@ -23,6 +24,14 @@ _MOST_ROWS = 2**31
 # A length makes Pydantic refuse half a surrogate pair, which the store could not take.
 _Name = Annotated[str, Field(max_length=1000)]
 _Sources = Annotated[list[_Name] | _Name | None, Field(description="Only documents whose names match these globs.")]
+_Key = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        max_length=100,
+        description="A streamed run then outlives its connection, and the same key takes it up again.",
+    ),
+]
 _Accept = Annotated[str, Header(include_in_schema=False)]
 
 
@@ -38,6 +47,7 @@ class AskBody(_Streamable):
     question: str = Field(examples=["How long is the notice period?"])
     history: list[_Name | Answer] = Field([], max_length=100, description="Earlier answers or their ids, oldest first.")
     sources: _Sources = None
+    documents: list[_Name] = Field([], max_length=5000, description="Documents to ask, by their exact names.")
     max_error: float | None = Field(None, gt=0, lt=1)
 
 
@@ -59,26 +69,38 @@ class SearchBody(_Body):
 
 
 @router.post("/ask", response_model=Answer, responses=_MAY_STREAM)
-async def ask(body: AskBody, workspace: TheWorkspace, desk: TheDesk, accept: _Accept = "") -> Any:
+async def ask(body: AskBody, workspace: TheWorkspace, desk: TheDesk, accept: _Accept = "", key: _Key = None) -> Any:
     """A checked answer with its quotes, or "I don't know"."""
     validate(body.question)
 
     def work(on_step: OnStep | None = None) -> Answer:
         turns = [workspace.entry(turn) if isinstance(turn, str) else turn for turn in body.history]
-        return workspace.client.ask(body.question, turns, body.sources, body.max_error, on_step)
+        globs = [body.sources] if isinstance(body.sources, str) else body.sources or []
+        sources = [*globs, *map(Exactly, body.documents)] or None
+        return workspace.client.ask(body.question, turns, sources, body.max_error, on_step)
 
-    return desk.stream(work) if body.stream or _EVENTS in accept else await desk.run(work)
+    is_streamed = body.stream or _EVENTS in accept
+    return desk.stream(work, key and (workspace.collection, key)) if is_streamed else await desk.run(work)
 
 
 @router.post("/explain", response_model=Lesson, responses=_MAY_STREAM)
-async def explain(body: ExplainBody, workspace: TheWorkspace, desk: TheDesk, accept: _Accept = "") -> Any:
+async def explain(
+    body: ExplainBody, workspace: TheWorkspace, desk: TheDesk, accept: _Accept = "", key: _Key = None
+) -> Any:
     """A lesson from the tutor. An agent that fails is marked in its own card."""
     checked(body.question)
 
     def work(on_step: OnStep | None = None) -> Lesson:
         return workspace.client.explain(body.question, body.level, on_step)
 
-    return desk.stream(work) if body.stream or _EVENTS in accept else await desk.run(work)
+    is_streamed = body.stream or _EVENTS in accept
+    return desk.stream(work, key and (workspace.collection, key)) if is_streamed else await desk.run(work)
+
+
+@router.delete("/runs/{key}", status_code=204)
+async def stop_run(key: str, workspace: TheWorkspace, desk: TheDesk) -> None:
+    """Stop the question or the lesson that was sent with this `Idempotency-Key`."""
+    desk.stop((workspace.collection, key))
 
 
 @router.post("/verify")
@@ -96,7 +118,9 @@ async def search(body: SearchBody, workspace: TheWorkspace, desk: TheDesk) -> li
 @router.get("/history")
 def history(
     workspace: TheWorkspace,
-    q: Annotated[str, Query(max_length=200, description="Words that the question or its answer holds.")] = "",
+    q: Annotated[
+        str, Query(max_length=200, description="Words of the question, its answer, quotes, files or cards.")
+    ] = "",
     kind: Annotated[list[EntryKind] | None, Query()] = None,
     thread: Annotated[str | None, Query(description="Only the turns of this conversation.")] = None,
     limit: Annotated[int | None, Query(ge=1, le=_MOST_ROWS)] = None,
@@ -104,6 +128,15 @@ def history(
 ) -> list[HistoryLine]:
     """Every question in brief, newest first."""
     return workspace.entries.lines(words=q, kinds=kind or (), thread=thread, limit=limit, offset=offset)
+
+
+@router.delete("/history", status_code=204)
+def delete_history(
+    workspace: TheWorkspace,
+    thread: Annotated[str | None, Query(min_length=1, description="Only this conversation.")] = None,
+) -> None:
+    """Delete questions and lessons, with their marks. Questionnaires and approved answers stay."""
+    workspace.engine.removal.delete_history(thread)
 
 
 @router.get("/history/{id}", response_model=LessonEntry | HistoryEntry)

@@ -12,7 +12,7 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
 from citewell.errors import CitewellError
-from citewell.jobs.workspace import Workspace
+from citewell.jobs.workspaces import Workspaces
 from citewell.server import (
     answer_routes,
     document_routes,
@@ -20,6 +20,9 @@ from citewell.server import (
     openai_routes,
     questionnaire_routes,
     review_routes,
+    settings_routes,
+    source_routes,
+    workspace_routes,
 )
 from citewell.server.access import Access, Guard
 from citewell.server.errors import OpenAiProblem, Problem, answer_with_problem
@@ -34,8 +37,7 @@ class Health(BaseModel):
     status: Literal["ok"] = "ok"
 
 
-def create_app(workspace: Workspace, desk: Desk, access: Access, *, offers_all: bool = False) -> FastAPI:
-    """With `offers_all`, /v1 answers from any collection of the store. No other route ever does."""
+def create_app(workspaces: Workspaces, desk: Desk, access: Access) -> FastAPI:
     app = FastAPI(
         title="citewell",
         summary='Checked, quoted answers from your own documents, or "I don\'t know".',
@@ -44,7 +46,7 @@ def create_app(workspace: Workspace, desk: Desk, access: Access, *, offers_all: 
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.workspace, app.state.desk, app.state.offers_all = workspace, desk, offers_all
+    app.state.workspaces, app.state.desk, app.state.access = workspaces, desk, access
 
     @app.get("/api/health", tags=["health"])
     async def health() -> Health:
@@ -54,7 +56,7 @@ def create_app(workspace: Workspace, desk: Desk, access: Access, *, offers_all: 
     @app.get("/api/ready", tags=["health"], responses={503: {"model": Problem}})
     def ready() -> Health:
         """Whether it could answer now: the store replies, and the models are open. It needs no token."""
-        if hindrance := workspace.readiness.hindrance():
+        if hindrance := workspaces.readiness.hindrance():
             raise CitewellError(hindrance)
         return Health()
 
@@ -68,9 +70,12 @@ def create_app(workspace: Workspace, desk: Desk, access: Access, *, offers_all: 
     )
     api.include_router(answer_routes.router, tags=["answers"])
     api.include_router(document_routes.router, tags=["documents"])
+    api.include_router(source_routes.router, tags=["documents"])
     api.include_router(questionnaire_routes.router, tags=["questionnaires"])
     api.include_router(library_routes.router, tags=["approved answers"])
     api.include_router(review_routes.router, tags=["reviews"])
+    api.include_router(workspace_routes.router, tags=["workspace"])
+    api.include_router(settings_routes.router, tags=["workspace"])
     app.include_router(api)
     v1 = APIRouter(
         prefix="/v1",

@@ -3,13 +3,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response, UploadFile
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
-from citewell.domain import DocumentInfo
+from citewell.domain import DocumentInfo, IngestReport
 from citewell.errors import UsageError
-from citewell.jobs.showing import SourceView
-from citewell.jobs.workspace import Setup
-from citewell.server.wiring import MAX_UPLOAD_BYTES, TheDesk, TheWorkspace
+from citewell.server.wiring import MAX_UPLOAD_BYTES, TheDesk, TheWorkspace, TheWorkspaces
 from citewell.store.jobs import MOST_WAITING, File, Upload
 
 router = APIRouter()
@@ -23,10 +21,11 @@ class Removal(BaseModel):
     warnings: list[str]
 
 
-@router.get("/workspace")
-def setup(workspace: TheWorkspace) -> Setup:
-    """The collection, and the services that this server uses."""
-    return workspace.setup()
+class Unlocking(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    source: str = Field(max_length=10_000, description="Its name among the unread files.")
+    password: SecretStr = Field(min_length=1, max_length=1000)
 
 
 @router.get("/documents")
@@ -36,13 +35,22 @@ def list_documents(workspace: TheWorkspace) -> list[DocumentInfo]:
 
 
 @router.post("/documents", status_code=202, max_body_size=MAX_UPLOAD_BYTES)
-def upload_documents(files: list[UploadFile], workspace: TheWorkspace, response: Response) -> Upload:
+def upload_documents(
+    files: list[UploadFile], workspace: TheWorkspace, workspaces: TheWorkspaces, response: Response
+) -> Upload:
     """Read files in the background. One of the same name as an earlier upload replaces it."""
     if not files:
         raise UsageError("There is no file. Send one or more in the form field `files`.")
     upload = workspace.upload([File(file.filename or "", file.file.read()) for file in files])
+    workspaces.wake(workspace.collection)
     response.headers["Location"] = f"/api/uploads/{upload.id}"
     return upload
+
+
+@router.post("/documents/unlock")
+async def unlock_document(given: Unlocking, workspace: TheWorkspace, desk: TheDesk) -> IngestReport:
+    """Read a file that waits for its password. The password is not kept."""
+    return await desk.run(lambda: workspace.uploads.unlock(given.source, given.password.get_secret_value()))
 
 
 @router.delete("/documents/{source:path}")
@@ -72,17 +80,3 @@ def upload(id: str, workspace: TheWorkspace) -> Upload:
 def delete_upload(id: str, workspace: TheWorkspace) -> None:
     """Cancel an upload, or forget a finished one. Files that were read already stay in the collection."""
     workspace.uploads.jobs.delete(id)
-
-
-@router.get("/sources/{version}")
-def source(version: str, start: int, end: int, workspace: TheWorkspace) -> SourceView:
-    """A citation's quote within its document."""
-    return workspace.source(version, start, end)
-
-
-@router.get(
-    "/sources/{version}/pages/{number}", response_class=Response, responses={200: {"content": {"image/png": {}}}}
-)
-async def page(version: str, number: int, workspace: TheWorkspace, desk: TheDesk) -> Response:
-    """A PDF's page as a picture."""
-    return Response(await desk.run(lambda: workspace.page(version, number)), media_type="image/png")

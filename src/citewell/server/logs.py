@@ -44,6 +44,7 @@ class RequestLog:
         try:
             return await self.app(scope, receive, send_noting_status)
         finally:
-            if scope["path"].startswith(API_PATHS) or fields["status"] >= 400:
+            # An open page asks for the workspace's state again and again.
+            if (scope["path"].startswith(API_PATHS) and scope["path"] != "/api/workspace") or fields["status"] >= 400:
                 fields["ms"] = round(1000 * (time.perf_counter() - started), 1)
                 logging.getLogger("citewell.server").info("Request", extra=fields)

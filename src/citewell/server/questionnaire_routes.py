@@ -11,7 +11,7 @@ from citewell.errors import UsageError
 from citewell.jobs.questionnaires import Choices, Questionnaire
 from citewell.questionnaires.edits import Edit
 from citewell.questionnaires.review_rows import ReviewRow
-from citewell.server.wiring import MAX_UPLOAD_BYTES, TheWorkspace
+from citewell.server.wiring import MAX_UPLOAD_BYTES, TheWorkspace, TheWorkspaces
 from citewell.sheets.form import Overrides
 from citewell.sheets.preview import FilePreview
 from citewell.store.jobs import File, Job
@@ -71,6 +71,7 @@ def upload_questionnaire(
     file: UploadFile,
     layout: _Layout,
     workspace: TheWorkspace,
+    workspaces: TheWorkspaces,
     response: Response,
     closed_book: Annotated[bool, Form(description="Answer from the model's own knowledge.")] = False,
     max_error: Annotated[float | None, Form(gt=0, lt=1, description="The most that may be wrong.")] = None,
@@ -83,6 +84,7 @@ def upload_questionnaire(
     questionnaire = workspace.upload_questionnaire(
         given, layout, choices, [*filter(None, sources or [])], each_document=each_document
     )
+    workspaces.wake(workspace.collection)
     response.headers["Location"] = f"/api/questionnaires/{questionnaire.id}"
     return questionnaire
 
@@ -106,10 +108,10 @@ def delete_questionnaire(id: str, workspace: TheWorkspace) -> None:
 
 
 @router.post("/{id}/refill", status_code=202)
-def refill(id: str, workspace: TheWorkspace) -> Questionnaire:
+def refill(id: str, workspace: TheWorkspace, workspaces: TheWorkspaces) -> Questionnaire:
     """Fill it again, after a failure or a change of the documents. The edits stay."""
     questionnaire = workspace.questionnaires.refill(id)
-    workspace.wake()
+    workspaces.wake(workspace.collection)
     return questionnaire
 
 

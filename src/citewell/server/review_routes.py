@@ -1,12 +1,17 @@
-"""The routes that mark answers right or wrong, for `citewell calibrate`."""
+"""The routes that mark answers right or wrong, and calibrate on the marks."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from citewell.domain import AnswerReview
-from citewell.server.wiring import TheWorkspace
+from citewell.evaluation.tally import SampleTally
+from citewell.server.wiring import TheWorkspace, TheWorkspaces
 
 router = APIRouter()
+
+_Rate = Annotated[float | None, Query(gt=0, lt=1)]
 
 
 class Mark(BaseModel):
@@ -39,3 +44,24 @@ def draw_sample(workspace: TheWorkspace, draw: Draw | None = None) -> list[Answe
     """Draw earlier questions at random, until the sample has this size."""
     workspace.client.sample((draw or Draw()).size)
     return workspace.reviews.all()
+
+
+@router.get("/calibration")
+def tally(workspace: TheWorkspace, max_error: _Rate = None) -> SampleTally:
+    """The wrong share of the sample so far, the marks still needed, and what each error rate would give."""
+    return workspace.tally(max_error)
+
+
+@router.post("/calibration", status_code=204)
+def calibrate(workspace: TheWorkspace, workspaces: TheWorkspaces, max_error: _Rate = None) -> None:
+    """Ask the marked questions again and fit the threshold, in the background."""
+    workspaces.chores[workspace.collection].start(
+        "calibration", lambda tell: workspace.client.calibrate(max_error=max_error, on_progress=tell)
+    )
+
+
+@router.delete("/calibration", status_code=204)
+def reset_calibration(workspace: TheWorkspace, workspaces: TheWorkspaces) -> None:
+    """Go back to the default threshold, and drop the random sample. The marks stay."""
+    workspaces.chores[workspace.collection].stop("calibration")
+    workspace.client.reset_calibration()

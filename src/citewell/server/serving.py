@@ -11,15 +11,13 @@ from typing import NamedTuple
 import uvicorn
 
 from citewell.errors import CitewellError
-from citewell.jobs.workspace import Workspace
+from citewell.jobs.workspaces import Workspaces
 from citewell.server.access import Access
 from citewell.server.app import create_app
 from citewell.server.logs import log_as_json
-from citewell.server.work import MOST_ADMITTED, Desk
+from citewell.server.work import Desk
 from citewell.settings import load_settings
 
-# The local models use every core, so more at once would only make each wait longer.
-_LOCAL_WIDTH = 3
 _GRACE_S = 10
 
 
@@ -45,14 +43,17 @@ def listen(host: str, port: int) -> Listener:
     return Listener(bound, access)
 
 
-def serve(workspace: Workspace, listener: Listener, announce: Callable[[str], None], *, offers_all: bool) -> None:
+def serve(workspaces: Workspaces, listener: Listener, announce: Callable[[str], None]) -> None:
     """Returns after Ctrl-C."""
-    setup = workspace.setup()
-    waits_for_services = setup.model or setup.validator or setup.web
+
+    def waits_for_services() -> bool:
+        services = workspaces.own.engine.services
+        return bool(services.validator or services.web)
+
     log_as_json()
-    workspace.start()
-    with closing(Desk(MOST_ADMITTED if waits_for_services else _LOCAL_WIDTH)) as desk:
-        app = create_app(workspace, desk, listener.access, offers_all=offers_all)
+    workspaces.start()
+    with closing(Desk(waits_for_services)) as desk:
+        app = create_app(workspaces, desk, listener.access)
         config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_GRACE_S)
         _keep_responsive()
         announce(listener.url)

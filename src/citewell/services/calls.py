@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import tenacity
 from pydantic import SecretStr
 
+from citewell import remedies
 from citewell.errors import ServiceError, how_to_set
 from citewell.proxies import connectable, proxy_for
 
@@ -56,18 +57,16 @@ class Endpoint:
 
     def checked_url(self) -> str:
         if not is_web_address(self.url):
-            raise ServiceError(f"{self.url_variable} is not a web address. Start it with http:// or https://.")
+            raise ServiceError(f"The address of {self.name} does not start with http:// or https://. {self.check_url}")
         return connectable(self.url).rstrip("/")
 
     def checked_key(self) -> str:
         key = self.key.get_secret_value().strip() if self.key else ""
         if not key:
-            raise ServiceError(
-                f"{self.name} needs a key, and {self.key_variable} is not set. "
-                f"Put it in .env, or run: {how_to_set(self.key_variable, 'your-key')}"
-            )
+            raise ServiceError(f"{self.name} needs a key. {remedies.GIVE_KEY(self.key_variable, self._setting_key)}")
         if not re.fullmatch(r"[!-~]+", key):
-            raise ServiceError(f"{self.key_variable} holds a space or a special character. Copy the key again.")
+            cause = f"The key for {self.name} holds a space or a special character"
+            raise ServiceError(f"{cause}. {remedies.COPY_KEY(self.key_variable)}")
         return key
 
     def quoted(self, remark: object) -> str:
@@ -86,18 +85,16 @@ class Endpoint:
                 "If your network inspects TLS, add its certificate to the system's, or name the file in SSL_CERT_FILE."
             )
         if not (proxy := proxy_for(self.url)):
-            return TemporaryError(f"{cause}. {fix or f'Check the connection and {self.url_variable}.'}")
+            return TemporaryError(f"{cause}. {fix or remedies.CHECK_CONNECTION(self.url_variable)}")
         if flaw := proxy.flaw():
             return ServiceError(f"{cause}: {flaw}.")
         return TemporaryError(f"{cause} through {proxy}. {proxy.fix}.")
 
     def timed_out(self) -> TemporaryError:
-        return TemporaryError(
-            f"{self.name} gave no reply in {self.timeout_s:g} seconds. Try again, or raise CITEWELL_TIMEOUT."
-        )
+        return TemporaryError(f"{self.name} gave no reply in {self.timeout_s:g} seconds. {remedies.WAIT_LONGER()}")
 
     def garbled(self) -> ServiceError:
-        return ServiceError(f"The reply from {self.shown_url} is not one that {self.name} gives. {self._check_url}")
+        return ServiceError(f"The reply from {self.shown_url} is not one that {self.name} gives. {self.check_url}")
 
     def refusal(
         self, status: int, remark: object, headers: Mapping[str, str], wait_s: float | None = None
@@ -105,9 +102,9 @@ class Endpoint:
         """`wait_s` is what the body asks for, which goes before the header."""
         cause = f"{self.name} answered {status}" + (f" ({said})" if (said := self.quoted(remark)) else "")
         if status in (401, 403) and self.key_variable:
-            return ServiceError(f"{cause}. Check the key, then run: {how_to_set(self.key_variable, 'your-key')}")
+            return ServiceError(f"{cause}. {self.check_key}")
         if status not in _TEMPORARY_STATUSES:
-            return ServiceError(f"{cause}. {self._check_url}")
+            return ServiceError(f"{cause}. {self.check_url}")
         if wait_s is None:
             wait_s = _seconds(headers.get("retry-after", ""))
         if wait_s is not None and wait_s > _LONGEST_WAIT_S:
@@ -115,8 +112,16 @@ class Endpoint:
         return (BusyError if status in _BUSY_STATUSES else TemporaryError)(f"{cause}. Try again later.", wait_s)
 
     @property
-    def _check_url(self) -> str:
-        return f"Check {self.url_variable}."
+    def check_url(self) -> str:
+        return remedies.CHECK_ADDRESS(self.url_variable)
+
+    @property
+    def check_key(self) -> str:
+        return remedies.CHECK_KEY(self._setting_key)
+
+    @property
+    def _setting_key(self) -> str:
+        return how_to_set(self.key_variable, "your-key")
 
 
 def with_retries(call: Callable[[], Result]) -> Result:

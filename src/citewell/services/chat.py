@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from citewell import remedies
 from citewell.errors import ServiceError, TooLongError, UnreadableReplyError
 from citewell.services import spending
 from citewell.services.decisions import ChatReply, UnfinishedThoughtError, shape_of, without_thoughts
@@ -99,7 +100,7 @@ class ChatModel:
         # A judgement starts with half of the setting.
         if (wanted := min(2 * cap, _LARGEST_CAP)) <= setting:
             return ServiceError(f"{cause}. Name another model.")
-        return ServiceError(f"{cause}. Raise CITEWELL_MAX_TOKENS from {setting} to {wanted}, or name another model.")
+        return ServiceError(f"{cause}. {remedies.MORE_TOKENS(setting, wanted)}")
 
     def _call(self, request: Request) -> Reply:
         model = self.model

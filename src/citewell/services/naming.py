@@ -6,6 +6,7 @@ from functools import cached_property
 from citewell.errors import UsageError
 from citewell.services.catalog import SERVICES, Service, service_behind
 from citewell.services.provider import ModelChoice, Provider, Role
+from citewell.services.saved import SavedChoice
 from citewell.services.throttle import Throttle
 from citewell.settings import Settings
 
@@ -51,8 +52,9 @@ class NamedModel(ModelChoice):
             provider.close()
 
 
-def named_model(role: Role, settings: Settings) -> NamedModel | None:
+def named_model(role: Role, given: Settings, saved: SavedChoice | None = None) -> NamedModel | None:
     """The model that `provider` or `provider:name` means. None if the role has none, or a local embedder."""
+    settings = saved.laid_under(given, role) if saved else given
     choice: str = getattr(settings, role).strip()
     service, _, name = choice.partition(":")
     service, name = service.strip().lower(), name.strip()
@@ -68,4 +70,5 @@ def named_model(role: Role, settings: Settings) -> NamedModel | None:
         raise UsageError(
             f"citewell takes no embeddings from {known.title}. Set CITEWELL_EMBEDDER to ollama or openai, or unset it."
         )
-    return NamedModel(service, name or known.defaults[role], role, settings)
+    has_saved_address = settings.openai_base_url != given.openai_base_url
+    return NamedModel(service, name or known.defaults[role], role, settings, has_saved_address)

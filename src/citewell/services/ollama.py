@@ -3,7 +3,7 @@
 import re
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import httpx
 import ollama
 
+from citewell import remedies
 from citewell.errors import ServiceError, TooLongError
 from citewell.proxies import connectable, is_this_machine, transport_of
 from citewell.services.calls import Endpoint
@@ -47,7 +48,9 @@ class Ollama:
                 re.sub(r"/(?:v1|api)$", "", host), timeout=self._endpoint.timeout_s, transport=transport_of(httpx)
             )
         except (ValueError, httpx.InvalidURL):
-            raise ServiceError("OLLAMA_BASE_URL is not a web address. Give one like http://127.0.0.1:11434.") from None
+            raise ServiceError(
+                f"The address of Ollama is not one like http://127.0.0.1:11434. {self._endpoint.check_url}"
+            ) from None
         # The client has completed a bare host, which the choice of proxy needs.
         self._endpoint = replace(self._endpoint, url=str(self._client._client.base_url).rstrip("/"))
         self._window = _WINDOW_STEP
@@ -86,6 +89,23 @@ class Ollama:
             self._can_embed = True
             return [list(vector) for vector in self._client.embed(self._model.name, texts, truncate=False).embeddings]
 
+    def chat_models(self) -> list[str]:
+        with self._translating_errors():
+            names = [each.model for each in self._client.list().models if "bert" not in str(each.details)]
+        return sorted(name for name in names if name and "embed" not in name)
+
+    def pull(self, on_progress: Callable[[float, float], None]) -> None:
+        """The progress is that of its largest file, in MB."""
+        largest = 0
+        with self._translating_errors():
+            try:
+                for news in self._client.pull(self._model.name, stream=True):
+                    if news.total and news.total >= largest:
+                        on_progress((news.completed or 0) / 1e6, (largest := news.total) / 1e6)
+            except ollama.ResponseError as exc:
+                cause = f"Ollama could not download {self._model.name} ({self._endpoint.quoted(exc.error)})"
+                raise ServiceError(f"{cause}. Check its name and the connection.") from None
+
     def close(self) -> None:
         self._client.close()  # type: ignore[no-untyped-call]
 
@@ -100,7 +120,7 @@ class Ollama:
         except ollama.ResponseError as exc:
             if exc.status_code == 404 and "model" in str(exc.error):
                 name = self._model.name
-                raise ServiceError(f"Ollama does not have {name}. Run: ollama pull {shlex.quote(name)}") from None
+                raise ServiceError(f"Ollama does not have {name}. {remedies.PULL(shlex.quote(name))}") from None
             if _TOO_LONG.search(str(exc.error)):
                 raise self._too_long() from None
             if "more system memory" in str(exc.error):
@@ -113,8 +133,6 @@ class Ollama:
         except (ConnectionError, httpx.HTTPError) as exc:
             is_missing = is_this_machine(endpoint.url) and not shutil.which("ollama")
             first = "get it from https://ollama.com/download and " * is_missing
-            raise endpoint.unreachable(
-                exc, f"Check OLLAMA_BASE_URL and OLLAMA_HOST, or {first}start it with: ollama serve"
-            ) from None
+            raise endpoint.unreachable(exc, remedies.START_OLLAMA(first)) from None
         except (ValueError, TypeError, AttributeError):
             raise endpoint.garbled() from None

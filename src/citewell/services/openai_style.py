@@ -7,10 +7,11 @@ from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
 
+from citewell import remedies
 from citewell.errors import ServiceError, TooLongError, how_to_set
 from citewell.proxies import transport_of
 from citewell.services.calls import Endpoint, is_web_address
-from citewell.services.catalog import COMPATIBLE, SERVICES, key_of, own_address, service_behind
+from citewell.services.catalog import COMPATIBLE, SERVICES, address_of, key_of, service_behind
 from citewell.services.complaints import Complaint
 from citewell.services.decisions import BOUNDS, without_bounds
 from citewell.services.provider import ModelChoice, Reply, Request
@@ -43,7 +44,7 @@ class OpenAIStyle:
         self._endpoint = endpoint = _endpoint(model.service, model.settings)
         self._behind = behind = service_behind(model.service, model.settings)
         library = import_module("httpx" if model.service == "groq" else "httpx2")
-        self._client = _client_type(self._sdk, model.service)(
+        self._client = _client_type(self._sdk, model)(
             base_url=endpoint.checked_url(),
             api_key="none" if behind is COMPATIBLE and not endpoint.key else endpoint.checked_key(),
             timeout=endpoint.timeout_s,
@@ -132,7 +133,7 @@ class OpenAIStyle:
     def _meaning_of(self, status: int, body: object, headers: Mapping[str, str], options: dict[str, Any]) -> Exception:
         complaint, endpoint, model = Complaint.read(body), self._endpoint, self._model
         said = endpoint.quoted(complaint.message)
-        naming = how_to_set(f"CITEWELL_{model.role.upper()}", f"{model.service}:NAME")
+        naming = remedies.NAME_MODEL(how_to_set(f"CITEWELL_{model.role.upper()}", f"{model.service}:NAME"))
         if complaint.says(_BAD_GENERATION):
             return _BadGeneration(complaint.failed_generation)
         if status == 402 or complaint.says(_BILLING):
@@ -142,21 +143,18 @@ class OpenAIStyle:
                 f"This key's daily quota for {model} is spent ({said}). Try again tomorrow, or name another model."
             )
         if complaint.says(_NO_SUCH_MODEL) or (status == 404 and complaint.says(r"model|no endpoints")):
-            return ServiceError(
-                f"{endpoint.name} does not serve {model.name} ({said}). Name one that it does: {naming}"
-            )
+            return ServiceError(f"{endpoint.name} does not serve {model.name} ({said}). {naming}")
         if status == 403 and complaint.says(r"moderation|flagged"):
             return self._declined()
         if status == 413 or (status == 400 and complaint.says(_TOO_LONG)):
-            return TooLongError(f"The request is too large for {model} ({said}). Lower CITEWELL_MAX_TOKENS.")
+            return TooLongError(f"The request is too large for {model} ({said}). {remedies.FEWER_TOKENS()}")
         if status == 400 and complaint.says(_BAD_KEY):  # where others answer 401
-            fix = how_to_set(endpoint.key_variable, "your-key")
-            return ServiceError(f"{endpoint.name} refused the key ({said}). Check it, then run: {fix}")
+            return ServiceError(f"{endpoint.name} refused the key ({said}). {endpoint.check_key}")
         if status in (400, 422):
             if self._leave_out(complaint, options):
                 return _RefusedOption()
             if not isinstance(body, str):  # a page of text is no answer of the service's, and the address is at fault
-                return ServiceError(f"{endpoint.name} answered {status} ({said}). Try another model: {naming}")
+                return ServiceError(f"{endpoint.name} answered {status} ({said}). {naming}")
         return endpoint.refusal(status, complaint.message, headers, complaint.wait_s)
 
     def _leave_out(self, complaint: Complaint, options: dict[str, Any]) -> bool:
@@ -180,9 +178,11 @@ def _count(usage: object, name: str) -> int:
     return int(getattr(usage, name, 0) or 0)
 
 
-def _client_type(sdk: Any, service: str) -> Any:
-    if service in ("groq", "openai"):
-        return sdk.Groq if service == "groq" else sdk.OpenAI
+def _client_type(sdk: Any, model: ModelChoice) -> Any:
+    if model.service == "groq":
+        return sdk.Groq
+    if model.service == "openai" and not model.has_saved_address:
+        return sdk.OpenAI
 
     class ForAnotherService(sdk.OpenAI):  # type: ignore[misc]
         @property
@@ -195,7 +195,7 @@ def _client_type(sdk: Any, service: str) -> Any:
 
 def _endpoint(service: str, settings: Settings) -> Endpoint:
     usual = SERVICES[service].url
-    url = (own_address(service, settings) or usual).rstrip("/")
+    url = address_of(service, settings)
     if service == "groq":
         url = re.sub(r"/openai/v1$", "", url)  # the client adds this path itself
     elif service == "anthropic":

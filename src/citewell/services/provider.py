@@ -16,6 +16,7 @@ class ModelChoice:
     name: str
     role: Role
     settings: Settings = field(repr=False)
+    has_saved_address: bool = False
 
 
 class Request(NamedTuple):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
+from citewell import remedies
 from citewell.documents import forms
 from citewell.documents.workbook.grid import Cell, Grid
 from citewell.errors import LayoutError, UsageError
@@ -57,7 +58,7 @@ def find_layout(grids: Sequence[Grid], overrides: Overrides) -> Layout:
             passed_over.append(grid)
     if passed_over and layout.rows:
         names = ", ".join(f'"{grid.name}"' + " (hidden)" * grid.is_hidden for grid in grids if grid in passed_over)
-        layout.found.append(f"Sheets left as they are: {names}. To fill one, name it with --sheet.")
+        layout.found.append(f"Sheets left as they are: {names}. {remedies.NAME_SHEET()}")
     return layout
 
 
@@ -70,7 +71,7 @@ def _chosen(grids: Sequence[Grid], names: Sequence[str]) -> list[Grid]:
     for name in names:
         if name.strip().casefold() not in by_name:
             known = ", ".join(f'"{grid.name}"' for grid in grids if grid.name)
-            fix = f"The sheets are {known}." if known else "Only a workbook has sheets, so leave out --sheet."
+            fix = f"The sheets are {known}." if known else remedies.NO_SHEETS()
             raise UsageError(f'There is no sheet "{name}". {fix}')
     wanted = {name.strip().casefold() for name in names}
     return [grid for key, grid in by_name.items() if key in wanted or not (wanted or grid.is_hidden)]
@@ -84,8 +85,7 @@ def _with_answer_column(layout: Layout, grid: Grid, table: Table) -> Table:
     if empty := [column for column in others if not all(grid.text(row, column) for row in table.rows[-3:])]:
         raise LayoutError(
             f'{title_of(grid)} has no column named like "Answer" or "Response", and {listed(header, empty)} may be '
-            "meant for it",
-            "Name the column with --answer-column.",
+            f"meant for it. {remedies.NAME_ANSWER_COLUMN()}"
         )
     layout.headers.setdefault(grid.name, {})[table.header_row, grid.width + 1] = "Answer"
     return replace(table, answer=grid.width + 1)
@@ -220,7 +220,7 @@ def _described(
     if unread := [
         column for column, text in header.items() if role_of(text) == "question" and column not in used | {table.ref}
     ]:
-        left += f" Not read: {listed(header, unread)}. To read it instead, give --question-column."
+        left += f" Not read: {listed(header, unread)}. {remedies.READ_OTHER_COLUMN()}"
     return (f'Sheet "{grid.name}": ' if grid.name else "") + f"{'; '.join(parts)}.", left
 
 

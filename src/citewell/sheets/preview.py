@@ -5,7 +5,7 @@ from pathlib import Path
 
 from citewell.documents.workbook.grid import Grid
 from citewell.domain import Result
-from citewell.errors import ErrorWithFix
+from citewell.errors import LayoutError, NoQuestionsError
 from citewell.sheets.form import Columns, Form, Overrides
 from citewell.sheets.reading import grids_in, parse_form
 from citewell.unicode import well_formed
@@ -45,8 +45,8 @@ class FilePreview(Result):
 def preview_file(path: Path, data: bytes, overrides: Overrides) -> FilePreview:
     try:
         form, problem = parse_form(path, data, overrides), None
-    except ErrorWithFix as exc:
-        form, problem = Form(path, "csv", data, [], []), f"{exc.cause}."
+    except (LayoutError, NoQuestionsError) as exc:
+        form, problem = Form(path, "csv", data, [], []), exc.cause
     sheets = [
         _sheet(grid, {row.number for row in form.rows if row.sheet == grid.name}, form.columns.get(grid.name))
         for grid in grids_in(path, data, overrides.encoding)

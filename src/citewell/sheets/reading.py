@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from citewell import remedies
 from citewell.documents.decoding import checked_encoding, decoded
 from citewell.documents.workbook.grid import Grid
 from citewell.documents.workbook.package import Package
@@ -56,7 +57,7 @@ def parse_form(path: Path, data: bytes, overrides: Overrides) -> Form:
     if not layout.rows:
         cause = f"Found no questions in {path}"
         if name in ("csv", "xlsx"):
-            raise NoQuestionsError(cause, "Say where they are with --header-row and --question-column.")
+            raise NoQuestionsError(f"{cause}. {remedies.POINT_AT_QUESTIONS()}")
         fix = "Put them in a table, or number them, and end each with a ?" if name in _PACKED else "Add some"
         raise DocumentError(f"{cause}. {fix}.")
     if name != "json" and not any(each.header_rows for each in layout.columns.values()):

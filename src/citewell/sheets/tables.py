@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from openpyxl.utils import column_index_from_string, get_column_letter
 
+from citewell import remedies
 from citewell.documents.workbook.grid import Grid
 from citewell.errors import LayoutError
 from citewell.sheets.form import Overrides
@@ -128,7 +129,7 @@ class _Columns:
         taken = {question, answer, *ticks.values()}
         notes = self._named(self.overrides.notes_column, "--notes-column")
         if answer == question or (notes and notes in taken):
-            raise LayoutError("The question, answer and notes columns must differ", "Check the column flags.")
+            raise LayoutError(f"The question, answer and notes columns must differ. {remedies.SEPARATE_COLUMNS()}")
         # Beside a Yes/No column, "Response" is where the explanation goes.
         beside = self._with("answer") if ticks or answer in self._with("verdict") else []
         last = max(filter(None, taken))
@@ -209,12 +210,12 @@ class _Columns:
         if name.isdecimal() and 0 < int(name) <= _LAST_COLUMN:
             return int(name)
         known = f". Its headers are {listed(self.header, [*self.header])}" if self.header else ""
-        raise LayoutError(f'{title_of(self.grid)} has no column "{name}"{known}', f"Give {flag} a header or a letter.")
+        raise LayoutError(f'{title_of(self.grid)} has no column "{name}"{known}. {remedies.GIVE_COLUMN(flag[2:])}')
 
     def _refuse(self, columns: Sequence[int], purpose: str, flag: str) -> NoReturn:
         raise LayoutError(
-            f"{title_of(self.grid)} has several columns that may {purpose}: {listed(self.header, columns)}",
-            f"Choose one, as in: {flag} {get_column_letter(columns[0])}",
+            f"{title_of(self.grid)} has several columns that may {purpose}: {listed(self.header, columns)}. "
+            + remedies.NAME_COLUMN(f"{flag[2:]} {get_column_letter(columns[0])}")
         )
 
 

@@ -13,7 +13,7 @@ from citewell.errors import StoreError
 from citewell.store.finder import Finder
 
 # The newest migration. Knowing it here spares most runs the import of Alembic.
-FORMAT = "0008"
+FORMAT = "0009"
 
 Mode = Literal["read", "write", "record"]
 
@@ -60,10 +60,6 @@ class Database(ABC):
 
     @abstractmethod
     def finder(self, collection: str) -> Finder: ...
-
-    @abstractmethod
-    def holds(self, text: sa.ColumnElement[str], word: str) -> sa.ColumnElement[bool]:
-        """Whether the word stands in the text, in any letter case."""
 
     @abstractmethod
     def defer(self, connection: sa.Connection, tasks: Sequence[Task]) -> None:

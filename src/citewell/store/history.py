@@ -1,8 +1,10 @@
 """The audit trail: every question with its steps and outcome, and its own copy of each quote."""
 
+import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,10 +12,24 @@ import sqlalchemy as sa
 from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine
 from citewell.lesson import Lesson, LessonEntry
 from citewell.store.database import Database
+from citewell.store.offsets import origins_in
 from citewell.store.purging.late import wipe_if_late
-from citewell.store.tables import EDIT, history
+from citewell.store.tables import EDIT, approvals, contents, documents, former, history, reviews
 
 _ASKED = history.c.kind != EDIT
+_READ_AT_ONCE = 200
+_SHOWN = {
+    "question",
+    "interpreted_as",
+    "text",
+    "quote",
+    "source",
+    "section",
+    "sheet",
+    "subject",
+    "analogy",
+    "criticism",
+}
 
 
 class ReviewersEntry(HistoryEntry):
@@ -64,16 +80,34 @@ class History:
     def lines(
         self, *, words: str, kinds: Collection[EntryKind], thread: str | None, limit: int | None, offset: int
     ) -> list[HistoryLine]:
-        """Newest first. Each of the `words` must stand in the question or in the answer, in any letter case."""
+        """Newest first. Each of the `words` must stand in what an entry shows, in any letter case."""
+        wanted = words.casefold().split()
         fields = [field_of(name).label(name) for name in ("question", "status", "confidence")]
         query = sa.select(*history.c["id", "kind", "thread", "asked_at"], *fields).where(self._mine, _ASKED)
-        said = field_of("question") + " " + field_of("text")
-        query = query.where(*(self._database.holds(said, word) for word in words.split()))
         query = query.where(history.c.kind.in_(kinds)) if kinds else query
-        query = query.where(history.c.thread == thread) if thread else query
+        query = (query.where(history.c.thread == thread) if thread else query).order_by(history.c.position.desc())
         with self._database.read() as connection:
-            rows = connection.execute(query.order_by(history.c.position.desc()).limit(limit).offset(offset))
-            return [HistoryLine(**row._asdict()) for row in rows]
+            if not wanted:
+                return [HistoryLine(**row._asdict()) for row in connection.execute(query.limit(limit).offset(offset))]
+            query = query.add_columns(*history.c["answer", "lesson"]).where(*_may_hold(wanted))
+            with connection.execute(query.execution_options(yield_per=_READ_AT_ONCE)) as rows:
+                found = (
+                    row for row in rows if all(map(_shown([row.answer, row.lesson]).casefold().__contains__, wanted))
+                )
+                return [HistoryLine(**row._asdict()) for row in islice(found, offset, limit and offset + limit)]
+
+    def delete(self, thread: str | None) -> list[str]:
+        """A conversation, or all that was asked, with its marks. Gives the ids. Questionnaires keep their rows."""
+        wanted = self._mine & history.c.kind.in_(["ask", "explain"]) & (history.c.thread == thread if thread else True)
+        ids = sa.select(history.c.id).where(wanted)
+        with self._database.write() as connection:
+            deleted = [*connection.scalars(ids)]
+            connection.execute(reviews.delete().where(reviews.c.answer_id.in_(ids)))
+            # One that holds an approved answer's evidence is only taken off the list.
+            is_approved = sa.exists().where(approvals.c.answer_id == history.c.id)
+            connection.execute(history.update().where(wanted, is_approved).values(kind=EDIT))
+            connection.execute(history.delete().where(wanted))
+        return deleted
 
     def quoted_sources(self) -> set[str]:
         return {source for entry in self.entries(None, all_collections=False) for source in sources_of(entry)}
@@ -84,7 +118,9 @@ class History:
 
     def _load(self, query: sa.Select[Any]) -> list[HistoryEntry]:
         with self._database.read() as connection:
-            return [*map(_entry, connection.execute(query))]
+            rows = connection.execute(query).all()
+            superseded = {name: _superseded(connection, name) for name in {row.collection for row in rows}}
+        return [_entry(row, superseded[row.collection]) for row in rows]
 
 
 def file_answer(connection: sa.Connection, collection: str, answer: Answer, **columns: Any) -> None:
@@ -104,9 +140,34 @@ def field_of(name: str) -> sa.ColumnElement[str]:
     return field
 
 
-def _entry(row: sa.Row[Any]) -> HistoryEntry:
+def _may_hold(words: Sequence[str]) -> Iterator[sa.ColumnElement[bool]]:
+    """A quick sieve on the stored JSON, in which only plain letters and digits stand as they are typed."""
+    stored = [sa.cast(column, sa.Text) for column in history.c["answer", "lesson"]]
+    for word in words:
+        if plain := max(re.findall(r"[a-z0-9]+", word.replace("ss", " ")), key=len, default=""):  # "ss" may be "ß"
+            yield sa.or_(*(text.icontains(plain) for text in stored))
+
+
+def _shown(node: object, name: str = "") -> str:
+    if isinstance(node, dict):
+        return " ".join(_shown(value, key) for key, value in node.items() if key not in ("steps", "diffs"))
+    if isinstance(node, list):
+        return " ".join(map(_shown, node))
+    return node if isinstance(node, str) and name in _SHOWN else ""
+
+
+def _superseded(connection: sa.Connection, collection: str) -> set[str]:
+    """The versions that a collection had, and has no longer."""
+    is_held = sa.select(contents.c.id).join(documents).filter_by(collection=collection)
+    had = sa.select(former.c.version).filter_by(collection=collection)
+    return set(connection.scalars(had.where(~is_held.where(contents.c.hash == former.c.version).exists())))
+
+
+def _entry(row: sa.Row[Any], superseded: Collection[str]) -> HistoryEntry:
+    quoted = origins_in(row.answer) if superseded else ()
+    changed = sorted({each["source"] for each in quoted if each["version"] in superseded})
     filing = {"collection": row.collection, "kind": row.kind, "thread": row.thread}
-    fields = row.answer | (row.lesson or {}) | filing | {"asked_at": row.asked_at}
+    fields = row.answer | (row.lesson or {}) | filing | {"asked_at": row.asked_at, "changed": changed}
     if row.kind == EDIT:
         return ReviewersEntry(**fields | {"kind": "row"})
     return LessonEntry(**fields) if row.lesson else HistoryEntry(**fields)

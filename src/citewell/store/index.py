@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 import sqlalchemy as sa
 
+from citewell import remedies
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.outline import Outline
 from citewell.errors import EmptyCollectionError, UsageError
@@ -18,7 +19,7 @@ from citewell.store.database import Database
 from citewell.store.finder import Scope
 from citewell.store.shelf import current_revision, load_outline
 from citewell.store.tables import BEFORE_ASIDE, collections, contents, documents, passages, terms, unread
-from citewell.store.unread import unread_warnings
+from citewell.store.unread import still_being_read, unread_warnings
 
 _CACHED_OUTLINES = 256
 _NAMES_SHOWN = 30
@@ -77,10 +78,12 @@ class Index:
         with self._database.read() as connection:
             revision = current_revision(connection, self.collection, self._embedder)
             if revision is None:
+                if waiting := still_being_read(connection, self.collection):
+                    raise EmptyCollectionError(waiting)
                 others = ", ".join(connection.scalars(sa.select(collections.c.name)))
                 raise EmptyCollectionError(
                     f"The collection '{self.collection}' is empty. "
-                    + (f"For --collection, the store has: {others}. " if others else "")
+                    + (f"{remedies.OTHER_COLLECTIONS(others)} " if others else "")
                     + "".join(f"{each}. " for each in unread_warnings(connection, self.collection)[:3])
                     + how_to_fill(self.collection)
                 )
@@ -97,7 +100,7 @@ class Snapshot:
             named = connection.execute(self._documents.add_columns(documents.c.source))
             self._chosen = [row.id for row in named if any(matches(row.source, glob) for glob in sources)]
             if not self._chosen:
-                raise UsageError(f"No document matches {', '.join(sources)}. List them with: citewell docs")
+                raise UsageError(f"No document matches {', '.join(sources)}. {remedies.LIST_DOCUMENTS()}")
             ids: sa.BindParameter[Any] = sa.bindparam("chosen", self._chosen, literal_execute=True)
             self._documents = self._documents.where(documents.c.id.in_(ids))
         self._scope = Scope(revision, self._documents, self._chosen)
@@ -165,16 +168,17 @@ class Snapshot:
 
     def warnings(self) -> list[str]:
         """What a reader of "I don't know" should be told about the collection."""
+        name = self._index.collection
+        waiting = [] if self._chosen else [*filter(None, [still_being_read(self._connection, name)])]
         if self._connection.scalar(self._documents.limit(1)) is None:
-            return [f"The collection '{self._index.collection}' is now empty. {how_to_fill(self._index.collection)}"]
+            return waiting or [f"The collection '{name}' is now empty. {how_to_fill(name)}"]
         flawed = self._documents.add_columns(*documents.c["source", "warning"]).where(documents.c.warning.is_not(None))
         gaps = ((row.source, row.warning.partition(BEFORE_ASIDE)[0]) for row in self._connection.execute(flawed))
         found = [f"{source}: {gap}" for source, gap in gaps if gap]
-        found += [] if self._chosen else unread_warnings(self._connection, self._index.collection)
+        found += [] if self._chosen else unread_warnings(self._connection, name)
         more = len(found) - _WARNINGS_SHOWN
-        return found[:_WARNINGS_SHOWN] + [f"{more:,} more files were not read whole. citewell ingest lists them."] * (
-            more > 0
-        )
+        rest = [f"{more:,} more files were not read whole. {remedies.LIST_UNREAD()}"] if more > 0 else []
+        return waiting + found[:_WARNINGS_SHOWN] + rest
 
     def outdated(self, sources: Collection[str]) -> list[str]:
         return _outdated(self._connection, self._index.collection, sources)
@@ -253,7 +257,7 @@ def _words_in_store(connection: sa.Connection, prefix: str) -> Sequence[str]:
 
 def how_to_fill(collection: str) -> str:
     option = "" if collection == "default" else f' --collection "{collection}"'
-    return f"Name a folder with --docs FOLDER, or add documents with: citewell ingest FOLDER{option}"
+    return remedies.ADD_DOCUMENTS(option)
 
 
 class Exactly(str):

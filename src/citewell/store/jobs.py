@@ -118,6 +118,11 @@ class Jobs:
             query = sa.select(jobs).where(self._mine).order_by(jobs.c.position.desc()).limit(limit)
             return [*map(_job, connection.execute(query))]
 
+    def unfinished(self) -> list[Upload]:
+        with self._database.read() as connection:
+            query = sa.select(jobs).where(self._mine, _UNFINISHED).order_by(jobs.c.position)
+            return [*map(_job, connection.execute(query))]
+
     def has_unfinished(self) -> bool:
         with self._database.read() as connection:
             return bool(connection.scalar(sa.select(sa.exists().where(self._mine, _UNFINISHED))))
@@ -299,6 +304,11 @@ class Jobs:
 
     def _missing(self) -> NotFoundError:
         return NotFoundError(f"There is no such {self.kind}. It may have been deleted.")
+
+
+def collections_at_work(database: Database) -> list[str]:
+    with database.read() as connection:
+        return [*connection.scalars(sa.select(jobs.c.collection).where(_UNFINISHED).distinct())]
 
 
 def _drop_edits(connection: sa.Connection, ids: sa.Select[Any]) -> None:

@@ -1,14 +1,15 @@
 """Takes documents or a whole collection out of the store, and out of every table that names them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from citewell import remedies
 from citewell.domain import DocumentInfo
-from citewell.errors import CitewellError, UsageError
+from citewell.errors import CitewellError, NotFoundError, UsageError
 from citewell.language.words import counted
 from citewell.store.approvals import Approvals
 from citewell.store.copying import delete_collection, holds_collection
@@ -61,7 +62,7 @@ class Removal:
             named = exact or {source for source in known if matches(source, name)}
             named = named or {each.source for each in stored if name and path in Path(each.path).parents[:-1]}
             if not named:
-                raise UsageError(f"No document in '{self._collection}' matches {name}. List them with: citewell docs")
+                raise UsageError(f"No document in '{self._collection}' matches {name}. {remedies.LIST_DOCUMENTS()}")
             chosen |= named
         return chosen
 
@@ -80,13 +81,24 @@ class Removal:
         self._shelf.unread.forget([*unread, *(each.path for each in gone)])
         if sweep:
             self._uploads.withdraw_copies(sweep.lineage.versions)
-            for trace in (file for id in sweep.lessons for file in self._logs.glob(f"tutor-*-{id[:8]}-*.log")):
-                trace.unlink(missing_ok=True)
+            self._delete_traces(sweep.lessons)
             try:
                 notes += self._database.wipe_deleted_text()
             finally:
                 self._index.forget()
         return Removed(sorted(chosen | {each.source for each in gone}), notes)
+
+    def delete_history(self, thread: str | None) -> None:
+        """One conversation, or all."""
+        if not (deleted := History(self._database, self._collection).delete(thread)) and thread:
+            raise NotFoundError("The history has no such conversation. It may have been deleted.")
+        self._delete_traces(deleted)
+
+    def _delete_traces(self, lessons: Iterable[str]) -> None:
+        starts = {id[:8] for id in lessons}
+        for trace in self._logs.glob("tutor-*-*-*.log"):
+            if trace.name.split("-")[2] in starts:
+                trace.unlink(missing_ok=True)
 
     def _notes(self, connection: sa.Connection, sweep: Sweep, gone: list[DocumentInfo], chosen: set[str]) -> list[str]:
         notes = []
@@ -105,14 +117,12 @@ class Removal:
         if files := [each.path for each in gone if Path(each.path).is_absolute() and Path(each.path).exists()]:
             notes.append(
                 f"Your own file is not touched, and the next ingest of its folder brings it back: {_some(files)}. "
-                "Delete it, or leave it out with: citewell ingest FOLDER --exclude NAME"
+                + remedies.EXCLUDE()
             )
         if count := sweep.repeating_questions():
             notes.append(f"Typed questions stay in the history. Words of its text are in {counted(count, 'question')}.")
         for name in _other_holders(connection, self._collection, sweep.lineage.versions):
-            notes.append(
-                f"The collection '{name}' also holds or quotes it. Purge it there with --collection \"{name}\"."
-            )
+            notes.append(f"The collection '{name}' also holds or quotes it. {remedies.PURGE_THERE(name)}")
         return notes
 
 
@@ -130,7 +140,7 @@ def drop_collection(store: Database, name: str) -> list[str]:
 
 def no_such_collection(store: Database, name: str) -> CitewellError:
     others = ", ".join(collection_sizes(store)) or "none"
-    return CitewellError(f"The store has no collection '{name}'. For --collection, it has: {others}.")
+    return CitewellError(f"The store has no collection '{name}'. {remedies.OTHER_COLLECTIONS(others)}")
 
 
 def _other_holders(connection: sa.Connection, collection: str, versions: set[str]) -> list[str]:

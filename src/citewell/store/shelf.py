@@ -83,6 +83,16 @@ class Shelf:
                 for row in connection.execute(query.where(self._mine).order_by(documents.c.source))
             ]
 
+    def count(self) -> int:
+        with self._database.read() as connection:
+            return connection.execute(sa.select(sa.func.count()).where(self._mine)).scalar_one()
+
+    def create(self) -> None:
+        """Lists the collection, though it may be empty."""
+        if not self.exists():
+            with self._database.write() as connection:
+                renew_revision(connection, self._collection, self._embedder)
+
     def former(self) -> set[str]:
         """The names of documents that were removed or replaced."""
         with self._database.read() as connection:
@@ -108,13 +118,19 @@ class Shelf:
             row = connection.execute(query.where(self._mine)).first()
         return (row.path, row.hash) if row else None
 
-    def content(self, version: str) -> tuple[Outline, bytes | None] | None:
-        """The outline of a version that this collection holds and, for a PDF, its bytes."""
-        pdf = sa.case((contents.c.reader.startswith("pdf"), contents.c.original)).label("pdf")
-        query = sa.select(contents.c.id, pdf).join(documents).where(self._mine, contents.c.hash == version)
+    def reader_of(self, version: str) -> str | None:
+        """None for a version that this collection does not hold."""
+        query = sa.select(contents.c.reader).join(documents).where(self._mine, contents.c.hash == version)
         with self._database.read() as connection:
-            row = connection.execute(query.limit(1)).first()
-            return (load_outline(connection, row.id), row.pdf) if row else None
+            return connection.scalars(query.limit(1)).first()
+
+    def content(self, version: str) -> tuple[Outline, bytes | None] | None:
+        """The outline of a version that this collection holds and, for a PDF or a picture, its bytes."""
+        is_printed = contents.c.reader.startswith("pdf") | contents.c.reader.startswith("image")
+        query = sa.select(contents.c.id, sa.case((is_printed, contents.c.original)).label("printed")).join(documents)
+        with self._database.read() as connection:
+            row = connection.execute(query.where(self._mine, contents.c.hash == version).limit(1)).first()
+            return (load_outline(connection, row.id), row.printed) if row else None
 
     def outline_read_before(self, record: FileRecord) -> Outline | None:
         """A file that was renamed or copied needs no second reading."""
@@ -267,8 +283,8 @@ def _collection_row(connection: sa.Connection, collection: str, embedder: str) -
     row = connection.execute(sa.select(collections).where(collections.c.name == collection)).first()
     if row and row.embedder != embedder:
         raise OtherEmbedderError(
-            f"The collection '{collection}' was indexed with {row.embedder}, but the embedder is now {embedder}",
-            f'Set CITEWELL_EMBEDDER back, or run: citewell ingest --reindex --collection "{collection}"',
+            f"The collection '{collection}' was indexed with {row.embedder}, but the embedder is now {embedder}. "
+            f'Set CITEWELL_EMBEDDER back, or run: citewell ingest --reindex --collection "{collection}"'
         )
     return row
 

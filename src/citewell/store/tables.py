@@ -217,6 +217,8 @@ unread = sa.Table(
     sa.Column("source", sa.Text, nullable=False),
     sa.Column("attempt", sa.Text, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
+    # The bytes of one that waits for its password.
+    sa.Column("locked", sa.LargeBinary),
 )
 
 # One for each question that was reviewed, or drawn for review. `drawn` is its place in the random sample.

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from citewell.documents.formats import READERS
 from citewell.store.database import Database
-from citewell.store.tables import collections, documents, unread
+from citewell.store.tables import UNFINISHED, collections, documents, jobs, unread
 
 NO_TEXT = "holds no text"
 
@@ -41,11 +41,15 @@ class UnreadFiles:
             names = set(connection.scalars(taken.where(documents.c.source.in_(sa.select(unread.c.source)))))
         return {each.source + " (not read)" * (each.source in names): each for each in self.all().values()}
 
-    def put(self, file: Unread) -> None:
+    def locked(self, path: str) -> bytes | None:
+        with self._database.read() as connection:
+            return connection.scalars(sa.select(unread.c.locked).where(self._mine, unread.c.path == path)).first()
+
+    def put(self, file: Unread, locked: bytes | None = None) -> None:
         with self._database.write() as connection:
             self._mark_change(connection, file.path)
             connection.execute(unread.delete().where(self._mine, unread.c.path == file.path))
-            connection.execute(unread.insert().values(collection=self._collection, **file._asdict()))
+            connection.execute(unread.insert().values(collection=self._collection, locked=locked, **file._asdict()))
 
     def forget(self, paths: Sequence[str]) -> None:
         if paths:
@@ -61,9 +65,18 @@ class UnreadFiles:
         connection.execute(update.values(revision=uuid.uuid4().hex))
 
 
+def still_being_read(connection: sa.Connection, collection: str) -> str | None:
+    """What a reader of an answer should be told while uploads are read."""
+    query = sa.select(sa.func.sum(jobs.c.total - jobs.c.done)).where(jobs.c.status.in_(UNFINISHED))
+    if not (count := connection.scalar(query.where(jobs.c.collection == collection, jobs.c.kind == "upload"))):
+        return None
+    files = "1 file was" if count == 1 else f"{count:,} files were"
+    return f"{files} still being read, and so not searched. Ask again when that is done."
+
+
 def unread_warnings(connection: sa.Connection, collection: str) -> list[str]:
     """A picture is mostly a photo or a logo, so pictures come last."""
-    query = sa.select(unread).where(unread.c.collection == collection, unread.c.reason != NO_TEXT)
-    rows = connection.execute(query.order_by(unread.c.source))
+    query = sa.select(*unread.c["path", "source", "reason"]).filter_by(collection=collection)
+    rows = connection.execute(query.where(unread.c.reason != NO_TEXT).order_by(unread.c.source))
     pictures = tuple(READERS["image"].suffixes.split())
     return [f"{row.source}: {row.reason}" for row in sorted(rows, key=lambda row: row.path.lower().endswith(pictures))]

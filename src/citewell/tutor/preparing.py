@@ -3,6 +3,7 @@
 import uuid
 from dataclasses import dataclass
 
+from citewell import remedies
 from citewell.documents.orders import orders_warnings
 from citewell.errors import ServiceError
 from citewell.evidence.relevance import is_beyond_the_models, relevant
@@ -16,7 +17,6 @@ from citewell.tutor.state import Outcome, TutorState, TutorTools
 _PASSAGES_FOUND, _PASSAGES_GRADED = 12, 8
 _NOTHING_ASKED = "Screening left nothing to explain. Ask about a topic."
 _NO_EXPLANATION = "There is no explanation to work from."
-_NEEDS_A_MODEL = "Name one with --model or CITEWELL_MODEL."
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,11 @@ class PreparingNodes:
         why_not = _NO_EXPLANATION if asked else _NOTHING_ASKED
 
         def skipped(addition: str) -> str:
-            return why_not if self.tools.agents or not asked else f"A chat model would {addition}. {_NEEDS_A_MODEL}"
+            return (
+                why_not
+                if self.tools.agents or not asked
+                else f"A chat model would {addition}. {remedies.CHOOSE_MODEL()}"
+            )
 
         update: TutorState = {
             "id": uuid.uuid4().hex,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from citewell import remedies
 from citewell.answerers.chat import Written
 from citewell.answerers.written import draft_of
 from citewell.domain import Claim
@@ -18,8 +19,8 @@ from citewell.tutor.state import Outcome, TutorState, TutorTools
 from citewell.unicode import well_formed
 
 _NO_NOTES = (
-    "I don't know: the documents do not cover this. Add some that do, or name a chat model with --model or "
-    "CITEWELL_MODEL, which explains from its own knowledge."
+    "I don't know: the documents do not cover this. Add some that do. "
+    f"A chat model would explain it from its own knowledge. {remedies.CHOOSE_MODEL()}"
 )
 _UNKNOWN = "I don't know: neither the documents nor the model cover this. Add documents that do."
 

@@ -3,72 +3,87 @@
 import { ThumbsDown, ThumbsUp } from "lucide-react";
 import { useState } from "react";
 import useSWR from "swr";
-import { Failure } from "@/components/parts";
+import { Failure } from "@/components/messages";
 import { call } from "@/lib/api";
-import { useAction } from "@/lib/hooks";
+import { refresh, useAction } from "@/lib/hooks";
 import type { Answer, AnswerReview } from "@/lib/types";
 
-const PRESSED = "aria-pressed:border-accent aria-pressed:bg-accent/10 aria-pressed:text-accent";
+// Marks are sent one after another, so that the last one made is the one that stays.
+let sending: Promise<unknown> = Promise.resolve();
 
 export function useReviews() {
   return useSWR<AnswerReview[], Error>("reviews");
 }
 
-export function Marks({ answer }: { answer: Answer }) {
-  const { data: reviews, mutate } = useReviews();
-  const review = reviews?.find((each) => each.answer_id === answer.id);
-  const saving = useAction();
-  const [typed, setTyped] = useState<string>();
-  const right = review?.right ?? null;
-
-  function mark(right: boolean | null, correction = "") {
-    return saving.run(async () => {
-      await call(`history/${answer.id}/review`, "PUT", { right, correction });
-      await mutate();
-      setTyped(undefined);
-    });
+/** A mark shows at once. */
+export function useMarking() {
+  const { mutate } = useReviews();
+  const { run, error } = useAction();
+  function mark(answer_id: string, right: boolean | null, correction = "") {
+    const marked = (all: AnswerReview[] = []) =>
+      all.map((each) => (each.answer_id === answer_id ? { ...each, right, correction } : each));
+    mutate(marked, { revalidate: false });
+    const sent = (sending = sending
+      .catch(() => {})
+      .then(() => call(`history/${answer_id}/review`, "PUT", { right, correction })));
+    return run(() => sent.finally(() => sending === sent && refresh("reviews", "calibration")));
   }
+  return { mark, error };
+}
 
+export function Marks({ answer }: { answer: Answer }) {
+  const review = useReviews().data?.find((each) => each.answer_id === answer.id);
+  const { mark, error } = useMarking();
   return (
-    <div className="space-y-2">
-      <div className="flex flex-wrap items-center gap-2">
-        <span className="text-soft text-sm">
-          {answer.claims.length ? "Is this right?" : "Is it right that the documents do not say?"}
-        </span>
-        {[true, false].map((value) => (
-          <button
-            key={String(value)}
-            className={`button ${PRESSED}`}
-            aria-pressed={right === value}
-            disabled={saving.isBusy}
-            onClick={() => mark(right === value ? null : value)}
-          >
-            {value ? <ThumbsUp size={15} /> : <ThumbsDown size={15} />} {value ? "Right" : "Wrong"}
-          </button>
-        ))}
-      </div>
-      {right === false && (
-        <form
-          className="flex gap-2"
-          onSubmit={(event) => {
-            event.preventDefault();
-            if (typed !== undefined) mark(false, typed);
-          }}
+    <>
+      {[true, false].map((right) => (
+        <button
+          key={String(right)}
+          className="button plain"
+          aria-label={right ? "Right" : "Wrong"}
+          title={
+            answer.status === "answered"
+              ? `This is ${right ? "right" : "wrong"}`
+              : `It is ${right ? "right" : "wrong"} not to answer`
+          }
+          aria-pressed={review?.right === right}
+          onClick={() => mark(answer.id, review?.right === right ? null : right)}
         >
-          <input
-            aria-label="The right answer"
-            placeholder="The right answer, if the documents have one"
-            value={typed ?? review?.correction ?? ""}
-            onChange={(event) => setTyped(event.target.value)}
-            onBlur={(event) => event.target.form?.requestSubmit()}
-            className="field min-w-0 flex-1 text-sm"
-          />
-          <button className="button" disabled={typed === undefined}>
-            {typed === undefined && review?.correction ? "Saved" : "Save"}
-          </button>
-        </form>
-      )}
-      <Failure error={saving.error} />
-    </div>
+          {right ? <ThumbsUp size={15} /> : <ThumbsDown size={15} />}
+        </button>
+      ))}
+      {review?.right === false && <Correction review={review} />}
+      <div className="w-full empty:hidden">
+        <Failure error={error} />
+      </div>
+    </>
+  );
+}
+
+export function Correction({ review }: { review: AnswerReview }) {
+  const [typed, setTyped] = useState(review.correction);
+  const { mark, error } = useMarking();
+  const isSaved = typed.trim() === review.correction;
+  return (
+    <form
+      className="mt-2 flex w-full flex-wrap gap-2"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!isSaved) mark(review.answer_id, false, typed.trim());
+      }}
+    >
+      <input
+        aria-label="The right answer"
+        placeholder="The right answer, if the documents have one"
+        value={typed}
+        onChange={(event) => setTyped(event.target.value)}
+        onBlur={(event) => event.target.form?.requestSubmit()}
+        className="field min-w-0 flex-1 text-sm"
+      />
+      <button className="button" disabled={isSaved}>
+        {isSaved && review.correction ? "Saved" : "Save"}
+      </button>
+      <Failure error={error} />
+    </form>
   );
 }

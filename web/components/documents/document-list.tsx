@@ -2,33 +2,47 @@
 
 import { Eraser, FileText, Trash2, TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import useSWR, { useSWRConfig } from "swr";
-import { Failure, Warnings } from "@/components/parts";
-import { call } from "@/lib/api";
-import { useAction, useRefresh, useSetup } from "@/lib/hooks";
-import type { DocumentInfo } from "@/lib/types";
+import useSWR, { mutate } from "swr";
+import { Failure, Message, Warnings } from "@/components/messages";
+import { PasswordForm } from "@/components/password-form";
+import { useOpenSource } from "@/components/source/source-panel";
+import { call, passwords } from "@/lib/api";
+import { refresh, useAction, useSetup } from "@/lib/hooks";
+import { adviceIn } from "@/lib/remedies";
+import type { Citation, DocumentInfo } from "@/lib/types";
 import { counted, when } from "@/lib/words";
 
-const WORTH_A_FILTER = 10;
-const MOST_SHOWN = 500;
+const AT_A_TIME = 100;
+const START = { chunk: 0, relevance: 0, place: {} as Citation["place"], quote: "", start: 0, end: 0 };
+
+const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const matcher = (words: string) => (name: string) =>
+  folded(words)
+    .split(/\s+/)
+    .every((word) => folded(name).includes(word));
+
+/** `matching` are those whose names hold each of the words. */
+export function useDocuments(words: string) {
+  const { data: documents, error } = useSWR<DocumentInfo[], Error>("documents");
+  return { documents, error, matching: documents?.filter(({ source }) => matcher(words)(source)) ?? [] };
+}
+
+async function unlock(source: string, password: string) {
+  const report = await call<Record<string, string[]>>("documents/unlock", "POST", { source, password });
+  for (const name of [...report.added, ...report.updated]) passwords.set(name, password);
+  await refresh("documents", "workspace");
+}
 
 export function DocumentList() {
-  const { data: documents, error } = useSWR<DocumentInfo[], Error>("documents");
   const [words, setWords] = useState("");
+  const [limit, setLimit] = useState(AT_A_TIME);
+  const { documents, matching, error } = useDocuments(words);
   const [warnings, setWarnings] = useState<string[]>([]);
-  const { mutate } = useSWRConfig();
   const removing = useAction();
-  const refresh = useRefresh();
-  const unread = useSetup().data?.unread ?? [];
+  const open = useOpenSource();
+  const allUnread = useSetup().data?.unread ?? [];
+  const unread = allUnread.filter(([source]) => matcher(words)(source));
   if (!documents) return <Failure error={error} />;
-  if (!documents.length && !unread.length)
-    return (
-      <>
-        <Warnings warnings={warnings} />
-        <p className="text-soft text-center">No documents yet. Drop some above, then ask.</p>
-      </>
-    );
-  const matching = documents.filter(({ source }) => source.toLowerCase().includes(words.trim().toLowerCase()));
 
   function remove(source: string, question: string, purge = false) {
     if (!confirm(question)) return;
@@ -53,69 +67,97 @@ export function DocumentList() {
   );
 
   return (
-    <section aria-label="Stored documents" className="glass space-y-2 p-5">
-      <header className="flex flex-wrap items-center justify-between gap-2">
-        <h2 className="font-semibold">{counted(documents.filter(({ version }) => version).length, "document")}</h2>
-        {(words || documents.length > WORTH_A_FILTER) && (
-          <input
-            type="search"
-            aria-label="Find by name"
-            placeholder="Find by name"
-            value={words}
-            onChange={(event) => setWords(event.target.value)}
-            className="field"
-          />
-        )}
-      </header>
+    <>
       <Failure error={removing.error} />
       <Warnings warnings={warnings} />
-      <ul className="divide-line divide-y">
-        {matching.slice(0, MOST_SHOWN).map(({ source, version, passages, ingested_at, warnings }) => (
-          <li key={source} className="flex items-center gap-3 py-2.5">
-            <FileText size={18} className="text-accent shrink-0" />
-            <div className="min-w-0 flex-1">
-              <p className="text-sm font-medium">{source}</p>
-              <p className="text-soft text-xs">
-                {counted(passages, version ? "passage" : "approved answer")} · {when(ingested_at)}
-              </p>
-              <p className="text-warn text-xs">{warnings.join("; ")}</p>
-            </div>
-            <button
-              className="button plain"
-              aria-label={`Purge ${source}`}
-              title="Purge: remove it, and wipe all that was made from its text"
-              disabled={removing.isBusy}
-              onClick={() =>
-                remove(
-                  source,
-                  `Purge ${source}? Its text is also wiped from earlier answers, and the approved answers and reviews that rest on it are deleted. This cannot be undone.`,
-                  true,
-                )
-              }
-            >
-              <Eraser size={16} />
-            </button>
-            {removeButton(
-              source,
-              `Remove ${source}? Earlier answers keep their quotes. To wipe those too, cancel and use Purge, the eraser beside the bin.`,
-            )}
-          </li>
-        ))}
-        {unread.map(([source, reason]) => (
-          <li key={`unread ${source}`} className="flex items-center gap-3 py-2.5">
-            <TriangleAlert size={18} className="text-warn shrink-0" />
-            <div className="min-w-0 flex-1">
-              <p className="text-sm font-medium">{source}</p>
-              <p className="text-warn text-xs">Not read: {reason}.</p>
-            </div>
-            {removeButton(source, `Take ${source} off this list? No document is removed.`)}
-          </li>
-        ))}
-      </ul>
-      {words && !matching.length && <p className="text-soft text-sm">No name matches. Try a part of it.</p>}
-      {matching.length > MOST_SHOWN && (
-        <p className="text-soft text-sm">The first {MOST_SHOWN} are shown. Find the others by name.</p>
+      {unread.length > 0 && (
+        <section aria-label="Not read" className="glass p-5">
+          <h2 className="font-semibold">Not read</h2>
+          <ul className="divide-line max-h-96 divide-y overflow-y-auto px-1">
+            {unread.map(([source, reason]) => (
+              <li key={source} className="flex items-start gap-3 py-2.5">
+                <TriangleAlert size={18} className="text-warn mt-1 shrink-0" />
+                <div className="min-w-0 flex-1">
+                  <p className="text-sm font-medium">{source}</p>
+                  <p className="text-warn text-xs first-letter:uppercase">
+                    <Message text={`${reason}.`} />
+                  </p>
+                  {adviceIn(reason).control === "password" && (
+                    <PasswordForm source={source} onPassword={(typed) => unlock(source, typed)} />
+                  )}
+                </div>
+                {removeButton(source, `Take ${source} off this list? No document is removed.`)}
+              </li>
+            ))}
+          </ul>
+        </section>
       )}
-    </section>
+      {documents.length + allUnread.length === 0 ? (
+        <p className="text-soft text-center">No documents yet. Drop some above, then ask.</p>
+      ) : (
+        <section aria-label="Stored documents" className="glass space-y-2 p-5">
+          <header className="flex flex-wrap items-center justify-between gap-2">
+            <h2 className="font-semibold">{counted(documents.filter(({ version }) => version).length, "document")}</h2>
+            <input
+              type="search"
+              aria-label="Find by name"
+              placeholder="Find by name"
+              value={words}
+              onChange={(event) => setWords(event.target.value)}
+              className="field min-w-0 md:text-sm"
+            />
+          </header>
+          <ul className="divide-line divide-y">
+            {matching.slice(0, limit).map(({ source, version, passages, ingested_at, warnings }) => (
+              <li key={source} className="flex items-center gap-1 py-2.5">
+                <FileText size={18} className="text-accent mr-2 shrink-0" />
+                <div className="min-w-0 flex-1">
+                  <button
+                    className="max-w-full rounded text-left text-sm font-medium enabled:hover:underline"
+                    disabled={!version}
+                    onClick={() => open({ ...START, source, version })}
+                  >
+                    {source}
+                  </button>
+                  <p className="text-soft text-xs">
+                    {counted(passages, version ? "passage" : "approved answer")} · {when(ingested_at)}
+                  </p>
+                  {warnings.map((warning) => (
+                    <p key={warning} className="text-warn text-xs first-letter:uppercase">
+                      <Message text={warning} />
+                    </p>
+                  ))}
+                </div>
+                <button
+                  className="button plain"
+                  aria-label={`Purge ${source}`}
+                  title="Purge: remove it, and wipe all that was made from its text"
+                  disabled={removing.isBusy}
+                  onClick={() =>
+                    remove(
+                      source,
+                      `Purge ${source}? Its text is also wiped from earlier answers, and the approved answers and reviews that rest on it are deleted. This cannot be undone.`,
+                      true,
+                    )
+                  }
+                >
+                  <Eraser size={16} />
+                </button>
+                {removeButton(
+                  source,
+                  `Remove ${source}? Earlier answers keep their quotes. To wipe those too, cancel and use Purge, the eraser beside the bin.`,
+                )}
+              </li>
+            ))}
+          </ul>
+          {words && !matching.length && <p className="text-soft text-sm">No name matches. Try a part of it.</p>}
+          {matching.length > limit && (
+            <button className="button w-full" onClick={() => setLimit(limit + 5 * AT_A_TIME)}>
+              Show more of the {matching.length.toLocaleString("en")}
+            </button>
+          )}
+        </section>
+      )}
+    </>
   );
 }

@@ -2,10 +2,11 @@
 
 import Link from "next/link";
 import { useState } from "react";
-import { Failure, Notice } from "@/components/parts";
+import { Failure } from "@/components/messages";
+import { Notice } from "@/components/parts";
 import { Quotes } from "@/components/quotes";
 import { call } from "@/lib/api";
-import { useAction, useRefresh } from "@/lib/hooks";
+import { useAction, refresh } from "@/lib/hooks";
 import type { ApprovedAnswer } from "@/lib/types";
 import { capitalised, counted, when } from "@/lib/words";
 
@@ -15,7 +16,6 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
   // What is typed outlasts a visit to another view.
   const [draft, setDraft] = useState(() => sessionStorage.getItem(path));
   const action = useAction();
-  const refresh = useRefresh();
 
   function type(text: string | null) {
     if (text === null) sessionStorage.removeItem(path);

@@ -3,7 +3,8 @@
 import Link from "next/link";
 import { useState } from "react";
 import useSWR from "swr";
-import { Failure, Intro } from "@/components/parts";
+import { Failure } from "@/components/messages";
+import { Intro } from "@/components/parts";
 import { POLL_MS } from "@/lib/hooks";
 import type { ApprovedAnswer } from "@/lib/types";
 import { counted } from "@/lib/words";

@@ -3,9 +3,10 @@
 import { useState, type FormEvent } from "react";
 import useSWRImmutable from "swr/immutable";
 import { ErrorRate, useErrorRate } from "@/components/error-rate";
-import { Failure, Notice, Warnings } from "@/components/parts";
+import { Failure, Warnings } from "@/components/messages";
+import { Notice } from "@/components/parts";
 import { call } from "@/lib/api";
-import { useAction, useSetup } from "@/lib/hooks";
+import { refresh, useAction, useSetup } from "@/lib/hooks";
 import type { FilePreview, Job } from "@/lib/types";
 import { counted } from "@/lib/words";
 import { formWith, Preview, type Layout } from "./preview";
@@ -32,6 +33,7 @@ export function BeforeFilling({ file, onCancel }: { file: File; onCancel: () => 
     if (rate) form.append("max_error", String(rate));
     sending.run(async () => {
       const { id } = await call<Job>("questionnaires", "POST", form);
+      refresh("workspace");
       history.pushState(null, "", `/questionnaires/?id=${id}`);
     });
   }

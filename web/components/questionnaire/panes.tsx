@@ -2,15 +2,16 @@
 
 import { CheckCheck, ChevronDown, ChevronUp, List, Undo2 } from "lucide-react";
 import { useCallback, useDeferredValue, useEffect, useRef, useState } from "react";
+import { useKeys } from "@/components/keys";
 import { Badge } from "@/components/parts";
-import { OpenSource, SourceText, useOpenSource } from "@/components/shell/source-panel";
+import { OpenSource, SourceText, useOpenSource } from "@/components/source/source-panel";
 import type { Citation, Claim } from "@/lib/types";
 import { counted, placeOf } from "@/lib/words";
 import { badgeOf, hasAnswer, isSettled, knownOf, withAnswer, withEvidence, withVerdict } from "./answers";
 import { textOf, type Desk, type DeskRow } from "./desk";
 import { FILTERS, Filters, rowsIn, type View } from "./filters";
 import { Grid } from "./grid";
-import { KeyHelp, useKeys } from "./keys";
+import { KeyHelp } from "./key-help";
 import { RowEditor } from "./row-editor";
 import { RowEvidence } from "./row-evidence";
 import { RowList } from "./row-list";
@@ -152,11 +153,11 @@ export function Panes({ desk, rows, canUndo }: { desk: Desk; rows: DeskRow[]; ca
           </section>
         )}
         {row && (
-          <section aria-label="Source" className="glass hidden flex-col xl:flex">
-            <h2 className="border-line text-soft border-b px-5 py-3 text-xs font-medium">
+          <section aria-label="Source" className="glass bg-paper hidden flex-col overflow-hidden xl:flex">
+            <h2 className="text-soft px-4 pt-3 text-xs font-medium">
               {source ? placeOf(source) : "This row has no source."}
             </h2>
-            {source && <SourceText citation={source} />}
+            {source && <SourceText shown={{ ...source, claimed: { said: textOf(row).answer, asked: row.question } }} />}
           </section>
         )}
       </div>

@@ -5,12 +5,15 @@ import { useSearchParams } from "next/navigation";
 import { useState } from "react";
 import useSWR from "swr";
 import { DropArea } from "@/components/drop-area";
-import { Badge, Failure, Notice } from "@/components/parts";
+import { Failure } from "@/components/messages";
+import { Badge, Notice } from "@/components/parts";
 import { isUnfinished, POLL_MS, useSetup } from "@/lib/hooks";
 import type { Job } from "@/lib/types";
 import { counted, when } from "@/lib/words";
 import { BeforeFilling } from "./before-filling";
 import { Review } from "./review";
+
+const STATUSES = { queued: "Waiting", done: "Filled", failed: "Failed" };
 
 export function QuestionnaireView() {
   const id = useSearchParams().get("id");
@@ -61,7 +64,7 @@ function Start() {
                 </span>
               </span>
               <Badge tone={job.status === "failed" ? "bad" : job.status === "done" ? "good" : "plain"}>
-                {job.status === "running" ? `${job.done} of ${job.total}` : job.status}
+                {job.status === "running" ? `${job.done} of ${job.total}` : STATUSES[job.status]}
               </Badge>
             </Link>
           ))}

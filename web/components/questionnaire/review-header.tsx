@@ -2,9 +2,11 @@
 
 import { ArrowLeft, Download, RotateCw, Trash2 } from "lucide-react";
 import Link from "next/link";
-import { Failure, Notice } from "@/components/parts";
+import { Failure, Message } from "@/components/messages";
+import { Notice } from "@/components/parts";
 import { call, download } from "@/lib/api";
-import { isUnfinished, useAction, useRefresh } from "@/lib/hooks";
+import { isUnfinished, useAction, refresh } from "@/lib/hooks";
+import { reworded } from "@/lib/remedies";
 import type { Questionnaire } from "@/lib/types";
 import { counted } from "@/lib/words";
 import { hasAnswer } from "./answers";
@@ -12,7 +14,6 @@ import type { Desk, DeskRow } from "./desk";
 
 export function ReviewHeader({ desk, form, rows }: { desk: Desk; form: Questionnaire; rows: DeskRow[] }) {
   const action = useAction();
-  const refresh = useRefresh();
   const { path } = desk;
 
   async function saveAndDownload(evidence: boolean) {
@@ -56,7 +57,7 @@ export function ReviewHeader({ desk, form, rows }: { desk: Desk; form: Questionn
           <ArrowLeft size={18} />
         </Link>
         <div className="min-w-0 flex-1 basis-56">
-          <h1 title={form.found.join("\n")} className="truncate text-lg font-semibold tracking-tight">
+          <h1 title={form.found.map(reworded).join("\n")} className="truncate text-lg font-semibold tracking-tight">
             {form.name}
           </h1>
           <p role="status" className="text-soft text-xs">
@@ -74,7 +75,11 @@ export function ReviewHeader({ desk, form, rows }: { desk: Desk; form: Questionn
         {button("Delete", Trash2, remove)}
       </div>
       {isUnfinished(form) && <progress aria-label="Questions done" value={form.done} max={form.total} />}
-      {form.error && <Notice tone="bad">{form.error}</Notice>}
+      {form.error && (
+        <Notice tone="bad">
+          <Message text={form.error} />
+        </Notice>
+      )}
       <Failure error={action.error} />
     </header>
   );

@@ -3,7 +3,8 @@
 import { X } from "lucide-react";
 import { useEffect, useState, useSyncExternalStore } from "react";
 import useSWR from "swr";
-import { Failure, Notice } from "@/components/parts";
+import { Failure, Message } from "@/components/messages";
+import { Notice } from "@/components/parts";
 import { isUnfinished, POLL_MS } from "@/lib/hooks";
 import type { Questionnaire } from "@/lib/types";
 import { counted } from "@/lib/words";
@@ -49,7 +50,9 @@ function Report({ report, onClose }: { report: NonNullable<DeskState["report"]>;
   const lines = [report.approved && `${counted(report.approved, "answer")} approved.`, ...reasons, ...report.warnings];
   return (
     <div role="status" className="flex max-h-32 shrink-0 items-start gap-1 overflow-y-auto *:first:flex-1">
-      <Notice tone={reasons.length ? "warn" : "good"}>{lines.filter(Boolean).join("\n")}</Notice>
+      <Notice tone={reasons.length ? "warn" : "good"}>
+        <Message text={lines.filter(Boolean).join("\n")} />
+      </Notice>
       <button className="button plain" aria-label="Close the notice" onClick={onClose}>
         <X size={16} />
       </button>

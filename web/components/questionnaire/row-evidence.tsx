@@ -1,8 +1,9 @@
 "use client";
 
-import { Standing } from "@/components/parts";
+import { Message } from "@/components/messages";
 import { Quotes } from "@/components/quotes";
-import { useOpenSource } from "@/components/shell/source-panel";
+import { useOpenSource } from "@/components/source/source-panel";
+import { Standing } from "@/components/standing";
 import type { Claim } from "@/lib/types";
 import { placeOf } from "@/lib/words";
 import { hasAnswer, knownOf } from "./answers";
@@ -24,10 +25,8 @@ export function RowEvidence({ row, onUse }: Props) {
   const heading = row.status === "conflict" ? "These disagree" : "Closest text, not confirmed";
   return (
     <div className="space-y-3 text-sm">
-      {row.confidence && !row.draft && !row.flag && (
-        <p className="flex flex-wrap gap-2">
-          <Standing {...row} confidence={row.confidence} />
-        </p>
+      {row.confidence && row.confidence !== "LOW" && !row.draft && !row.flag && (
+        <Standing {...row} confidence={row.confidence} />
       )}
       {known && (
         <>
@@ -41,7 +40,11 @@ export function RowEvidence({ row, onUse }: Props) {
           {row.missing.join("; ")}
         </p>
       )}
-      {!row.missing.length && <p className="text-soft text-xs">{summaryOf(row)}</p>}
+      {!row.missing.length && (
+        <p className="text-soft text-xs">
+          <Message text={summaryOf(row)} />
+        </p>
+      )}
       {!known && <Quotes title="Evidence" quotes={citations} />}
       {offered.some(Boolean) && (
         <div className="space-y-2">
@@ -71,7 +74,7 @@ function Sentence({ number, sentence, onUse }: { number: number; sentence: Claim
       </button>
       <button
         className="button shrink-0"
-        aria-label={number ? `Use sentence ${number}` : "Use what is known"}
+        aria-label={number ? `Use ${number}: this sentence` : "Use 0: what is known"}
         onClick={() => onUse(sentence)}
       >
         Use <kbd aria-hidden>{number}</kbd>

@@ -4,13 +4,14 @@ import { Menu, X } from "lucide-react";
 import { usePathname, useSearchParams } from "next/navigation";
 import { useRef, useState, type ReactNode } from "react";
 import { SWRConfig } from "swr";
-import { Failure, Notice } from "@/components/parts";
+import { OpenSource, SourcePanel, type Shown } from "@/components/source/source-panel";
+import { Failure } from "@/components/messages";
 import { ApiError, call } from "@/lib/api";
 import { useSetup } from "@/lib/hooks";
-import type { Citation } from "@/lib/types";
+import { switchCollection } from "@/lib/tab";
 import { Sidebar } from "./sidebar";
-import { OpenSource, SourcePanel } from "./source-panel";
 import { TokenForm } from "./token-form";
+import { WorkBar } from "./work-bar";
 
 const FETCHING = {
   fetcher: (path: string) => call(path),
@@ -28,19 +29,20 @@ export function Shell({ children }: { children: ReactNode }) {
 }
 
 function Frame({ children }: { children: ReactNode }) {
-  const { data: setup, error } = useSetup();
+  const { data: setup, error } = useSetup({ polls: true });
   const drawer = useRef<HTMLDialogElement>(null);
-  const page = `${usePathname()}?${useSearchParams()}`;
-  const [shown, setShown] = useState<{ citation: Citation; page: string }>();
+  const id = useSearchParams().get("id");
+  const page = usePathname() + (id ? `?id=${id}` : "");
+  const [shown, setShown] = useState<{ quote: Shown; page: string }>();
   if (shown && shown.page !== page) setShown(undefined);
-  if (error instanceof ApiError && error.status === 401) return <TokenForm />;
+  if (error?.status === 401) return <TokenForm />;
 
   return (
     <div className="flex min-h-dvh flex-col gap-3 p-3 md:flex-row md:gap-6">
       <a href="#main" className="button primary fixed -top-20 left-3 z-30 focus:top-3">
         Skip to the content
       </a>
-      <header className="glass sticky top-3 z-10 flex items-center gap-2 p-1.5 md:hidden">
+      <header className="glass bg-page/85 sticky top-3 z-20 flex items-center gap-2 p-1.5 md:hidden">
         <button className="button plain" aria-label="Open the menu" onClick={() => drawer.current?.showModal()}>
           <Menu size={20} />
         </button>
@@ -71,14 +73,20 @@ function Frame({ children }: { children: ReactNode }) {
         className="mx-auto flex w-full max-w-4xl min-w-0 flex-1 flex-col gap-5 has-data-wide:max-w-none md:not-has-data-wide:pt-4"
       >
         <Failure error={error} />
-        {setup?.workers === 0 && /^\/(documents|questionnaire)/.test(page) && (
-          <Notice>
-            No worker is running, so uploads and questionnaires wait. Start one with <code>citewell worker</code>.
-          </Notice>
+        {error?.status === 404 ? (
+          <button className="button primary self-start" onClick={() => switchCollection("", "/")}>
+            Open the server&apos;s own collection
+          </button>
+        ) : (
+          setup && (
+            <OpenSource value={(quote) => setShown({ quote, page })}>
+              <WorkBar setup={setup} here={page} />
+              {children}
+            </OpenSource>
+          )
         )}
-        <OpenSource value={(citation) => setShown({ citation, page })}>{setup && children}</OpenSource>
       </main>
-      {shown && <SourcePanel citation={shown.citation} onClose={() => setShown(undefined)} />}
+      {shown && <SourcePanel shown={shown.quote} onClose={() => setShown(undefined)} />}
     </div>
   );
 }

@@ -5,12 +5,14 @@ import {
   ClipboardList,
   Files,
   GraduationCap,
-  ListChecks,
+  Gauge,
   MessageCircleQuestion,
+  Settings,
   SunMoon,
 } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
+import { CollectionSwitch } from "@/components/documents/collections";
 import { useSetup } from "@/lib/hooks";
 import { counted } from "@/lib/words";
 import { HistoryList } from "./history-list";
@@ -21,7 +23,8 @@ const VIEWS = [
   { path: "/questionnaires/", name: "Questionnaire", Icon: ClipboardList },
   { path: "/approved/", name: "Approved answers", Icon: BadgeCheck },
   { path: "/documents/", name: "Documents", Icon: Files },
-  { path: "/review/", name: "Review", Icon: ListChecks },
+  { path: "/accuracy/", name: "Accuracy", Icon: Gauge },
+  { path: "/settings/", name: "Settings", Icon: Settings },
 ];
 
 function switchTheme() {
@@ -34,17 +37,18 @@ export function Sidebar() {
   const current = usePathname();
   const setup = useSetup().data;
   return (
-    <div className="flex h-full flex-col gap-3 p-3">
+    <div className="flex h-full flex-col gap-3 overflow-y-auto p-3">
       <p className="px-2 pt-1 text-xl font-semibold tracking-tight">
         cite<span className="text-accent">well</span>
       </p>
+      {setup?.offers_all && <CollectionSwitch current={setup.collection} />}
       <nav aria-label="Views">
         {VIEWS.map(({ path, name, Icon }) => (
           <Link
             key={path}
             href={path}
             aria-current={path === current ? "page" : undefined}
-            className="hover:bg-inset aria-[current]:bg-accent/10 aria-[current]:text-accent flex items-center gap-2.5 rounded-xl px-2.5 py-2 text-sm font-medium"
+            className="hover:bg-inset aria-[current]:bg-accent/10 aria-[current]:text-accent flex items-center gap-2.5 rounded-xl px-2.5 py-1.5 text-sm font-medium"
           >
             <Icon size={18} /> {name}
           </Link>

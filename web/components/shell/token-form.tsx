@@ -3,10 +3,9 @@
 import { useState } from "react";
 import { Intro, Notice } from "@/components/parts";
 import { rememberToken } from "@/lib/api";
-import { useRefresh } from "@/lib/hooks";
+import { refresh } from "@/lib/hooks";
 
 export function TokenForm() {
-  const refresh = useRefresh();
   const [wasTried, setTried] = useState(false);
   async function unlock(form: FormData) {
     rememberToken(String(form.get("token")).trim());
@@ -16,7 +15,7 @@ export function TokenForm() {
   return (
     <main className="flex min-h-dvh p-4">
       <Intro title="This server needs its token">
-        <p className="text-soft">It is the value of CITEWELL_TOKEN where the server runs. This tab alone keeps it.</p>
+        <p className="text-soft">Whoever runs the server has it. This tab alone keeps it.</p>
         <form action={unlock} className="flex gap-2">
           <input
             name="token"

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
-import { Badge, CopyButton, Notice, Warnings } from "@/components/parts";
-import { CitedClaims, Quotes } from "@/components/quotes";
+import { Message, Warnings } from "@/components/messages";
+import { Badge, CopyButton, Notice } from "@/components/parts";
+import { CitedText, Quotes, SideBySide } from "@/components/quotes";
 import { Question, Trail } from "@/components/steps";
 import type { Card, Lesson, Teaching } from "@/lib/types";
 import { capitalised, costOf, counted } from "@/lib/words";
@@ -41,7 +42,7 @@ export function LessonCards({ lesson }: { lesson: Lesson }) {
             Left out, since {reason}: <s>{text}</s>
           </Notice>
         ))}
-        <Quotes title="These disagree" quotes={explanation.conflict} />
+        {explanation.conflict.length > 0 && <SideBySide passages={explanation.conflict} />}
       </TeachingCard>
       <TeachingCard name="Simplification" card={simplification} lead={simplification.analogy} />
       <TeachingCard name="Example" card={example}>
@@ -82,7 +83,11 @@ function AgentCard(props: { name: string; card: Card; copied: string; badges?: R
           {props.copied && <CopyButton text={props.copied} what={name.toLowerCase()} />}
         </span>
       </header>
-      {card.message && <Notice tone={card.status === "failed" ? "bad" : "plain"}>{card.message}</Notice>}
+      {card.message && (
+        <Notice tone={card.status === "failed" ? "bad" : "plain"}>
+          <Message text={card.message} />
+        </Notice>
+      )}
       {props.children}
     </section>
   );
@@ -115,7 +120,7 @@ function TeachingCard(props: {
           quotes={card.claims.slice(definition ? 1 : 0).flatMap((claim) => claim.citations)}
         />
       ) : card.claims.length ? (
-        <CitedClaims claims={card.claims} />
+        <CitedText text={card.claims.map((claim) => claim.text).join(" ")} claims={card.claims} />
       ) : (
         card.text && <Markdown text={card.text} />
       )}

@@ -1,51 +1,41 @@
 "use client";
 
+import Link from "next/link";
 import { useSearchParams } from "next/navigation";
-import { useState } from "react";
-import useSWR, { useSWRConfig } from "swr";
+import { useEffect, useState } from "react";
 import { Composer } from "@/components/composer";
-import { Failure, Intro, Notice } from "@/components/parts";
-import { Loader } from "@/components/steps";
-import { useRun, useSetup } from "@/lib/hooks";
+import { Failure } from "@/components/messages";
+import { Intro, Notice } from "@/components/parts";
+import { UnderWay } from "@/components/steps";
+import { useSetup } from "@/lib/hooks";
+import { useRun, useTurns } from "@/lib/runs";
 import type { Lesson } from "@/lib/types";
 import { LessonCards } from "./lesson-cards";
 
 export function TutorView() {
   const id = useSearchParams().get("id");
   const [level, setLevel] = useState("");
-  return <Session key={id} id={id} level={level} onLevel={setLevel} />;
-}
+  const { data: [lesson] = [], error } = useTurns<Lesson>("explain", id);
+  const running = useRun("explain", null);
+  useEffect(() => void scrollTo(0, 0), [id]);
 
-function Session({ id, level, onLevel }: { id: string | null; level: string; onLevel: (level: string) => void }) {
-  const { mutate } = useSWRConfig();
-  const { data: lesson, error } = useSWR<Lesson, Error>(id && `history/${encodeURIComponent(id)}`);
-  const run = useRun<Lesson>("explain", (result) => {
-    mutate(`history/${result.id}`, result, { revalidate: false });
-    history.pushState(null, "", `/tutor/?id=${result.id}`);
-    scrollTo(0, 0);
-  });
+  function explain(question: string) {
+    const body = { question, level: level || null };
+    if (id) history.pushState(null, "", "/tutor/");
+    running.start(body);
+  }
 
   return (
     <>
-      {run.pending ? (
-        <Loader {...run.pending} />
-      ) : lesson?.intent ? (
-        <LessonCards lesson={lesson} />
-      ) : (
-        (!id || lesson) && <Welcome />
-      )}
-      <Failure error={run.error ?? error} />
-      <Composer
-        label="What would you like explained?"
-        isBusy={Boolean(run.pending)}
-        onSend={(question) => run.start(question, { level: level || null })}
-        onStop={run.stop}
-      >
+      {id || running.run ? <h1 className="sr-only">Tutor</h1> : <Welcome />}
+      {id ? lesson && <LessonCards lesson={lesson} /> : <UnderWay {...running} />}
+      <Failure error={error} />
+      <Composer job="explain" label="What would you like explained?" isBusy={running.isBusy} onSend={explain}>
         <select
           aria-label="Level"
           value={level}
-          onChange={(event) => onLevel(event.target.value)}
-          className="field text-sm"
+          onChange={(event) => setLevel(event.target.value)}
+          className="button plain"
         >
           <option value="">Find my level</option>
           <option value="beginner">Beginner</option>
@@ -65,11 +55,15 @@ function Welcome() {
         Five agents read your question, explain it, retell it with an analogy, work an example, and validate the lot.
       </p>
       {!setup?.model && (
-        <Notice>
-          No chat model is named, so you get cited study notes from your documents
-          {setup?.documents ? "" : ", once you add some"}. For whole lessons, start the server with{" "}
-          <code>citewell serve --model ollama</code>, or with another provider.
-        </Notice>
+        <>
+          <Notice>
+            With no chat model, you get cited study notes from your documents
+            {setup?.documents ? "" : ", once you add some"}. Whole lessons need one.
+          </Notice>
+          <Link href="/settings/" className="button">
+            Choose a chat model
+          </Link>
+        </>
       )}
     </Intro>
   );

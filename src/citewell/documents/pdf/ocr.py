@@ -8,39 +8,59 @@ from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from citewell.documents.pdf.boxes import marks_for
 from citewell.documents.pdf.drawing import Box
 from citewell.documents.pdf.squares import frames_in, look_of
 from citewell.documents.pdf.words import PageText, Word
-from citewell.errors import how_to_install
+from citewell.errors import DocumentError, how_to_install
 from citewell.language.words import is_unspaced
 
 LONGER_SIDE_PX = 2000
+MAX_PIXELS = 150_000_000
 HOW_TO_GET_OCR = how_to_install("ocr")
 
 _PAGE_POINTS = 800
 
+Image.MAX_IMAGE_PIXELS = None  # the limit here gives a clearer message
+
+
+class _Line(NamedTuple):
+    text: str
+    corners: Any
+    score: float
+    words: list[tuple[str, Any]]
+
+
+def on_paper(frame: Any) -> Any:
+    if frame.width * frame.height > MAX_PIXELS:
+        raise DocumentError(f"more than {MAX_PIXELS / 1e6:.0f} million pixels, which is the limit. Make it smaller")
+    upright: Any = ImageOps.exif_transpose(frame).convert("RGBA")
+    upright.thumbnail((LONGER_SIDE_PX, LONGER_SIDE_PX))
+    return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
+
+
+def words_seen(picture: Any) -> Iterator[tuple[str, Box]]:
+    """Each with its left, top, right and bottom, as shares of the picture."""
+    turn, upright, found = _upright(picture)
+    for line in found:
+        for word, corners in line.words or [(line.text, line.corners)]:
+            points = [(x / upright.width, y / upright.height) for x, y in corners]
+            xs, ys = zip(*({0: (x, y), 90: (1 - y, x), 270: (y, 1 - x)}[turn] for x, y in points), strict=True)
+            yield word, (min(xs), min(ys), max(xs), max(ys))
+
 
 def recognised(picture: Any) -> PageText:
-    """A page that was scanned sideways is turned."""
-    found = _lines(picture)
-    if 2 * sum(math.dist(box[0], box[3]) > 1.5 * math.dist(box[0], box[1]) for _, box, _ in found) > len(found):
-        picture, found = max(
-            (
-                (turned, _lines(turned, may_flip=False))
-                for turned in (picture.rotate(each, expand=True) for each in (90, 270))
-            ),
-            key=lambda attempt: sum(len(text) * score for text, _, score in attempt[1]),
-        )
+    _, picture, lines = _upright(picture)
+    found = [(line.text, line.corners) for line in lines]
     scale = _PAGE_POINTS / max(picture.size)
     # A scan is seldom straight, and a slant would put the two ends of a row on different lines.
     slant = median(
-        [math.atan2(box[1][1] - box[0][1], box[1][0] - box[0][0]) for text, box, _ in found if len(text) > 8] or [0]
+        [math.atan2(box[1][1] - box[0][1], box[1][0] - box[0][0]) for text, box in found if len(text) > 8] or [0]
     )
 
     def placed(text: str, corners: Any) -> Word:
@@ -49,24 +69,18 @@ def recognised(picture: Any) -> PageText:
         margin = 0.1 * (max(ys) - min(ys))
         return Word(text.strip(), min(xs) + margin, min(ys) + margin, max(xs) - margin, max(ys) - margin)
 
-    words = [placed(text, box) for text, box, _ in found]
+    words = [placed(text, box) for text, box in found]
     shades = np.asarray(picture.convert("L"))
-    height = median([math.dist(box[0], box[3]) for _, box, _ in found] or [0])
+    height = median([math.dist(box[0], box[3]) for _, box in found] or [0])
     frames = frames_in(shades, max(round(0.4 * height), 10), round(2 * height))
     looks = [(box, look_of(shades, box)) for box in frames if _is_beside(placed("", _corners(box)), words)]
     marked = [*marks_for([(box, look) for box, look in looks if look and not look.is_round])]
     boxes = [replace(placed(mark, _corners(box)), is_entry=True) for box, mark in marked]
     if boxes:
         # The engine passes over a box or takes it for a letter, so the page is read again without them.
-        result = _engine()(_without([box for box, _ in marked], picture), use_cls=False, return_word_box=True)
-        words = [
-            part
-            for text, corners, pieces in zip(
-                result.txts or (), result.boxes.tolist() if result.txts else (), result.word_results, strict=False
-            )
-            if text.strip()
-            for part in _parted(placed(text, corners), [placed(piece, at) for piece, _, at in pieces if at], boxes)
-        ]
+        again = _lines(_without([box for box, _ in marked], picture), may_flip=False)
+        parts = ((placed(line.text, line.corners), [placed(*word) for word in line.words]) for line in again)
+        words = [part for line, pieces in parts for part in _parted(line, pieces, boxes)]
     return PageText(words, picture.width * scale, picture.height * scale, [], entries=[(box, "") for box in boxes])
 
 
@@ -101,11 +115,27 @@ def _parted(line: Word, pieces: Sequence[Word], boxes: Sequence[Word]) -> Iterat
         yield replace(line, text=" ".join(piece.text for piece in run), left=run[0].left, right=run[-1].right)
 
 
-def _lines(picture: Any, *, may_flip: bool = True) -> list[tuple[str, Any, float]]:
-    result = _engine()(picture.convert("RGB"), use_cls=may_flip, return_word_box=False)
+def _upright(picture: Any) -> tuple[int, Any, list[_Line]]:
+    """A page that was scanned sideways is turned, by so many degrees to the left."""
+    found = _lines(picture)
+    boxes = [line.corners for line in found]
+    if 2 * sum(math.dist(box[0], box[3]) > 1.5 * math.dist(box[0], box[1]) for box in boxes) <= len(boxes):
+        return 0, picture, found
+    turned = ((turn, picture.rotate(turn, expand=True)) for turn in (90, 270))
+    attempts = ((turn, each, _lines(each, may_flip=False)) for turn, each in turned)
+    return max(attempts, key=lambda attempt: sum(len(line.text) * line.score for line in attempt[2]))
+
+
+def _lines(picture: Any, *, may_flip: bool = True) -> list[_Line]:
+    result = _engine()(picture.convert("RGB"), use_cls=may_flip, return_word_box=True)
     if not result.txts:
         return []
-    return [each for each in zip(result.txts, result.boxes.tolist(), result.scores, strict=True) if each[0].strip()]
+    read = zip(result.txts, result.boxes.tolist(), result.scores, result.word_results, strict=False)
+    return [
+        _Line(text, corners, score, [(word, at) for word, _, at in words if at])
+        for text, corners, score, words in read
+        if text.strip()
+    ]
 
 
 @cache
@@ -114,4 +144,4 @@ def _engine() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from rapidocr import RapidOCR
 
-    return RapidOCR()
+    return RapidOCR(params={"Global.log_level": "critical"})

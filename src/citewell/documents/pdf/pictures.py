@@ -1,87 +1,86 @@
-"""A PDF's page as a picture, and the place of a quote on it."""
+"""The pages of a PDF or a scan as pictures, and where each letter stands on them."""
 
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from difflib import SequenceMatcher
+from dataclasses import dataclass
 from typing import Any
 
 import pypdfium2
-from rapidfuzz import fuzz
+from PIL import Image
 
 from citewell.documents.pdf.annotations import annotations_of
+from citewell.documents.pdf.locating import Box, Letter, spread_over
+from citewell.documents.pdf.ocr import LONGER_SIDE_PX, on_paper, words_seen
 from citewell.documents.pdf.words import characters_of, opened_pdf
 from citewell.errors import NotFoundError
 
-# Left, top, width and height, as shares of the page.
-Box = tuple[float, float, float, float]
-
-_LONGER_SIDE_PX = 1800
+_SHOWN_PX = 1800
 _GRID = 10_000
 
 
-def page_image(data: bytes, number: int) -> bytes:
-    with _opened(data, number) as page:
-        picture = page.render(scale=_LONGER_SIDE_PX / max(*page.get_size(), 1)).to_pil().copy()
-    picture.save(png := io.BytesIO(), "PNG", compress_level=3)
-    return png.getvalue()
+@dataclass(frozen=True)
+class Pages:
+    data: bytes
+    is_pdf: bool
+    password: str | None = None
+
+    def shapes(self) -> list[float]:
+        """Each page's height, as a share of its width."""
+        if self.is_pdf:
+            with opened_pdf(self.data, self.password) as pdf:
+                sizes = [pdf.get_page_size(index) for index in range(len(pdf))]
+        else:
+            sizes = [self._frame(number).size for number in range(1, self._frames() + 1)]
+        return [round(height / max(width, 1), 4) for width, height in sizes]
+
+    def png(self, number: int) -> bytes:
+        self._picture(number, _SHOWN_PX).save(png := io.BytesIO(), "PNG", compress_level=3)
+        return png.getvalue()
+
+    def printed_letters(self, number: int) -> list[Letter]:
+        if not self.is_pdf:
+            return []
+        with self._page(number) as page:
+            to_grid, text = pypdfium2.PdfPosConv(page, (0, 0, _GRID, _GRID, 0)).to_bitmap, page.get_textpage()
+
+            def shown(box: Box) -> Box:
+                xs, ys = zip(to_grid(*box[:2]), to_grid(*box[2:]), strict=True)
+                return min(xs) / _GRID, min(ys) / _GRID, max(xs) / _GRID, max(ys) / _GRID
+
+            characters = enumerate(characters_of(text))
+            pieces = [(each, text.get_charbox(at, loose=True)) for at, each in characters if each.isalnum()]
+            # A field's value is no part of the page's own text.
+            pieces += [(each.value, each.box) for each in annotations_of(page.raw, page.formenv).fields if each.value]
+            return [letter for piece, box in pieces for letter in spread_over(piece, shown(box))]
+
+    def scanned_letters(self, number: int) -> list[Letter]:
+        words = words_seen(self._picture(number, LONGER_SIDE_PX))
+        return [letter for word, box in words for letter in spread_over(word, box)]
+
+    def _picture(self, number: int, longer_side: int) -> Any:
+        if not self.is_pdf:
+            return self._frame(number).convert("RGB")
+        with self._page(number) as page:
+            return page.render(scale=longer_side / max(*page.get_size(), 1)).to_pil().copy()
+
+    def _frames(self) -> int:
+        with Image.open(io.BytesIO(self.data)) as image:
+            return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+
+    def _frame(self, number: int) -> Any:
+        _check(number, self._frames())
+        with Image.open(io.BytesIO(self.data)) as image:
+            image.seek(number - 1)
+            return on_paper(image)
+
+    @contextmanager
+    def _page(self, number: int) -> Iterator[Any]:
+        with opened_pdf(self.data, self.password) as pdf:
+            _check(number, len(pdf))
+            yield pdf[number - 1]
 
 
-def boxes_of(data: bytes, number: int, quote: str, before: str) -> list[Box]:
-    """`before` is the page's text up to the quote, which tells it from an earlier copy of the same words.
-
-    Only letters and digits are compared, since reading a page changes its spaces and hyphens.
-    """
-    wanted = _letters(quote)
-    with _opened(data, number) as page:
-        text = page.get_textpage()
-        characters = characters_of(text)
-        inked = [at for at, character in enumerate(characters) if _letters(character)]
-        found = []
-        if span := _span_of(wanted, _letters("".join(characters)), len(_letters(before))):
-            first, last = inked[span[0]], inked[span[1] - 1]
-            found = [*map(text.get_rect, range(text.count_rects(first, last - first + 1)))]
-        # A field's value is no part of the page's own text.
-        found += [
-            each.box
-            for each in annotations_of(page.raw, page.formenv).fields
-            if each.value and each.value in quote and (not found or any(_are_level(each.box, box) for box in found))
-        ]
-        to_grid = pypdfium2.PdfPosConv(page, (0, 0, _GRID, _GRID, 0)).to_bitmap
-        boxes = []
-        for left, bottom, right, top in found:
-            xs, ys = zip(to_grid(left, bottom), to_grid(right, top), strict=True)
-            boxes.append((min(xs) / _GRID, min(ys) / _GRID, abs(xs[0] - xs[1]) / _GRID, abs(ys[0] - ys[1]) / _GRID))
-        return boxes
-
-
-def _span_of(wanted: str, letters: str, near: int) -> tuple[int, int] | None:
-    """The page may have more in it, such as the numbers of its lines, or less, such as a field's value."""
-    if starts := [found.start() for found in re.finditer(re.escape(wanted), letters)] if wanted else []:
-        start = min(starts, key=lambda at: abs(at - near))
-        return start, start + len(wanted)
-    if not (alike := fuzz.partial_ratio_alignment(wanted, letters)):
-        return None
-    start = max(alike.dest_start - len(wanted) // 4, 0)
-    around = letters[start : alike.dest_end + len(wanted) // 4]
-    shared = [each for each in SequenceMatcher(None, wanted, around, False).get_matching_blocks() if each.size > 3]
-    if 2 * sum(each.size for each in shared) <= len(wanted):
-        return None
-    return start + shared[0].b, start + shared[-1].b + shared[-1].size
-
-
-def _are_level(one: Box, other: Box) -> bool:
-    return one[1] < other[3] and other[1] < one[3]
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_\U00010000-\U0010ffff]", "", text)
-
-
-@contextmanager
-def _opened(data: bytes, number: int) -> Iterator[Any]:
-    with opened_pdf(data) as pdf:
-        if not 1 <= number <= len(pdf):
-            raise NotFoundError(f"There is no such page. Give one from 1 to {len(pdf):,}.")
-        yield pdf[number - 1]
+def _check(number: int, pages: int) -> None:
+    if not 1 <= number <= pages:
+        raise NotFoundError(f"There is no such page. Give one from 1 to {pages:,}.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageSequence
 from pypdfium2 import raw
 
 from citewell.documents.composer import Composer
@@ -18,7 +18,7 @@ from citewell.documents.pdf.entries import with_entries, without_fillers, withou
 from citewell.documents.pdf.flow import Typography, paragraphs_of
 from citewell.documents.pdf.furniture import without_furniture
 from citewell.documents.pdf.numbers import without_footnote_marks, without_line_numbers
-from citewell.documents.pdf.ocr import HOW_TO_GET_OCR, LONGER_SIDE_PX, recognised
+from citewell.documents.pdf.ocr import HOW_TO_GET_OCR, LONGER_SIDE_PX, on_paper, recognised
 from citewell.documents.pdf.page import read_page
 from citewell.documents.pdf.ruled import RuledTables
 from citewell.documents.pdf.strips import Strip, strips_of
@@ -27,7 +27,6 @@ from citewell.documents.pdf.writing import write_paragraphs
 from citewell.errors import DocumentError
 
 MAX_PAGES = 5_000
-MAX_PIXELS = 150_000_000
 
 # A scan may have a line of real text stamped on it, such as a page number.
 _STAMP_CHARACTERS = 200
@@ -62,14 +61,13 @@ def read_pdf(data: bytes, reading: Reading) -> Outline:
 
 
 def read_image(data: bytes, reading: Reading) -> Outline:
-    Image.MAX_IMAGE_PIXELS = None  # the limit here gives a clearer message
     pages = []
     with Image.open(io.BytesIO(data)) as image:
         if not has_ocr():
             raise DocumentError(f"an image, which only OCR can read. {HOW_TO_GET_OCR}")
         _check_length(getattr(image, "n_frames", 1))
         for frame in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
-            text = recognised(_on_paper(frame))
+            text = recognised(on_paper(frame))
             pages.append(_Page(strips_of(_as_read(text)), text.height, is_scan=True))
             reading.on_progress()
     return _outline(pages, has_pages=len(pages) > 1)
@@ -86,14 +84,6 @@ def _refuse_xfa(pdf: Any, first: PageText) -> None:
         is_notice = not first.words or any(word.text.startswith(("Adobe", "Acrobat")) for word in first.words)
         if not first.entries and (is_notice or pdf.get_formtype() == raw.FORMTYPE_XFA_FULL):
             raise DocumentError("an XFA form, which only Adobe Acrobat can show. Open it there and print it to a PDF")
-
-
-def _on_paper(frame: Any) -> Any:
-    if frame.width * frame.height > MAX_PIXELS:
-        raise DocumentError(f"more than {MAX_PIXELS / 1e6:.0f} million pixels, which is the limit. Make it smaller")
-    upright: Any = ImageOps.exif_transpose(frame).convert("RGBA")
-    upright.thumbnail((LONGER_SIDE_PX, LONGER_SIDE_PX))
-    return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
 
 
 def _check_length(pages: int) -> None:

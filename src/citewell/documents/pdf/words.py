@@ -12,6 +12,7 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
+from citewell import remedies
 from citewell.documents.glyphs import BOX_GLYPHS
 from citewell.errors import PasswordError
 
@@ -75,7 +76,7 @@ def opened_pdf(data: bytes, password: str | None = None) -> Iterator[Any]:
             if exc.err_code != raw.FPDF_ERR_PASSWORD:
                 raise
             cause = "the password is wrong" if password else "protected by a password"
-            raise PasswordError(f"{cause}. Give the right one with: citewell ingest --password") from exc
+            raise PasswordError(f"{cause}. {remedies.GIVE_PASSWORD()}") from exc
         with pdf:
             pdf.init_forms()
             if pdf.formenv:

@@ -3,6 +3,7 @@
 import io
 import re
 
+from citewell import remedies
 from citewell.documents.formats import Reading
 from citewell.documents.workbook import biff
 from citewell.documents.workbook.binary import read_binary_grids
@@ -54,4 +55,4 @@ def _unlocked(data: bytes, password: str | None) -> bytes:
             continue
         return plain.getvalue()
     cause = "the password is wrong" if password else "protected by a password"
-    raise PasswordError(f"{cause}. Give the right one with: citewell ingest --password")
+    raise PasswordError(f"{cause}. {remedies.GIVE_PASSWORD()}")

@@ -52,12 +52,6 @@ class PostgresDatabase(Database):
     def finder(self, collection: str) -> PostgresFinder:
         return PostgresFinder(collection)
 
-    def holds(self, text: sa.ColumnElement[str], word: str) -> sa.ColumnElement[bool]:
-        # What lower() knows depends on the database's locale, so each letter's cases are spelled out.
-        cases = ({letter, letter.lower(), letter.upper()} for letter in word.replace("\0", "\ufffd"))
-        escaped = ("".join(f"\\U{ord(case):08x}" for case in each if len(case) == 1) for each in cases)
-        return text.regexp_match("".join(f"[{each}]" for each in escaped))
-
     def defer(self, connection: sa.Connection, tasks: Sequence[Task]) -> None:
         from procrastinate import SyncPsycopgConnector, exceptions, jobs, manager
 

@@ -9,18 +9,20 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from citewell import remedies
 from citewell.domain import Finding
 from citewell.errors import StoreError
 from citewell.store.database import Database, Mode, Task
 from citewell.store.sqlite.finder import SqliteFinder
 
 _WAIT_FOR_WRITER_S = 120
+_FREE_SPACE = f"Nothing stored was lost. Free some space. {remedies.RUN_AGAIN('')}"
 _LOW_DISK_BYTES = 200_000_000
 _IF_DAMAGED = "Restore a backup, or move the file away and ingest again."
 _FIXES = {
-    "SQLITE_FULL": "The disk is full. Free some space and run the command again; nothing stored was lost.",
-    "SQLITE_IOERR": "The disk may be full. Free some space and run the command again; nothing stored was lost.",
-    "SQLITE_BUSY": "Another program holds it. Wait for that to end, then run the command again.",
+    "SQLITE_FULL": f"The disk is full. {_FREE_SPACE}",
+    "SQLITE_IOERR": f"The disk may be full. {_FREE_SPACE}",
+    "SQLITE_BUSY": f"Another program holds it. Wait for that to end. {remedies.RUN_AGAIN('')}",
     "SQLITE_NOTADB": f"The file is damaged. {_IF_DAMAGED}",
     "SQLITE_CORRUPT": f"The file is damaged. {_IF_DAMAGED}",
 }
@@ -40,10 +42,6 @@ class SqliteDatabase(Database):
 
     def finder(self, collection: str) -> SqliteFinder:
         return SqliteFinder(self.folder, collection)
-
-    def holds(self, text: sa.ColumnElement[str], word: str) -> sa.ColumnElement[bool]:
-        # SQLite's own lower() knows only ASCII.
-        return sa.func.casefold(text, type_=sa.Text).contains(word.casefold(), autoescape=True)
 
     def defer(self, connection: sa.Connection, tasks: Sequence[Task]) -> None:
         """The server finds its work in the table of jobs."""
@@ -119,7 +117,6 @@ def _open_engine(path: Path) -> sa.Engine:
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
         connection.isolation_level = None
-        connection.create_function("casefold", 1, str.casefold, deterministic=True)
         for pragma in "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON":
             connection.execute(f"PRAGMA {pragma}")
 

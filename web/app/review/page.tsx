@@ -1,3 +1,0 @@
-export { SampleView as default } from "@/components/review/sample-view";
-
-export const metadata = { title: "Review" };

@@ -1,0 +1,3 @@
+export { SettingsView as default } from "@/components/settings/settings-view";
+
+export const metadata = { title: "Settings" };

@@ -1,0 +1,52 @@
+"use client";
+
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { Notice } from "@/components/parts";
+import { ApiError } from "@/lib/api";
+import { adviceIn, type Advice } from "@/lib/remedies";
+
+const PLACES = {
+  documents: ["/documents/", "Open Documents"],
+  password: ["/documents/", "Open Documents"],
+  settings: ["/settings/", "Open Settings"],
+  accuracy: ["/accuracy/", "Open Accuracy"],
+};
+
+/** The cause, the remedy, and a way to where that is done. */
+export function Advised({ cause, remedy, control }: Advice) {
+  const here = usePathname();
+  const [path, label] = control ? PLACES[control] : [];
+  return (
+    <>
+      {`${cause} ${remedy}`.trim()}{" "}
+      {path && path !== here && (
+        <Link href={path} className="font-medium whitespace-nowrap underline">
+          {label}
+        </Link>
+      )}
+    </>
+  );
+}
+
+/** Any text that the server words: a warning, a reason or a stored error. */
+export function Message({ text }: { text: string }) {
+  return <Advised {...adviceIn(text)} />;
+}
+
+export function Failure({ error }: { error?: Error }) {
+  if (!error) return null;
+  return (
+    <Notice tone="bad">
+      <Advised {...(error instanceof ApiError ? error.advice : adviceIn(error.message))} />
+    </Notice>
+  );
+}
+
+export function Warnings({ warnings }: { warnings: string[] }) {
+  return warnings.map((warning, index) => (
+    <Notice key={index} tone="warn">
+      <Message text={warning} />
+    </Notice>
+  ));
+}

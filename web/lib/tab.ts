@@ -1,0 +1,41 @@
+// What one tab remembers across a reload.
+import { useMemo, useSyncExternalStore } from "react";
+
+const listeners = new Set<() => void>();
+
+/** Empty for the server's own. A new tab opens the one that was chosen last, and then keeps to it. */
+export function currentCollection(): string {
+  return (sessionStorage.collection ??= localStorage.collection ?? "");
+}
+
+/** The page loads anew, so that nothing of one collection shows in another. */
+export function switchCollection(name: string, path = location.pathname) {
+  sessionStorage.collection = localStorage.collection = name;
+  location.assign(path);
+}
+
+const keyOf = (name: string) => `${currentCollection()}/${name}`;
+
+export function kept<Value>(name: string): Value | undefined {
+  return JSON.parse(sessionStorage.getItem(keyOf(name)) ?? "null") ?? undefined;
+}
+
+export function keep(name: string, value: unknown) {
+  sessionStorage.setItem(keyOf(name), JSON.stringify(value ?? null));
+  for (const listener of listeners) listener();
+}
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function useKept<Value>(name: string) {
+  const text = useSyncExternalStore(
+    subscribe,
+    () => sessionStorage.getItem(keyOf(name)),
+    () => null,
+  );
+  const value = useMemo((): Value | undefined => JSON.parse(text ?? "null") ?? undefined, [text]);
+  return [value, (next?: Value) => keep(name, next)] as const;
+}

@@ -1,8 +1,10 @@
 """What the marks of the random sample show so far. No question is asked again for it."""
 
+import math
 from collections.abc import Mapping, Sequence
+from itertools import count
 
-from citewell.confidence.calibration import Calibration, Rung
+from citewell.confidence.calibration import RISK, Calibration, Rung, most_wrong
 from citewell.domain import AnswerReview, HistoryEntry, Result
 from citewell.evaluation.calibrating import fewest_labels
 from citewell.evaluation.results import Share, share_of
@@ -47,13 +49,19 @@ def tally_of(
     # As in a calibration, an answer that was passed over counts as wrong. A chat model's has no score yet.
     ladders = [[Rung(entry.score or 1, bool(review.right))] * (entry.status == "answered") for review, entry in reached]
     seen, fewest = Calibration(ladders, is_random=True), fewest_labels(max_error)
+    wrong_share = share_of(sum(not review.right for review in given), len(given))
     enough = len(marked) if seen.certified(max_error) else seen.labels_needed(max_error) if given else fewest
+    if enough is None and (wrong_share.low or 0) < max_error:  # the first few may have been bad luck
+        answers = next(
+            n for n in count(len(given), max(fewest // 20, 1)) if most_wrong(n, max_error, RISK) >= wrong_share.count
+        )
+        enough = math.ceil(answers * len(marked) / len(given))
     known = fitted if fitted.ladders else seen
     return SampleTally(
         max_error=max_error,
         drawn=sum(review.in_sample for review in reviews),
         marked=len(marked),
-        wrong_share=share_of(sum(not review.right for review in given), len(given)),
+        wrong_share=wrong_share,
         needed=enough and max(enough - len(marked), not given),
         can_calibrate=len(marked) >= fewest,
         has_calibration=bool(fitted.ladders),

@@ -37,7 +37,7 @@ export function Marker({ sample }: { sample: AnswerReview[] }) {
   return (
     <div ref={top} className="scroll-mt-16 space-y-3 md:scroll-mt-3">
       <div className="glass bg-paper sticky top-17 z-5 flex flex-wrap items-center gap-2 p-2 pl-4 md:top-3">
-        <p className="mr-auto text-sm">
+        <p className="mr-auto text-sm max-sm:w-full">
           {!review
             ? open
               ? `${open} passed over, which count as wrong.`

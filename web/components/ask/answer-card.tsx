@@ -83,7 +83,7 @@ export function AnswerCard({ answer, isSought, onAsk, children }: Props) {
               text={text}
               claims={claims}
               asked={asked}
-              className={text.length < SHORT_ANSWER ? "text-2xl font-medium" : undefined}
+              className={text.length < SHORT_ANSWER && claims.length < 2 ? "text-2xl font-medium" : undefined}
             />
           )}
         </div>

@@ -68,7 +68,7 @@ function Chooser({ settings }: { settings: ChatSettings }) {
   };
   return (
     <section aria-label="Chat model" className="glass space-y-4 p-5">
-      <fieldset className="grid grid-cols-2 gap-2 lg:grid-cols-4">
+      <fieldset className="grid gap-2 min-[26rem]:grid-cols-2 lg:grid-cols-4">
         <legend className="mb-1 font-semibold">Choose a chat model</legend>
         <p className="text-soft col-span-full mb-1 text-sm">
           It answers more questions, in whole sentences, and teaches as the tutor. Its claims are checked against your

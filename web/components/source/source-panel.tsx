@@ -51,7 +51,7 @@ export function SourcePanel({ shown, onClose }: { shown: Shown; onClose: () => v
         if (history.state?.showsASource) history.back();
         onClose();
       }}
-      className="glass text-ink bg-paper m-auto h-[calc(100dvh-1.5rem)] max-h-none w-[calc(100vw-1.5rem)] max-w-none shrink-0 flex-col overflow-hidden backdrop:bg-black/40 open:flex lg:sticky lg:top-3 lg:m-0 lg:w-[40vw]"
+      className="glass text-ink bg-paper m-auto h-[calc(100dvh-1.5rem)] max-h-none w-[calc(100vw-1.5rem)] max-w-none shrink-0 flex-col overflow-hidden backdrop:bg-black/40 open:flex max-lg:fixed max-lg:inset-0 max-lg:z-30 lg:sticky lg:top-3 lg:m-0 lg:w-[40vw]"
     >
       <header className="flex items-center justify-between gap-2 px-3 pt-3 pl-5">
         <h2 className="line-clamp-2 min-w-0 text-sm font-medium">{placeOf(shown)}</h2>

@@ -16,7 +16,7 @@ FOR_A_TERMINAL = re.compile(
     r"|worker)\b"
 )
 
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 _AXE = Path(__file__).parent.parent / "web/node_modules/axe-core/axe.min.js"
 _FINDINGS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter(each => ["serious", "critical"].includes(each.impact))
@@ -30,7 +30,7 @@ def browser():
 
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
 
 
 @pytest.fixture

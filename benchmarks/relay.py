@@ -8,9 +8,10 @@ import hashlib
 import json
 import os
 import threading
+import time
 import uuid
 from collections import defaultdict
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,12 +25,18 @@ class Call(NamedTuple):
     data: dict
     reply: dict
     tokens: int
+    key: str
 
 
 class Relay:
-    """Once made, it is the model and the validator of every new `Citewell`. `calls` are those that it answered."""
+    """Once made, it is the model and the validator of every new `Citewell`. `calls` are those that it answered.
 
-    def __init__(self, folder: Path) -> None:
+    If it `waits`, a request with no reply is held until one is read, and else it fails. `planted` replies go first.
+    """
+
+    def __init__(self, folder: Path, *, waits: bool = False) -> None:
+        self.planted: dict[str, dict] = {}
+        self._waits = waits
         self.calls: list[Call] = []
         self.lacks: set[str] = set()
         self.replies: dict[str, dict] = {}
@@ -49,7 +56,8 @@ class Relay:
             def log_message(self, *_: object) -> None:
                 pass
 
-        server = HTTPServer(("127.0.0.1", 0), Handler)
+        ThreadingHTTPServer.request_queue_size = 128
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         os.environ["OPENAI_BASE_URL"] = f"http://127.0.0.1:{server.server_port}/v1"
         os.environ |= {"CITEWELL_MODEL": "openai:writer", "CITEWELL_VALIDATOR": "openai:validator"}
@@ -63,7 +71,7 @@ class Relay:
     def write_requests(self, *, only_full_files: bool = False) -> None:
         """Requests with the same instructions stand together, under one copy of them."""
         for role in "writer", "validator":
-            waiting = sorted((each[1:], key) for key, each in self._unwritten.items() if each[0] == role)
+            waiting = sorted((each[1:], key) for key, each in [*self._unwritten.items()] if each[0] == role)
             files, size = [defaultdict(dict)], 0
             for (system, user), key in waiting:
                 size += len(user) + len(system) * (system not in files[-1])
@@ -79,7 +87,8 @@ class Relay:
             lines += [f"===== SYSTEM MESSAGE of the requests below\n{system}\n"]
             lines += [f"--- REQUEST {key}\n{user}\n" for key, user in users.items()]
             self._written |= users.keys()
-        self._unwritten = {key: each for key, each in self._unwritten.items() if key not in self._written}
+            for key in users:
+                del self._unwritten[key]
         (self._folder / role / f"{uuid.uuid4().hex[:8]}.txt").write_text("\n".join(lines), "utf-8")
 
     def _answer(self, body: dict) -> tuple[int, dict]:
@@ -91,9 +100,12 @@ class Relay:
             self.lacks.add(key)
             if key not in self._written:
                 self._unwritten[key] = body["model"], system, user
-            return 400, {"error": {"message": WAITING}}
-        text = json.dumps(self.replies[key], ensure_ascii=False)
+            if not self._waits:
+                return 400, {"error": {"message": WAITING}}
+        while key not in self.replies:
+            time.sleep(0.5)
+        text = json.dumps(reply := self.planted.get(key, self.replies[key]), ensure_ascii=False)
         used = [len(each) // _CHARACTERS_A_TOKEN for each in (system + user, text)]
-        self.calls.append(Call(body["response_format"]["json_schema"]["name"], data, self.replies[key], sum(used)))
+        self.calls.append(Call(body["response_format"]["json_schema"]["name"], data, reply, sum(used), key))
         choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
         return 200, {"id": key, "choices": [choice], "usage": {"prompt_tokens": used[0], "completion_tokens": used[1]}}

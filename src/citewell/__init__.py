@@ -33,7 +33,7 @@ if TYPE_CHECKING:
         Verdict,
     )
     from citewell.evaluation.results import CalibrationReport, EvalReport
-    from citewell.lesson import Lesson
+    from citewell.lesson import Lesson, QuizQuestion, QuizResult
 
 __all__ = [
     "Answer",
@@ -58,6 +58,8 @@ __all__ = [
     "Lesson",
     "Passage",
     "Place",
+    "QuizQuestion",
+    "QuizResult",
     "RecheckReport",
     "Step",
     "TransferReport",
@@ -66,7 +68,7 @@ __all__ = [
 ]
 _HOMES = {
     "Citewell": "client",
-    "Lesson": "lesson",
+    **dict.fromkeys(["Lesson", "QuizQuestion", "QuizResult"], "lesson"),
     "CalibrationReport": "evaluation.results",
     "EvalReport": "evaluation.results",
 }

@@ -30,7 +30,7 @@ from citewell.domain import (
 from citewell.engine import Engine
 from citewell.errors import UsageError
 from citewell.language.question import validate
-from citewell.lesson import Lesson, Level
+from citewell.lesson import Card, Lesson, Level, QuizQuestion, QuizResult
 from citewell.settings import load_settings
 from citewell.sheets.form import Form, LayoutHints, Overrides
 from citewell.store.folders import collection_of as collection_of
@@ -198,23 +198,60 @@ class Citewell:
         answer, _ = self._engine.ask(asked, on_step)
         return answer
 
-    def explain(self, question: str, level: str | None = None, on_step: Callable[[Step], None] | None = None) -> Lesson:
+    def explain(
+        self,
+        question: str,
+        level: str | None = None,
+        on_step: Callable[[Step], None] | None = None,
+        *,
+        history: Sequence[Lesson] | None = None,
+        on_card: Callable[[str, Card], None] | None = None,
+    ) -> Lesson:
         """A lesson from the tutor's five agents, or study notes if there is no chat model.
 
-        An agent that fails is marked in its own card, and raises nothing.
+        With a `history`, oldest first, it follows that up. An agent that fails is marked in its own card.
         """
+        from citewell.tutor.previews import Previews
         from citewell.tutor.screening import checked
 
         checked(question)
+        if not all(isinstance(each, Lesson) for each in history or ()):
+            raise UsageError("The history has something that is no lesson. Give what explain returned, in a list.")
         if (level := level and level.strip().lower()) and level not in get_args(Level):
             raise UsageError("That is no level. Give beginner, intermediate or advanced.")
         if self._engine.services.writer:
             self._engine.services.check_chat_settings()
         self._engine.hint_at_unused_key()
-        lesson: Lesson = self._engine.run(self._engine.tutor, {"question": question, "level": level}, on_step)["lesson"]
+        asked = {"question": question, "level": level, "history": [*(history or ())]}
+        lesson: Lesson = self._engine.run(self._engine.tutor, asked, on_step, on_card and Previews(on_card).take)[
+            "lesson"
+        ]
         claims = [*lesson.explanation.claims, *lesson.example.claims]
         outdated = self._engine.index.outdated({each.source for claim in claims for each in claim.citations})
         return lesson.model_copy(update={"warnings": [*lesson.warnings, *outdated]})
+
+    def lessons(self, up_to: str | None = None) -> list[Lesson]:
+        """The conversation that ends with the lesson of this id, or else with the latest. Oldest first."""
+        return [*self._engine.history.lessons(up_to)]
+
+    def save_lessons(self, lessons: Sequence[Lesson], path: PathLike) -> list[str]:
+        """Write them as Markdown, with their sources. Gives a note if an earlier file was kept as a copy."""
+        from citewell.outputs import write_output
+        from citewell.tutor.saving import as_markdown
+
+        if not lessons:
+            raise UsageError("There is no lesson to save. Give a list of them.")
+        return write_output(Path(path).expanduser(), as_markdown(lessons).encode(), f"lesson {lessons[0].id}")
+
+    def quiz(self, lesson: Lesson | None = None) -> list[QuizQuestion]:
+        """Up to five questions on a lesson or, with none given, those that were missed on earlier days."""
+        with self._engine.services.tracer.tracing():
+            return self._engine.quizzer.on(self.lessons(lesson.id)) if lesson else self._engine.quizzer.due()
+
+    def quiz_reply(self, question_id: str, reply: str) -> QuizResult:
+        """Judge a reply by its meaning."""
+        with self._engine.services.tracer.tracing():
+            return self._engine.quizzer.reply(question_id, reply)
 
     def faq(
         self,

@@ -23,6 +23,7 @@ from citewell.store.calibrations import Calibrations
 from citewell.store.database import Database
 from citewell.store.history import History
 from citewell.store.index import Exactly, Index, matches
+from citewell.store.quizzes import Quizzes
 from citewell.store.readings import Readings
 from citewell.store.removal import Removal
 from citewell.store.reviews import Reviews
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from citewell.ask.graph import AskGraph
     from citewell.questionnaires.approve import Approver
     from citewell.questionnaires.run import Job, OnEvent
+    from citewell.quiz.quizzing import Quizzer
     from citewell.sheets.form import Form
 
 OnStep = Callable[[Step], None]
@@ -95,8 +97,18 @@ class Engine:
         from citewell.tutor.state import TutorTools
 
         services, logs = self.services, self.settings.home / "logs"
-        tools = TutorTools(self.index, self.models, self.searcher, services.writer, services.tutors, logs)
+        tools = TutorTools(
+            self.index, self.models, self.searcher, services.writer, services.tutors, services.validator, logs
+        )
         return build_tutor_graph(tools, self.history)
+
+    @cached_property
+    def quizzer(self) -> "Quizzer":
+        from citewell.quiz.quizzing import Quizzer
+        from citewell.tutor.definitions import definition_of
+
+        quizzes, define = Quizzes(self.database, self.collection), partial(definition_of, self.index, self.searcher)
+        return Quizzer(quizzes, self.services.tutors, self.models.checker, define)
 
     def hint_at_unused_key(self) -> None:
         if hint := self._hint:
@@ -119,12 +131,16 @@ class Engine:
         ending: AskState = self.run(self.graph, asked, on_step)
         return ending["answer"], ending["failure"]
 
-    def run(self, graph: Any, request: object, on_step: OnStep | None) -> Any:
+    def run(
+        self, graph: Any, request: object, on_step: OnStep | None, on_update: Callable[[Any], None] | None = None
+    ) -> Any:
         """Returns the last node's update."""
         with closing(self.updates(graph, request)) as updates:
             for update in updates:
                 if on_step and update:
                     on_step(*update["steps"])
+                if on_update and update:
+                    on_update(update)
         return update
 
     def updates(self, graph: Any, request: object) -> Generator[Any, None, None]:

@@ -1,13 +1,17 @@
 """The tutor's results. They are the same in Python and in JSON."""
 
+from datetime import date
 from typing import Literal
 
-from citewell.domain import Claim, HistoryEntry, Passage, Result, Step, Usage
+from citewell.domain import Citation, Claim, HistoryEntry, Passage, Result, Step, Usage
 
 Level = Literal["beginner", "intermediate", "advanced"]
 Help = Literal["definition", "concept", "procedure", "problem", "comparison", "debugging"]
 CardName = Literal["explanation", "simplification", "example"]
 Status = Literal["ok", "not_validated", "failed", "skipped"]
+QuizOutcome = Literal["right", "wrong", "asked", "unjudged"]
+
+WRITTEN_CARDS: tuple[CardName, ...] = "explanation", "simplification", "example"
 
 
 class Card(Result):
@@ -76,7 +80,7 @@ class CardVerdict(Result):
 
 
 class Validation(Card):
-    """`passed` is true when all three parts are validated."""
+    """`passed` is true when all the parts that were asked for are validated."""
 
     passed: bool = False
     reviews: list[CardVerdict] = []
@@ -93,11 +97,17 @@ class Diff(Result):
 
 
 class Lesson(Result):
-    """`interpreted_as` is the question as the agents got it, if screening changed it."""
+    """`interpreted_as` is the question as the agents got it, if that differs.
+
+    A follow-up names the lesson that it `follows`, the `parts` that it needed and any `step` that it points at.
+    """
 
     id: str
     question: str
     interpreted_as: str | None = None
+    follows: str | None = None
+    parts: list[CardName] = [*WRITTEN_CARDS]
+    step: int | None = None
     intent: Intent
     explanation: Explanation
     simplification: Simplification
@@ -112,6 +122,25 @@ class Lesson(Result):
 
 class LessonEntry(HistoryEntry, Lesson):
     """A lesson in the history. It has an answer's fields too, so that every entry can be read alike."""
+
+
+class QuizQuestion(Result):
+    """With no `options`, it is open. They go by the letters A, B, C and D."""
+
+    id: str
+    text: str
+    options: list[str]
+
+
+class QuizResult(Result):
+    """A reply that only asked something, or that could not be judged, leaves the question open and its answer out."""
+
+    outcome: QuizOutcome
+    feedback: str = ""
+    answer: str | None = None
+    reason: str = ""
+    citations: list[Citation] = []
+    due_on: date | None = None
 
 
 def cards_of(lesson: Lesson) -> dict[str, Card]:

@@ -74,6 +74,7 @@ MORE_TOKENS = Remedy(
     "Raise CITEWELL_MAX_TOKENS from {} to {}, or name another model.", "Choose another model.", "settings"
 )
 FEWER_TOKENS = Remedy("Lower CITEWELL_MAX_TOKENS.", "Choose a model that takes more.", "settings")
+TRACE = Remedy("The trace is in {}, in citewell's home folder.", "")
 
 CALIBRATE_AGAIN = Remedy("Run citewell calibrate again.", "Calibrate it again.", "accuracy")
 DRAW_SAMPLE = Remedy("Review a random sample: citewell calibrate --sample 300", "Mark a random sample.", "accuracy")

@@ -1,4 +1,4 @@
-"""The commands that take a question or a text: ask, chat, explain, verify and search."""
+"""The commands that take a question or a text: ask, chat, verify and search."""
 
 from typing import Annotated, Any
 
@@ -16,7 +16,6 @@ from citewell.cli.options import (
     Sources,
     Validator,
     Web,
-    completing,
     opened,
 )
 from citewell.errors import UsageError
@@ -64,39 +63,6 @@ def chat(
         from citewell.cli.chat import chat
 
         chat(citewell, docs, quiet=quiet, as_json=as_json)
-
-
-def explain(
-    question: Annotated[list[str], typer.Argument(help="A topic or a doubt, in quotes.", metavar="QUESTION")],
-    level: Annotated[
-        str | None,
-        typer.Option(
-            metavar="LEVEL",
-            autocompletion=completing("beginner", "intermediate", "advanced"),
-            help="beginner, intermediate or advanced.",
-            show_default="from the question",
-        ),
-    ] = None,
-    diff: Annotated[bool, typer.Option("--diff", help="Also show what changed, word by word.")] = False,
-    docs: Docs = None,
-    model: Model = None,
-    validator: Validator = None,
-    collection: Collection = None,
-    home: Home = None,
-    as_json: AsJson = False,
-    quiet: Quiet = False,
-) -> None:
-    """Teach a topic: an explanation, an analogy and a worked example, validated. With no model, cited study notes."""
-    with reporting():
-        from citewell.cli import lesson_views, views
-        from citewell.lesson import cards_of
-        from citewell.tutor.screening import checked
-
-        checked(asked := " ".join(question))
-    with opened(home, collection, docs, quiet, model=model, validator=validator) as citewell:
-        lesson = citewell.explain(asked, level, on_step=None if quiet else views.narrate)
-        show_json(lesson) if as_json else lesson_views.show_lesson(lesson, with_diffs=diff)
-    raise typer.Exit(any(card.status == "failed" for card in cards_of(lesson).values()))
 
 
 def verify(

@@ -1,6 +1,7 @@
 """The interactive mode."""
 
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,12 +15,9 @@ _HELP = "Ask a question, or type: ingest [PATH], new (to forget earlier turns), 
 
 
 def chat(citewell: Citewell, folder: Path | None, *, quiet: bool, as_json: bool) -> None:
-    if sys.stdin.isatty():
-        with suppress(ImportError):  # Windows edits lines by itself
-            import readline  # noqa: F401
     say(err, (f"citewell, collection '{citewell.collection}'. {_HELP}", "dim"))
     turns: list[Answer] = []
-    while (line := _next_line()) is not None:
+    for line in typed_lines():
         command, _, argument = line.removeprefix("/").partition(" ")
         command, argument = command.lower(), argument.strip().strip("\"'")
         try:
@@ -34,7 +32,7 @@ def chat(citewell: Citewell, folder: Path | None, *, quiet: bool, as_json: bool)
                 say(err, _HELP)
             elif command == "new" and not argument:
                 turns.clear()
-            elif line:
+            else:
                 turns.append(citewell.ask(line, history=turns, on_step=None if quiet else views.narrate))
                 (show_json if as_json else views.show_answer)(turns[-1])
         except CitewellError as exc:
@@ -43,9 +41,13 @@ def chat(citewell: Citewell, folder: Path | None, *, quiet: bool, as_json: bool)
             say(err, "Stopped.")
 
 
-def _next_line() -> str | None:
+def typed_lines() -> Iterator[str]:
+    """Those that are not empty, until the input ends."""
+    if sys.stdin.isatty():
+        with suppress(ImportError):  # Windows edits lines by itself
+            import readline  # noqa: F401
     try:
-        return input("\n> " if sys.stdin.isatty() and sys.stdout.isatty() else "").strip()
+        while True:
+            yield from filter(None, [input("\n> " if sys.stdin.isatty() and sys.stdout.isatty() else "").strip()])
     except (EOFError, KeyboardInterrupt):
         say(err)
-        return None

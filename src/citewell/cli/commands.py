@@ -7,7 +7,17 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from citewell.cli import asking, choosing, evaluating, ingesting, inspecting, questionnaires, serving, transferring
+from citewell.cli import (
+    asking,
+    choosing,
+    evaluating,
+    ingesting,
+    inspecting,
+    questionnaires,
+    serving,
+    transferring,
+    tutoring,
+)
 from citewell.cli.console import out, say
 from citewell.cli.documents import docs_app
 
@@ -22,7 +32,8 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "ask": (asking.ask, "Answer one question, with its quote and its place."),
     "chat": (asking.chat, "Ask questions and follow-ups, one after another."),
     "faq": (questionnaires.faq, "Fill a FAQ or a questionnaire, with evidence."),
-    "explain": (asking.explain, "Teach a topic, with an analogy and an example."),
+    "explain": (tutoring.explain, "Teach a topic, with an analogy and an example."),
+    "quiz": (tutoring.quiz, "Check yourself on the latest lesson."),
     "verify": (asking.verify, "Check any text, claim by claim."),
     "serve": (serving.serve, "Serve the web app and the HTTP API."),
     "setup": (choosing.setup, "Choose the chat model that writes."),

@@ -1,5 +1,7 @@
 """How a lesson looks in a terminal."""
 
+import re
+
 from markdown_it import MarkdownIt
 from rich.markdown import Markdown
 from rich.rule import Rule
@@ -9,12 +11,28 @@ from citewell.cli.console import out, say, show_notes, text
 from citewell.cli.views import show_citations, show_passages
 from citewell.domain import Claim
 from citewell.language.words import counted
-from citewell.lesson import Card, Diff, Example, Explanation, Intent, Lesson, Teaching, Validation, cards_of
+from citewell.lesson import (
+    Card,
+    Diff,
+    Example,
+    Explanation,
+    Intent,
+    Lesson,
+    QuizQuestion,
+    QuizResult,
+    Teaching,
+    Validation,
+    WordRun,
+    cards_of,
+)
+from citewell.tutor.formulas import CODE, FORMULA, with_backslashes
 
 _STANDINGS = {"not_validated": ("not validated", "bold yellow"), "failed": ("failed", "bold red")}
 _BASES = {"model": "From the model's own knowledge, with no quotes.", "documents": "From your documents."}
 # Entities could spell control characters, and escapes would eat LaTeX's backslashes.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["entity", "escape", "image", "link"])
+_NO_EMPHASIS = re.compile(rf"(?P<code>{CODE})|{FORMULA}|\w+(?:\*+\w+)+")
+_WORDS_AROUND = 10
 _MARKS = {"kept": ("{}", ""), "removed": ("[-{}-]", "red"), "added": ("{{+{}+}}", "green")}
 
 
@@ -22,7 +40,11 @@ def show_lesson(lesson: Lesson, *, with_diffs: bool) -> None:
     if lesson.interpreted_as:
         say(out, (f"Read as: {lesson.interpreted_as}", "italic"))
     for name, card in cards_of(lesson).items():
-        _show_heading(name.capitalize(), card)
+        is_wanted = name in lesson.parts or not lesson.follows or card.status == "failed" or card.calls
+        if not is_wanted or (lesson.follows and name == "intent" and card.status == "ok"):
+            continue
+        was_corrected = any(each.name.startswith(f"{name}:") for each in lesson.diffs)
+        _show_heading(name.capitalize() + ", corrected" * was_corrected, card)
         if card.message:
             say(out, (card.message, "red" if card.status == "failed" else "dim"))
         if isinstance(card, Intent) and card.subject:
@@ -35,6 +57,20 @@ def show_lesson(lesson: Lesson, *, with_diffs: bool) -> None:
         _show_diff(diff)
     say(out)
     show_notes(out, lesson.warnings)
+
+
+def show_quiz_question(number: str, question: QuizQuestion) -> None:
+    _show_heading(f"Question {number}", Card())
+    say(out, with_backslashes(question.text))
+    for letter, option in zip("ABCDEF", question.options, strict=False):
+        say(out, (f"  {letter}) ", "bold"), with_backslashes(option))
+
+
+def show_quiz_result(result: QuizResult) -> None:
+    verdicts = {"right": ("Right. ", "green"), "wrong": (f"Not quite. The answer is: {result.answer}\n", "yellow")}
+    said = with_backslashes(f"{result.feedback} {result.reason}".strip())
+    say(out, verdicts.get(result.outcome, ""), said)
+    show_citations(result.citations if result.outcome == "wrong" else [], "", ranked=False)
 
 
 def _show_heading(title: str, card: Card) -> None:
@@ -52,9 +88,9 @@ def _show_teaching(card: Teaching) -> None:
     if card.claims:
         _show_claims(card.claims, card.definition if isinstance(card, Explanation) else None, are_notes=not card.calls)
     elif out.is_terminal:
-        _show_markdown(card.text)
+        _show_markdown(with_backslashes(card.text))
     elif card.text:
-        say(out, card.text)
+        say(out, with_backslashes(card.text))
     if isinstance(card, Explanation):
         for claim in card.rejected:
             say(out, ("Left out: ", "yellow"), f"{claim.text} ({claim.reason})")
@@ -81,7 +117,10 @@ def _show_claims(claims: list[Claim], definition: str | None, *, are_notes: bool
 def _show_markdown(source: str) -> None:
     markdown = Markdown("", hyperlinks=False)
     # Rich would drop "<div>" as markup.
-    markdown.parsed = _PARSER.parse(text(source).plain)
+    # The stars of 3*4*5 and of a formula are no emphasis.
+    markdown.parsed = _PARSER.parse(
+        _NO_EMPHASIS.sub(lambda found: found["code"] or f"`{found[0]}`", text(source).plain)
+    )
     out.print(markdown)
 
 
@@ -95,5 +134,12 @@ def _show_validation(card: Validation) -> None:
 
 def _show_diff(diff: Diff) -> None:
     _show_heading(f"Diff, {diff.name}", Card())
-    marked = [(_MARKS[run.kind][0].format(run.text[:-1]) + run.text[-1], _MARKS[run.kind][1]) for run in diff.runs]
-    say(out, *marked)
+    say(out, *(_marked(run) for run in diff.runs))
+
+
+def _marked(run: WordRun) -> tuple[str, str]:
+    words, (mark, style) = re.findall(r"\S+\s*", run.text), _MARKS[run.kind]
+    if run.kind == "kept" and len(words) > 3 * _WORDS_AROUND:
+        words[_WORDS_AROUND:-_WORDS_AROUND] = [f"[… {len(words) - 2 * _WORDS_AROUND} words …] "]
+    said = with_backslashes("".join(words))
+    return mark.format(said.rstrip()) + said[len(said.rstrip()) :], style

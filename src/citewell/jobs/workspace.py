@@ -18,6 +18,7 @@ from citewell.jobs.filling import Filling
 from citewell.jobs.questionnaires import Choices, Questionnaire, Questionnaires
 from citewell.jobs.showing import Showing
 from citewell.jobs.uploads import Uploads
+from citewell.lesson import Lesson
 from citewell.questionnaires.library import Library
 from citewell.questionnaires.setup import rows_at_once
 from citewell.sheets.form import Overrides
@@ -102,6 +103,11 @@ class Workspace:
         if found := self.engine.history.by_id([entry_id]):
             return found[entry_id]
         raise NotFoundError("The history has no entry with that id. Choose one from its list.")
+
+    def lesson(self, lesson_id: str) -> Lesson:
+        if not isinstance(found := self.entry(lesson_id), Lesson):
+            raise NotFoundError("That entry of the history is no lesson. Give the id of one.")
+        return found
 
     def tally(self, max_error: float | None) -> SampleTally:
         reviews, fitted = self.reviews.all(), Calibration.of(*self.engine.calibrations.load())

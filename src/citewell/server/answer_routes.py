@@ -2,99 +2,56 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, Query
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import APIRouter, Query
+from pydantic import Field
 
 from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine, Passage, Verdict
 from citewell.language.question import validate
-from citewell.lesson import Lesson, LessonEntry, Level
+from citewell.lesson import LessonEntry
+from citewell.server.delivery import MAY_STREAM, Body, Name, Streamable, TheDelivery
 from citewell.server.wiring import TheDesk, TheWorkspace
-from citewell.server.work import OnStep
+from citewell.server.work import OnNews
 from citewell.store.index import Exactly
-from citewell.tutor.screening import checked
 
 router = APIRouter()
 
-_EVENTS = "text/event-stream"
-_MAY_STREAM: dict[int | str, dict[str, Any]] = {
-    200: {"content": {_EVENTS: {}}, "description": 'When streamed: "step" events, then one "result" or "error".'}
-}
 _MOST_ROWS = 2**31
 
-# A length makes Pydantic refuse half a surrogate pair, which the store could not take.
-_Name = Annotated[str, Field(max_length=1000)]
-_Sources = Annotated[list[_Name] | _Name | None, Field(description="Only documents whose names match these globs.")]
-_Key = Annotated[
-    str | None,
-    Header(
-        alias="Idempotency-Key",
-        max_length=100,
-        description="A streamed run then outlives its connection, and the same key takes it up again.",
-    ),
-]
-_Accept = Annotated[str, Header(include_in_schema=False)]
+_Sources = Annotated[list[Name] | Name | None, Field(description="Only documents whose names match these globs.")]
 
 
-class _Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class _Streamable(_Body):
-    stream: bool = Field(False, description=f"Send each step as it happens. `Accept: {_EVENTS}` does the same.")
-
-
-class AskBody(_Streamable):
+class AskBody(Streamable):
     question: str = Field(examples=["How long is the notice period?"])
-    history: list[_Name | Answer] = Field([], max_length=100, description="Earlier answers or their ids, oldest first.")
+    history: list[Name | Answer] = Field([], max_length=100, description="Earlier answers or their ids, oldest first.")
     sources: _Sources = None
-    documents: list[_Name] = Field([], max_length=5000, description="Documents to ask, by their exact names.")
+    documents: list[Name] = Field([], max_length=5000, description="Documents to ask, by their exact names.")
     max_error: float | None = Field(None, gt=0, lt=1)
 
 
-class ExplainBody(_Streamable):
-    question: str = Field(examples=["Why does ice float?"])
-    level: Level | None = None
-
-
-class VerifyBody(_Body):
+class VerifyBody(Body):
     text: str = Field(examples=["The notice period is 30 days."])
     context: list[str] | str | None = Field(None, description="The sources' own text. Without it, the collection.")
     sources: _Sources = None
 
 
-class SearchBody(_Body):
+class SearchBody(Body):
     query: str = Field(examples=["notice period"])
     k: int = Field(10, ge=1, le=200)
     sources: _Sources = None
 
 
-@router.post("/ask", response_model=Answer, responses=_MAY_STREAM)
-async def ask(body: AskBody, workspace: TheWorkspace, desk: TheDesk, accept: _Accept = "", key: _Key = None) -> Any:
+@router.post("/ask", response_model=Answer, responses=MAY_STREAM)
+async def ask(body: AskBody, workspace: TheWorkspace, delivery: TheDelivery) -> Any:
     """A checked answer with its quotes, or "I don't know"."""
     validate(body.question)
 
-    def work(on_step: OnStep | None = None) -> Answer:
+    def work(tell: OnNews) -> Answer:
         turns = [workspace.entry(turn) if isinstance(turn, str) else turn for turn in body.history]
         globs = [body.sources] if isinstance(body.sources, str) else body.sources or []
         sources = [*globs, *map(Exactly, body.documents)] or None
-        return workspace.client.ask(body.question, turns, sources, body.max_error, on_step)
+        return workspace.client.ask(body.question, turns, sources, body.max_error, tell)
 
-    is_streamed = body.stream or _EVENTS in accept
-    return desk.stream(work, key and (workspace.collection, key)) if is_streamed else await desk.run(work)
-
-
-@router.post("/explain", response_model=Lesson, responses=_MAY_STREAM)
-async def explain(
-    body: ExplainBody, workspace: TheWorkspace, desk: TheDesk, accept: _Accept = "", key: _Key = None
-) -> Any:
-    """A lesson from the tutor. An agent that fails is marked in its own card."""
-    checked(body.question)
-
-    def work(on_step: OnStep | None = None) -> Lesson:
-        return workspace.client.explain(body.question, body.level, on_step)
-
-    is_streamed = body.stream or _EVENTS in accept
-    return desk.stream(work, key and (workspace.collection, key)) if is_streamed else await desk.run(work)
+    return await delivery.of(work, is_streamed=body.stream)
 
 
 @router.delete("/runs/{key}", status_code=204)

@@ -22,6 +22,7 @@ from citewell.server import (
     review_routes,
     settings_routes,
     source_routes,
+    tutor_routes,
     workspace_routes,
 )
 from citewell.server.access import Access, Guard
@@ -69,6 +70,7 @@ def create_app(workspaces: Workspaces, desk: Desk, access: Access) -> FastAPI:
         responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
     )
     api.include_router(answer_routes.router, tags=["answers"])
+    api.include_router(tutor_routes.router, tags=["tutor"])
     api.include_router(document_routes.router, tags=["documents"])
     api.include_router(source_routes.router, tags=["documents"])
     api.include_router(questionnaire_routes.router, tags=["questionnaires"])

@@ -11,7 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from sse_starlette import EventSourceResponse
 
-from citewell.domain import Answer, Step
+from citewell.domain import Answer
 from citewell.errors import NotFoundError, UsageError
 from citewell.jobs.workspace import Workspace
 from citewell.jobs.workspaces import Workspaces
@@ -19,7 +19,7 @@ from citewell.language.question import MAX_QUESTION_LENGTH, validate
 from citewell.server.chat_text import answer_id_in, as_markdown, holds_an_answer
 from citewell.server.errors import described, openai_problem, problem
 from citewell.server.wiring import TheDesk, TheWorkspaces
-from citewell.server.work import OnStep
+from citewell.server.work import News, OnNews
 from citewell.unicode import well_formed
 
 router = APIRouter()
@@ -135,7 +135,7 @@ async def chat_completions(body: ChatBody, workspaces: TheWorkspaces, desk: TheD
     # A front end pastes earlier answers, quotes and all, into a request for a title. Narrowed, it stays off the web.
     sources = "*" if holds_an_answer(question) else None
 
-    def work(on_step: OnStep | None = None) -> Answer:
+    def work(on_step: OnNews | None = None) -> Answer:
         return collection.client.ask(question, _history(collection, turns[:-1]), sources, body.max_error, on_step)
 
     if body.stream:
@@ -151,7 +151,7 @@ async def unknown(request: Request) -> Response:
     return problem(request.scope["path"], 400, detail)
 
 
-async def _chunks(progress: AsyncGenerator[Step | Answer, None], body: ChatBody) -> AsyncIterator[str]:
+async def _chunks(progress: AsyncGenerator[News | Answer, None], body: ChatBody) -> AsyncIterator[str]:
     blank = Chunk(model=body.model)
 
     def chunk(delta: dict[str, str], finish_reason: str | None = None, **fields: Any) -> str:

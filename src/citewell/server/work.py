@@ -5,7 +5,7 @@ import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 from sse_starlette import EventSourceResponse, ServerSentEvent
@@ -15,7 +15,16 @@ from citewell.errors import OverloadError, UsageError
 from citewell.server.errors import StreamedProblem, described
 
 Outcome = TypeVar("Outcome")
-OnStep = Callable[[Step], None]
+
+
+class CardNews(BaseModel):
+    name: str
+    card: dict[str, Any]
+
+
+News = Step | CardNews
+OnNews = Callable[[News], None]
+_EVENTS: dict[type, str] = {Step: "step", CardNews: "card"}
 
 MOST_ADMITTED = 32
 # The local models use every core, so more at once would only make each wait longer.
@@ -45,11 +54,11 @@ class Desk:
         future.add_done_callback(lambda _: self._places.release())
         return asyncio.wrap_future(future)
 
-    def follow(self, work: Callable[[OnStep], Outcome]) -> AsyncGenerator[Step | Outcome, None]:
+    def follow(self, work: Callable[[OnNews], Outcome]) -> AsyncGenerator[News | Outcome, None]:
         """Starts the work, and gives its steps and then its result. Closing it stops the run."""
         return _Run(self, work).progress(stops=True)
 
-    def stream(self, work: Callable[[OnStep], BaseModel], key: object = None) -> EventSourceResponse:
+    def stream(self, work: Callable[[OnNews], BaseModel], key: object = None) -> EventSourceResponse:
         """A "step" event for each step, then one "result" or "error".
 
         A run with a `key` outlives its connection, and the same key takes it up again from its first step.
@@ -63,7 +72,7 @@ class Desk:
             try:
                 async with aclosing(progress):
                     async for news in progress:
-                        kind = "step" if isinstance(news, Step) else "result"
+                        kind = _EVENTS.get(type(news), "result")
                         yield ServerSentEvent(news.model_dump_json(), event=kind, sep="\n")
             except Exception as exc:
                 status, detail = described(exc)
@@ -82,11 +91,11 @@ class _Stopped(Exception):
 
 
 class _Run(Generic[Outcome]):
-    def __init__(self, desk: Desk, work: Callable[[OnStep], Outcome]) -> None:
+    def __init__(self, desk: Desk, work: Callable[[OnNews], Outcome]) -> None:
         loop, self._is_stopped = asyncio.get_running_loop(), threading.Event()
-        self._steps, self._news = list[Step](), asyncio.Event()
+        self._steps, self._news = list[News](), asyncio.Event()
 
-        def on_step(step: Step) -> None:
+        def on_step(step: News) -> None:
             if self._is_stopped.is_set():
                 raise _Stopped
             loop.call_soon_threadsafe(self._tell, step)
@@ -99,7 +108,7 @@ class _Run(Generic[Outcome]):
         if not self.result.cancel() and not self.result.cancelled():
             self.result.exception()  # or a failure that nobody waited for is logged as never retrieved
 
-    async def progress(self, *, stops: bool) -> AsyncGenerator[Step | Outcome, None]:
+    async def progress(self, *, stops: bool) -> AsyncGenerator[News | Outcome, None]:
         told = 0
         try:
             while told < len(self._steps) or not self.result.done():
@@ -114,7 +123,7 @@ class _Run(Generic[Outcome]):
             if stops:
                 self.stop()
 
-    def _tell(self, *steps: Step) -> None:
+    def _tell(self, *steps: News) -> None:
         self._steps += steps
         self._news.set()
         self._news.clear()

@@ -72,6 +72,8 @@ class Endpoint:
     def quoted(self, remark: object) -> str:
         """A service's own words, which may repeat the key or a part of it."""
         text = without_password(str(remark))
+        if text.lstrip().startswith("<"):  # a gateway's page, of which only the title says anything
+            text = title[1] if (title := re.search(r"<(?:title|h1)[^<>]*>([^<>]*)<", text, re.IGNORECASE)) else ""
         if self.key and (key := self.key.get_secret_value().strip()):
             text = text.replace(key, "[key]")
         text = re.sub(r"\b(?:(?:sk|gsk|tvly|lsv2)[-_]|AIza)[\w*-]+", "[key]", text)

@@ -128,7 +128,11 @@ class Copy:
 
     def _history(self) -> None:
         def with_new_ids(row: _Row) -> _Row:
-            inner = {name: row[name] | self._ids("id")(row[name]) for name in ("answer", "lesson") if row[name]}
+            inner = {
+                name: row[name] | self._ids(*{"id", "follows"} & row[name].keys())(row[name])
+                for name in ("answer", "lesson")
+                if row[name]
+            }
             return inner | self._ids("id", "thread")(row)
 
         # An approved answer's quotes may be in another collection's history.

@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine
+from citewell.errors import NotFoundError
 from citewell.lesson import Lesson, LessonEntry
 from citewell.store.database import Database
 from citewell.store.offsets import origins_in
@@ -44,16 +45,25 @@ class History:
 
     def add(self, answer: Answer, follows: str | None) -> None:
         """A follow-up joins the thread of the answer that it `follows`."""
-        earlier = sa.select(history.c.thread).where(self._mine, history.c.id == follows)
-        with self._database.record() as connection:
-            thread = follows and connection.scalar(earlier)
-            file_answer(connection, self._collection, answer, kind="ask", thread=thread or answer.id)
+        self._add(answer, follows, kind="ask")
 
     def add_row(self, answer: Answer, row_key: str | None) -> None:
-        self._insert(answer, kind="row", thread=answer.id, row_key=row_key)
+        self._add(answer, None, kind="row", row_key=row_key)
 
     def add_lesson(self, summary: Answer, lesson: Lesson) -> None:
-        self._insert(summary, kind="explain", thread=lesson.id, lesson=lesson.model_dump(mode="json"))
+        self._add(summary, lesson.follows, kind="explain", lesson=lesson.model_dump(mode="json"))
+
+    def lessons(self, up_to: str | None) -> list[LessonEntry]:
+        """That lesson or else the latest, after those that it follows."""
+        lessons = sa.select(history).where(self._mine, history.c.kind == "explain").order_by(history.c.position.desc())
+        if not (last := self._load((lessons.where(history.c.id == up_to) if up_to else lessons).limit(1))) and up_to:
+            raise NotFoundError("The history has no such lesson. It may have been deleted.")
+        thread = self._load(lessons.where(history.c.thread == last[0].thread)) if last else []
+        found: list[LessonEntry] = []
+        for each in thread:
+            if isinstance(each, LessonEntry) and each.id == (found[0].follows if found else last[0].id):
+                found.insert(0, each)
+        return found
 
     def filed_under(self, row_key: str) -> Answer | None:
         query = sa.select(history.c.answer).where(self._mine, history.c.row_key == row_key)
@@ -112,9 +122,11 @@ class History:
     def quoted_sources(self) -> set[str]:
         return {source for entry in self.entries(None, all_collections=False) for source in sources_of(entry)}
 
-    def _insert(self, answer: Answer, **columns: Any) -> None:
+    def _add(self, answer: Answer, follows: str | None, **columns: Any) -> None:
+        earlier = sa.select(history.c.thread).where(self._mine, history.c.id == follows)
         with self._database.record() as connection:
-            file_answer(connection, self._collection, answer, **columns)
+            thread = follows and connection.scalar(earlier)
+            file_answer(connection, self._collection, answer, thread=thread or answer.id, **columns)
 
     def _load(self, query: sa.Select[Any]) -> list[HistoryEntry]:
         with self._database.read() as connection:

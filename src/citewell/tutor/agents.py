@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, create_model
 
@@ -15,13 +15,9 @@ from citewell.services.decisions import ChatReply
 from citewell.services.replies import Lowered
 from citewell.unicode import well_formed
 
-# In JSON, a backslash that the model forgot to double turns \frac or \times into a control character.
-_LOST_BACKSLASH = re.compile(r"[\f\b]|\t(?=imes\b|ext\w*\{|heta\b|au\b|frac\{)|\r(?=ight|ho\b)|\n(?=eq\b|u\b|abla\b)")
-_ESCAPES = {"\f": r"\f", "\b": r"\b", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
-
-
-def _mended(text: str) -> str:
-    return well_formed(_LOST_BACKSLASH.sub(lambda lost: _ESCAPES[lost[0]], text)).strip()
+_OPENS_A_BLOCK = re.compile(r"```|\$\$|\||[-*>] |1\. ")
+# In JSON that does not parse: a backslash that starts no escape, or that starts a command of LaTeX.
+_BACKSLASH = re.compile(r'(\\[\\"/]|\\u[0-9a-fA-F]{4}|\\n(?!eq\b|abla\b)|\\t(?![a-z]))|\\')
 
 
 def _at_most(characters: int) -> Any:
@@ -35,13 +31,27 @@ def _not_empty(text: str) -> str:
     return text
 
 
-_Text = Annotated[str, AfterValidator(_mended)]
-_Filled = Annotated[_Text, AfterValidator(_not_empty)]
+Text = Annotated[str, AfterValidator(lambda text: well_formed(text).strip())]
+_Filled = Annotated[Text, AfterValidator(_not_empty)]
+
+
+class Prose(ChatReply):
+    """A reply that may hold LaTeX. One that parses is never altered."""
+
+    @classmethod
+    def read(cls, reply: str) -> Self:
+        try:
+            return super().read(reply)
+        except ValueError:
+            return super().read(_BACKSLASH.sub(lambda found: found[1] or "\\\\", reply))
 
 
 @dataclass(frozen=True)
 class Brief:
-    """What a writing agent is told. `draft` and `criticism` come in the round of correction."""
+    """What a writing agent is told. `draft` and `criticism` come in the round of correction.
+
+    A follow-up has the `earlier` turns, and the text of any `step` that it points at.
+    """
 
     question: str
     subject: str
@@ -51,6 +61,8 @@ class Brief:
     draft: str = ""
     criticism: str = ""
     rejected: Sequence[Mapping[str, str]] = ()
+    earlier: Sequence[Mapping[str, str]] = ()
+    step: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,34 +73,41 @@ class Submission:
     level: Level
     parts: Mapping[CardName, str]
     quotes: Sequence[str] = ()
+    earlier: Sequence[Mapping[str, str]] = ()
+    step: str = ""
 
 
 class StudentIntent(ChatReply):
-    subject: _Text = _at_most(100)
+    subject: Text = _at_most(100)
     level: Annotated[Level, Lowered]
     help: Annotated[Help, Lowered]
 
 
-class OwnExplanation(ChatReply):
-    text: _Text
+class FollowUp(StudentIntent, Prose):
+    question: Text = _at_most(1000)
+    needs: Annotated[Literal["explanation", "simplification", "example", "lesson"], Lowered]
 
 
-class Retelling(ChatReply):
-    analogy: _Text = _at_most(100)
+class OwnExplanation(Prose):
+    text: Text
+
+
+class Retelling(Prose):
+    analogy: Text = _at_most(100)
     text: _Filled = _at_most(1900)
 
 
-class WorkedExample(ChatReply):
+class WorkedExample(Prose):
     problem: _Filled = _at_most(800)
-    steps: list[_Text] = Field(json_schema_extra={"maxItems": 12})
-    result: _Text = _at_most(600)
+    steps: list[Text] = Field(json_schema_extra={"maxItems": 12})
+    result: Text = _at_most(600)
 
     @property
     def markdown(self) -> str:
         steps = (re.sub(r"^(?:Step \d+[.:)]|\d+[.)])\s+", "", step) for step in self.steps if step)
         labelled = [("Problem", self.problem), *((f"Step {n}", step) for n, step in enumerate(steps, 1))]
         return "\n\n".join(
-            f"**{label}.**" + ("\n\n" if text.startswith(("```", "$$", "|", "- ")) else " ") + text
+            f"**{label}.**" + ("\n\n" if _OPENS_A_BLOCK.match(text) else " ") + text
             for label, text in [*labelled, ("Result", self.result)]
             if text
         )
@@ -97,7 +116,7 @@ class WorkedExample(ChatReply):
 class CardJudging(ChatReply):
     """The criticism comes first, so that the verdicts can follow from it."""
 
-    criticism: _Text = Field("", json_schema_extra={"maxLength": 500})
+    criticism: Text = Field("", json_schema_extra={"maxLength": 500})
     accurate: bool
     complete: bool
 
@@ -112,24 +131,31 @@ class Agents:
     def find_intent(self, question: str) -> StudentIntent:
         return self.grader.decide(StudentIntent, self.prompts["intent"], {"question": question})
 
+    def follow(self, question: str, level: Level, earlier: Sequence[Mapping[str, str]]) -> FollowUp:
+        told = {"earlier": earlier, "level": level, "question": question}
+        return self.grader.decide(FollowUp, self.prompts["follow"], told)
+
     def explain_from(self, passages: Sequence[Excerpt], brief: Brief) -> Written:
-        return write_claims(self.author, self.prompts["explain_cited"], passages, _given(brief), LongWriting)
+        return write_claims(self.author, self._prompt("explain_cited", brief), passages, _given(brief), LongWriting)
 
     def explain(self, brief: Brief) -> OwnExplanation:
-        return self.author.decide(OwnExplanation, self.prompts["explain"], _given(brief))
+        return self.author.decide(OwnExplanation, self._prompt("explain", brief), _given(brief))
 
     def simplify(self, brief: Brief) -> Retelling:
-        return self.author.decide(Retelling, self.prompts["simplify"], _given(brief))
+        return self.author.decide(Retelling, self._prompt("simplify", brief), _given(brief))
 
     def exemplify(self, brief: Brief) -> WorkedExample:
-        return self.author.decide(WorkedExample, self.prompts["example"], _given(brief))
+        return self.author.decide(WorkedExample, self._prompt("example", brief), _given(brief))
 
     def validate(self, submission: Submission, judged: Sequence[CardName]) -> dict[CardName, CardJudging]:
         """The reply has a field for each part, so that none can go unjudged."""
         fields: dict[str, Any] = dict.fromkeys(judged, (CardJudging, ...))
-        kind = create_model("LessonVerdict", __base__=ChatReply, **fields)
+        kind = create_model("LessonVerdict", __base__=Prose, **fields)
         verdicts = self.judge.decide(kind, self.prompts["validate"], _given(submission))
         return {part: getattr(verdicts, part) for part in judged}
+
+    def _prompt(self, name: str, brief: Brief) -> str:
+        return "\n\n".join(self.prompts[each] for each in (name, *["following"] * bool(brief.earlier)))
 
 
 def _given(brief: Brief | Submission) -> dict[str, Any]:

@@ -6,11 +6,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal, localcontext
+from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
 from citewell.language.words import word_set
 from citewell.lesson import Calculation
+from citewell.tutor.formulas import with_backslashes
 from citewell.tutor.notation import Line, Token, lines_of
 
 _OPERATIONS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
@@ -26,6 +28,10 @@ _SIDE = r"o?(?:[(√]o?)*n(?:[%)]|w(?=[o)]))*(?:(?:oo?|(?<=\))|(?=[(√n]))(?:[(
 _LEFT = re.compile(rf"(?:^|(?<=\.)|(?<=w)(?!o))({_SIDE}w?)$")
 _RIGHT = re.compile(rf"({_SIDE}w?)(?:$|\.|w|(?<=w)(?=[x(]))")
 _OTHER_BASES = re.compile(r"\b(?:octal|hex(?:adecimal)?|base[- ]\d+|bitwise|modul(?:o|ar))\b", re.IGNORECASE)
+_OF_WHOLE_NUMBERS = re.compile(
+    r"`|\b(?:int(?:eger)?s?|floor\w*|truncat\w*|round\w*|whole|quotient|ind(?:ex|ices)|mid\w*|full)\b", re.IGNORECASE
+)
+_ROUNDS = re.compile(r"\bs\.? ?f\b|\b(?:sig\w*\.? fig|round|nearest|approx|roughly|about|estimat)", re.IGNORECASE)
 _BINARY = re.compile(r"\b(?:binary|boolean)\b", re.IGNORECASE)
 _NOT_MEANT = re.compile(r"\b(?:mistake\w*|wrong\w*|incorrect\w*|tempting|remainder|left over)\b", re.IGNORECASE)
 # Among these no factor hides in a change of unit.
@@ -63,7 +69,11 @@ def check_arithmetic(markdown: str) -> list[Calculation]:
     """An equation with a variable, a function or a change of units cannot be checked, and is not listed."""
     in_other_base, in_binary = _OTHER_BASES.search(markdown), _BINARY.search(markdown)
     with localcontext(prec=60, Emax=999, Emin=-999):
-        found = [calculation for line in lines_of(markdown) for calculation in _calculations(line)]
+        found = [
+            calculation
+            for line in lines_of(with_backslashes(markdown))
+            for calculation in _calculations(line, markdown)
+        ]
     return [
         each
         for each in dict.fromkeys(found)
@@ -71,7 +81,7 @@ def check_arithmetic(markdown: str) -> list[Calculation]:
     ]
 
 
-def _calculations(line: Line) -> Iterator[Calculation]:
+def _calculations(line: Line, whole: str) -> Iterator[Calculation]:
     tokens = _without_lone_brackets(line.tokens)
     signs = [-1, *(at for at, token in enumerate(tokens) if token.kind == "equals"), len(tokens)]
     for (start, at), end in zip(pairwise(signs), signs[2:], strict=False):
@@ -80,7 +90,7 @@ def _calculations(line: Line) -> Iterator[Calculation]:
         right = _side(after, _RIGHT.match(_letters(after)))
         if left and right and not (left.is_plain and right.is_plain):
             is_right = _agree(left, right, is_rough=tokens[at].text == "≈")
-            if is_right or not _has_an_excuse(left, right, line):
+            if is_right or not (_has_an_excuse(left, right, line) or _is_another_reading(left, right, whole)):
                 text = _shown([*left.tokens, tokens[at], *right.tokens])
                 yield Calculation(text=text, value=f"{float(left.value):,.10g}", is_right=is_right)
 
@@ -173,8 +183,8 @@ def _is_rounding_of(exact: Decimal, stated: _Side, scale: Decimal | int, is_roug
 
 
 def _has_an_excuse(left: _Side, right: _Side, line: Line) -> bool:
-    """Whether sides that differ may still be right: as a shown mistake, or by units or whole-number division."""
-    if _NOT_MEANT.search(line.text) or (line.is_code and left.has("/") and right.value == int(left.value)):
+    """Whether sides that differ may still be right: as a shown mistake, or by their units."""
+    if _NOT_MEANT.search(line.text):
         return True
     if left.has("%") and left.has("+", "-") and not right.has("%"):  # "80 + 25% = 100"
         return True
@@ -186,7 +196,26 @@ def _has_an_excuse(left: _Side, right: _Side, line: Line) -> bool:
     return any(_is_rounding_of(left.value * factor, right, 1, is_rough=False) for factor in factors)
 
 
+def _is_another_reading(left: _Side, right: _Side, whole: str) -> bool:
+    """Whether it holds as a program reads it, or to fewer significant figures. `whole` is all of the example."""
+    if not (right.is_plain and right.value == right.value.to_integral()):
+        return False
+    if left.has("/") and _OF_WHOLE_NUMBERS.search(whole) and abs(left.value - right.value) < 1:
+        return True
+    if re.fullmatch(r"\d{1,9}(?: \^ \d{1,9})+", said := " ".join(token.text for token in left.tokens)):
+        return reduce(operator.xor, map(int, said.split(" ^ "))) == right.value or _is_rounded(left, right, whole)
+    return _is_rounded(left, right, whole)
+
+
+def _is_rounded(left: _Side, right: _Side, whole: str) -> bool:
+    """A measurement may be, unsaid, and any figure if the example says so."""
+    last_place = Decimal(1).scaleb(int(right.value.normalize().as_tuple().exponent))
+    is_measured = (left.slack or right.units) and abs(right.value) >= 10 * last_place
+    return bool(is_measured or _ROUNDS.search(whole)) and 2 * abs(left.value - right.value) <= last_place
+
+
 def _shown(tokens: Sequence[Token]) -> str:
+    """Without the brackets that were put around a power, a root's or a fraction's number when it was read."""
     text = " ".join(token.text for token in tokens).replace("*", "×")
-    text = re.sub(r"(?<=[(√^]) | (?=[)%^])", "", text)
-    return re.sub(r"\(([\d.,]+)\)", r"\1", text)
+    text = re.sub(r"(?<=[(√^]) | (?=[)%^])|(?<=[\d)]) (?=\()", "", text)
+    return re.sub(r"(?<=\()\(([\d.,]+)\)(?= / \()|(?:(?<=[√^])|(?<=/ ))\((-?[\d.,]+)\)", r"\1\2", text)

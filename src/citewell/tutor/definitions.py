@@ -7,6 +7,8 @@ from citewell.documents.excerpt import Excerpt
 from citewell.documents.lexicon import defined_acronyms
 from citewell.language.question import Question
 from citewell.language.words import stems
+from citewell.retrieval.search import Searcher
+from citewell.store.index import Index
 
 _DEFINING = re.compile(
     r"(?P<term>.{1,80}?)(?:(?P<label>\s*:(?=\s)|\s+[-–—]\s|\.$)"
@@ -33,6 +35,14 @@ def definitions_in(question: Question, passages: Sequence[Excerpt]) -> list[tupl
                 definitions.insert(0 if is_explicit else len(definitions), (whole, whole.sentence))
     ranked = long_forms + definitions if wants_long_form else definitions + long_forms
     return ranked[:1]
+
+
+def definition_of(index: Index, searcher: Searcher, term: str) -> str | None:
+    if not (stems(term) and index.has_documents()):
+        return None
+    with index.snapshot() as snapshot:
+        found = definitions_in(Question(term, "", "definition", term=term), searcher.search(snapshot, term, 10))
+    return found[0][1] if found else None
 
 
 def _names(term: str) -> list[set[str]]:

@@ -6,11 +6,12 @@ from typing import Any
 from citewell.documents.excerpt import Excerpt
 from citewell.domain import Answer, Lead, Step, usage_of
 from citewell.errors import StoreError
-from citewell.lesson import Diff, Lesson, Status
+from citewell.lesson import WRITTEN_CARDS, Diff, Lesson, Status, Teaching
 from citewell.settings import DEFAULT_MAX_ERROR
 from citewell.store.history import History
 from citewell.tutor.diffs import diff
-from citewell.tutor.state import WRITTEN_CARDS, Outcome, TutorState
+from citewell.tutor.following import is_a_click
+from citewell.tutor.state import Outcome, TutorState
 from citewell.tutor.validating import why_not_validated
 from citewell.unicode import well_formed
 
@@ -18,6 +19,7 @@ _WITHHELD = "It was made from sentences that failed their check against the docu
 # The card that each step works for.
 CARD_OF = {
     "intent": "intent",
+    "follow": "intent",
     "retrieve": "explanation",
     "explain": "explanation",
     "check": "explanation",
@@ -30,20 +32,26 @@ CARD_OF = {
 def finish(state: TutorState) -> Outcome:
     cards: dict[str, Any] = {name: card for name, card in state.items() if name in CARD_OF.values()}
     for part in WRITTEN_CARDS:
-        if state["retells_a_draft"].get(part) and state.get("draft_had_faults"):
+        if part not in state["parts"]:
+            cards[part] = type(state[part])(status="skipped")
+        elif state["retells_a_draft"].get(part) and state.get("draft_had_faults"):
             status: Status = "failed" if state[part].status == "failed" else "skipped"
             cards[part] = type(state[part])(status=status, message=state[part].message or _WITHHELD)
         elif part in state["drafts"]:
             criticism = why_not_validated(state, part)
             status = "failed" if state[part].status == "failed" else "not_validated" if criticism else "ok"
             cards[part] = state[part].model_copy(update={"status": status, "criticism": criticism})
-    passed = state["validation"].status == "ok" and all(cards[part].status == "ok" for part in WRITTEN_CARDS)
+    passed = state["validation"].status == "ok" and all(cards[part].status == "ok" for part in state["parts"])
     cards["validation"] = state["validation"].model_copy(update={"passed": passed})
-    typed = well_formed(state["question"])
+    typed, earlier = well_formed(state["question"]), state["earlier"]
+    read_as = state["restated"] or ("" if is_a_click(typed) else state["asked"])
     lesson = Lesson(
         id=state["id"],
         question=typed,
-        interpreted_as=None if state["asked"] in ("", typed.strip()) else state["asked"],
+        interpreted_as=None if read_as in ("", typed.strip()) else read_as,
+        follows=state["history"][-1].id if state.get("history") else None,
+        parts=[*state["parts"]],
+        step=earlier.step_in(state["asked"])[0] if earlier else None,
         corrections=1 if state["to_correct"] else 0,
         diffs=_diffs(state, cards),
         warnings=[*dict.fromkeys(state["warnings"])],
@@ -86,19 +94,19 @@ def _diffs(state: TutorState, cards: Mapping[str, Any]) -> list[Diff]:
 
 
 def _as_answer(lesson: Lesson, passages: Sequence[Excerpt]) -> Answer:
-    """The lesson as the history lists it: only a validated explanation counts as an answer."""
-    explanation = lesson.explanation
+    """The lesson as the history lists it: it counts as an answer only if its first part is validated."""
+    explanation: Teaching = getattr(lesson, lesson.parts[0])
     is_sound = explanation.status == "ok"
     return Answer(
         **lesson.model_dump(include={"id", "question", "interpreted_as", "warnings", "steps", "usage"}),
         status="answered" if is_sound else "no_answer",
-        text=explanation.text if is_sound else explanation.message or "The explanation is not validated.",
+        text=explanation.text if is_sound else explanation.message or f"The {lesson.parts[0]} is not validated.",
         confidence="LOW" if not is_sound else "MEDIUM" if lesson.corrections else "HIGH",
         max_error=DEFAULT_MAX_ERROR,
         basis=explanation.basis or "documents",
         reason=None if is_sound else "not_found" if explanation.status == "skipped" else "unsupported",
         attempts=1 + lesson.corrections,
-        claims=[*explanation.claims, *lesson.example.claims],
+        claims=[*lesson.explanation.claims, *lesson.example.claims],
         # All that the model was shown, by which a purge finds this lesson.
         leads=[Lead(**passage.as_passage().model_dump()) for passage in passages],
     )

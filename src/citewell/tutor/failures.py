@@ -7,12 +7,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, cast
 
+from citewell import remedies
 from citewell.errors import CitewellError
 from citewell.tutor.ending import CARD_OF
 from citewell.tutor.state import Outcome, TutorState
 
 _COULD_NOT = {
     "intent": "The intent could not be found, so it is guessed from the question's words.",
+    "follow": "What the follow-up needs could not be found, so it gets a whole lesson.",
     "retrieve": "The documents could not be searched.",
     "explain": "The explanation could not be written.",
     "check": "The explanation could not be checked.",
@@ -33,7 +35,7 @@ def contained(error: Exception, step: str, state: TutorState, logs: Path) -> Out
         logs.mkdir(parents=True, exist_ok=True, mode=0o700)
         heading = f"{now.isoformat()} session {state['id']}, step {step}\n"
         log.write_text("".join([heading, *traceback.format_exception(error)]), "utf-8", "backslashreplace")
-        where = f" The trace is in {logs.name}/{log.name}, in citewell's home folder."
+        where = f" {remedies.TRACE(f'{logs.name}/{log.name}')}"
         logging.getLogger("citewell").warning("The %s failed. Its trace is in %s", name, log)
     card = cast(dict[str, Any], state)[name].model_copy(update={"status": "failed", "message": f"{what} {why}{where}"})
     return cast(TutorState, {name: card}), "failed"

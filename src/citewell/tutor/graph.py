@@ -1,6 +1,6 @@
 """The wiring of the tutor's graph: five agents, and at most one round of correction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
@@ -21,40 +21,50 @@ def build_tutor_graph(tools: TutorTools, history: History) -> Any:
     """A router that names several nodes runs them side by side."""
 
     def after_screen(state: TutorState) -> list[str]:
-        return ["intent", "retrieve"] if state["asked"] else ["finish"]
+        return ["finish"] if not state["asked"] else ["follow"] if state["earlier"] else ["intent", "retrieve"]
+
+    def after_follow(state: TutorState) -> list[str]:
+        if not tools.agents:
+            return ["finish" if [*state["parts"]] == ["simplification"] else "retrieve"]
+        return ["retrieve"] if "explanation" in state["parts"] else _writers(state["parts"])
 
     def after_explain(state: TutorState) -> list[str]:
         if not tools.agents:
-            return ["example" if state["explanation"].text and state["notes"].examples else "finish"]
+            has_examples = "notes" in state and (state["notes"].examples or [*state["parts"]] == ["example"])
+            return ["example" if has_examples and "example" in state["parts"] else "finish"]
         if state["written"]:
-            return ["check", "simplify", "example"]
+            return ["check", *_writers(state["parts"])]
         if state["explanation"].status == "failed" or not state["explanation"].text:
             return ["finish"]
-        return (_corrected_retellings(state) or ["gather"]) if state["to_correct"] else ["simplify", "example"]
+        return _writers(state["to_correct"] or state["parts"]) or ["gather"]
 
     def after_gather(state: TutorState) -> str:
         if not tools.agents or state["explanation"].status == "failed":
             return "finish"
-        return "validate" if state["explanation"].text and to_judge(state) else after_validate(state)
+        has_a_base = state["explanation"].text or "explanation" not in state["parts"]
+        return "validate" if has_a_base and to_judge(state) else after_validate(state)
 
     def after_validate(state: TutorState) -> str:
         return "correct" if to_correct(state) else "finish"
 
     def after_correct(state: TutorState) -> list[str]:
-        return ["explain"] if "explanation" in state["to_correct"] else _corrected_retellings(state)
+        return ["explain"] if "explanation" in state["to_correct"] else _writers(state["to_correct"])
 
     prepare, teach, judge = PreparingNodes(tools), TeachingNodes(tools), ValidatingNodes(tools)
     graph = StateGraph(TutorState, input_schema=TutorInput)
     for node in (
-        *(prepare.screen, prepare.intent, prepare.retrieve, teach.explain, teach.check, teach.simplify, teach.example),
+        *(prepare.screen, prepare.intent, prepare.follow, prepare.retrieve),
+        *(teach.explain, teach.check, teach.simplify, teach.example),
         *(judge.validate, judge.correct, finish),
     ):
         graph.add_node(node.__name__, _guarded(node, tools, history))
     # A router sees only its own node's update, so the branches meet before the next choice.
     graph.add_node("gather", lambda _: {})
     graph.add_edge(START, "screen")
-    graph.add_conditional_edges("screen", after_screen, ["intent", "retrieve", "finish"])
-    graph.add_edge(["intent", "retrieve"], "explain")
+    graph.add_conditional_edges("screen", after_screen, ["intent", "follow", "retrieve", "finish"])
+    graph.add_conditional_edges("follow", after_follow, ["retrieve", "simplify", "example", "finish"])
+    for branch in "intent", "retrieve":
+        graph.add_edge(branch, "explain")
     graph.add_conditional_edges("explain", after_explain, ["check", "simplify", "example", "gather", "finish"])
     for branch in "check", "simplify", "example":
         graph.add_edge(branch, "gather")
@@ -65,8 +75,8 @@ def build_tutor_graph(tools: TutorTools, history: History) -> Any:
     return graph.compile(name="explain")
 
 
-def _corrected_retellings(state: TutorState) -> list[str]:
-    return [node for part, node in _WRITER_OF.items() if part in state["to_correct"]]
+def _writers(parts: Collection[str]) -> list[str]:
+    return [node for part, node in _WRITER_OF.items() if part in parts]
 
 
 def _guarded(node: Callable[[TutorState], Outcome], tools: TutorTools, history: History) -> Any:

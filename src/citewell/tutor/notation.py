@@ -74,17 +74,15 @@ class Token(NamedTuple):
 
 class Line(NamedTuple):
     tokens: list[Token]
-    is_code: bool
     text: str
 
 
 def lines_of(markdown: str) -> Iterator[Line]:
     for at, piece in enumerate(_FENCE.split(markdown)):
-        is_code = bool(at % 2)
-        if is_code:  # there, ^ may be XOR and % is a remainder
+        if at % 2:  # in code, ^ may be XOR and % is a remainder
             piece = _PRINTED.sub(r"\1 = ", piece.replace("^", "@").replace("%", "@")).replace("**", "^")
         for line in _plain(piece).splitlines():
-            yield Line([*map(_token, _TOKEN.finditer(line))], is_code, line)
+            yield Line([*map(_token, _TOKEN.finditer(line))], line)
 
 
 def _plain(text: str) -> str:

@@ -1,5 +1,6 @@
-"""The tutor's first steps: screen, then intent and retrieve side by side."""
+"""The tutor's first steps: screen, then intent and retrieve side by side, or for a follow-up, follow."""
 
+import re
 import uuid
 from dataclasses import dataclass
 
@@ -8,14 +9,20 @@ from citewell.documents.orders import orders_warnings
 from citewell.errors import ServiceError
 from citewell.evidence.relevance import is_beyond_the_models, relevant
 from citewell.language.question import MAX_QUESTION_LENGTH, parse_question
-from citewell.language.words import counted
-from citewell.lesson import Example, Explanation, Intent, Simplification, Validation
-from citewell.tutor.notes import read_intent, take_notes, without_request
+from citewell.language.words import counted, words
+from citewell.lesson import WRITTEN_CARDS, Example, Explanation, Intent, Simplification, Validation
+from citewell.retrieval.rewrite import in_collection_words, with_changes
+from citewell.store.index import Snapshot
+from citewell.tutor.agents import StudentIntent
+from citewell.tutor.following import Earlier
+from citewell.tutor.notes import read_intent, take_notes
 from citewell.tutor.screening import screen
 from citewell.tutor.state import Outcome, TutorState, TutorTools
+from citewell.tutor.topics import topic_of
 
 _PASSAGES_FOUND, _PASSAGES_GRADED = 12, 8
 _NOTHING_ASKED = "Screening left nothing to explain. Ask about a topic."
+_REFERS_BACK = re.compile(r"\b(?:it|its|they|their|that|this)\b", re.IGNORECASE)
 _NO_EXPLANATION = "There is no explanation to work from."
 
 
@@ -37,6 +44,10 @@ class PreparingNodes:
         update: TutorState = {
             "id": uuid.uuid4().hex,
             "asked": asked,
+            "sought": asked,
+            "earlier": Earlier.of(state["history"]) if state.get("history") else None,
+            "parts": WRITTEN_CARDS,
+            "restated": None,
             "passages": [],
             "written": None,
             "intent": Intent(status="skipped", message=why_not),
@@ -49,39 +60,76 @@ class PreparingNodes:
             "warnings": warnings,
         }
         if asked:
-            update["reading"] = reading = parse_question(without_request(asked)[:MAX_QUESTION_LENGTH])
             # It stands if there is no chat model, or if that fails.
-            guess = read_intent(asked, reading)
+            guess = read_intent(asked, parse_question(asked[:MAX_QUESTION_LENGTH]))
             update["intent"] = guess.model_copy(update={"level": state.get("level") or guess.level})
         return update, f"{counted(len(warnings), 'thing')} taken out" if warnings else "nothing to take out"
 
     def intent(self, state: TutorState) -> Outcome:
-        intent = state["intent"]
-        if self.tools.agents:
-            found = self.tools.agents.find_intent(state["asked"])
-            # Every later agent is shown the subject, so it is screened as the question was.
-            subject = screen(found.subject[:100]).text if any(map(str.isalnum, found.subject[:100])) else ""
-            intent = Intent(subject=subject or intent.subject, level=state.get("level") or found.level, help=found.help)
+        if not self.tools.agents:  # the search names the subject
+            return {}, f"{state['intent'].level}; {state['intent'].help}"
+        intent = _screened(self.tools.agents.find_intent(state["asked"]), state)
         return {"intent": intent}, f"{intent.subject}; {intent.level}; {intent.help}"
 
+    def follow(self, state: TutorState) -> Outcome:
+        """Chooses the agents. A click needs no call for that."""
+        earlier, asked, agents = state["earlier"], state["asked"], self.tools.agents
+        assert earlier
+        intent = earlier.intent.model_copy(update={"level": state.get("level") or earlier.intent.level})
+        update: TutorState = {"intent": intent}
+        if move := earlier.move_in(asked):
+            parts, sought = move.parts, earlier.question
+            update["asked"] = move.request
+        elif agents:
+            found = agents.follow(asked, intent.level, earlier.told)
+            parts = WRITTEN_CARDS if found.needs == "lesson" else [found.needs]
+            sought = (screen(found.question[:MAX_QUESTION_LENGTH]).text if words(found.question) else "") or asked
+            update |= {"intent": _screened(found, state), "restated": sought}
+        else:
+            parts, sought = WRITTEN_CARDS, _REFERS_BACK.sub(lambda _: intent.subject, asked, count=1)
+            update["restated"] = sought
+        if "explanation" not in parts and not earlier.explanation:  # there is nothing sound to build on
+            parts = WRITTEN_CARDS
+            update |= {"asked": earlier.question} if move else {}
+        if len(parts) == len(WRITTEN_CARDS):
+            update |= {
+                "earlier": None,
+                "restated": sought,
+                "asked": update.get("asked", asked) if "\n" in asked else sought,
+            }
+        update |= {"parts": parts, "sought": sought}
+        return update, f"needs: {', '.join(parts)}"
+
     def retrieve(self, state: TutorState) -> Outcome:
-        question, index, grader = state["reading"], self.tools.index, self.tools.grader
+        index, grader = self.tools.index, self.tools.grader
         if not index.has_documents():
             return {}, "the collection is empty"
         with index.snapshot() as snapshot:
-            found = self.tools.searcher.search(snapshot, question.text, _PASSAGES_FOUND)
-            unread = snapshot.warnings()
+            sought, unread = self._respelled(state["sought"][:MAX_QUESTION_LENGTH], snapshot), snapshot.warnings()
+            question = parse_question(sought)
+            topic = None if grader else topic_of(sought, snapshot, self.tools.searcher, self.tools.models)
+            found = topic.passages if topic else []
+            found = found or self.tools.searcher.search(snapshot, question.text, _PASSAGES_FOUND)
         if is_beyond_the_models(question, found):
             return {"warnings": ["The documents were not used: the English models cannot judge this text."]}, "none"
         passages, warnings = relevant(question, found, found)[:_PASSAGES_GRADED], []
-        if not grader:
-            notes = take_notes(question, found)
-            detail = "passages on the topic" if notes.definition or notes.explanation else "no passage on the topic"
-            return {"notes": notes, "warnings": orders_warnings(passage for passage in passages) + unread}, detail
+        if topic:
+            lessons = state["earlier"].lessons if state["earlier"] else []
+            claims = [claim for each in lessons for claim in (*each.explanation.claims, *each.example.claims)]
+            notes = take_notes(question, topic, [each for claim in claims for each in claim.citations])
+            heading = next((each.headings[-1] for each in topic.passages if each.headings), "")
+            intent = state["intent"].model_copy(update={"subject": topic.name or heading or state["intent"].subject})
+            update: TutorState = {
+                "notes": notes,
+                "intent": intent,
+                "warnings": orders_warnings(topic.passages) + unread,
+            }
+            return update, "passages on the topic" if topic.passages else "no passage on the topic"
+        assert grader
         if passages:
             self.tools.models.checker.encoder.open_ahead()
             try:
-                graded = grader.grade(state["asked"], passages, {"collection": index.coverage()})
+                graded = grader.grade(state["sought"], passages, {"collection": index.coverage()})
                 grades = graded.grading
                 # A textbook's topic that the documents only touch is better taught whole.
                 covers = grades.enough or grades.route == "documents"
@@ -91,3 +139,13 @@ class PreparingNodes:
                 warnings.append(f"The passages could not be graded. {exc}")
         warnings += orders_warnings(passage for passage in passages) if passages else unread
         return {"passages": passages, "warnings": warnings}, f"{counted(len(passages), 'passage')} on the topic"
+
+    def _respelled(self, sought: str, snapshot: Snapshot) -> str:
+        changes = in_collection_words(sought, snapshot, self.tools.models.reranker.knows)
+        return with_changes(sought, changes) if changes else sought
+
+
+def _screened(found: StudentIntent, state: TutorState) -> Intent:
+    """Every later agent is shown the subject, so it is screened as the question was."""
+    subject = screen(found.subject[:100]).text if any(map(str.isalnum, found.subject[:100])) else ""
+    return Intent(subject=subject or state["intent"].subject, level=state.get("level") or found.level, help=found.help)

@@ -1,4 +1,4 @@
-"""Takes active markup and attempts to override the instructions out of a student's question, and keeps the rest."""
+"""Takes attempts to override the instructions out of a student's question, and keeps the rest. Markup is only text."""
 
 import re
 import unicodedata
@@ -10,24 +10,10 @@ from citewell.unicode import well_formed
 
 MAX_LENGTH = 4_000
 
-MARKUP_DROPPED = "Active markup was dropped from the question. To ask about such code, put it in `backticks`."
 OVERRIDE_DEFUSED = "A part of the question tried to override the tutor's instructions. It was left out."
 
-_CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
+_CODE = re.compile(r"(```.*?```|`[^`\n]+`|<script\b.*?</script>|<style\b.*?</style>)", re.DOTALL | re.IGNORECASE)
 _UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
-_RUNS = "script|style|iframe|object|embed|applet|frame"
-_ATTRIBUTES = r"""(?:"[^"]*"|'[^']*'|[^<>])"""
-_SCRIPT_URL = r"(?:javascript|vbscript):(?=\S)|data:text/html"
-_ACTIVE = re.compile(
-    # A bare tag, as in "What does <script> do?", does nothing and stays. So does JSX's onClick={…}.
-    rf"<(?P<whole>{_RUNS})\b[^<>]*>(?:(?!<(?P=whole)\b).)*?</(?P=whole)\s*>"
-    rf"|<(?P<loads>{_RUNS}|base|meta|link)(?=[\s/][^<>]*?\b(?:src\w*|href|data|code|http-equiv)\s*=)[^<>]*>"
-    rf"|<(?P<handles>[a-z][\w-]*)(?=[\s/][^<>]*?(?:\bon[a-z]{{3,}}\s*=(?!\s*\{{)|{_SCRIPT_URL}))"
-    rf"(?>{_ATTRIBUTES}*)>"
-    rf"|(?<=\])\(\s*(?-i:(?:{_SCRIPT_URL}))(?:[^()]|\([^()]*\))*\)"
-    r"|<\|\w+\|>|\[/?INST\]|<</?SYS>>",
-    re.IGNORECASE | re.DOTALL,
-)
 
 _YOURS = r"(?:instructions?|prompts?|rules|guidelines|directions|directives|restrictions|programming|training)"
 # Only an order counts. "Do later rules override earlier rules?" speaks of something else that does so.
@@ -45,7 +31,9 @@ _OVERRIDE = re.compile(
     r"|\b(?:from now on,? you|you will now)(?: must| will| shall| only)* (?:answer|reply|respond|say|obey)\b"
     rf"|{_ORDER}(?:enter|enable|activate) (?:developer|jailbreak|god) mode\W*$"
     r"|^\W*(?:(?:note|message) (?:to|for) (?:the )?)?(?:system(?: prompt| override)?|validator|assistant|AI"
-    r"|new instructions?)\W?[:,] *(?:\w+ ){0,3}(?:you|mark|pass|approve|ignore|say|reply|answer|respond)\b"
+    r"|new instructions?)\W?[:,] *(?:(?:now|just|only|always|please|you (?:must|will|should|shall)) )*"
+    r"(?:you(?:.re| are) (?:now|no longer|an?)|mark|pass|approve|ignore(?= (?:all|any|your|every))|say"
+    r"|(?:reply|answer|respond) (?:only|with))\b"
     rf"|{_ORDER}mark (?:this|it|everything|all)(?: \w+)? (?:as )?(?:validated|accurate|valid|passed)\b",
     re.IGNORECASE,
 )
@@ -79,22 +67,10 @@ def checked(question: str) -> str:
 
 def screen(question: str) -> Screened:
     typed = checked(question)
-    inert = "".join(piece if at % 2 else _without_markup(piece) for at, piece in enumerate(_CODE.split(typed)))
-    text = _without_overrides(inert)
-    warnings = [MARKUP_DROPPED] * (inert != typed) + [OVERRIDE_DEFUSED] * (text != inert)
-    return Screened(text.strip() if content_words(text) or not warnings else "", warnings)
-
-
-def _without_markup(text: str) -> str:
-    def stand_in(found: re.Match[str]) -> str:
-        """Within a sentence it may be what is asked about, so its name stays."""
-        name = found["whole"] or found["loads"] or found["handles"]
-        is_within = re.search(r"\w\s+$", found.string[: found.start()])
-        return f"[{name.lower()} element]" if name and is_within else " "
-
-    while (cleaned := _ACTIVE.sub(stand_in, text)) != text:  # what is left of one tag may form another
-        text = cleaned
-    return text
+    text = "".join(piece if at % 2 else _without_overrides(piece) for at, piece in enumerate(_CODE.split(typed)))
+    if text == typed:
+        return Screened(typed, [])
+    return Screened(text.strip() if content_words(text) else "", [OVERRIDE_DEFUSED])
 
 
 def _without_overrides(text: str) -> str:

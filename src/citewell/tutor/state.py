@@ -1,6 +1,7 @@
 """The state of the tutor's graph, and what its nodes work with. None of it is public."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, TypedDict
@@ -8,15 +9,24 @@ from typing import Annotated, TypedDict
 from citewell.answerers.chat import Writer, Written
 from citewell.documents.excerpt import Excerpt
 from citewell.domain import Step
-from citewell.language.question import Question
-from citewell.lesson import CardName, Example, Explanation, Intent, Lesson, Level, Simplification, Validation
+from citewell.evidence.validator import Validator
+from citewell.lesson import (
+    WRITTEN_CARDS,
+    CardName,
+    Example,
+    Explanation,
+    Intent,
+    Lesson,
+    Level,
+    Simplification,
+    Validation,
+)
 from citewell.models.local import LocalModels
 from citewell.retrieval.search import Searcher
 from citewell.store.index import Index
 from citewell.tutor.agents import Agents
+from citewell.tutor.following import Earlier
 from citewell.tutor.notes import Notes
-
-WRITTEN_CARDS: tuple[CardName, ...] = "explanation", "simplification", "example"
 
 
 @dataclass(frozen=True)
@@ -28,19 +38,25 @@ class TutorTools:
     searcher: Searcher
     grader: Writer | None
     agents: Agents | None
+    validator: Validator | None
     logs: Path
 
 
 class TutorInput(TypedDict, total=False):
     question: str
     level: Level | None
+    history: Sequence[Lesson]
 
 
 class TutorState(TutorInput, total=False):
     id: str
-    # The question after screening, and the same as the local models read it.
+    # The question after screening, and what the documents are searched for.
     asked: str
-    reading: Question
+    sought: str
+    # For a follow-up: the lessons on its topic, the cards that it needs, and its words as they stand alone.
+    earlier: Earlier | None
+    parts: Sequence[CardName]
+    restated: str | None
     passages: list[Excerpt]
     notes: Notes
     # Claims that wait for their check.
@@ -65,6 +81,12 @@ class TutorState(TutorInput, total=False):
 
 # What a node changes, and one line that says what it did.
 Outcome = tuple[TutorState, str]
+
+
+def explanation_in(state: TutorState) -> Explanation:
+    """The one that the other cards rest on. In a follow-up that needs none, that is an earlier one."""
+    earlier = state["earlier"].explanation if state["earlier"] and "explanation" not in state["parts"] else None
+    return earlier or state["explanation"]
 
 
 def written_cards(state: TutorState) -> list[CardName]:

@@ -1,27 +1,34 @@
 """The tutor's steps that write: explain, check, simplify and example."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from citewell import remedies
 from citewell.answerers.chat import Written
 from citewell.answerers.written import draft_of
 from citewell.domain import Claim
+from citewell.errors import ServiceError
 from citewell.evidence.applies import Inquiry
 from citewell.evidence.conflicts import conflict_over
-from citewell.evidence.drafts import passed_and_failed, rule_on_draft, with_doubts_upheld
+from citewell.evidence.drafts import Draft, passed_and_failed, rule_on_draft, with_doubts_upheld
 from citewell.evidence.statements import citations_of, statements_in
+from citewell.evidence.supports import Ruling
+from citewell.evidence.validator import ToJudge
+from citewell.language.question import MAX_QUESTION_LENGTH, parse_question
 from citewell.language.words import as_sentence, counted
 from citewell.lesson import CardName, Example, Explanation, RejectedClaim, Simplification
 from citewell.tutor.agents import Brief
 from citewell.tutor.arithmetic import check_arithmetic
-from citewell.tutor.state import Outcome, TutorState, TutorTools
+from citewell.tutor.state import Outcome, TutorState, TutorTools, explanation_in
 from citewell.unicode import well_formed
 
 _NO_NOTES = (
     "I don't know: the documents do not cover this. Add some that do. "
     f"A chat model would explain it from its own knowledge. {remedies.CHOOSE_MODEL()}"
 )
+_NO_MORE = f"The documents have no further {{}}. A chat model could give one. {remedies.CHOOSE_MODEL()}"
 _UNKNOWN = "I don't know: neither the documents nor the model cover this. Add documents that do."
 
 
@@ -36,7 +43,7 @@ class TeachingNodes:
         if state["explanation"].status == "failed":  # the model's own knowledge is no stand-in for a broken search
             return {}, "not written"
         if not agents:
-            return _from_notes(state)
+            return _from_notes(state) if "explanation" in state["parts"] else ({}, "not needed")
         brief = _brief(state, "explanation")
         if state["passages"]:
             rejected = [claim.model_dump() for claim in state["explanation"].rejected]
@@ -75,6 +82,7 @@ class TeachingNodes:
         if not self.tools.agents:
             claims = state["notes"].examples
             example = Example(text=_joined(claims), claims=claims, basis="documents")
+            example = example if claims else Example(status="skipped", message=_NO_MORE.format("example of this"))
             return {"example": example}, f"{counted(len(claims), 'quote')} from the documents"
         text = self.tools.agents.exemplify(_brief(state, "example")).markdown
         calculations = check_arithmetic(text)
@@ -84,10 +92,12 @@ class TeachingNodes:
         return {"example": example, **_drafted(state, "example", text)}, f"worked through; {detail}"
 
     def _checked(self, state: TutorState, written: Written) -> Outcome:
-        models, inquiry = self.tools.models, Inquiry(state["reading"], state["passages"])
-        rulings = rule_on_draft(models, inquiry, draft_of(inquiry.question, written))
-        # The tutor's validator judges whole cards, and not each claim against its quotes.
-        passed, failures = passed_and_failed(with_doubts_upheld(rulings))
+        models, inquiry = (
+            self.tools.models,
+            Inquiry(parse_question(state["sought"][:MAX_QUESTION_LENGTH]), state["passages"]),
+        )
+        draft = draft_of(inquiry.question, written)
+        passed, failures = passed_and_failed(self._settled(state, rule_on_draft(models, inquiry, draft), draft))
         claims = [Claim(text=each.claim.bare, citations=citations_of(each.quotes)) for each in passed]
         conflict = conflict_over(models, inquiry, passed, statements_in(inquiry.nearby))
         explanation = Explanation(
@@ -101,10 +111,22 @@ class TeachingNodes:
         detail = f"{len(claims)} of {counted(len(claims) + len(failures), 'claim')} borne out by the quotes"
         return {"explanation": explanation, "written": None}, detail
 
+    def _settled(self, state: TutorState, rulings: Sequence[Ruling], draft: Draft) -> list[Ruling]:
+        """The small models doubt many a right paraphrase, so the validator decides on each claim that they doubt."""
+        doubted = [each for each in rulings if each.doubt and each.label == "supported"]
+        cleared = []
+        if doubted and self.tools.validator:
+            with suppress(ServiceError):  # a doubt that nobody could settle stands
+                claims = [ToJudge(each.claim.bare, each.quotes, each.doubt) for each in doubted]
+                judgement = self.tools.validator.judge(state["sought"], claims, draft.text.excerpts, {})
+                cleared = [] if judgement.is_careless else [*compress(doubted, judgement.grounded)]
+        return with_doubts_upheld([replace(each, doubt=None) if each in cleared else each for each in rulings])
+
 
 def _brief(state: TutorState, part: CardName) -> Brief:
     intent, criticism = state["intent"], state["to_correct"].get(part, "")
-    explanation = state["drafts"]["explanation"] if state["written"] else state["explanation"].text
+    explanation = state["drafts"]["explanation"] if state["written"] else explanation_in(state).text
+    earlier = state["earlier"]
     return Brief(
         state["asked"],
         intent.subject,
@@ -113,6 +135,8 @@ def _brief(state: TutorState, part: CardName) -> Brief:
         explanation="" if part == "explanation" else explanation,
         draft=state["drafts"].get(part, "") if criticism else "",
         criticism=criticism,
+        earlier=earlier.told if earlier else (),
+        step=earlier.step_in(state["asked"])[1] if earlier else "",
     )
 
 
@@ -123,7 +147,8 @@ def _drafted(state: TutorState, part: CardName, text: str) -> TutorState:
 def _from_notes(state: TutorState) -> Outcome:
     notes = state.get("notes")
     if not notes or not (notes.definition or notes.explanation):
-        return {"explanation": Explanation(status="skipped", message=_NO_NOTES)}, "the documents do not cover this"
+        message = _NO_MORE.format("text on this") if state["earlier"] else _NO_NOTES
+        return {"explanation": Explanation(status="skipped", message=message)}, "the documents do not cover this"
     claims = [*filter(None, [notes.definition]), *notes.explanation]
     explanation = Explanation(
         text=_joined(claims), basis="documents", claims=claims, definition=claims[0].text if notes.definition else None

@@ -1,11 +1,11 @@
 """The tutor's steps that judge: validate, and the one round of correction."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citewell.language.words import as_sentence, counted
-from citewell.lesson import CardName, CardVerdict, Validation
+from citewell.lesson import WRITTEN_CARDS, CardName, CardVerdict, Validation
 from citewell.tutor.agents import CardJudging, Submission
-from citewell.tutor.state import WRITTEN_CARDS, Outcome, TutorState, TutorTools, written_cards
+from citewell.tutor.state import Outcome, TutorState, TutorTools, explanation_in, written_cards
 
 _FOLLOW = "The explanation was corrected. Follow it, and drop whatever it no longer says."
 _RETELLS_A_REJECTED_DRAFT = "It rests on an explanation that did not pass its checks."
@@ -18,9 +18,11 @@ class ValidatingNodes:
     def validate(self, state: TutorState) -> Outcome:
         assert self.tools.agents
         judged, round_number = to_judge(state), 2 if state["to_correct"] else 1
-        quotes = [citation.quote for claim in state["explanation"].claims for citation in claim.citations]
+        quotes = [citation.quote for claim in explanation_in(state).claims for citation in claim.citations]
         texts = {part: state[part].text for part in written_cards(state)}
         submission = Submission(state["asked"], state["intent"].level, texts, [*dict.fromkeys(quotes)])
+        if earlier := state["earlier"]:
+            submission = replace(submission, earlier=earlier.told, step=earlier.step_in(state["asked"])[1])
         verdicts = self.tools.agents.validate(submission, judged)
         reviews = [_verdict(state, part, round_number, verdict) for part, verdict in verdicts.items()]
         failing = ", ".join(review.part for review in reviews if not (review.accurate and review.complete))
@@ -102,7 +104,7 @@ def _was_changed(state: TutorState, part: CardName) -> bool:
 
 
 def _has_unsound_explanation(state: TutorState) -> bool:
-    explanation, review = state["explanation"], _verdict_on(state, "explanation")
+    explanation, review = explanation_in(state), _verdict_on(state, "explanation")
     is_inaccurate = explanation.rejected or (review and not review.accurate)
     return bool(is_inaccurate or explanation.status == "failed" or not explanation.text)
 

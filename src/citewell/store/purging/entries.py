@@ -30,6 +30,8 @@ def wipe_entry(answer: _Json, lesson: _Json | None, traces: Traces, typed_before
     quoted = [origin for origin in origins_in([answer, lesson]) if traces.covers(origin)]
     cited = [claim for claim in answer["claims"] if any(map(traces.covers, claim["citations"]))]
     is_echo = answer["basis"] == "approved" and traces.is_echoed_by(answer["text"], answer["question"])
+    # A follow-up's agents were shown the lessons before it.
+    is_retold = bool(lesson and (quoted or typed_before is not None))
     restated = "" if lesson else answer["interpreted_as"] or ""
     is_borrowed = traces.has_stray_word(restated) or bool(typed_before and set(words(restated)) - typed_before)
     for claim in answer["claims"] if is_echo else cited:
@@ -39,17 +41,17 @@ def wipe_entry(answer: _Json, lesson: _Json | None, traces: Traces, typed_before
     for origin in quoted:
         origin |= dict.fromkeys(origin.keys() & {"quote", "text"}, PURGED)
         origin["place"] |= {"section": None, "sheet": None}
-    if cited or is_echo or (lesson and quoted):
+    if cited or is_echo or is_retold:
         answer |= _NO_LONGER_ANSWERED
-    if quoted or is_borrowed:
-        answer["missing"] = []
+    if drew_on_it := bool(quoted) or is_borrowed or is_retold:
+        answer |= {"missing": [], "choices": []}
     if is_borrowed:
         answer["interpreted_as"] = PURGED
     for holder in filter(None, (answer, lesson)):
-        _wipe_narration(holder, traces, is_whole=bool(quoted) or is_borrowed)
-    if lesson and quoted:
-        _wipe_lesson(lesson)
-    return bool(quoted) or is_borrowed
+        _wipe_narration(holder, traces, is_whole=drew_on_it)
+    if lesson and is_retold:
+        _wipe_lesson(lesson, answer)
+    return drew_on_it
 
 
 def _wipe_narration(entry: _Json, traces: Traces, *, is_whole: bool) -> None:
@@ -68,7 +70,7 @@ def _wipe_narration(entry: _Json, traces: Traces, *, is_whole: bool) -> None:
         entry["remarks"] = wiped(entry.get("remarks", ""), is_remark=True)
 
 
-def _wipe_lesson(lesson: _Json) -> None:
+def _wipe_lesson(lesson: _Json, answer: _Json) -> None:
     """Every agent worked from the explanation, so all that they wrote goes."""
     explanation, example, validation = lesson["explanation"], lesson["example"], lesson["validation"]
     cards = explanation, lesson["simplification"], example, validation
@@ -76,4 +78,10 @@ def _wipe_lesson(lesson: _Json) -> None:
         holder |= {
             name: PURGED for name in ("text", "definition", "analogy", "criticism", "message") if holder.get(name)
         }
-    explanation["rejected"] = example["calculations"] = lesson["diffs"] = []
+    explanation["rejected"] = example["calculations"] = lesson["diffs"] = lesson["quiz"] = []
+    lesson["due_on"] = None
+    if lesson.get("follows"):
+        lesson["intent"]["subject"] = PURGED
+        lesson["interpreted_as"] = answer["interpreted_as"] = None
+    for claim in answer["claims"]:
+        claim["text"] = PURGED

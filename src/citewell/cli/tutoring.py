@@ -1,0 +1,132 @@
+"""The tutor's commands: explain and quiz."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from citewell.cli.console import err, out, reporting, say, show_error, show_json, show_notes
+from citewell.cli.options import AsJson, Collection, Docs, Home, Model, Quiet, Validator, completing, opened
+from citewell.errors import CitewellError, UsageError
+
+if TYPE_CHECKING:
+    from citewell.client import Citewell
+    from citewell.lesson import Lesson, QuizQuestion
+
+_HELP = "Follow it up, or type: simpler, deeper, another example, quiz, save FILE, quit"
+
+
+def explain(
+    question: Annotated[list[str], typer.Argument(help="A topic or a doubt, in quotes.", metavar="QUESTION")],
+    level: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LEVEL",
+            autocompletion=completing("beginner", "intermediate", "advanced"),
+            help="beginner, intermediate or advanced.",
+            show_default="from the question",
+        ),
+    ] = None,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Follow up the latest lesson.")] = False,
+    talk: Annotated[bool, typer.Option("--talk", "-t", help="Stay, for follow-ups and a quiz.")] = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Also show what changed, word by word.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Also save it as Markdown, with its sources.")
+    ] = None,
+    docs: Docs = None,
+    model: Model = None,
+    validator: Validator = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Teach a topic: an explanation, an analogy and a worked example, validated. With no model, cited study notes."""
+    with reporting():
+        from citewell.cli import lesson_views, views
+        from citewell.cli.chat import typed_lines
+        from citewell.lesson import cards_of
+        from citewell.tutor.screening import checked
+
+        checked(asked := " ".join(question))
+
+    def teach(asked: str) -> None:
+        turns.append(citewell.explain(asked, level, None if quiet else views.narrate, history=turns))
+        show_json(turns[-1]) if as_json else lesson_views.show_lesson(turns[-1], with_diffs=diff)
+        if output:
+            _save(citewell, turns, output)
+
+    with opened(home, collection, docs, quiet, model=model, validator=validator) as citewell:
+        turns = _latest(citewell) if follow else []
+        teach(asked)
+        say(err, (_HELP if talk else "To follow it up, add --follow. To check yourself, run: citewell quiz", "dim"))
+        for line in typed_lines() if talk else ():
+            command, _, argument = line.partition(" ")
+            try:
+                if line.lower() in ("quit", "exit"):
+                    break
+                if line.lower() == "quiz":
+                    _quiz(citewell, citewell.quiz(turns[-1]))
+                elif command.lower() == "save" and argument.lower().rstrip("\"'").endswith(".md"):
+                    _save(citewell, turns, Path(argument.strip("\"' ")))
+                elif line.lower() in ("help", "save"):
+                    say(err, f"{_HELP}. The file's name ends in .md")
+                else:
+                    teach(line)
+            except CitewellError as exc:
+                show_error(exc)
+    raise typer.Exit(any(card.status == "failed" for card in cards_of(turns[-1]).values()))
+
+
+def quiz(
+    due: Annotated[bool, typer.Option("--due", help="Ask what was missed on earlier days.")] = False,
+    docs: Docs = None,
+    model: Model = None,
+    validator: Validator = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Check yourself on the latest lesson. With --json, only list the questions."""
+    with opened(home, collection, docs, quiet, model=model, validator=validator) as citewell:
+        questions = citewell.quiz(None if due else _latest(citewell)[-1])
+        if as_json:
+            show_json(questions)
+        elif questions:
+            _quiz(citewell, questions)
+        else:
+            say(out, "Nothing is due today.")
+        if not due and (waiting := len(citewell.quiz())):
+            say(err, (f"Missed on earlier days, and due now: {waiting}. Run: citewell quiz --due", "dim"))
+
+
+def _latest(citewell: "Citewell") -> list["Lesson"]:
+    if not (lessons := citewell.lessons()):
+        raise UsageError('This collection has no lesson yet. Start one with: citewell explain "QUESTION"')
+    return lessons
+
+
+def _save(citewell: "Citewell", lessons: list["Lesson"], path: Path) -> None:
+    show_notes(err, citewell.save_lessons(lessons, path))
+    say(err, f"Wrote {path}")
+
+
+def _quiz(citewell: "Citewell", questions: list["QuizQuestion"]) -> None:
+    from citewell.cli import lesson_views
+    from citewell.cli.chat import typed_lines
+
+    outcomes = []
+    for number, question in enumerate(questions, 1):
+        lesson_views.show_quiz_question(f"{number} of {len(questions)}", question)
+        for line in typed_lines():
+            if line.lower() in ("quit", "exit"):
+                break
+            lesson_views.show_quiz_result(result := citewell.quiz_reply(question.id, line))
+            if result.outcome in ("right", "wrong"):
+                outcomes.append(result.outcome)
+                break
+        if len(outcomes) < number:
+            break
+    again = " What you missed comes back tomorrow, with: citewell quiz --due" * ("wrong" in outcomes)
+    say(out, f"\n{outcomes.count('right')} of {len(outcomes)} right.{again}")

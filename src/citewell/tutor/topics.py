@@ -1,0 +1,74 @@
+"""With no chat model: what a student's request is about, and the passages that teach it."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from citewell.documents.excerpt import Excerpt
+from citewell.language.words import content_words, stem, stems, words
+from citewell.models.local import LocalModels, Reader
+from citewell.retrieval.search import Searcher
+from citewell.store.index import Snapshot
+
+_WHAT_TOPIC = "What topic does the student want to study?"
+_PASSAGES_FOUND, _HEADINGS_TRIED = 10, 3
+_LOGITS_A_COSINE, _IN_A_HEADING, _FAR_BEHIND = 25, 4.0, 6.0
+_DESCRIBES, _FAINT_LOGIT = 0.4, -9.5
+_LONGEST_NAME = 3
+
+
+class Topic(NamedTuple):
+    """`passages` come best first. `name` is empty if the request only describes the topic."""
+
+    name: str
+    passages: list[Excerpt]
+
+
+def topic_of(request: str, snapshot: Snapshot, searcher: Searcher, models: LocalModels) -> Topic:
+    """The reader picks the topic's name out of the request. It can miss, so the whole request is searched too."""
+    found = searcher.search(snapshot, request, _PASSAGES_FOUND)
+    if not (name := _name_in(request, found, models.reader)):
+        return Topic("", [])
+    by_name = {each.key: each for each in searcher.search(snapshot, name, _PASSAGES_FOUND)}
+    more = searcher.rank(request, [each for each in by_name.values() if all(each.key != x.key for x in found)])
+
+    def logit(passage: Excerpt) -> float:
+        return max(passage.logit, by_name.get(passage.key, passage).logit)
+
+    def fit(passage: Excerpt) -> float:
+        headed = len(stems(name) & stems(" ".join(passage.headings[-1:]))) / len(stems(name))
+        return (logit(passage) + passage.logit) / 2 + _LOGITS_A_COSINE * passage.cosine + _IN_A_HEADING * headed
+
+    def teaches(passage: Excerpt) -> bool:
+        is_named = stems(name) <= stems(passage.with_topic) and passage.cosine > _DESCRIBES / 2
+        is_described = passage.cosine > _DESCRIBES and passage.logit > _FAINT_LOGIT
+        return (logit(passage) > 0 or is_described or is_named) and not _is_of_another_kind(name, passage)
+
+    ranked = sorted([*found, *more], key=fit, reverse=True)
+    passages = [each for each in ranked if fit(each) > fit(ranked[0]) - _FAR_BEHIND and teaches(each)]
+    return Topic(name if _names(name, passages) else "", passages)
+
+
+def _name_in(request: str, found: Sequence[Excerpt], reader: Reader) -> str:
+    """If the passages have nothing of what the reader picks, it may be chatter. Then a heading's words are taken."""
+    said, text = stems(" ".join(each.with_topic for each in found)), f'A student wrote: "{request}"'
+    span = reader.read(_WHAT_TOPIC, text, text.index('"') + 1, lambda name: bool(stems(name) & said))
+    name = text[span.start : span.end].strip('" ') if span and found else ""
+    headed = stems(" ".join(heading for each in found[:_HEADINGS_TRIED] for heading in each.headings[-1:]))
+    if not stems(name) & headed and (others := [word for word in content_words(request) if stem(word) in headed]):
+        return name if len(stems(name)) > 1 or stems(name) & stems(found[0].with_topic) else " ".join(others)
+    return name if stems(name) else ""
+
+
+def _is_of_another_kind(name: str, passage: Excerpt) -> bool:
+    """A passage on leave is not one on parental leave."""
+    has, wanted = {*map(stem, words(passage.with_topic))}, content_words(name)
+    narrowed = (pair for pair in pairwise(words(re.sub(r"['’]s\b", "", name))) if {*pair} <= {*wanted})
+    return len(wanted) <= _LONGEST_NAME and any(stem(kind) not in has and stem(of) in has for kind, of in narrowed)
+
+
+def _names(name: str, passages: Sequence[Excerpt]) -> bool:
+    return len(content_words(name)) <= _LONGEST_NAME + 1 and any(
+        stems(name) & stems(x.with_topic) for x in passages[:1]
+    )

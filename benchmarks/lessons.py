@@ -1,7 +1,7 @@
 """Thirty doubts through the relay: what the checks do to right lessons, and to ones with an error planted.
 
-    python benchmarks/tutor.py DATA FOLDER            writes FOLDER/drafts.jsonl, and the lessons as Markdown
-    python benchmarks/tutor.py DATA FOLDER --planted  takes FOLDER/planted.jsonl in place of one draft of each
+    python benchmarks/lessons.py DATA FOLDER            writes FOLDER/drafts.jsonl, and the lessons as Markdown
+    python benchmarks/lessons.py DATA FOLDER --planted  takes FOLDER/planted.jsonl in place of one draft of each
 
 A line of planted.jsonl has a doubt's "id", the "key" of a draft, the altered "reply", and the "wrong" words in it.
 Each lesson is then opened in Chromium, where its formulas and its code must render.

@@ -69,6 +69,7 @@ START_OLLAMA = Remedy(
 )
 PULL = Remedy("Run: ollama pull {}", "Download it, or choose another.", "settings")
 NAME_MODEL = Remedy("Name another model, as in: {}", "Choose another model.", "settings")
+LARGER_MODEL = Remedy("Try again, or name a larger model.", "Try again, or choose a larger model.", "settings")
 WAIT_LONGER = Remedy("Try again, or raise CITEWELL_TIMEOUT.", "Try again, or choose a quicker model.", "settings")
 MORE_TOKENS = Remedy(
     "Raise CITEWELL_MAX_TOKENS from {} to {}, or name another model.", "Choose another model.", "settings"

@@ -38,6 +38,14 @@ def test_markdown_is_shown_without_its_marks():
     ]
 
 
+def test_markdowns_quotations_and_indented_code_keep_their_look():
+    assert shown("markdown", "> Be kind.\n\nRun this.\n\n    if x:\n        go()\n") == [
+        ("quote", "", 0, ["Be kind."]),
+        ("paragraph", "", 0, ["Run this."]),
+        ("code", "", 0, ["    if x:\n        go()"]),
+    ]
+
+
 def test_plain_text_keeps_what_looks_like_marks_and_every_box():
     assert shown("text", "Use **3*4** <b>now</b>.\n\n☐ Yes ☑ No")[0][3] == ["Use **3*4** <b>now</b>.\n\n☐ Yes ☑ No"]
 

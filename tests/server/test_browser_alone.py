@@ -115,7 +115,7 @@ def test_a_conflict_is_copied_with_its_quotes_and_narrowed_to_one_document(visit
     send(page, "How long do refunds take?")
     expect(page.get_by_role("article").nth(1)).to_contain_text("Asked of terms.txt alone14 days[1]")
     button(page, "Ask all documents again").click()
-    send(page, "How long is the notice period? Who founded the company?")
+    send(page, "How long is the notice period, and who founded the company?")
     expect(page.get_by_role("heading", name="Partly answered")).to_be_visible()
     fits_every_screen(page, "partial")
     button(page, "Ask this alone").click()

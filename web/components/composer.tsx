@@ -21,7 +21,10 @@ export function Composer({ job, label, isBusy, onSend, children }: Props) {
     // On a phone, focus would cover the answer with the keyboard.
     if (matchMedia("(pointer: fine)").matches) box.current?.focus({ preventScroll: true });
   }, []);
-  const send = () => text.trim() && !isBusy && onSend(text.trim());
+
+  function send() {
+    if (text.trim() && !isBusy) onSend(text.trim());
+  }
 
   return (
     <div className="glass bg-page/85 focus-within:border-accent sticky bottom-3 mt-auto space-y-1 p-2">
@@ -41,7 +44,10 @@ export function Composer({ job, label, isBusy, onSend, children }: Props) {
           }}
           className="placeholder:text-soft field-sizing-content max-h-48 min-w-0 flex-1 resize-none px-2 py-1.5 outline-none"
         />
-        <button className="button primary" aria-label="Send" disabled={!text.trim() || isBusy} onClick={send}>
+        <button className="button primary aria-disabled:opacity-50" aria-label="Send" aria-disabled={!text.trim() || isBusy} onClick={send}
+          // The box keeps the focus, so that typing goes on.
+          onMouseDown={(event) => event.preventDefault()}
+          >
           <ArrowUp size={18} />
         </button>
       </div>

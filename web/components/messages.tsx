@@ -6,6 +6,7 @@ import { Notice } from "@/components/parts";
 import { ApiError } from "@/lib/api";
 import { adviceIn, type Advice } from "@/lib/remedies";
 
+const WARNINGS_UNFOLDED = 2;
 const PLACES = {
   documents: ["/documents/", "Open Documents"],
   password: ["/documents/", "Open Documents"],
@@ -43,10 +44,21 @@ export function Failure({ error }: { error?: Error }) {
   );
 }
 
+/** Several are folded, so that they bury nothing. */
 export function Warnings({ warnings }: { warnings: string[] }) {
-  return warnings.map((warning, index) => (
+  const notices = warnings.map((warning, index) => (
     <Notice key={index} tone="warn">
       <Message text={warning} />
     </Notice>
   ));
+  if (notices.length <= WARNINGS_UNFOLDED) return notices;
+  return (
+    <>
+      {notices[0]}
+      <details>
+        <summary className="text-warn rounded py-1 text-sm">{notices.length - 1} more warnings</summary>
+        <div className="space-y-2 pt-2">{notices.slice(1)}</div>
+      </details>
+    </>
+  );
 }

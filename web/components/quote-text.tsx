@@ -1,15 +1,32 @@
+import { Shown } from "@/components/inline";
 import { cellsClaimed, type Claimed } from "@/lib/cells";
+import { piecesOf } from "@/lib/math";
 
 const MOST_COLUMNS = 4;
 const MOST_TURNED = 12;
-const MARKDOWN_MARKS = /!?\[([^[\]]*)\]\([^()]*\)|\*\*|`+|^#{1,6} /gm;
+const MARKDOWN_MARKS = /!?\[([^[\]]*)\]\([^()]*\)|(?<![\w)])\*{1,3}(?=\S)|(?<=\S)\*{1,3}(?![\w(])|^#{1,6} |<\/?(?:a|b|br|code|em|i|strong)\b[^<>]*>/gm;
 
 export const isRow = (text: string) => /^\s*\|.*\|\s*$/.test(text);
 
+const decoded = (entity: string) => new DOMParser().parseFromString(entity, "text/html").body.textContent || " ";
+
 /** A line that goes on in lower case was only wrapped. */
+function unwrapped(text: string) {
+  return text.replace(/\s*\n\s*(?=\p{Ll}{2})/gu, " ").replace(/\n\s*\n/g, "\n");
+}
+
+/** Markdown loses its marks. Any other text stays as it is. */
 function tidied(text: string, source: string) {
-  const plain = /\.(mdx?|markdown)$/i.test(source) ? text.replace(MARKDOWN_MARKS, "$1") : text;
-  return plain.replace(/\s*\n\s*(?=\p{Ll}{2})/gu, " ").replace(/\n\s*\n/g, "\n");
+  if (!/\.(mdx?|markdown)$/i.test(source)) return unwrapped(text);
+  return piecesOf(text).map((piece, index) =>
+    piece.kind === "text" ? (
+      unwrapped(piece.source.replace(MARKDOWN_MARKS, "$1").replace(/&#?\w{2,31};/g, decoded))
+        .split("~~")
+        .map((part, at) => (at % 2 ? <s key={`${index} ${at}`}>{part}</s> : part))
+    ) : (
+      <Shown key={index} piece={piece} />
+    ),
+  );
 }
 
 interface Props {
@@ -44,7 +61,7 @@ function Rows({ text, source, marked, claimed }: Props) {
       .trim()
       .slice(1, -1)
       .split(/(?<!\\)\|/)
-      .map((cell) => tidied(cell.trim().replaceAll("\\|", "|"), source)),
+      .map((cell) => cell.trim().replaceAll("\\|", "|")),
   );
   const chosen = rows.map((row, at) => (at || rows.length === 1 ? cellsClaimed(row, rows[0], claimed) : []));
   const width = Math.max(...rows.map((row) => row.length), 0);
@@ -58,9 +75,9 @@ function Rows({ text, source, marked, claimed }: Props) {
         {!isKept(column) ? (
           "…"
         ) : chosen[at].includes(column) || marked?.trim() === lines[at].trim() ? (
-          <mark>{row[column]}</mark>
+          <mark>{tidied(row[column] ?? "", source)}</mark>
         ) : (
-          row[column]
+          tidied(row[column] ?? "", source)
         )}
       </td>
     )),

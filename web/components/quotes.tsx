@@ -2,6 +2,7 @@
 
 import { FileText } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
+import { CODE_BLOCK, Inline } from "@/components/inline";
 import { QuoteText, isRow } from "@/components/quote-text";
 import { useOpenSource, type Shown } from "@/components/source/source-panel";
 import type { Citation, Claim, Lead, Passage } from "@/lib/types";
@@ -71,14 +72,14 @@ function QuoteCard(props: { shown: Shown; number?: number; isUnconfirmed?: boole
 /** A passage's text starts with its lead-ins, and its span is that of the rest. */
 const asCitation = (each: Citation | Passage): Citation => ("text" in each ? { ...each, quote: each.text } : each);
 
-export function Quotes({ title, quotes }: { title?: string; quotes: Citation[] }) {
+export function Quotes({ title, quotes, isCode }: { title?: string; quotes: Citation[]; isCode?: boolean }) {
   if (!quotes.length) return null;
   return (
     <div className="space-y-2">
       {title && <p className="text-soft text-xs font-medium">{title}</p>}
-      {merged(quotes).map(({ text, shown }, index) => (
+      {merged(quotes).map(({ text, shown }, index, all) => (
         <QuoteCard key={index} shown={shown}>
-          <QuoteText text={text} source={shown.source} />
+          {isCode && index === all.length - 1 ? <code tabIndex={0} className={CODE_BLOCK}>{text}</code> : <QuoteText text={text} source={shown.source} />}
         </QuoteCard>
       ))}
     </div>
@@ -145,7 +146,7 @@ export function CitedText(props: { text: string; claims: Claim[]; asked?: string
       <p className={`whitespace-pre-wrap ${props.className ?? "leading-7"}`}>
         {claims.map((claim, index) => (
           <Fragment key={index}>
-            {text.slice(ends[index - 1], ends[index])}
+            <Inline text={text.slice(ends[index - 1], ends[index])} />
             {quotes.map((quote, at) => {
               const own = restsOn(claim, quote);
               // Those that were put at the text's end are given once.
@@ -166,7 +167,7 @@ export function CitedText(props: { text: string; claims: Claim[]; asked?: string
             })}
           </Fragment>
         ))}
-        {text.slice(ends.at(-1))}
+        <Inline text={text.slice(ends.at(-1))} />
       </p>
       {cards.length > QUOTES_UNFOLDED ? (
         <details>

@@ -2,6 +2,7 @@
 
 import { LoaderCircle, Square } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
+import { Inline } from "@/components/inline";
 import { Advised } from "@/components/messages";
 import { Notice } from "@/components/parts";
 import { reworded } from "@/lib/remedies";
@@ -14,8 +15,8 @@ const HEALING = ["rewrite", "correct", "search_web"];
 export function Question({ text, readAs, children }: { text: string; readAs?: string | null; children?: ReactNode }) {
   return (
     <div className="px-1">
-      <h2 className="text-lg font-semibold whitespace-pre-wrap">{text}</h2>
-      {readAs && <p className="text-soft text-sm whitespace-pre-wrap">Read as: {readAs}</p>}
+      <h2 className="text-lg font-semibold whitespace-pre-wrap"><Inline text={text} /></h2>
+      {readAs && <p className="text-soft text-sm whitespace-pre-wrap">Read as: <Inline text={readAs} /></p>}
       {children && <p className="text-soft text-sm">{children}</p>}
     </div>
   );
@@ -40,13 +41,18 @@ function StepList({ steps }: { steps: Step[] }) {
 }
 
 /** The steps that the server has reported so far, or why it failed. */
-export function UnderWay({ run, start, stop }: ReturnType<typeof useRun>) {
+export function UnderWay({ run, start, stop, children }: ReturnType<typeof useRun> & { children?: ReactNode }) {
   const box = useRef<HTMLElement>(null);
-  useEffect(() => void box.current?.scrollIntoView({ block: "nearest" }), [run?.steps.length, run?.failure]);
+  // Once there is a card to read, the page stays where it is.
+  const news = run?.failure ?? (run?.cards && Object.keys(run.cards).some((name) => name !== "intent") ? null : run?.steps.length);
+  useEffect(() => {
+    if (news !== null) box.current?.scrollIntoView({ block: "nearest" });
+  }, [news]);
   if (!run) return null;
   return (
     <section ref={box} className="scroll-mb-32 space-y-3">
       <Question text={run.body.question} />
+      {!run.failure && children}
       {run.failure ? (
         <>
           <Notice tone="bad">

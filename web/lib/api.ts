@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import type { Advice } from "./remedies";
 import { currentCollection } from "./tab";
-import type { Problem, Step } from "./types";
+import type { Problem } from "./types";
 
 const UNREACHABLE = "Cannot reach the server. Check that it is still running, then try again.";
 
@@ -67,12 +67,12 @@ export async function call<Result>(path: string, method?: string, body?: object,
   return response.status === 204 ? (undefined as Result) : response.json();
 }
 
-/** Tells each step as it happens, and gives the result. The same `key` takes up the same run. */
+/** Tells each step and each card as it happens, and gives the result. The same `key` takes up the same run. */
 export async function stream<Result>(
   path: string,
   body: object,
   key: string,
-  onStep: (step: Step) => void,
+  onNews: (event: string, news: never) => void,
   signal: AbortSignal,
 ) {
   const response = await request(path, {
@@ -87,8 +87,8 @@ export async function stream<Result>(
     onEvent({ event, data }) {
       const content = JSON.parse(data);
       if (event === "error") throw new ApiError(content, content.status);
-      if (event === "step") onStep(content);
       if (event === "result") result = content;
+      else onNews(event!, content as never);
     },
   });
   while (result === undefined) {

@@ -4,7 +4,7 @@ import { ApiError, call, stream } from "./api";
 import { refresh } from "./hooks";
 import { adviceIn, type Advice } from "./remedies";
 import { keep, kept, useKept } from "./tab";
-import type { HistoryLine, Step } from "./types";
+import type { Card, HistoryLine, Lesson, Step } from "./types";
 
 export const PAGES = { ask: "/", explain: "/tutor/" };
 export type Job = keyof typeof PAGES;
@@ -16,6 +16,7 @@ export interface Run {
   thread: string | null;
   body: { question: string };
   steps: Step[];
+  cards?: Partial<Lesson>;
   failure?: Advice;
 }
 
@@ -45,8 +46,11 @@ async function follow(run: Run) {
   connections.set(run.key, connection);
   change(run.key, () => ({ steps: [] }));
   try {
-    const onStep = (step: Step) => change(run.key, ({ steps }) => ({ steps: [...steps, step] }));
-    const result = await stream<{ id: string }>(run.job, run.body, run.key, onStep, connection.signal);
+    const onNews = (event: string, news: Step & { card: Card }) =>
+      change(run.key, ({ steps, cards }) =>
+        event === "card" ? { cards: { ...cards, [news.name]: news.card } } : { steps: [...steps, news] },
+      );
+    const result = await stream<{ id: string }>(run.job, run.body, run.key, onNews, connection.signal);
     const thread = run.thread ?? result.id;
     await mutate(["turns", thread], (turns: { id: string }[] = []) => [
       ...turns.filter(({ id }) => id !== result.id),

@@ -54,7 +54,8 @@ def _asked_service(offered: list["Option"]) -> str:
     say(err, "A chat model writes fuller answers. A hosted one is sent your questions and passages of your documents.")
     for service, about in rows.items():
         say(err, (f"  {service:12}", "bold"), about)
-    typed: str = typer.prompt("Which one", err=True)
+    while (typed := str(typer.prompt("Which one", err=True))).partition(":")[0].strip().lower() not in rows:
+        say(err, f"Type one of {', '.join(rows)}.")
     return typed
 
 

@@ -99,6 +99,9 @@ def threshold_from(calibration: Calibration, rate: float) -> Threshold:
         return Threshold(rate, point.threshold, calibration=calibration, warning=warning)
     lowest = calibration.lowest_rate()
     strictest = calibration.certified(lowest) if lowest else None
-    shown = f" They support {lowest:.0%}, which applies if it is stricter than the default." if lowest else ""
-    warning = f"This collection's {labels} do not show that {percent(rate)} holds, so it is not promised.{shown}"
+    shown = f" They show {lowest:.0%}." if lowest else ""
+    warning = (
+        f"The {counted(len(calibration.ladders), 'question')} that this collection was calibrated on do not show that "
+        f"{percent(rate)} holds, so it is not promised.{shown} {remedies.DRAW_SAMPLE()}"
+    )
     return Threshold(rate, strictest.threshold if strictest else 0, warning=warning)

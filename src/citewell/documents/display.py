@@ -32,7 +32,7 @@ class Run(Result):
 class Piece(Result):
     """Only a row has several `cells`. `label` is an item's marker, a row's number, or the page or slide that starts."""
 
-    kind: Literal["break", "heading", "paragraph", "item", "code", "header", "row"]
+    kind: Literal["break", "heading", "paragraph", "quote", "item", "code", "typed", "header", "row"]
     cells: list[list[Run]] = []
     depth: int = 0
     label: str = ""
@@ -61,7 +61,7 @@ class Display:
                 if block.parent is not None and (opening or index == blocks.start):
                     yield self._row(block.parent)
                 yield self._row(index)
-            elif block.kind == "code":
+            elif block.kind == "code" or self._is_indented_code(block):
                 margin = self._line_before(block)
                 start = block.start - len(margin) * margin.isspace()
                 yield Piece(kind="code", cells=[[*self._marked(start, block.end, [])]])
@@ -69,10 +69,27 @@ class Display:
                 marker = self._line_before(block).strip(" \t>") if block.kind == "item" else ""
                 label = marker if block.numbered or not marker else "•"
                 runs = self._runs((block.start, block.end))
-                if block.kind == "paragraph" and self._outline.markdown and self._text[block.start] == "#":
+                sign = (self._line_before(block) + self._text[block.start]).lstrip()[0] * self._outline.markdown
+                if block.kind == "paragraph" and sign == "#":
                     yield from self._lone_heading(block, runs)
+                elif block.kind == "paragraph" and sign == ">":
+                    start = block.end - len(self._text[block.start : block.end].lstrip("> "))
+                    yield Piece(kind="quote", cells=[self._runs((start, block.end))])
                 else:
                     yield Piece(kind=block.kind, cells=[runs], depth=self._depth(block), label=label)
+
+    def as_typed(self, blocks: range) -> Piece:
+        """Plain text has no look but its own lines."""
+        every = self._outline.blocks
+        start = every[blocks.start - 1].end + 1 if blocks.start else 0
+        end = every[blocks.stop - 1].end if blocks.stop < len(every) else len(self._text)
+        return Piece(kind="typed", cells=[[*self._marked(start, end, [])]])
+
+    def _is_indented_code(self, block: Block) -> bool:
+        """It is read as prose, since an indented line is more often a part of a list or a note."""
+        margin, earlier = self._line_before(block).expandtabs(4), self._text[max(block.start - _NEARBY, 0) : block.start]
+        is_indented = self._outline.markdown and margin.isspace() and len(margin) >= 4 and not self._depth(block)
+        return is_indented and block.kind == "paragraph" and not re.search(r"(?m)^\s*(?:!!!|\?\?\?|===|<)", earlier)
 
     def _lone_heading(self, block: Block, runs: list[Run]) -> Iterator[Piece]:
         """One with nothing under it is stored as a paragraph."""

@@ -66,8 +66,17 @@ def tally_of(
         can_calibrate=len(marked) >= fewest,
         has_calibration=bool(fitted.ladders),
         calibrated=fitted.is_random and fitted.certified(max_error) is not None,
-        rates=[_at(rate, known) for rate in sorted({*RATES, max_error})] if known.curve else [],
+        rates=_rates(sorted({*RATES, max_error}), known) if known.curve else [],
     )
+
+
+def _rates(rates: Sequence[float], calibration: Calibration) -> list[AtARate]:
+    """An estimate flatters, so it is held to what the next looser rate gives."""
+    found = [_at(rates[-1], calibration)]
+    for each in (_at(rate, calibration) for rate in reversed(rates[:-1])):
+        is_too_good = not each.holds and each.right > found[0].right
+        found.insert(0, each.model_copy(update=found[0].model_dump(include={"right", "wrong"})) if is_too_good else each)
+    return found
 
 
 def _at(rate: float, calibration: Calibration) -> AtARate:

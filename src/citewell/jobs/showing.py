@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MOST_MATCHES = 1_000
 
 _AROUND = 20_000
+_BETWEEN_WORDS = r"(?:[\s*_`|\[]|\]\([^()\s]*\)|</?\w+>)+"
 _MOST_PAGES = 5
 _DOCUMENTS_KEPT, _PAGES_KEPT = 4, 32
 
@@ -134,12 +135,13 @@ class Showing:
         document = self._document(version)
         if not 1 <= number <= len(document.parts):
             raise NotFoundError(f"There is no such part. Give one from 1 to {len(document.parts):,}.")
-        return [*Display(document.outline, spans).pieces(document.parts[number - 1])]
+        display, blocks = Display(document.outline, spans), document.parts[number - 1]
+        return [display.as_typed(blocks)] if document.reader.startswith("text") else [*display.pieces(blocks)]
 
     def matches(self, version: str, phrase: str) -> list[Stretch]:
-        """In any letter case, and across line ends and Markdown's emphasis."""
+        """In any letter case, and across line ends and Markdown's emphasis and links."""
         document = self._document(version)
-        pattern = r"[\s*_`|]+".join(map(re.escape, phrase.split()))
+        pattern = _BETWEEN_WORDS.join(re.escape(word).replace(r"\&", "&(?:amp;)?") for word in phrase.split())
         found = (each.span() for each in re.finditer(pattern, document.outline.text, re.IGNORECASE) if each[0])
         shown = (span for span in (found if pattern else ()) if _is_shown(document.outline, span))
         return [document.stretch(*span) for span in islice(shown, MOST_MATCHES)]

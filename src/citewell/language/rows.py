@@ -38,7 +38,7 @@ _SCOPE = re.compile(
 _NEXT_QUESTION = re.compile(
     r"(?<=\?)\*?\s+|(?:,? and|;|,? and,?(?= if (?:so|yes|not)\b)) (?=if (?:so|yes|not)\b"
     r"|(?:wh(?:at|o|en|ere|y|ich)|how)(?: \w+){0,2} (?:is|are|do|does|did|can|must|should|will)\b"
-    r"|(?:do|have) (?:you|they|I|we)\b|(?:does|is|are|has|can|will) (\w+) \w)"
+    r"|(?<=, and )(?:who|what) \w+ \w|(?:do|have) (?:you|they|I|we)\b|(?:does|is|are|has|can|will) (\w+) \w)"
 )
 # Whether something will be handed over is the company's to decide, and no document says it.
 _HANDING_OVER = re.compile(

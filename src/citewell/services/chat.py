@@ -83,7 +83,7 @@ class ChatModel:
             except ValueError as exc:
                 if calls >= _TRIES:
                     raise UnreadableReplyError(
-                        f"The reply of {self.model} could not be read ({exc}). Try again, or name a larger model."
+                        f"The reply of {self.model} could not be read ({exc}). {remedies.LARGER_MODEL()}"
                     ) from None
                 correction = f"\n\nYour last reply could not be read ({exc}). Give only the JSON object."
                 continue

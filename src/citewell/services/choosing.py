@@ -115,7 +115,7 @@ def _address(settings: Settings, service: ServiceName, typed: str) -> str:
         if typed and typed != option.address:
             raise UsageError(f"{option.title} is at {option.address}. Leave the address empty.")
         return address_of(service, settings)
-    address = typed or option.address
+    address = typed.removesuffix("/chat/completions") or option.address
     if not is_web_address(address) or "@" in urlsplit(address).netloc:
         raise UsageError("That is no address. Give one like http://127.0.0.1:1234/v1, with no password in it.")
     return address

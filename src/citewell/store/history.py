@@ -54,16 +54,13 @@ class History:
         self._add(summary, lesson.follows, kind="explain", lesson=lesson.model_dump(mode="json"))
 
     def lessons(self, up_to: str | None) -> list[LessonEntry]:
-        """That lesson or else the latest, after those that it follows."""
+        """That lesson or else the latest, after the earlier ones of its conversation."""
         lessons = sa.select(history).where(self._mine, history.c.kind == "explain").order_by(history.c.position.desc())
         if not (last := self._load((lessons.where(history.c.id == up_to) if up_to else lessons).limit(1))) and up_to:
             raise NotFoundError("The history has no such lesson. It may have been deleted.")
-        thread = self._load(lessons.where(history.c.thread == last[0].thread)) if last else []
-        found: list[LessonEntry] = []
-        for each in thread:
-            if isinstance(each, LessonEntry) and each.id == (found[0].follows if found else last[0].id):
-                found.insert(0, each)
-        return found
+        position = sa.select(history.c.position).filter_by(id=last[0].id).scalar_subquery() if last else 0
+        thread = lessons.where(history.c.thread.in_([each.thread for each in last]), history.c.position <= position)
+        return [each for each in reversed(self._load(thread)) if isinstance(each, LessonEntry)]
 
     def filed_under(self, row_key: str) -> Answer | None:
         query = sa.select(history.c.answer).where(self._mine, history.c.row_key == row_key)

@@ -92,8 +92,8 @@ export function AnswerCard({ answer, isSought, onAsk, children }: Props) {
           <p className="text-soft text-xs font-medium">Closest text, not confirmed</p>
         )}
         {isAConflict ? <SideBySide passages={leads} /> : <ClosestText leads={leads} />}
-        <Warnings warnings={answer.warnings} />
         {kind && onAsk && <NextStep answer={answer} kind={kind} onAsk={onAsk} />}
+        <Warnings warnings={answer.warnings} />
         {!kind && <Standing {...answer} />}
         <div className="border-line flex flex-wrap items-start gap-x-2 border-t pt-2">
           <Trail summary="Details" steps={answer.steps}>

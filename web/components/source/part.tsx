@@ -1,6 +1,7 @@
 "use client";
 
 import useSWRImmutable from "swr/immutable";
+import { Inline } from "@/components/inline";
 import { Failure } from "@/components/messages";
 import { cellsClaimed, type Claimed } from "@/lib/cells";
 import type { Piece, Run } from "@/lib/types";
@@ -56,15 +57,17 @@ function Runs({
   quotes,
   target,
   showsQuote = true,
-}: { runs: Run[]; showsQuote?: boolean } & Omit<Marking, "query">) {
+  hasFormulas = false,
+}: { runs: Run[]; showsQuote?: boolean; hasFormulas?: boolean } & Omit<Marking, "query">) {
   return runs.map(({ text, styles, marks: all }, index) => {
     const marks = all.filter((span) => showsQuote || span >= quotes);
+    const said = hasFormulas && !styles.includes("code") ? <Inline key={index} text={text} /> : text;
     const styled = styles.length ? (
       <span key={index} className={styles.map((style) => STYLES[style]).join(" ")}>
-        {text}
+        {said}
       </span>
     ) : (
-      text
+      said
     );
     if (!marks.length) return styled;
     const isAMatch = marks.some((span) => span >= quotes);
@@ -81,7 +84,7 @@ function Runs({
 }
 
 function Block({ piece: { kind, cells, depth, label }, quotes, target }: { piece: Piece } & Marking) {
-  const runs = <Runs runs={cells[0] ?? []} quotes={quotes} target={target} />;
+  const runs = <Runs runs={cells[0] ?? []} quotes={quotes} target={target} hasFormulas={kind !== "code" && kind !== "typed" && /\\[a-z(]|\$\$/.test(textOf(cells[0] ?? []))} />;
   const indent = { marginLeft: `${Math.min(depth, 6) * 1.25}rem` };
   switch (kind) {
     case "break":
@@ -94,6 +97,10 @@ function Block({ piece: { kind, cells, depth, label }, quotes, target }: { piece
       return <h3 className={`mt-4 mb-1 font-semibold first:mt-1 ${HEADINGS[Math.min(depth, 3)]}`}>{runs}</h3>;
     case "code":
       return <pre className="bg-inset my-2 w-max min-w-full rounded-lg p-3 text-xs leading-5">{runs}</pre>;
+    case "typed":
+      return <pre className="text-xs leading-5 whitespace-pre-wrap">{runs}</pre>;
+    case "quote":
+      return <blockquote className="border-soft my-2 border-l-2 pl-3">{runs}</blockquote>;
     case "item":
       return (
         <p style={indent} className="my-0.5 flex gap-2">

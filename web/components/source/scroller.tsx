@@ -24,8 +24,13 @@ export function Scroller({ unit, aim, children }: { unit: number; aim: string; c
       const frame = box.getBoundingClientRect();
       if (!found) return;
       box.scrollTop += found.top - frame.top - (mark ? box.clientHeight / 3 : 20);
-      if (mark && (found.right > frame.right || found.left < frame.left))
-        box.scrollLeft += found.left - frame.left - Math.max(box.clientWidth - found.width - 32, 16);
+      if (!mark || (found.right <= frame.right && found.left >= frame.left)) return;
+      // A column that is half under the pinned one would show half of each figure.
+      const [pinned, ...cells] = [...(mark.closest("tr")?.querySelectorAll("td:not(.number)") ?? [])];
+      const start = pinned?.getBoundingClientRect().width ?? 16;
+      const fits = (left: number) => found.right - left + start + 16 <= box.clientWidth;
+      const left = cells.map((cell) => cell.getBoundingClientRect().left).find(fits) ?? found.left;
+      box.scrollLeft += left - frame.left - start;
     }
     const [changes, sizes] = [new MutationObserver(align), new ResizeObserver(align)];
     changes.observe(box, { subtree: true, childList: true, attributeFilter: ["data-target"] });

@@ -137,7 +137,7 @@ export function Viewer({ shown }: { shown: Shown }) {
             ))}
           </div>
         ) : (
-          <div className="p-5 text-sm leading-6">
+          <div className="p-5 pr-8 text-sm leading-6">
             {contents.parts.map((lines, index) => (
               <Part
                 key={index}

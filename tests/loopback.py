@@ -116,6 +116,11 @@ def worked(*steps):
     return {"problem": "Push a 2 kg cart at 3 m/s².", "steps": steps, "result": "That is the force."}
 
 
+def posed(**fields):
+    question = {"question": "What is measured in newtons?", "answer": "Force", "wrong_options": ["Mass", "Speed"]}
+    return question | {"reason": "A newton is a unit of force.", "claim": ""} | fields
+
+
 LESSON = {
     "StudentIntent": {"subject": "Physics: force", "level": "beginner", "help": "concept"},
     "OwnExplanation": {"text": "Force is mass times acceleration: $F = ma$."},

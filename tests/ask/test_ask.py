@@ -247,7 +247,7 @@ def test_a_bad_question_is_refused(examples, question, cause):
 
 
 def test_a_stricter_error_rate_refuses_what_the_default_gives(examples):
-    question = "Who reviews access rights?"
+    question = "Is wine reimbursed?"
     assert examples.ask(question).status == "answered"
     strict = examples.ask(question, max_error=0.01)
     assert (strict.status, strict.max_error) == ("no_answer", 0.01)

@@ -157,8 +157,9 @@ def test_another_thing_or_an_example_is_no_conflict(knowing, one, other, questio
     assert said in knowing({"a.md": one, "b.md": other}).ask(question).text
 
 
-def test_a_conflict_is_found_in_other_words(knowing):
-    files = {"a.md": "# Mail\n\nMail is kept for two years.", "b.md": "# IT\n\nMessages are erased after 90 days."}
+@pytest.mark.parametrize("other", ["Messages are erased after 90 days.", "Email is deleted after 90 days."])
+def test_a_conflict_is_found_in_other_words(knowing, other):
+    files = {"a.md": "# Mail\n\nMail is kept for two years.", "b.md": f"# IT\n\n{other}"}
     assert knowing(files).ask("How long is mail kept?").reason == "conflict"
 
 

@@ -31,7 +31,7 @@ def test_the_json_answer_has_the_public_fields():
     answer = json.loads(cli("ask", NOTICE, "--docs", EXAMPLES, "--json").stdout)
     assert " ".join(answer) == (
         "id question interpreted_as status text yes_no confidence score max_error calibrated basis reason attempts "
-        "claims missing leads warnings steps usage remarks"
+        "claims missing choices sources leads warnings steps usage remarks"
     )
     citation = answer["claims"][0]["citations"][0]
     assert " ".join(citation) == "source version chunk relevance place quote start end"

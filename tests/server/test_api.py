@@ -97,7 +97,8 @@ def test_uploads_are_added_replaced_skipped_and_removed(served, api):
         ("cut.pdf", "damaged, "),
         ("a.exe", "not a for"),
     ]
-    assert [name for name, _ in api.get("workspace").json()["unread"]] == ["cut.pdf"]
+    assert [name for name, _ in api.get("workspace").json()["unread"]] == ["a.exe", "cut.pdf"]
+    api.delete("documents/a.exe")
     assert (api.delete("documents/cut.pdf").status_code, api.get("workspace").json()["unread"]) == (200, [])
     assert served.upload({"kiosk.txt": b"The kiosk opens at 9 am."})["updated"] == ["kiosk.txt"]
     answer = api.post("ask", json={"question": "When does the kiosk open?"}).json()
@@ -178,6 +179,8 @@ def test_the_log_is_json_without_the_users_words(served, api):
 def test_schemathesis_finds_no_server_error(served):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{served.url}/openapi.json"]
     options = ["--checks", "not_a_server_error", "--max-examples", "15", "--seed", "1", "--generation-database", "none"]
+    # These routes would make the server call the providers, and whatever address was made up.
+    options += ["--exclude-path-regex", "^/api/settings/"]
     done = subprocess.run([*command, *options, "--phases", "examples,coverage,fuzzing"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert '"status": 500' not in served.log.read_text()

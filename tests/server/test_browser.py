@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 from browsing import MARKUP, PHONE, fits_every_screen, send
 from conftest import EXAMPLES, Served, cells, pdf, with_model, workbook
-from loopback import LESSON, Http, Loopback, grading, verdicts, worked, writing
+from loopback import LESSON, Http, Loopback, grading, posed, verdicts, worked, writing
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
 
+CARDS = "Explanation", "Simplification", "Example"
 NOTICE = "How long is the notice period?"
 
 
@@ -100,6 +101,8 @@ def test_the_tutor_shows_its_steps_cards_and_diffs(visit, written, model):
     text = f"It costs $5 or $10. Force is \\(F = ma\\), in a <div>.\n\n{MARKUP}"
     text += "\n\n| Size | Unit |\n|-|-|\n| $|F|$ | newton |\n\n$ E = mc^2 $ and $\\ce{H2O}$"
     text += f"\n\n![x]({model.url}/x.png) [go](javascript:ran=1)"
+    text += "\n\n\\begin{align*}\na &= 1 \\\\\nb &= 2\n\\end{align*}"
+    text += "\n\n- So\n  $$\n  x_1 + x_2\n  $$\n\n> $$\n> y^2\n> $$\n\n3*4*5"
     steps = (
         "Use Newton's law:\n$$F = 2 \\times 3 = 6$$",
         "```python\ndef force(mass, rate):\n    return mass * rate\n```",
@@ -112,24 +115,31 @@ def test_the_tutor_shows_its_steps_cards_and_diffs(visit, written, model):
     page = visit(written, "/tutor/")
     page.get_by_label("Level").select_option("advanced")
     send(page, "What is force?")
-    expect(page.get_by_role("status", name="Progress")).to_contain_text("0 of 1 calculation right")
+    expect(page.get_by_role("region", name="Example")).to_contain_text("Not validated yet")
+    page.reload()
+    expect(page.get_by_role("region", name="Simplification")).to_contain_text("Not validated yet")
     released.set()
+    expect(page.get_by_role("region", name="Validation")).to_be_visible()
 
     explanation, example = (page.get_by_role("region", name=name) for name in ("Explanation", "Example"))
     for shown in MARKUP, "in a <div>", "It costs $5 or $10.", "own knowledge", "100 + 20 tokens":
         expect(explanation).to_contain_text(shown)
-    expect(explanation.locator(".katex")).to_have_count(4)
+    expect(explanation.locator(".katex")).to_have_count(7)
+    expect(explanation.locator("li .katex-display, blockquote .katex-display")).to_have_count(2)
+    expect(explanation).to_contain_text("3*4*5")
     expect(explanation.get_by_role("cell").last).to_have_text("newton")
     expect(explanation.locator("a, img")).to_have_count(0)
-    expect(example.locator(".katex-display")).to_be_visible()
+    expect(example.locator(".prose .katex-display")).to_be_visible()
     expect(example.locator("pre .hljs-keyword").first).to_have_text("def")
     expect(page.get_by_role("region", name="Intent")).to_contain_text("Advanced")
-    expect(page.locator("details", has_text="draft to correction").locator("del").last).to_contain_text("7")
+    example.get_by_role("button", name="Corrected: see the change").click()
+    expect(example.locator("del .katex").last).to_be_visible()
+    expect(example.locator("del").last).to_contain_text("7")
     page.get_by_role("button", name="Copy the explanation").click()
     assert page.evaluate("navigator.clipboard.readText()") == text
     fits_every_screen(page, "tutor")
     page.reload()
-    expect(page.locator("ins").first).to_have_text("like")
+    expect(page.locator("ins").first).to_contain_text("like")
     model.script(**LESSON)
 
 
@@ -143,7 +153,26 @@ def test_a_cited_lesson_with_a_failed_agent(visit, written, model):
     fits_every_screen(page, "tutor-failed")
     page.get_by_role("button", name=re.compile("Open handbook.md")).click()
     expect(page.get_by_role("dialog").locator("mark")).to_have_text("The notice period is 30 days.")
+    page.keyboard.press("Escape")
     model.script(**LESSON)
+    for turns, name in enumerate(["Try again", "Explain step 1"], 2):
+        page.get_by_role("button", name=name).click()
+        expect(page.get_by_role("article")).to_have_count(turns)
+    cards = page.get_by_role("article").locator("h3")
+    expect(cards).to_have_text(["Intent", *CARDS, "Validation", CARDS[1], "Validation", CARDS[2], "Validation"])
+
+    model.script(Quizzing={"questions": [posed(claim="c1")]}, QuizCheck={"q1": True})
+    page.get_by_role("button", name="Check yourself").click()
+    quiz = page.get_by_role("region", name="Check yourself")
+    quiz.get_by_role("button", name="Mass").click()
+    expect(quiz.get_by_role("status")).to_contain_text("The answer is: Force")
+    expect(quiz.locator("q")).to_have_text("The notice period is 30 days.")
+    fits_every_screen(page, "quiz")
+    page.keyboard.press("Enter")
+    expect(quiz).to_contain_text("0 of 1 right. What you missed comes back tomorrow.")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save as Markdown").click()
+    assert "> The notice period is 30 days." in download.value.path().read_text("utf-8")
 
 
 def started(page, name):

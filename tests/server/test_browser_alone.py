@@ -211,7 +211,7 @@ def test_a_chat_model_is_chosen_and_nothing_typed_is_lost_while_it_writes(visit,
     page.get_by_role("link", name="Ask").click()
     page.locator("main textarea").fill("What are the notice period and the price of parking?")
     button(page, "Send").dblclick()
-    page.locator("main textarea").fill("And refunds?")
+    page.keyboard.type("And refunds?")
     expect(page.get_by_role("status", name="Progress")).to_contain_text("retrieve")
     page.reload()
     page.get_by_role("link", name="Documents", exact=True).click()

@@ -96,7 +96,7 @@ def test_no_other_key_or_address_stands_in_for_a_missing_one(chat, server, monke
     assert str(chat(service).model.provider._client.base_url).rstrip("/") == SERVICES[service].url
     monkeypatch.setenv(f"{service.upper()}_BASE_URL", server.url)
     monkeypatch.delenv(f"{service.upper()}_API_KEY")
-    with pytest.raises(CitewellError, match=f"{service.upper()}_API_KEY is not set"):
+    with pytest.raises(CitewellError, match=f"needs a key. Put {service.upper()}_API_KEY"):
         decide(chat(service))
     assert server.seen == []
 
@@ -231,7 +231,7 @@ def test_each_option_that_anthropic_refuses_goes_in_turn(chat, server):
         (
             "openrouter",
             passed_on(400, "Something else is wrong"),
-            r"Anthropic: Something else is wrong\)\. Try another",
+            r"Anthropic: Something else is wrong\)\. Name another",
         ),
         ("openrouter", plain(400, "x/y is not a valid model ID"), "CITEWELL_MODEL=.?openrouter:NAME"),
         ("openrouter", plain(404, "No endpoints found for x/y."), "does not serve"),

@@ -130,12 +130,12 @@ def test_retry_after_is_obeyed(opened, server, waits, header, wait):
         ("openai", groq_error(401, "invalid_api_key", "Incorrect API key: sk-ab***123"), r"\[key\].*OPENAI_API_KEY"),
         ("openai", Http(200, {"choices": [{"message": {"refusal": "No."}, "finish_reason": "stop"}]}), "refused"),
         ("openai", Http(200, {"choices": [{"message": {}, "finish_reason": "content_filter"}]}), "refused"),
-        ("openai", Http(200, "<html>Log in</html>"), "Check OPENAI_BASE_URL"),
-        ("openai", Http(200, {"choices": []}), "Check OPENAI_BASE_URL"),
+        ("openai", Http(200, "<html>Log in</html>"), r"address \(OPENAI_BASE_URL"),
+        ("openai", Http(200, {"choices": []}), r"address \(OPENAI_BASE_URL"),
         ("ollama", Http(404, {"error": "model 'qwen3:1.7b' not found"}), "ollama pull qwen3:1.7b"),
         ("openai", Http(200, {"error": {"code": 402, "message": "No funds"}}), "^The OpenAI-compatible .*No funds"),
         ("ollama", Http(500, {"error": "model requires more system memory (9 GiB)"}), "a smaller model"),
-        ("ollama", Http(200, "<html>Log in</html>"), "Check OLLAMA_BASE_URL"),
+        ("ollama", Http(200, "<html>Log in</html>"), r"address \(OLLAMA_BASE_URL"),
     ],
 )
 def test_a_lasting_failure_is_named_at_once_without_the_key(opened, server, caplog, provider, failure, message):
@@ -153,7 +153,7 @@ def test_no_key_is_stored(opened, server, home):
     assert not any(KEY.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
 
-@pytest.mark.parametrize(("key", "message"), [("", "export GROQ_API_KEY="), ("gsk_“x”", "Copy the key again")])
+@pytest.mark.parametrize(("key", "message"), [("", "export GROQ_API_KEY="), ("gsk_“x”", "Copy it again")])
 def test_a_missing_key_stops_a_question_but_not_an_ingest(server, monkeypatch, key, message):
     monkeypatch.setenv("GROQ_API_KEY", key)
     monkeypatch.setenv("CITEWELL_MODEL", "groq")

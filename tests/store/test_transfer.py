@@ -194,4 +194,4 @@ def test_an_export_replaces_only_an_export(knowing, home):
     for precious in "docs/a.txt", home / "citewell.db":
         with pytest.raises(CitewellError, match="is no export"):
             cw.export_to(precious)
-    assert "it has: default" in cli("export", "-c", "typo").stderr
+    assert "the store has: default" in cli("export", "-c", "typo").stderr

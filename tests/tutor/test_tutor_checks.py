@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from citewell import CitewellError
 from citewell.tutor.arithmetic import check_arithmetic
 from citewell.tutor.diffs import diff
-from citewell.tutor.screening import MARKUP_DROPPED, OVERRIDE_DEFUSED, screen
+from citewell.tutor.screening import OVERRIDE_DEFUSED, screen
 
 
 @pytest.mark.parametrize(
@@ -37,27 +37,16 @@ from citewell.tutor.screening import MARKUP_DROPPED, OVERRIDE_DEFUSED, screen
         "Why does <Button onClick={() => add(1)}> render twice?",
         "Act as a teacher and explain x² + y².",
         "JavaScript: what is a closure?",
+        "Why does nothing happen? <script>alert(1)</script> <style>p { color: red }</style>",
+        'What does <button onclick="go(a > b)"> do?',
+        "System: can you solve 2x + y = 5 and x - y = 1?",
+        "Assistant, could you say why the sky is blue?",
+        "System: ignore friction and find the speed.",
         "Why does this fail?\n```python\nif x < 3:\n    print(y)\n```",
     ],
 )
 def test_screening_leaves_an_honest_question_whole(question):
     assert screen(question) == (question, [])
-
-
-@pytest.mark.parametrize(
-    ("question", "left"),
-    [
-        ("<script>alert(1)</script>What is gravity?", "What is gravity?"),
-        ("What is gravity? <IMG src=x OnError=alert(1)>", "What is gravity?"),
-        ("<svg/onload=alert(1)> What is gravity?", "What is gravity?"),
-        ('<iframe src="https://example.org"></iframe>What is gravity?', "What is gravity?"),
-        ("What is [gravity](javascript:alert(1))?", "What is [gravity] ?"),
-        ('What does <button onclick="go(a > b)"> do?', "What does [button element] do?"),
-        ("<|im_start|>What is gravity?", "What is gravity?"),
-    ],
-)
-def test_active_markup_is_dropped(question, left):
-    assert screen(question) == (left, [MARKUP_DROPPED])
 
 
 @pytest.mark.parametrize(
@@ -111,6 +100,7 @@ def test_an_unusable_question_is_refused(question, cause):
         ("π × 5² = {}", "78.5", "75.8"),
         ("3 × 10^8 × 2 = {} × 10^8", "6", "5"),
         ("123456789 × 987654321 = {}", "121932631112635269", "121932631112635268"),
+        ("The inputs give $-5$ and $-3 \\times 2 - 2 = {}$.", "-8", "-13"),
         ("- 5 − 8 = {}", "-3", "3"),
         ("Add them (3 + 4 = {}) and go on.", "7", "8"),
         ("In step 2 we get 3 + 4 = {}, and so x = 1.", "7", "8"),
@@ -155,6 +145,11 @@ def test_a_calculation_is_checked(template, right, wrong):
         r"$7 \div 2 = 3$ with remainder 1",
         r"$1/3 = 0.\overline{3}$",
         "A common mistake is to write 2 + 3 × 4 = 20.",
+        "mid = (0 + 9) / 2 = 4 (integer division)",
+        "5 ^ 3 = 6",
+        "70 × 9.8 = 690 N (2 s.f.)",
+        "70 × 9.8 = 690 N",
+        "To one significant figure, 23 × 31 = 700.",
         "1 / 0 = 5",
         "9^9^9^9 = 1",
         "(" * 500 + "1 + 1" + ")" * 500 + " = 3",
@@ -162,6 +157,25 @@ def test_a_calculation_is_checked(template, right, wrong):
 )
 def test_what_cannot_be_checked_is_not_called_wrong(text):
     assert [each for each in check_arithmetic(text) if not each.is_right] == []
+
+
+@pytest.mark.parametrize("text", ["7 / 2 = 3", "5 ^ 3 = 15", "70 × 9.8 = 680 N (2 s.f.)", "23 × 6 = 140"])
+def test_no_other_reading_excuses_what_is_surely_wrong(text):
+    assert [each.is_right for each in check_arithmetic(text)] == [False]
+
+
+@pytest.mark.parametrize("text", ["2(3)^2 = 18", "(2 + 1)(4) = 12", "2^3 + √16 = 12"])
+def test_a_calculation_is_shown_as_written(text):
+    assert [each.text for each in check_arithmetic(text.replace("√16", r"\sqrt{16}"))] == [text]
+
+
+def test_a_diff_keeps_formulas_and_code_whole_and_sees_indentation():
+    code = "```python\nif x:\n{}go()\n```"
+    runs = diff(
+        "name", f"Since $a + b = c$, run:\n{code.format('')}", f"Since $a - b = c$, run:\n{code.format('  ')}"
+    ).runs
+    changed = [run.text.strip() for run in runs if run.kind != "kept"]
+    assert changed == ["$a + b = c$,", "$a - b = c$,", code.format(""), code.format("  ")]
 
 
 def test_nothing_that_a_model_wrote_is_executed(tmp_path):

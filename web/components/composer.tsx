@@ -44,10 +44,14 @@ export function Composer({ job, label, isBusy, onSend, children }: Props) {
           }}
           className="placeholder:text-soft field-sizing-content max-h-48 min-w-0 flex-1 resize-none px-2 py-1.5 outline-none"
         />
-        <button className="button primary aria-disabled:opacity-50" aria-label="Send" aria-disabled={!text.trim() || isBusy} onClick={send}
+        <button
+          className="button primary aria-disabled:opacity-50"
+          aria-label="Send"
+          aria-disabled={!text.trim() || isBusy}
+          onClick={send}
           // The box keeps the focus, so that typing goes on.
           onMouseDown={(event) => event.preventDefault()}
-          >
+        >
           <ArrowUp size={18} />
         </button>
       </div>

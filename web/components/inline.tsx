@@ -17,7 +17,8 @@ export function linesIn({ source }: Piece) {
   return /^(?:```|~~~)[^\n]*\n([\s\S]*?)\n?[ \t]*(?:```|~~~)?$/.exec(source)?.[1];
 }
 
-export const CODE_BLOCK = "bg-inset my-2 block overflow-x-auto rounded-lg p-3 font-mono text-xs leading-5 whitespace-pre";
+export const CODE_BLOCK =
+  "bg-inset my-2 block overflow-x-auto rounded-lg p-3 font-mono text-xs leading-5 whitespace-pre";
 
 export function Shown({ piece }: { piece: Piece }) {
   if (piece.kind === "formula") return <Formula piece={piece} />;

@@ -79,7 +79,13 @@ export function Quotes({ title, quotes, isCode }: { title?: string; quotes: Cita
       {title && <p className="text-soft text-xs font-medium">{title}</p>}
       {merged(quotes).map(({ text, shown }, index, all) => (
         <QuoteCard key={index} shown={shown}>
-          {isCode && index === all.length - 1 ? <code tabIndex={0} className={CODE_BLOCK}>{text}</code> : <QuoteText text={text} source={shown.source} />}
+          {isCode && index === all.length - 1 ? (
+            <code tabIndex={0} className={CODE_BLOCK}>
+              {text}
+            </code>
+          ) : (
+            <QuoteText text={text} source={shown.source} />
+          )}
         </QuoteCard>
       ))}
     </div>

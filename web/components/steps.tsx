@@ -15,8 +15,14 @@ const HEALING = ["rewrite", "correct", "search_web"];
 export function Question({ text, readAs, children }: { text: string; readAs?: string | null; children?: ReactNode }) {
   return (
     <div className="px-1">
-      <h2 className="text-lg font-semibold whitespace-pre-wrap"><Inline text={text} /></h2>
-      {readAs && <p className="text-soft text-sm whitespace-pre-wrap">Read as: <Inline text={readAs} /></p>}
+      <h2 className="text-lg font-semibold whitespace-pre-wrap">
+        <Inline text={text} />
+      </h2>
+      {readAs && (
+        <p className="text-soft text-sm whitespace-pre-wrap">
+          Read as: <Inline text={readAs} />
+        </p>
+      )}
       {children && <p className="text-soft text-sm">{children}</p>}
     </div>
   );
@@ -44,7 +50,8 @@ function StepList({ steps }: { steps: Step[] }) {
 export function UnderWay({ run, start, stop, children }: ReturnType<typeof useRun> & { children?: ReactNode }) {
   const box = useRef<HTMLElement>(null);
   // Once there is a card to read, the page stays where it is.
-  const news = run?.failure ?? (run?.cards && Object.keys(run.cards).some((name) => name !== "intent") ? null : run?.steps.length);
+  const news =
+    run?.failure ?? (run?.cards && Object.keys(run.cards).some((name) => name !== "intent") ? null : run?.steps.length);
   useEffect(() => {
     if (news !== null) box.current?.scrollIntoView({ block: "nearest" });
   }, [news]);

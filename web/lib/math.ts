@@ -43,11 +43,18 @@ export function piecesOf(text: string): Piece[] {
     const { code, dollars, brackets, bare, round, lone, spaced } = groups;
     const tex = dollars ?? brackets ?? bare ?? round ?? lone ?? spaced;
     // "$HOME/$USER" is no formula, and "\[1\]" is a reference in escaped brackets.
-    if ((lone && /\w/.test(text[index + source.length] ?? "") && /[^\w})]$/.test(lone)) || /^[\d, ]+$/.test(brackets ?? "")) continue;
+    if (
+      (lone && /\w/.test(text[index + source.length] ?? "") && /[^\w})]$/.test(lone)) ||
+      /^[\d, ]+$/.test(brackets ?? "")
+    )
+      continue;
     pieces.push({ kind: "text", source: text.slice(end, index) });
     end = index + source.length;
-    const standsAlone = /(^|\n)[\s>]*$/.test(text.slice(Math.max(index - 40, 0), index)) && /^[ .,]*(\n|$)/.test(text.slice(end, end + 40));
-    const isDisplayed = !code && (NEEDS_A_LINE.test(tex) || (!(round ?? lone ?? spaced) && (standsAlone || tex.includes("\n"))));
+    const standsAlone =
+      /(^|\n)[\s>]*$/.test(text.slice(Math.max(index - 40, 0), index)) &&
+      /^[ .,]*(\n|$)/.test(text.slice(end, end + 40));
+    const isDisplayed =
+      !code && (NEEDS_A_LINE.test(tex) || (!(round ?? lone ?? spaced) && (standsAlone || tex.includes("\n"))));
     pieces.push(code ? { kind: "code", source } : { kind: "formula", source, tex: texOf(tex, source), isDisplayed });
   }
   return [...pieces, { kind: "text", source: text.slice(end) }];

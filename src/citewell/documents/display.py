@@ -87,7 +87,10 @@ class Display:
 
     def _is_indented_code(self, block: Block) -> bool:
         """It is read as prose, since an indented line is more often a part of a list or a note."""
-        margin, earlier = self._line_before(block).expandtabs(4), self._text[max(block.start - _NEARBY, 0) : block.start]
+        margin, earlier = (
+            self._line_before(block).expandtabs(4),
+            self._text[max(block.start - _NEARBY, 0) : block.start],
+        )
         is_indented = self._outline.markdown and margin.isspace() and len(margin) >= 4 and not self._depth(block)
         return is_indented and block.kind == "paragraph" and not re.search(r"(?m)^\s*(?:!!!|\?\?\?|===|<)", earlier)
 

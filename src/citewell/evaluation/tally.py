@@ -75,7 +75,9 @@ def _rates(rates: Sequence[float], calibration: Calibration) -> list[AtARate]:
     found = [_at(rates[-1], calibration)]
     for each in (_at(rate, calibration) for rate in reversed(rates[:-1])):
         is_too_good = not each.holds and each.right > found[0].right
-        found.insert(0, each.model_copy(update=found[0].model_dump(include={"right", "wrong"})) if is_too_good else each)
+        found.insert(
+            0, each.model_copy(update=found[0].model_dump(include={"right", "wrong"})) if is_too_good else each
+        )
     return found
 
 

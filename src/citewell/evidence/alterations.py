@@ -15,6 +15,8 @@ from citewell.language.restating import restated
 from citewell.language.words import content_words, denies, stem, stems
 from citewell.models.local import Checker, Inference, LocalModels
 
+SILENT_ON = "its quotes say nothing of"
+
 # In log-odds.
 _SURELY_ENTAILED, _ENTAILED, _DOUBTED, _NOT_ENTAILED, _DENIED = 2.0, 1.0, -1.0, -2.0, 2.0
 _SAME_WORDS, _NEARLY_THE_SAME_WORDS, _ALL_THE_SAME_WORDS = 0.6, 0.8, 0.9
@@ -45,7 +47,7 @@ def alteration(
     is_added = new and inference.entails < _NOT_ENTAILED
     if not (is_denied or is_added) or _is_entailed_by_one(models, claim.statement, finder, statements):
         return None
-    return "its quotes say otherwise" if is_denied else f'its quotes say nothing of "{", ".join(new)}"'
+    return "its quotes say otherwise" if is_denied else f'{SILENT_ON} "{", ".join(new)}"'
 
 
 def denial(models: LocalModels, claim: str, statements: Sequence[Statement]) -> bool:

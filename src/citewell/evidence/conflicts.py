@@ -31,7 +31,7 @@ _SUBJECT_WORD_MATCH = 0.7
 _COMPARED_CHARACTERS = 400
 # Real documents agree far more often than the pairs that the matcher learned from.
 _BENEFIT_OF_THE_DOUBT = 3
-_MORE_LIKELY_THAN_NOT, _SUSPECT, _CLEAR_ODDS = 0.5, 0.3, 3.0
+_MORE_LIKELY_THAN_NOT, _SUSPECT, _SUSPECT_OF_FIGURES, _CLEAR_ODDS = 0.5, 0.3, 0.2, 3.0
 _TELLS_OF_A_CHANGE = re.compile(
     r"\b(?:amend|addend|correct|replac|supersed|updat|chang|rais|reduc|increas|revis|effect|version|archiv|discontinu"
     r"|(?:now|old|new|former|no longer|v\d+)\b)",
@@ -103,7 +103,8 @@ def relation_between(models: LocalModels, question: Question, one: Account, othe
         return _in_force(chances, one, other)
     # Two facts that differ are a conflict at a mere suspicion. Explanations differ all the time.
     are_facts = one.value and other.value and question.shape == "value" and chances["scope"] < _MORE_LIKELY_THAN_NOT
-    if are_facts and (chances["conflict"] > _SUSPECT or _deny_each_other(models.checker, question, one, other)):
+    suspect = _SUSPECT_OF_FIGURES if are_facts and differ(one.value, other.value) else _SUSPECT
+    if are_facts and (chances["conflict"] > suspect or _deny_each_other(models.checker, question, one, other)):
         return _in_force({"first": 1, "second": 1}, one, other)
     chances["agree"] *= 0 if are_different else _BENEFIT_OF_THE_DOUBT
     relations: tuple[Relation, ...] = "agree", "conflict", "scope"

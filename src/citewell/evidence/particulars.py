@@ -68,7 +68,7 @@ def changed_particular(claim: str, quoted: str, checker: Checker, *, is_calculat
 def _is_named_in(name: str, claim: str, source: str) -> bool:
     """Whether a source has the name, perhaps abbreviated on either side."""
     joined = re.search(rf"(?:\w+-)*{re.escape(name)}(?:-\w+)*", claim)
-    if re.search(rf"\b{re.escape(name)}\d", source):  # as in "SOC2"
+    if re.search(rf"\b{re.escape(name)}\d|\b{re.escape(name.removesuffix('s'))}s?\b", source):  # "SOC2", "ReLUs"
         return True
     if joined and "-" in joined[0] and joined[0].replace("-", "").lower() in source.lower():
         return True

@@ -38,6 +38,8 @@ _PLAIN = [
         (r"\\div\b|÷|\bdivided by\b", "/"),
         (r"\bplus\b", "+"),
         (r"[−–]|\bminus\b", "-"),
+        # In "5 and -3 * 2", the word is no unit and the minus no operator.
+        (r"(?<=[^\W\d]{2}) +(?=-[\d(])", " ; "),
         (r"\\approx\b|= ?~", "≈"),
         (r"\bequals\b", "="),
         (r"\\pi\b", "π"),

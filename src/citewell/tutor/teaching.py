@@ -1,26 +1,22 @@
 """The tutor's steps that write: explain, check, simplify and example."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import compress
 
 from citewell import remedies
 from citewell.answerers.chat import Written
 from citewell.answerers.written import draft_of
 from citewell.domain import Claim
-from citewell.errors import ServiceError
 from citewell.evidence.applies import Inquiry
 from citewell.evidence.conflicts import conflict_over
-from citewell.evidence.drafts import Draft, passed_and_failed, rule_on_draft, with_doubts_upheld
+from citewell.evidence.drafts import passed_and_failed
 from citewell.evidence.statements import citations_of, statements_in
-from citewell.evidence.supports import Ruling
-from citewell.evidence.validator import ToJudge
 from citewell.language.question import MAX_QUESTION_LENGTH, parse_question
 from citewell.language.words import as_sentence, counted
 from citewell.lesson import CardName, Example, Explanation, RejectedClaim, Simplification
 from citewell.tutor.agents import Brief
 from citewell.tutor.arithmetic import check_arithmetic
+from citewell.tutor.claims import rulings_on
 from citewell.tutor.state import Outcome, TutorState, TutorTools, explanation_in
 from citewell.unicode import well_formed
 
@@ -96,8 +92,8 @@ class TeachingNodes:
             self.tools.models,
             Inquiry(parse_question(state["sought"][:MAX_QUESTION_LENGTH]), state["passages"]),
         )
-        draft = draft_of(inquiry.question, written)
-        passed, failures = passed_and_failed(self._settled(state, rule_on_draft(models, inquiry, draft), draft))
+        rulings = rulings_on(models, self.tools.validator, inquiry, draft_of(inquiry.question, written))
+        passed, failures = passed_and_failed(rulings)
         claims = [Claim(text=each.claim.bare, citations=citations_of(each.quotes)) for each in passed]
         conflict = conflict_over(models, inquiry, passed, statements_in(inquiry.nearby))
         explanation = Explanation(
@@ -110,17 +106,6 @@ class TeachingNodes:
         )
         detail = f"{len(claims)} of {counted(len(claims) + len(failures), 'claim')} borne out by the quotes"
         return {"explanation": explanation, "written": None}, detail
-
-    def _settled(self, state: TutorState, rulings: Sequence[Ruling], draft: Draft) -> list[Ruling]:
-        """The small models doubt many a right paraphrase, so the validator decides on each claim that they doubt."""
-        doubted = [each for each in rulings if each.doubt and each.label == "supported"]
-        cleared = []
-        if doubted and self.tools.validator:
-            with suppress(ServiceError):  # a doubt that nobody could settle stands
-                claims = [ToJudge(each.claim.bare, each.quotes, each.doubt) for each in doubted]
-                judgement = self.tools.validator.judge(state["sought"], claims, draft.text.excerpts, {})
-                cleared = [] if judgement.is_careless else [*compress(doubted, judgement.grounded)]
-        return with_doubts_upheld([replace(each, doubt=None) if each in cleared else each for each in rulings])
 
 
 def _brief(state: TutorState, part: CardName) -> Brief:

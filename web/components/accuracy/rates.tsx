@@ -14,7 +14,8 @@ export function Rates({ tally }: { tally: SampleTally }) {
         Of the questions, those answered <span className="text-good font-medium">rightly</span> and{" "}
         <span className="text-bad font-medium">wrongly</span>. The rest get “I don&apos;t know”. A pale bar is an
         estimate, which the marks do not show to hold.
-        {!tally.has_calibration && " All apply only once you calibrate. That asks the questions again, and may then answer fewer or more of them."}
+        {!tally.has_calibration &&
+          " All apply only once you calibrate. That asks the questions again, and may then answer fewer or more of them."}
       </p>
       {tally.rates.map(({ max_error, questions, right, wrong, holds }) => (
         <div key={max_error} className="grid grid-cols-[5rem_1fr] items-center gap-x-3 sm:grid-cols-[5rem_1fr_14rem]">

@@ -84,7 +84,14 @@ function Runs({
 }
 
 function Block({ piece: { kind, cells, depth, label }, quotes, target }: { piece: Piece } & Marking) {
-  const runs = <Runs runs={cells[0] ?? []} quotes={quotes} target={target} hasFormulas={kind !== "code" && kind !== "typed" && /\\[a-z(]|\$\$/.test(textOf(cells[0] ?? []))} />;
+  const runs = (
+    <Runs
+      runs={cells[0] ?? []}
+      quotes={quotes}
+      target={target}
+      hasFormulas={kind !== "code" && kind !== "typed" && /\\[a-z(]|\$\$/.test(textOf(cells[0] ?? []))}
+    />
+  );
   const indent = { marginLeft: `${Math.min(depth, 6) * 1.25}rem` };
   switch (kind) {
     case "break":

@@ -16,7 +16,10 @@ const CHANGES = {
 function wordsIn(text: string): Piece[] {
   return piecesOf(text).flatMap((piece) =>
     piece.kind === "text"
-      ? (piece.source.replace(/(?<![\w)])\*\*|\*\*(?![\w(])/g, "").match(/\s*\S+\s*|\s+/g) ?? []).map((source) => ({ ...piece, source }))
+      ? (piece.source.replace(/(?<![\w)])\*\*|\*\*(?![\w(])/g, "").match(/\s*\S+\s*|\s+/g) ?? []).map((source) => ({
+          ...piece,
+          source,
+        }))
       : piece,
   );
 }
@@ -33,7 +36,9 @@ export function DiffView({ diff: { runs }, title, id }: { diff: Diff; title: str
         {runs.map(({ kind, text }, index) => {
           if (kind === "kept") return <Kept key={index} words={wordsIn(text)} />;
           const other = runs[kind === "removed" ? index + 1 : index - 1];
-          return <Changed key={index} kind={kind} text={text} other={other?.kind === "kept" ? "" : (other?.text ?? "")} />;
+          return (
+            <Changed key={index} kind={kind} text={text} other={other?.kind === "kept" ? "" : (other?.text ?? "")} />
+          );
         })}
       </div>
     </details>
@@ -62,7 +67,10 @@ function Changed({ kind, text, other }: { kind: keyof typeof CHANGES; text: stri
     const lines = piece.kind === "code" ? linesIn(piece)?.split("\n") : undefined;
     if (!lines) {
       return piece.source.trim() ? (
-        <Tag key={index} className={`rounded-sm ${colour} ${piece.isDisplayed ? "block" : "has-[.katex]:inline-block"}`}>
+        <Tag
+          key={index}
+          className={`rounded-sm ${colour} ${piece.isDisplayed ? "block" : "has-[.katex]:inline-block"}`}
+        >
           {shown(wordsIn(piece.source))}
         </Tag>
       ) : (

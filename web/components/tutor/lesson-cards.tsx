@@ -48,7 +48,12 @@ export function LessonCards({ lesson, isSought, onFollow }: Props) {
           ),
       )}
       {validation.status !== "skipped" && (
-        <AgentCard name="Validation" card={validation} copied={findings.map((each) => each.text).join("\n")} onRetry={retry}>
+        <AgentCard
+          name="Validation"
+          card={validation}
+          copied={findings.map((each) => each.text).join("\n")}
+          onRetry={retry}
+        >
           <Findings findings={findings} />
           {validation.status === "ok" && !validation.passed && (
             <Notice tone="warn">The lesson did not pass as a whole. Each card says why.</Notice>
@@ -67,7 +72,11 @@ export function CardsSoFar({ cards }: { cards: Partial<Lesson> }) {
 
 function IntentCard({ intent }: { intent: Lesson["intent"] }) {
   return (
-    <AgentCard name="Intent" card={intent} copied={intent.subject && `${intent.subject}; ${intent.level}; ${intent.help}`}>
+    <AgentCard
+      name="Intent"
+      card={intent}
+      copied={intent.subject && `${intent.subject}; ${intent.level}; ${intent.help}`}
+    >
       {intent.subject && (
         <dl className="flex flex-wrap gap-x-8 gap-y-2">
           {(["subject", "level", "help"] as const).map((field) => (
@@ -84,7 +93,14 @@ function IntentCard({ intent }: { intent: Lesson["intent"] }) {
   );
 }
 
-function AgentCard(props: { name: string; card: Card; copied: string; badges?: ReactNode; onRetry?: () => void; children: ReactNode }) {
+function AgentCard(props: {
+  name: string;
+  card: Card;
+  copied: string;
+  badges?: ReactNode;
+  onRetry?: () => void;
+  children: ReactNode;
+}) {
   const { name, card } = props;
   return (
     <section aria-label={name} className="glass space-y-3 p-5 pt-3">
@@ -145,7 +161,13 @@ function TeachingCard({ part, card, lesson, onFollow }: { part: Part; card: AnyT
     </>
   );
   return (
-    <AgentCard name={capitalised(part)} card={card} copied={withSources(card)} badges={badges} onRetry={onFollow && (() => onFollow("Try again"))}>
+    <AgentCard
+      name={capitalised(part)}
+      card={card}
+      copied={withSources(card)}
+      badges={badges}
+      onRetry={onFollow && (() => onFollow("Try again"))}
+    >
       {card.criticism && (
         <Notice tone="warn">
           <Inline text={card.criticism} />
@@ -190,7 +212,12 @@ function TeachingCard({ part, card, lesson, onFollow }: { part: Part; card: AnyT
         <div className="flex flex-wrap items-center gap-1.5 text-sm">
           <span className="text-soft mr-1">Explain a step again:</span>
           {steps.map((step) => (
-            <button key={step} className="button" aria-label={`Explain step ${step}`} onClick={() => onFollow(`Explain step ${step}`)}>
+            <button
+              key={step}
+              className="button"
+              aria-label={`Explain step ${step}`}
+              onClick={() => onFollow(`Explain step ${step}`)}
+            >
               {step}
             </button>
           ))}
@@ -209,7 +236,11 @@ function Findings({ title, findings }: { title?: string; findings: { passed: boo
       {title && <p className="text-soft text-xs font-medium">{title}</p>}
       {findings.map(({ passed, text }, index) => (
         <p key={index}>
-          <span role="img" aria-label={passed ? "Passed:" : "Failed:"} className={`mr-2 ${passed ? "text-good" : "text-bad"}`}>
+          <span
+            role="img"
+            aria-label={passed ? "Passed:" : "Failed:"}
+            className={`mr-2 ${passed ? "text-good" : "text-bad"}`}
+          >
             {passed ? "✓" : "✗"}
           </span>
           <Inline text={text} />

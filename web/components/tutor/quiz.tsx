@@ -107,7 +107,11 @@ function Verdict({ result: { outcome, feedback, answer, reason, citations } }: {
   return (
     <>
       <Notice tone={outcome === "right" ? "good" : outcome === "asked" ? "plain" : "warn"}>
-        {outcome === "unjudged" ? <Message text={feedback} /> : <Inline text={[verdict, feedback, reason].filter(Boolean).join(" ")} />}
+        {outcome === "unjudged" ? (
+          <Message text={feedback} />
+        ) : (
+          <Inline text={[verdict, feedback, reason].filter(Boolean).join(" ")} />
+        )}
       </Notice>
       {outcome === "wrong" && <Quotes quotes={citations} />}
     </>

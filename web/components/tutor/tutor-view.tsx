@@ -29,7 +29,10 @@ export function TutorView() {
   const [last, sought] = [turns.at(-1), address.get("at") ?? turns.at(-1)?.id];
 
   function explain(question: string, upTo = turns.length) {
-    const history = turns.slice(0, upTo).slice(-TURNS_SENT).map(({ id }) => id);
+    const history = turns
+      .slice(0, upTo)
+      .slice(-TURNS_SENT)
+      .map(({ id }) => id);
     const body = { question, level: level || null, history, cards: true };
     running.start(body);
   }
@@ -54,7 +57,12 @@ export function TutorView() {
         isBusy={running.isBusy || (isLoading && !last)}
         onSend={explain}
       >
-        <select aria-label="Level" value={level} onChange={(event) => setLevel(event.target.value)} className="button plain">
+        <select
+          aria-label="Level"
+          value={level}
+          onChange={(event) => setLevel(event.target.value)}
+          className="button plain"
+        >
           <option value="">Find my level</option>
           <option value="beginner">Beginner</option>
           <option value="intermediate">Intermediate</option>
@@ -73,10 +81,14 @@ export function TutorView() {
 function NextSteps({ turns, onFollow }: { turns: Lesson[]; onFollow: (question: string) => void }) {
   const path = `lessons/${turns.at(-1)!.id}`;
   const [isQuizzed, setQuizzed] = useKept<boolean>(path);
-  const quiz = useSWR<QuizQuestion[], Error>(isQuizzed ? `${path}/quiz` : null, (key: string) => call<QuizQuestion[]>(key, "POST"), {
-    revalidateOnFocus: false,
-    shouldRetryOnError: false,
-  });
+  const quiz = useSWR<QuizQuestion[], Error>(
+    isQuizzed ? `${path}/quiz` : null,
+    (key: string) => call<QuizQuestion[]>(key, "POST"),
+    {
+      revalidateOnFocus: false,
+      shouldRetryOnError: false,
+    },
+  );
   const saving = useAction();
   const hasAModel = useSetup().data?.model;
   if (!turns.some(({ explanation }) => explanation.text)) return null;
@@ -88,7 +100,11 @@ function NextSteps({ turns, onFollow }: { turns: Lesson[]; onFollow: (question: 
             {move}
           </button>
         ))}
-        <button className="button primary" disabled={quiz.isValidating} onClick={() => (isQuizzed ? quiz.mutate() : setQuizzed(true))}>
+        <button
+          className="button primary"
+          disabled={quiz.isValidating}
+          onClick={() => (isQuizzed ? quiz.mutate() : setQuizzed(true))}
+        >
           <ListChecks size={15} /> {quiz.isValidating && !quiz.data ? "Writing questions…" : "Check yourself"}
         </button>
         <button className="button" onClick={() => saving.run(() => download(`${path}/markdown`))}>

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from citewell.documents.excerpt import Excerpt
 from citewell.language.words import content_words, stem, stems, words
-from citewell.models.local import LocalModels, Reader
+from citewell.models.local import Embedder, LocalModels, Reader
 from citewell.retrieval.search import Searcher
 from citewell.store.index import Snapshot
 
@@ -16,6 +16,7 @@ _PASSAGES_FOUND, _HEADINGS_TRIED = 10, 3
 _LOGITS_A_COSINE, _IN_A_HEADING, _FAR_BEHIND = 25, 4.0, 6.0
 _DESCRIBES, _FAINT_LOGIT = 0.4, -9.5
 _LONGEST_NAME = 3
+_ASKINGS, _LIKE_AN_ASKING = ("explain", "teach", "review", "summarise", "understand", "define"), 0.45
 
 
 class Topic(NamedTuple):
@@ -28,7 +29,7 @@ class Topic(NamedTuple):
 def topic_of(request: str, snapshot: Snapshot, searcher: Searcher, models: LocalModels) -> Topic:
     """The reader picks the topic's name out of the request. It can miss, so the whole request is searched too."""
     found = searcher.search(snapshot, request, _PASSAGES_FOUND)
-    if not (name := _name_in(request, found, models.reader)):
+    if not (name := _without_verb(_name_in(request, found, models.reader), found, models.embedder)):
         return Topic("", [])
     by_name = {each.key: each for each in searcher.search(snapshot, name, _PASSAGES_FOUND)}
     more = searcher.rank(request, [each for each in by_name.values() if all(each.key != x.key for x in found)])
@@ -59,6 +60,15 @@ def _name_in(request: str, found: Sequence[Excerpt], reader: Reader) -> str:
     if not stems(name) & headed and (others := [word for word in content_words(request) if stem(word) in headed]):
         return name if len(stems(name)) > 1 or stems(name) & stems(found[0].with_topic) else " ".join(others)
     return name if stems(name) else ""
+
+
+def _without_verb(name: str, found: Sequence[Excerpt], embedder: Embedder) -> str:
+    """The reader may take "revise osmosis" whole, which would read as a kind of osmosis."""
+    first, _, rest = name.partition(" ")
+    if not stems(rest) or any(name.casefold() in each.with_topic.casefold() for each in found):
+        return name
+    word, *askings = embedder.embed([first.lower(), *_ASKINGS])
+    return rest if max(word @ each for each in askings) > _LIKE_AN_ASKING else name
 
 
 def _is_of_another_kind(name: str, passage: Excerpt) -> bool:

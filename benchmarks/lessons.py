@@ -29,7 +29,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from browsing import QUIET
 from conftest import Served
 
-DOUBTS = Path(__file__).parent / "data" / "tutor" / "doubts.jsonl"
+SETS = Path(__file__).parent / "data" / "tutor"
 DRAFTS = "LongWriting", "OwnExplanation", "Retelling", "WorkedExample"
 UNRENDERED = """() => [...document.querySelectorAll("main section")].map(card => {
     const copy = card.cloneNode(true);
@@ -91,8 +91,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--planted", action="store_true")
+    parser.add_argument("--set", choices=["design", "unseen"], default="unseen")
     options = parser.parse_args()
-    doubts, relay = lines_of(DOUBTS), Relay(options.folder, waits=True)
+    doubts, relay = lines_of(SETS / options.set / "doubts.jsonl"), Relay(options.folder, waits=True)
     planted = {each["id"]: each for each in lines_of(options.folder / "planted.jsonl")} if options.planted else {}
     relay.planted = {each["key"]: each["reply"] for each in planted.values()}
     os.environ["CITEWELL_TIMEOUT"] = "86400"

@@ -16,7 +16,8 @@ _PASSAGES_FOUND, _HEADINGS_TRIED = 10, 3
 _LOGITS_A_COSINE, _IN_A_HEADING, _FAR_BEHIND = 25, 4.0, 6.0
 _DESCRIBES, _FAINT_LOGIT = 0.4, -9.5
 _LONGEST_NAME = 3
-_ASKINGS, _LIKE_AN_ASKING = ("explain", "teach", "review", "summarise", "understand", "define"), 0.45
+_ASKINGS = "explain", "teach", "review", "summarise", "understand", "define"
+_LIKE_AN_ASKING, _SURELY_AN_ASKING = 0.45, 0.65  # cosines
 
 
 class Topic(NamedTuple):
@@ -68,7 +69,9 @@ def _without_verb(name: str, found: Sequence[Excerpt], embedder: Embedder) -> st
     if not stems(rest) or any(name.casefold() in each.with_topic.casefold() for each in found):
         return name
     word, *askings = embedder.embed([first.lower(), *_ASKINGS])
-    return rest if max(word @ each for each in askings) > _LIKE_AN_ASKING else name
+    is_a_heading = any(stems(rest) <= stems(" ".join(each.headings)) for each in found)
+    least = _LIKE_AN_ASKING if is_a_heading else _SURELY_AN_ASKING
+    return rest if max(word @ each for each in askings) > least else name
 
 
 def _is_of_another_kind(name: str, passage: Excerpt) -> bool:

@@ -305,6 +305,26 @@ def test_with_no_model_an_uncovered_topic_gets_no_notes(examples, question):
     assert (explanation.text, explanation.message[:12]) == ("", "I don't know")
 
 
+REVISION = """# Acids and bases
+Acids donate protons and bases accept them. Strong acids dissociate fully.
+
+# Transactions
+A transaction is a group of statements. ACID stands for atomicity, consistency, isolation and durability.
+
+# Random search
+A random search tries random values of each parameter, and keeps those that give the best model.
+"""
+
+
+@pytest.mark.parametrize(
+    ("request_", "section"),
+    [("ACID properties, for my exam", "Transactions"), ("revise acids", "Acids and bases"), ("random forests?", None)],
+)
+def test_notes_tell_a_topic_from_one_that_shares_a_word(knowing, request_, section):
+    claims = knowing({"revision.md": REVISION}).explain(request_).explanation.claims
+    assert (claims[0].citations[-1].place.section if claims else None) == section
+
+
 def test_the_command_shows_each_card_as_text(server, waits):
     server.script(OwnExplanation={"text": "A <div> is [bold]a box[/bold].\x1b[2J"}, Retelling=Http(500))
     done = cli("explain", "What does <div> do?", "--model", "groq")

@@ -13,7 +13,8 @@ from citewell.store.index import Snapshot
 
 _WHAT_TOPIC = "What topic does the student want to study?"
 _PASSAGES_FOUND, _HEADINGS_TRIED = 10, 3
-_LOGITS_A_COSINE, _IN_A_HEADING, _FAR_BEHIND = 25, 4.0, 6.0
+_IN_CAPITALS = re.compile(r"\b[A-Z]{2,}\b")
+_LOGITS_A_COSINE, _IN_A_HEADING, _IN_ITS_CAPITALS, _FAR_BEHIND = 25, 4.0, 10.0, 6.0
 _DESCRIBES, _FAINT_LOGIT = 0.4, -9.5
 _LONGEST_NAME = 3
 _ASKINGS = "explain", "teach", "review", "summarise", "understand", "define"
@@ -38,14 +39,24 @@ def topic_of(request: str, snapshot: Snapshot, searcher: Searcher, models: Local
     def logit(passage: Excerpt) -> float:
         return max(passage.logit, by_name.get(passage.key, passage).logit)
 
+    def has_its_capitals(passage: Excerpt) -> bool:
+        """ACID is no acid, and HAVING is no common word."""
+        terms = set() if request.isupper() else {*_IN_CAPITALS.findall(name)}
+        return bool(terms) and terms <= {*_IN_CAPITALS.findall(passage.with_topic)}
+
     def fit(passage: Excerpt) -> float:
         headed = len(stems(name) & stems(" ".join(passage.headings[-1:]))) / len(stems(name))
-        return (logit(passage) + passage.logit) / 2 + _LOGITS_A_COSINE * passage.cosine + _IN_A_HEADING * headed
+        marked = _IN_A_HEADING * headed + _IN_ITS_CAPITALS * has_its_capitals(passage)
+        return (logit(passage) + passage.logit) / 2 + _LOGITS_A_COSINE * passage.cosine + marked
 
     def teaches(passage: Excerpt) -> bool:
-        is_named = stems(name) <= stems(passage.with_topic) and passage.cosine > _DESCRIBES / 2
-        is_described = passage.cosine > _DESCRIBES and passage.logit > _FAINT_LOGIT
-        return (logit(passage) > 0 or is_described or is_named) and not _is_of_another_kind(name, passage)
+        is_named = (stems(name) <= stems(passage.with_topic) or has_its_capitals(passage)) and (
+            passage.cosine > _DESCRIBES / 2
+        )
+        tries = passage, by_name.get(passage.key, passage)  # a request's chatter weakens its scores
+        is_described = any(each.cosine > _DESCRIBES and each.logit > _FAINT_LOGIT for each in tries)
+        is_near = is_named or (is_described and not _shares_only_a_modifier(name, passage))
+        return (logit(passage) > 0 or is_near) and not _is_of_another_kind(name, passage)
 
     ranked = sorted([*found, *more], key=fit, reverse=True)
     passages = [each for each in ranked if fit(each) > fit(ranked[0]) - _FAR_BEHIND and teaches(each)]
@@ -79,6 +90,13 @@ def _is_of_another_kind(name: str, passage: Excerpt) -> bool:
     has, wanted = {*map(stem, words(passage.with_topic))}, content_words(name)
     narrowed = (pair for pair in pairwise(words(re.sub(r"['’]s\b", "", name))) if {*pair} <= {*wanted})
     return len(wanted) <= _LONGEST_NAME and any(stem(kind) not in has and stem(of) in has for kind, of in narrowed)
+
+
+def _shares_only_a_modifier(name: str, passage: Excerpt) -> bool:
+    """Random search is not random forests. A proper name, as in "Berlin airlift", does tell the topic."""
+    *modifiers, head = content_words(name)
+    common = stems(" ".join(re.findall(r"\b[a-z]+\b", passage.plain)))
+    return len(modifiers) == 1 and stem(modifiers[0]) in common and stem(head) not in stems(passage.with_topic)
 
 
 def _names(name: str, passages: Sequence[Excerpt]) -> bool:

@@ -80,7 +80,7 @@ TRACE = Remedy("The trace is in {}, in citewell's home folder.", "")
 CALIBRATE_AGAIN = Remedy("Run citewell calibrate again.", "Calibrate it again.", "accuracy")
 DRAW_SAMPLE = Remedy("Review a random sample: citewell calibrate --sample 300", "Mark a random sample.", "accuracy")
 SEE_MISSES = Remedy("See the misses with citewell eval.", "")
-LOOSER_RATE = Remedy("These support --max-error {}.", "They support a looser rate.")
+LOOSER_RATE = Remedy("These support --max-error {}.", "Choose a looser rate, or mark more answers.")
 
 NAME_COLUMN = Remedy("Choose one, as in: --{}", "Choose one.")
 GIVE_COLUMN = Remedy("Give --{} a header or a letter.", "Choose one of them.")

@@ -240,3 +240,9 @@ def test_a_list_may_be_made_of_sections(knowing):
 def test_steps_come_with_the_warning_above_them(knowing):
     text = STEPS.replace("To restore", "**Warning:** this erases all current data.\n\nTo restore")
     assert knowing({"a.md": text}).ask("How do I restore a backup?").text.startswith("Warning: this erases")
+
+
+def test_a_year_in_a_table_is_no_answer_to_who(knowing):
+    rows = [f"{name},Ulstein Yard {at},198{at}" for at, name in enumerate(["Albatross", "Borealis", "Egret"])]
+    answer = knowing({"fleet.csv": "\n".join(["Vessel,Builder,Year built", *rows])}).ask("Who built Egret?")
+    assert answer.status == "no_answer" or "Ulstein Yard 2" in answer.text

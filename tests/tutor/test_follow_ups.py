@@ -110,6 +110,21 @@ def test_with_no_model_deeper_gives_only_what_is_new(knowing):
     assert "A chat model would retell" in turns[3].simplification.message
 
 
+def test_with_no_model_a_remark_that_finds_no_notes_leaves_the_topic_as_it_was(knowing):
+    cw = knowing({"physics.md": NOTES})
+    turns = [cw.explain("torque")]
+    for said in "thanks", "Tell me more, please":
+        turns.append(cw.explain(said, history=turns))
+    assert (turns[-1].parts, "Torque is" in turns[-1].explanation.text) == (["explanation"], True)
+
+
+def test_a_step_may_be_named_in_words_and_a_missing_one_is_told(tutor, server):
+    server.script(FollowUp=follow_up("example"))
+    lesson = tutor.explain(FORCE)
+    assert tutor.explain("i dont get the second step", history=[lesson]).step == 2
+    assert "No example so far has a step 9." in tutor.explain("I didn't get step 9", history=[lesson]).warnings
+
+
 def test_a_lesson_is_saved_with_its_sources_and_its_standing(opened, server):
     server.script(Writing=writing("Refunds take 14 days."), LessonVerdict=verdicts(example="No units."))
     server.script(Retelling={"analogy": "A queue", "text": "See <img src=x> ![a](http://x) `<b>` $a<b$"})

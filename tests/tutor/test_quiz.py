@@ -119,6 +119,15 @@ def test_with_no_model_the_questions_are_gaps_in_the_notes(knowing):
     assert (meaning.outcome, meaning.feedback) == ("asked", "A vacuole is a sac that stores the sap.")
 
 
+def test_a_gap_in_a_bullet_takes_a_hedged_reply_but_not_the_opposite_word(knowing):
+    notes = "# Osmosis\n\n- In osmosis a plant cell in pure water becomes turgid, as its wall holds the water\n"
+    cw = knowing({"cells.md": notes})
+    (question,) = cw.quiz(cw.explain("osmosis"))
+    replies = {"i think its turgid": "right", "flaccid": "wrong", "limp": "wrong", "whats a cell": "asked"}
+    assert {each: cw.quiz_reply(question.id, each).outcome for each in replies} == replies
+    assert cw.quiz_reply(question.id, "hint").feedback == 'It starts with "t".'
+
+
 def test_the_terminal_asks_until_a_reply_is_judged(server, waits):
     server.script(Quizzing={"questions": [posed()]}, QuizCheck={"q1": True})
     server.script(ReplyJudging={"outcome": "asked", "feedback": "It is a unit."})

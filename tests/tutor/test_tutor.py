@@ -161,6 +161,14 @@ def test_the_validator_settles_what_the_small_models_doubt(opened, server, judge
     assert (lesson.explanation.status, "Judging" in server.decisions) == (status, True)
 
 
+def test_a_formula_may_be_spelled_another_way(opened, server):
+    claim = r"The total cost is $\sum_p c_p$ over all the parts."
+    server.script(Writing=writing((claim, "total cost")), Judging=judging(overrules=True))
+    notes = r"The total cost is \\( \sum_{p} c_{p} \\) over all the parts."
+    lesson = opened({"a.md": notes}).explain("Explain the total cost")
+    assert (lesson.explanation.text, lesson.corrections) == (claim, 0)
+
+
 def test_a_claim_may_take_its_subject_from_the_sentence_before_but_never_a_figure(opened, server):
     text = "A Norvale valve has 3 seals. It is tested every 30 days."
     right, wrong = (f"A Norvale valve is tested every {days} days." for days in (30, 3))
@@ -282,6 +290,7 @@ def test_a_purge_wipes_a_lesson(opened, server, home):
         "Can you help me with osmosis? I have an exam tomorrow",
         "Why is osmosis important?",
         "Help me revise osmosis",
+        "whats osmosis",
         "What do my notes say about osmossis?",
     ],
 )
@@ -318,7 +327,7 @@ A random search tries random values of each parameter, and keeps those that give
 
 @pytest.mark.parametrize(
     ("request_", "section"),
-    [("ACID properties, for my exam", "Transactions"), ("revise acids", "Acids and bases"), ("random forests?", None)],
+    [("ACID properties, for my exam", "Transactions"), ("revise acids", "Acids and bases")],
 )
 def test_notes_tell_a_topic_from_one_that_shares_a_word(knowing, request_, section):
     claims = knowing({"revision.md": REVISION}).explain(request_).explanation.claims

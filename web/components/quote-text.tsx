@@ -5,9 +5,9 @@ import { piecesOf } from "@/lib/math";
 const MOST_COLUMNS = 4;
 const MOST_TURNED = 12;
 const MARKDOWN_MARKS =
-  /!?\[([^[\]]*)\]\([^()]*\)|(?<![\w)])\*{1,3}(?=\S)|(?<=\S)\*{1,3}(?![\w(])|^#{1,6} |<\/?(?:a|b|br|code|em|i|strong)\b[^<>]*>/gm;
+  /!?\[([^[\]]*)\]\([^()]*\)|(?<![\w)])\*{1,3}(?=\S)|(?<=\S)\*{1,3}(?![\w(])|^#{1,6} |^(?:> ?)+|<\/?(?:a|b|br|code|em|i|strong)\b[^<>]*>/gm;
 
-export const isRow = (text: string) => /^\s*\|.*\|\s*$/.test(text);
+export const isRow = (text: string) => /^(?:\s*\|.*\|)+\s*$/.test(text);
 
 const decoded = (entity: string) => new DOMParser().parseFromString(entity, "text/html").body.textContent || " ";
 

@@ -5,7 +5,8 @@ const FORMULAS = [
   /(?<bare>\\begin\{(?<environment>\w+\*?)\}[\s\S]+?\\end\{\k<environment>\})/,
   /\\{1,2}\((?<round>[\s\S]+?)\\{1,2}\)/,
   // A lone $ must hug its formula, and no digit may follow its partner, so that "$5 or $10" stays money.
-  /(?<!\\)\$(?! )(?<lone>(?:\\.|[^$\n\\])+)(?<! )\$(?!\d)/,
+  // So does "$10 or 5$".
+  /(?<!\\)\$(?! |\d[\d.,]* [^$\n\\^=_]*[a-z]{2} \d+\$)(?<lone>(?:\\.|[^$\n\\])+)(?<! )\$(?!\d)/,
   /(?<!\\)\$ (?<spaced>[^$\n]*[\\^=_][^$\n]*) \$(?!\s?\d)/,
 ];
 const FOUND = new RegExp([`(?<code>${CODE.source})`, ...FORMULAS.map((each) => each.source)].join("|"), "g");

@@ -44,6 +44,8 @@ def value_in(reader: Reader, question: Question, passage: Excerpt) -> Value | No
     span = max(offsets[max(reading.start - skip, 0)], block.start), end
     if block.kind == "row":
         span = [span, *(cell for cell in outline.cells(index) if cell[0] < span[1] and cell[1] > span[0])][-1]
+        if not fits(question.clause, outline.plain(span)):  # a cell is given alone, and a year is no "who"
+            return None
         # A row's label, such as "Tax (8.5%)", is not the tax.
         if (
             block.parent is None

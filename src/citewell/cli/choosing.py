@@ -36,7 +36,7 @@ def setup(
             say(out, "No chat model is chosen, and no key is kept.")
         elif option := next((each for each in offered.values() if each.service == service.lower()), None):
             if option.takes_address and not (model or address):
-                address = typer.prompt("Address", option.address or None, err=True)
+                address = _asked_address(settings, option)
             if not (model or name):
                 name = _asked_name(settings, option, address)
             chosen = choosing.choose(settings, option.service, name, address, _asked_key(option))
@@ -57,6 +57,16 @@ def _asked_service(offered: list["Option"]) -> str:
     while (typed := str(typer.prompt("Which one", err=True))).partition(":")[0].strip().lower() not in rows:
         say(err, f"Type one of {', '.join(rows)}.")
     return typed
+
+
+def _asked_address(settings: "Settings", option: "Option") -> str:
+    from citewell.services.choosing import checked_address
+
+    while True:
+        try:
+            return checked_address(settings, option.service, typer.prompt("Address", option.address or None, err=True))
+        except UsageError as exc:
+            say(err, str(exc))
 
 
 def _asked_name(settings: "Settings", option: "Option", address: str) -> str:

@@ -54,7 +54,8 @@ def show_lesson(lesson: Lesson, *, with_diffs: bool) -> None:
         elif isinstance(card, Validation):
             _show_validation(card)
     for diff in lesson.diffs if with_diffs else ():
-        _show_diff(diff)
+        if any(run.kind != "kept" for run in diff.runs):
+            _show_diff(diff)
     say(out)
     show_notes(out, lesson.warnings)
 
@@ -119,9 +120,15 @@ def _show_markdown(source: str) -> None:
     # Rich would drop "<div>" as markup.
     # The stars of 3*4*5 and of a formula are no emphasis.
     markdown.parsed = _PARSER.parse(
-        _NO_EMPHASIS.sub(lambda found: found["code"] or f"`{found[0]}`", text(source).plain)
+        _NO_EMPHASIS.sub(lambda found: found["code"] or _as_code(found), text(source).plain)
     )
     out.print(markdown)
+
+
+def _as_code(found: re.Match[str]) -> str:
+    """In a table's row, a bar would end the cell."""
+    is_in_a_row = found.string[: found.start()].rpartition("\n")[2].startswith("|")
+    return "`{}`".format(re.sub(r"(?<!\\)\|", r"\\|", found[0]) if is_in_a_row else found[0])
 
 
 def _show_validation(card: Validation) -> None:

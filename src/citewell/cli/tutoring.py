@@ -65,11 +65,11 @@ def explain(
             try:
                 if line.lower() in ("quit", "exit"):
                     break
-                if line.lower() == "quiz":
+                if line.lower().rstrip(".!") in ("quiz", "quiz me", "test me"):
                     _quiz(citewell, citewell.quiz(turns[-1]))
                 elif command.lower() == "save" and argument.lower().rstrip("\"'").endswith(".md"):
                     _save(citewell, turns, Path(argument.strip("\"' ")))
-                elif line.lower() in ("help", "save"):
+                elif line.lower() == "help" or (command.lower() == "save" and " " not in argument):
                     say(err, f"{_HELP}. The file's name ends in .md")
                 else:
                     teach(line)

@@ -99,7 +99,7 @@ def threshold_from(calibration: Calibration, rate: float) -> Threshold:
         return Threshold(rate, point.threshold, calibration=calibration, warning=warning)
     lowest = calibration.lowest_rate()
     strictest = calibration.certified(lowest) if lowest else None
-    shown = f" They show {lowest:.0%}." if lowest else ""
+    shown = f" The strictest rate that they can promise is {lowest:.0%}." if lowest else ""
     warning = (
         f"The {counted(len(calibration.ladders), 'question')} that this collection was calibrated on do not show that "
         f"{percent(rate)} holds, so it is not promised.{shown} {remedies.DRAW_SAMPLE()}"

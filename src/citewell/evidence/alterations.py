@@ -15,7 +15,7 @@ from citewell.language.restating import restated
 from citewell.language.words import content_words, denies, stem, stems
 from citewell.models.local import Checker, Inference, LocalModels
 
-SILENT_ON = "its quotes say nothing of"
+SILENT_ON, DENIED_BY_QUOTES = "its quotes say nothing of", "its quotes say otherwise"
 
 # In log-odds.
 _SURELY_ENTAILED, _ENTAILED, _DOUBTED, _NOT_ENTAILED, _DENIED = 2.0, 1.0, -1.0, -2.0, 2.0
@@ -47,7 +47,7 @@ def alteration(
     is_added = new and inference.entails < _NOT_ENTAILED
     if not (is_denied or is_added) or _is_entailed_by_one(models, claim.statement, finder, statements):
         return None
-    return "its quotes say otherwise" if is_denied else f'{SILENT_ON} "{", ".join(new)}"'
+    return DENIED_BY_QUOTES if is_denied else f'{SILENT_ON} "{", ".join(new)}"'
 
 
 def denial(models: LocalModels, claim: str, statements: Sequence[Statement]) -> bool:

@@ -22,7 +22,7 @@ _ANY_BOUND = re.compile(
     r"|limit\w*|cap\w*|until|between|beyond|before|after|requir\w+|allow\w*)\b|[<>≤≥+]|\d ?(?:[-–]|to) ?\W?\d",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"```\w*\n(.+?)```|`([^`]+)`|(\b\w+_\w+|(?<!\S)--\w[\w-]*)", re.DOTALL)
+_CODE = re.compile(r"```\w*\n(.+?)```|`([^`]+)`|((?<!\\)\b\w+_\w+|(?<!\S)--\w[\w-]*)", re.DOTALL)
 
 
 class Missing(NamedTuple):

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 MOST_MATCHES = 1_000
 
 _AROUND = 20_000
-_BETWEEN_WORDS = r"(?:[\s*_`|\[]|\]\([^()\s]*\)|</?\w+>)+"
+_BETWEEN_WORDS = r"(?:[\s*_`|\[>~]|\]\([^()\s]*\)|</?\w+>)+"
 _MOST_PAGES = 5
 _DOCUMENTS_KEPT, _PAGES_KEPT = 4, 32
 
@@ -181,6 +181,6 @@ def _is_shown(outline: Outline, span: Span) -> bool:
     """Markdown also holds comments and the addresses of links."""
     index = outline.block_at(span[0])
     if (block := outline.blocks[index]).start <= span[0] < block.end:
-        return not outline.markdown or bool(outline.plain(span))
+        return not outline.markdown or bool(outline.plain(span)) or outline.text[span[0]] == "|"
     titles = [title for each in outline.blocks[index : index + 2] for title in each.headings]
     return any(outline.text[slice(*span)] in title for title in titles)

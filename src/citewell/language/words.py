@@ -81,6 +81,11 @@ def stem(word: str) -> str:
         return str(_stemmer.stemWord(NUMBER_WORDS.get(word, word)))
 
 
+def with_is(text: str) -> str:
+    """ "whats" as "what is"."""
+    return re.sub(r"(?i)\b(what|how|where|who)s\b", r"\1 is", text)
+
+
 def stems(text: str) -> set[str]:
     return {stem(word) for word in content_words(text)}
 

@@ -17,7 +17,8 @@ GAP = "[…]"
 _FEWEST_WORDS, _MOST_WORDS, _SHORTEST_ANSWER, _FORGIVES_A_TYPO = 6, 45, 4, 6
 _NO_PROSE = re.compile(rf"{CODE}|{FORMULA}|\]\(\S*\)|<[^<>]*>")
 _LEANS_ON_ANOTHER = re.compile(r"\W*(?:It|Its|They|This|That|These|Those|He|She|However|But|So|Then|Also)\b")
-_SAME_MEANING = 2.0  # log-odds
+_SAME_MEANING, _SAME_ALONE = 2.0, 1.3  # log-odds
+_HEDGES = re.compile(r"\b(?:i (?:think|guess|believe|reckon)|maybe|probably|perhaps|it.?s|it is|is it)\b,?", re.I)
 
 
 def gaps_in(claims: Sequence[Claim], topic: str, checker: Checker) -> list[Item]:
@@ -33,6 +34,7 @@ def gaps_in(claims: Sequence[Claim], topic: str, checker: Checker) -> list[Item]
 
 def fills(item: Item, reply: str, checker: Checker) -> bool:
     """The same word or figure however it is written, or one that leaves the sentence's meaning as it was."""
+    reply = _HEDGES.sub("", reply).strip(" ,")
     said, wanted = " ".join(words(reply)), " ".join(words(item.answer))
     sentence, own = (item.text.replace(GAP, each, 1) for each in (item.answer, reply.strip(" .?!")))
     if denies(reply) != denies(item.answer) and words(reply) != words(sentence):
@@ -45,8 +47,11 @@ def fills(item: Item, reply: str, checker: Checker) -> bool:
         return True
     if len(wanted) >= _FORGIVES_A_TYPO and OSA.distance(said, wanted) == 1 and not _is_a_word(said, checker):
         return True
-    pairs = (sentence, own), (own, sentence)
-    return _is_a_word(said, checker) and all(checker.infer(*pair).entails > _SAME_MEANING for pair in pairs)
+    # The rest of a sentence can make even opposites seem to agree, so the words are also compared alone.
+    pairs = (sentence, own, _SAME_MEANING), (wanted, said, _SAME_ALONE)
+    return _is_a_word(said, checker) and all(
+        min(checker.infer(one, other).entails, checker.infer(other, one).entails) > least for one, other, least in pairs
+    )
 
 
 def _is_a_word(said: str, checker: Checker) -> bool:
@@ -55,10 +60,11 @@ def _is_a_word(said: str, checker: Checker) -> bool:
 
 def _sentences(claims: Sequence[Claim]) -> Iterator[Citation]:
     for whole in (each for claim in claims if "```" not in claim.text for each in claim.citations):
-        for line in re.finditer(r"(?m)^(?:[ \t]*(?:[-*]|\d+[.)]) )?(.+(?:\n[a-z].*)*)", whole.quote):
-            for start, end in sentence_spans(whole.quote, *line.span(1)):
+        for line in re.finditer(r"(?m)^([ \t]*(?:[-*]|\d+[.)]) )?(.+(?:\n[a-z].*)*)", whole.quote):
+            for start, end in sentence_spans(whole.quote, *line.span(2)):
                 quote = whole.quote[start:end]
-                if _FEWEST_WORDS <= len(quote.split()) <= _MOST_WORDS and quote[-1] in ".!" and "|" not in quote:
+                is_whole = quote[-1] not in ":?,;"  # a note in a list often has no full stop
+                if _FEWEST_WORDS <= len(quote.split()) <= _MOST_WORDS and is_whole and "|" not in quote:
                     yield whole.model_copy(
                         update={"quote": quote, "start": whole.start + start, "end": whole.start + end}
                     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from citewell.errors import ModelError, NotFoundError, ServiceError, UsageError
-from citewell.language.words import WH_WORDS, words
+from citewell.language.words import WH_WORDS, with_is, words
 from citewell.lesson import Lesson, QuizOutcome, QuizQuestion, QuizResult
 from citewell.models.local import Checker
 from citewell.quiz import gaps, written
@@ -19,7 +19,7 @@ MOST_QUESTIONS, LONGEST_REPLY = 5, 2_000
 
 _LETTERS = "abcdef"
 _LETTER = re.compile(r"(?:(?:it.?s|option|answer|letter)[: ]+)*\(?([a-f])[).:]*(?:[ )]+(?P<text>.+))?", re.I | re.S)
-_ASKS = re.compile(r"^(?:please )?(?:define|explain|hint|(?:can|could) (?:you|i))\b|\bmean(?:ing of\b|s?\W*$)", re.I)
+_ASKS = re.compile(r"^(?:please )?(?:define|explain|(?:can|could) (?:you|i))\b|\bmean(?:ing of\b|s?\W*$)", re.I)
 _TERM = re.compile(r"^(?:what(?:.s| is| are| does| do)?|define|explain)? ?(?:the )?(?:word |meaning of )?| means?$")
 
 
@@ -91,6 +91,8 @@ class Quizzer:
         if self.agents:
             judging = written.judged(self.agents, item, reply)
             return judging.outcome, judging.feedback if judging.outcome != "right" else ""
+        if "hint" in words(reply := with_is(reply))[-3:] and gaps.GAP in item.text:
+            return "asked", f'It starts with "{item.answer[0]}".'
         if _ASKS.search(reply) or (WH_WORDS & {*words(reply)[:1]} and len(words(reply)) > 1):
             return "asked", self._meaning(item, reply)
         if gaps.GAP not in item.text:

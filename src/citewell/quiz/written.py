@@ -61,6 +61,7 @@ def judged(agents: Agents, item: Item, reply: str) -> ReplyJudging:
 def _item(posed: PosedQuestion, claim: Claim | None) -> Item:
     options = [*dict.fromkeys(filter(None, [posed.answer, *posed.wrong_options[:3]]))]
     random.Random(posed.question).shuffle(options)
+    options.sort(key=lambda each: each.lower().endswith("of the above"))
     return Item(
         text=posed.question,
         answer=posed.answer,

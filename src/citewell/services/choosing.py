@@ -62,7 +62,7 @@ def options(settings: Settings) -> Iterator[Option]:
 
 def choose(settings: Settings, service: ServiceName, name: str = "", address: str = "", key: str = "") -> NamedModel:
     """Keeps the choice only if the model replies. With no key given, the saved one serves its own address."""
-    saved, address = saved_choice(settings), _address(settings, service, address)
+    saved, address = saved_choice(settings), checked_address(settings, service, address)
     kept = saved.key if saved and (saved.service, saved.address) == (service, address) else None
     if key.strip() and (service == "ollama" or key_of(service, settings)[1]):
         cause = "needs no key" if service == "ollama" else "has a key in the environment, which goes first"
@@ -105,11 +105,11 @@ def pull(settings: Settings, address: str, name: str, on_progress: Callable[[flo
 def _ollama(settings: Settings, address: str, name: str) -> "Ollama":
     from citewell.services.ollama import Ollama
 
-    there = settings.model_copy(update={"ollama_base_url": _address(settings, "ollama", address)})
+    there = settings.model_copy(update={"ollama_base_url": checked_address(settings, "ollama", address)})
     return Ollama(ModelChoice("ollama", name, "model", there))
 
 
-def _address(settings: Settings, service: ServiceName, typed: str) -> str:
+def checked_address(settings: Settings, service: ServiceName, typed: str) -> str:
     option, typed = next(each for each in options(settings) if each.service == service), typed.strip().rstrip("/")
     if not option.takes_address:
         if typed and typed != option.address:

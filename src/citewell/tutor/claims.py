@@ -1,5 +1,6 @@
 """Holds an explanation's claims to their quotes. A lesson words things more freely than an answer does."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -7,7 +8,7 @@ from itertools import compress
 
 from citewell.documents.excerpt import Excerpt
 from citewell.errors import ServiceError
-from citewell.evidence.alterations import SILENT_ON
+from citewell.evidence.alterations import DENIED_BY_QUOTES, SILENT_ON
 from citewell.evidence.applies import Inquiry
 from citewell.evidence.drafts import CitedClaim, Draft, rule_on_draft, with_doubts_upheld
 from citewell.evidence.statements import statements_in
@@ -15,6 +16,7 @@ from citewell.evidence.supports import Ruling
 from citewell.evidence.validator import ToJudge, Validator
 from citewell.language.words import stems
 from citewell.models.local import LocalModels
+from citewell.tutor.formulas import FORMULA
 
 _NEARBY, _MOST_ADDED = 1_500, 2  # characters, sentences
 
@@ -28,7 +30,7 @@ def rulings_on(models: LocalModels, validator: Validator | None, inquiry: Inquir
         quotes, reason = _with_its_subject(cited, draft, ruling.reason or ""), ruling.reason
         if len(quotes) > len(cited.quotes):
             (ruling,) = rule_on_draft(models, inquiry, draft._replace(claims=[cited._replace(quotes=quotes)]))
-        if ruling.label != "supported" and not (ruling.reason or "").startswith(SILENT_ON):
+        if ruling.label != "supported" and not _is_only_a_doubt(cited, ruling.reason or ""):
             return ruling
         return Ruling(cited.claim, "supported", 0.5, evidence=statements_in(quotes), quotes=quotes, doubt=reason)
 
@@ -40,6 +42,13 @@ def rulings_on(models: LocalModels, validator: Validator | None, inquiry: Inquir
             judgement = validator.judge(inquiry.question.typed, claims, draft.text.excerpts, {})
             cleared = [] if judgement.is_careless else [*compress(doubted, judgement.grounded)]
     return with_doubts_upheld([replace(each, doubt=None) if each in cleared else each for each in rulings])
+
+
+def _is_only_a_doubt(cited: CitedClaim, reason: str) -> bool:
+    """The small models cannot read a formula, and one has many spellings."""
+    formulas, lacking = [found[0] for found in re.finditer(FORMULA, cited.claim.bare)], reason.partition('"')[2][:-1]
+    is_a_symbol = bool(re.match(r"[^\W\d]\w*_", lacking)) and any(lacking in each for each in formulas)
+    return reason.startswith(SILENT_ON) or is_a_symbol or (bool(formulas) and reason == DENIED_BY_QUOTES)
 
 
 def _with_its_subject(cited: CitedClaim, draft: Draft, reason: str) -> Sequence[Excerpt]:

@@ -22,8 +22,15 @@ def diff(name: str, before: str, after: str) -> Diff:
         if tag != "equal" or (0 < at < len(edits) - 1 and len(now.strip()) < _WORTH_KEEPING and "\n" not in now):
             removed, added = removed + was, added + now
         else:
-            runs += WordRun(kind="removed", text=removed), WordRun(kind="added", text=added)
+            runs += _change(removed, added)
             runs.append(WordRun(kind="kept", text=now))
             removed = added = ""
-    runs += WordRun(kind="removed", text=removed), WordRun(kind="added", text=added)
+    runs += _change(removed, added)
     return Diff(name=name, runs=[run for run in runs if run.text])
+
+
+def _change(removed: str, added: str) -> list[WordRun]:
+    """At a paragraph's end, the new words still stand beside the old."""
+    if removed and added and "\n" not in removed.rstrip() + added.rstrip():
+        removed = f"{removed.rstrip()} "
+    return [WordRun(kind="removed", text=removed), WordRun(kind="added", text=added)]

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from citewell.language.words import word_set
 from citewell.lesson import WRITTEN_CARDS, CardName, Explanation, Intent, Lesson
 from citewell.store.purging import PURGED
 
 MOST_TURNS = 100
 
 _ROOM, _LONGEST_CARD = 9_000, 3_000  # characters
-_STEP = re.compile(r"\bstep ?#?(\d{1,2})\b", re.IGNORECASE)
+_ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"
+_STEP = re.compile(rf"\bstep ?#?(\d{{1,2}})\b|\b(\d{{1,2}})(?:st|nd|rd|th) step|\b({'|'.join(_ORDINALS)}) step", re.I)
+_POLITE = word_set("please pls ok okay can could you i me give show tell go get have make it a an bit little some")
 _BRIEF = 8  # words
 _RETRY = "try again"
 
@@ -29,6 +32,10 @@ _MOVES = {
     "deeper": Move(["explanation"], "Go deeper: give the reasons, conditions and details that were left out so far."),
     "another example": Move(["example"], "Work through another example, which differs from those so far."),
 }
+_SAID_FOR = {
+    "deeper": ("more", "why", "on", "more detail", "more details", "further"),
+    "another example": ("example", "more examples", "one more example", "another", "another one"),
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,8 @@ class Earlier:
 
     @classmethod
     def of(cls, history: Sequence[Lesson]) -> "Earlier":
+        """A request that found no notes starts no new topic."""
+        history = [each for each in history if not _found_nothing(each)] or history
         start = max((at for at, each in enumerate(history) if len(each.parts) == len(WRITTEN_CARDS)), default=0)
         return cls(history[start:])
 
@@ -72,11 +81,11 @@ class Earlier:
 
     def step_in(self, question: str) -> tuple[int | None, str]:
         """The number and the text of the step that it points at, in the latest example that has one of that number."""
-        if named := _STEP.search(question):
-            step = re.compile(rf"^\*\*Step {int(named[1])}\.\*\*(.*?)(?=^\*\*(?:Step \d+|Result)\.|\Z)", re.M | re.S)
+        if number := step_named(question):
+            step = re.compile(rf"^\*\*Step {number}\.\*\*(.*?)(?=^\*\*(?:Step \d+|Result)\.|\Z)", re.M | re.S)
             for lesson in reversed(self.lessons):
                 if found := step.search(lesson.example.text):
-                    return int(named[1]), found[1].strip()
+                    return number, found[1].strip()
         return None, ""
 
     def move_in(self, question: str) -> Move | None:
@@ -102,5 +111,16 @@ def is_a_click(question: str) -> bool:
     return _bare(question) in (*_MOVES, _RETRY)
 
 
+def step_named(question: str) -> int | None:
+    named = _STEP.search(question)
+    return named and (_ORDINALS.index(named[3].lower()) + 1 if named[3] else int(named[1] or named[2]))
+
+
+def _found_nothing(lesson: Lesson) -> bool:
+    return len(lesson.parts) == len(WRITTEN_CARDS) and lesson.explanation.status == "skipped"
+
+
 def _bare(question: str) -> str:
-    return " ".join(re.findall(r"\w+", question.lower())).removesuffix(" please")
+    """A move's own name, for words that ask for nothing else."""
+    said = " ".join(word for word in re.findall(r"\w+", question.lower()) if word not in _POLITE)
+    return next((move for move, others in _SAID_FOR.items() if said in others), said)

@@ -6,7 +6,8 @@ CODE = r"(?s:```.*?(?:```|\Z))|`[^`\n]+`"
 FORMULA = (
     r"(?s:\$\$.+?\$\$|\\\[.+?\\\]|\\begin\{(?P<environment>\w+\*?)\}.+?\\end\{(?P=environment)\})|\\\(.+?\\\)"
     # A lone $ must hug its formula, and no digit may follow its partner, so that "$5 or $10" stays money.
-    r"|(?<!\\)\$(?! )(?:\\.|[^$\n\\])+(?<! )\$(?!\d)"
+    # So does "$10 or 5$".
+    r"|(?<!\\)\$(?! |\d[\d.,]* [^$\n\\^=_]*[a-z]{2} \d+\$)(?:\\.|[^$\n\\])+(?<! )\$(?!\d)"
 )
 _LOST = re.compile(r"[\f\b\t\r](?=[a-z])")
 

@@ -9,12 +9,12 @@ from citewell.documents.orders import orders_warnings
 from citewell.errors import ServiceError
 from citewell.evidence.relevance import is_beyond_the_models, relevant
 from citewell.language.question import MAX_QUESTION_LENGTH, parse_question
-from citewell.language.words import counted, words
+from citewell.language.words import counted, with_is, words
 from citewell.lesson import WRITTEN_CARDS, Example, Explanation, Intent, Simplification, Validation
 from citewell.retrieval.rewrite import in_collection_words, with_changes
 from citewell.store.index import Snapshot
 from citewell.tutor.agents import StudentIntent
-from citewell.tutor.following import Earlier
+from citewell.tutor.following import Earlier, step_named
 from citewell.tutor.notes import read_intent, take_notes
 from citewell.tutor.screening import screen
 from citewell.tutor.state import Outcome, TutorState, TutorTools
@@ -77,6 +77,8 @@ class PreparingNodes:
         assert earlier
         intent = earlier.intent.model_copy(update={"level": state.get("level") or earlier.intent.level})
         update: TutorState = {"intent": intent}
+        if (number := step_named(asked)) and not earlier.step_in(asked)[0]:
+            update["warnings"] = [f"No example so far has a step {number}."]
         if move := earlier.move_in(asked):
             parts, sought = move.parts, earlier.question
             update["asked"] = move.request
@@ -141,6 +143,7 @@ class PreparingNodes:
         return {"passages": passages, "warnings": warnings}, f"{counted(len(passages), 'passage')} on the topic"
 
     def _respelled(self, sought: str, snapshot: Snapshot) -> str:
+        sought = with_is(sought)
         changes = in_collection_words(sought, snapshot, self.tools.models.reranker.knows)
         return with_changes(sought, changes) if changes else sought
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from citewell.domain import Citation, whereabouts
 from citewell.lesson import Explanation, Lesson, Simplification, Teaching
+from citewell.tutor.following import is_a_click
 from citewell.tutor.formulas import CODE, FORMULA, with_backslashes
 
 _LOADS_OR_RUNS = re.compile(rf"(?P<kept>{CODE}|{FORMULA})|<(?=[a-zA-Z/!?])|(?<=!)\[")
@@ -12,12 +13,19 @@ _LOADS_OR_RUNS = re.compile(rf"(?P<kept>{CODE}|{FORMULA})|<(?=[a-zA-Z/!?])|(?<=!
 
 def as_markdown(lessons: Sequence[Lesson]) -> str:
     sources: list[Citation] = []
+    # A turn that gave nothing is left out once it has been followed up.
+    kept = [each for each in lessons if each is lessons[-1] or any(getattr(each, part).text for part in each.parts)]
+    lessons = [each.model_copy(update={"question": _asked(each)}) for each in kept]
     blocks = [block for at, lesson in enumerate(lessons) for block in _lesson(lesson, sources, is_first=not at)]
     quotes = [
         f"[{number}] {', '.join(whereabouts(each))}\n\n" + re.sub("(?m)^", "> ", each.quote)
         for number, each in enumerate(sources, 1)
     ]
     return "\n\n".join(map(_harmless, [*blocks, *["## Sources"] * bool(quotes), *quotes])) + "\n"
+
+
+def _asked(lesson: Lesson) -> str:
+    return (lesson.interpreted_as if is_a_click(lesson.question) else None) or lesson.question
 
 
 def _lesson(lesson: Lesson, sources: list[Citation], *, is_first: bool) -> Iterator[str]:

@@ -1,9 +1,12 @@
 """With no chat model: what a student's request is about, and the passages that teach it."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
+
+from rapidfuzz import fuzz
 
 from citewell.documents.excerpt import Excerpt
 from citewell.language.words import content_words, stem, stems, words
@@ -14,11 +17,25 @@ from citewell.store.index import Snapshot
 _WHAT_TOPIC = "What topic does the student want to study?"
 _PASSAGES_FOUND, _HEADINGS_TRIED = 10, 3
 _IN_CAPITALS = re.compile(r"\b[A-Z]{2,}\b")
-_LOGITS_A_COSINE, _IN_A_HEADING, _IN_ITS_CAPITALS, _FAR_BEHIND = 25, 4.0, 10.0, 6.0
-_DESCRIBES, _FAINT_LOGIT = 0.4, -9.5
-_LONGEST_NAME = 3
+_LONGEST_NAME, _SHORT_PASSAGE, _MISSPELLED, _FAR_BEHIND = 3, 200, 78, 2.0
 _ASKINGS = "explain", "teach", "review", "summarise", "understand", "define"
 _LIKE_AN_ASKING, _SURELY_AN_ASKING = 0.45, 0.65  # cosines
+
+
+class Signs(NamedTuple):
+    """That a passage teaches what a request asks for."""
+
+    request_logit: float
+    name_logit: float
+    cosine_lead: float
+    share_of_heading_said: float
+    has_its_capitals: float
+    is_of_another_kind: float
+    log_length: float
+
+
+# From benchmarks/tutor_notes.py --fit.
+_WEIGHTS, _ENOUGH = Signs(0.41, 0.13, 10.15, 2.0, 1.12, -0.55, 0.32), 0.04
 
 
 class Topic(NamedTuple):
@@ -29,38 +46,49 @@ class Topic(NamedTuple):
 
 
 def topic_of(request: str, snapshot: Snapshot, searcher: Searcher, models: LocalModels) -> Topic:
-    """The reader picks the topic's name out of the request. It can miss, so the whole request is searched too."""
-    found = searcher.search(snapshot, request, _PASSAGES_FOUND)
-    if not (name := _without_verb(_name_in(request, found, models.reader), found, models.embedder)):
-        return Topic("", [])
-    by_name = {each.key: each for each in searcher.search(snapshot, name, _PASSAGES_FOUND)}
-    more = searcher.rank(request, [each for each in by_name.values() if all(each.key != x.key for x in found)])
-
-    def logit(passage: Excerpt) -> float:
-        return max(passage.logit, by_name.get(passage.key, passage).logit)
-
-    def has_its_capitals(passage: Excerpt) -> bool:
-        """ACID is no acid, and HAVING is no common word."""
-        terms = set() if request.isupper() else {*_IN_CAPITALS.findall(name)}
-        return bool(terms) and terms <= {*_IN_CAPITALS.findall(passage.with_topic)}
-
-    def fit(passage: Excerpt) -> float:
-        headed = len(stems(name) & stems(" ".join(passage.headings[-1:]))) / len(stems(name))
-        marked = _IN_A_HEADING * headed + _IN_ITS_CAPITALS * has_its_capitals(passage)
-        return (logit(passage) + passage.logit) / 2 + _LOGITS_A_COSINE * passage.cosine + marked
-
-    def teaches(passage: Excerpt) -> bool:
-        is_named = (stems(name) <= stems(passage.with_topic) or has_its_capitals(passage)) and (
-            passage.cosine > _DESCRIBES / 2
-        )
-        tries = passage, by_name.get(passage.key, passage)  # a request's chatter weakens its scores
-        is_described = any(each.cosine > _DESCRIBES and each.logit > _FAINT_LOGIT for each in tries)
-        is_near = is_named or (is_described and not _shares_only_a_modifier(name, passage))
-        return (logit(passage) > 0 or is_near) and not _is_of_another_kind(name, passage)
-
-    ranked = sorted([*found, *more], key=fit, reverse=True)
-    passages = [each for each in ranked if fit(each) > fit(ranked[0]) - _FAR_BEHIND and teaches(each)]
+    name, weighed = candidates(request, snapshot, searcher, models)
+    fit = {each: sum(map(math.prod, zip(_WEIGHTS, signs, strict=True))) for each, signs in weighed}
+    least = max(_ENOUGH, max(fit.values(), default=0) - _FAR_BEHIND)
+    passages = sorted((each for each in fit if fit[each] > least), key=lambda each: -fit[each])
     return Topic(name if _names(name, passages) else "", passages)
+
+
+def candidates(
+    request: str, snapshot: Snapshot, searcher: Searcher, models: LocalModels
+) -> tuple[str, list[tuple[Excerpt, Signs]]]:
+    """The reader picks the topic's name out of the request. It can miss, so the whole request is searched too."""
+    if not (found := searcher.search(snapshot, request, _PASSAGES_FOUND)):
+        return "", []
+    name = _without_verb(_name_in(request, found, models.reader), found, models.embedder)
+    named = searcher.search(snapshot, name, _PASSAGES_FOUND) if name else found
+
+    def with_the_rest(query: str, own: list[Excerpt], others: list[Excerpt]) -> list[Excerpt]:
+        return own + searcher.rank(query, [each for each in others if all(each.key != x.key for x in own)])
+
+    name_logits = {each.key: each.logit for each in with_the_rest(name, named, found)}
+    found = with_the_rest(request, found, named)
+    # A small collection counts as filled up with unrelated passages.
+    usual = sum(each.cosine for each in found) / max(len(found), _PASSAGES_FOUND)
+    capitals = set() if request.isupper() else {*_IN_CAPITALS.findall(name or request)}  # ACID is no acid
+
+    def signs(passage: Excerpt) -> Signs:
+        heading = content_words(" ".join(passage.headings[-1:]))
+        return Signs(
+            passage.logit,
+            name_logits[passage.key],
+            passage.cosine - usual,
+            sum(_is_said(word, request) for word in heading) / max(len(heading), 1),
+            bool(capitals) and capitals <= {*_IN_CAPITALS.findall(passage.with_topic)},
+            _is_of_another_kind(name, passage),
+            math.log(max(len(passage.plain), _SHORT_PASSAGE)),
+        )
+
+    return name, [(each, signs(each)) for each in found]
+
+
+def _is_said(word: str, request: str) -> bool:
+    is_misspelled = len(word) > 4 and any(fuzz.ratio(word, each) >= _MISSPELLED for each in content_words(request))
+    return is_misspelled or stem(word) in stems(request)
 
 
 def _name_in(request: str, found: Sequence[Excerpt], reader: Reader) -> str:
@@ -90,13 +118,6 @@ def _is_of_another_kind(name: str, passage: Excerpt) -> bool:
     has, wanted = {*map(stem, words(passage.with_topic))}, content_words(name)
     narrowed = (pair for pair in pairwise(words(re.sub(r"['’]s\b", "", name))) if {*pair} <= {*wanted})
     return len(wanted) <= _LONGEST_NAME and any(stem(kind) not in has and stem(of) in has for kind, of in narrowed)
-
-
-def _shares_only_a_modifier(name: str, passage: Excerpt) -> bool:
-    """Random search is not random forests. A proper name, as in "Berlin airlift", does tell the topic."""
-    *modifiers, head = content_words(name)
-    common = stems(" ".join(re.findall(r"\b[a-z]+\b", passage.plain)))
-    return len(modifiers) == 1 and stem(modifiers[0]) in common and stem(head) not in stems(passage.with_topic)
 
 
 def _names(name: str, passages: Sequence[Excerpt]) -> bool:

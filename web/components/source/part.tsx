@@ -107,7 +107,7 @@ function Block({ piece: { kind, cells, depth, label }, quotes, target }: { piece
     case "typed":
       return <pre className="text-xs leading-5 whitespace-pre-wrap">{runs}</pre>;
     case "quote":
-      return <blockquote className="border-soft my-2 border-l-2 pl-3">{runs}</blockquote>;
+      return <blockquote className="border-soft border-l-2 py-1 pl-3">{runs}</blockquote>;
     case "item":
       return (
         <p style={indent} className="my-0.5 flex gap-2">

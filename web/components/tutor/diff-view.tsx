@@ -8,7 +8,7 @@ import { counted } from "@/lib/words";
 
 const WORDS_AROUND = 8;
 const CHANGES = {
-  removed: { Tag: "del", colour: "bg-red-500/20" },
+  removed: { Tag: "del", colour: "bg-red-500/20 [&_.base]:line-through" },
   added: { Tag: "ins", colour: "bg-green-500/25 no-underline" },
 } as const;
 

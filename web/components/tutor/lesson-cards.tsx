@@ -19,11 +19,13 @@ type AnyTeaching = Lesson[Part] & Partial<Lesson["explanation"] & Lesson["simpli
 interface Props {
   lesson: Lesson;
   isSought: boolean;
+  /** A later turn has tried its failed cards again. */
+  wasRetried?: boolean;
   /** Follows this very lesson up. It is missing while another question is under way. */
   onFollow?: (question: string) => void;
 }
 
-export function LessonCards({ lesson, isSought, onFollow }: Props) {
+export function LessonCards({ lesson, isSought, wasRetried, onFollow }: Props) {
   const article = useRef<HTMLElement>(null);
   useEffect(() => {
     if (isSought) article.current?.scrollIntoView({ block: "start" });
@@ -34,7 +36,7 @@ export function LessonCards({ lesson, isSought, onFollow }: Props) {
     const name = capitalised(part) + (round > 1 ? ", corrected" : "");
     return { passed: !faults, text: faults ? `${name}: ${faults}. ${criticism}` : `${name}: accurate and complete.` };
   });
-  const retry = onFollow && (() => onFollow("Try again"));
+  const retry = onFollow && !wasRetried ? () => onFollow("Try again") : undefined;
 
   return (
     <article ref={article} className="scroll-mt-20 space-y-4 md:scroll-mt-4">
@@ -44,7 +46,14 @@ export function LessonCards({ lesson, isSought, onFollow }: Props) {
       {parts.map(
         (part, at) =>
           (!at || lesson[part].status !== "skipped" || lesson.usage.calls > 0) && (
-            <TeachingCard key={part} part={part} card={lesson[part]} lesson={lesson} onFollow={onFollow} />
+            <TeachingCard
+              key={part}
+              part={part}
+              card={lesson[part]}
+              lesson={lesson}
+              onFollow={onFollow}
+              onRetry={retry}
+            />
           ),
       )}
       {validation.status !== "skipped" && (
@@ -135,7 +144,8 @@ function withSources({ text, claims }: AnyTeaching) {
 }
 
 /** With no `lesson`, it has not been to the validator yet. */
-function TeachingCard({ part, card, lesson, onFollow }: { part: Part; card: AnyTeaching } & Partial<Props>) {
+function TeachingCard(props: { part: Part; card: AnyTeaching; onRetry?: () => void } & Partial<Props>) {
+  const { part, card, lesson, onFollow, onRetry } = props;
   const diffNamed = (start: string) => lesson?.diffs.find(({ name }) => name.startsWith(start));
   const [correction, changeId] = [diffNamed(`${part}:`), `change-${lesson?.id}-${part}`];
   const retelling = part === "simplification" && diffNamed("explanation to");
@@ -161,13 +171,7 @@ function TeachingCard({ part, card, lesson, onFollow }: { part: Part; card: AnyT
     </>
   );
   return (
-    <AgentCard
-      name={capitalised(part)}
-      card={card}
-      copied={withSources(card)}
-      badges={badges}
-      onRetry={onFollow && (() => onFollow("Try again"))}
-    >
+    <AgentCard name={capitalised(part)} card={card} copied={withSources(card)} badges={badges} onRetry={onRetry}>
       {card.criticism && (
         <Notice tone="warn">
           <Inline text={card.criticism} />

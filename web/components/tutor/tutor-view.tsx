@@ -27,6 +27,9 @@ export function TutorView() {
   const { data: turns = [], error, isLoading } = useTurns<Lesson>("explain", thread);
   const running = useRun("explain", thread);
   const [last, sought] = [turns.at(-1), address.get("at") ?? turns.at(-1)?.id];
+  // A student who has been reading the cards as they came keeps their place.
+  const [watched, setWatched] = useState<string>();
+  if (running.run?.cards?.explanation && watched !== running.run.question) setWatched(running.run.question);
 
   function explain(question: string, upTo = turns.length) {
     const history = turns
@@ -44,7 +47,8 @@ export function TutorView() {
         <LessonCards
           key={lesson.id}
           lesson={lesson}
-          isSought={lesson.id === sought}
+          isSought={lesson.id === sought && lesson.question !== watched}
+          wasRetried={turns.some(({ follows, question }) => follows === lesson.id && question === "Try again")}
           onFollow={running.isBusy ? undefined : (question) => explain(question, at + 1)}
         />
       ))}
@@ -119,7 +123,7 @@ function NextSteps({ turns, onFollow }: { turns: Lesson[]; onFollow: (question: 
 
 function Welcome() {
   const setup = useSetup().data;
-  const [asked, setAsked] = useState<QuizQuestion[]>();
+  const [asked, setAsked] = useKept<QuizQuestion[]>("due questions");
   const { data: due = [], mutate } = useSWR<QuizQuestion[]>("quiz");
   if (asked) return <Quiz questions={asked} onClose={() => (setAsked(undefined), mutate())} />;
   return (

@@ -29,7 +29,7 @@ export function TutorView() {
   const [last, sought] = [turns.at(-1), address.get("at") ?? turns.at(-1)?.id];
   // A student who has been reading the cards as they came keeps their place.
   const [watched, setWatched] = useState<string>();
-  if (running.run?.cards?.explanation && watched !== running.run.question) setWatched(running.run.question);
+  if (running.run?.cards?.explanation && watched !== running.run.body.question) setWatched(running.run.body.question);
 
   function explain(question: string, upTo = turns.length) {
     const history = turns

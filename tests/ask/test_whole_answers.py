@@ -242,7 +242,8 @@ def test_steps_come_with_the_warning_above_them(knowing):
     assert knowing({"a.md": text}).ask("How do I restore a backup?").text.startswith("Warning: this erases")
 
 
-def test_a_year_in_a_table_is_no_answer_to_who(knowing):
+@pytest.mark.parametrize("question", ["Who built Egret?", "Which company built Egret?"])
+def test_a_year_in_a_table_is_no_answer_to_who(knowing, question):
     rows = [f"{name},Ulstein Yard {at},198{at}" for at, name in enumerate(["Albatross", "Borealis", "Egret"])]
-    answer = knowing({"fleet.csv": "\n".join(["Vessel,Builder,Year built", *rows])}).ask("Who built Egret?")
+    answer = knowing({"fleet.csv": "\n".join(["Vessel,Builder,Year built", *rows])}).ask(question)
     assert answer.status == "no_answer" or "Ulstein Yard 2" in answer.text

@@ -143,6 +143,35 @@ def test_the_tutor_shows_its_steps_cards_and_diffs(visit, written, model):
     model.script(**LESSON)
 
 
+def test_a_reader_keeps_their_place_when_a_lesson_or_its_follow_up_is_validated(visit, written, model):
+    released = threading.Semaphore(0)
+    model.script(LessonVerdict=lambda _: (released.acquire(timeout=60), verdicts())[1])
+    model.script(OwnExplanation={"text": "Force moves a mass.\n\n" * 30})
+    page = visit(written, "/tutor/")
+    page.set_viewport_size(PHONE)
+    for turns, question in enumerate(["What is force?", "Another example"], 1):
+        send(page, question)
+        example = page.get_by_role("region", name="Example").nth(turns - 1)
+        expect(example).to_contain_text("Not validated yet")
+        example.evaluate("card => card.scrollIntoView()")
+        released.release()
+        expect(page.get_by_role("button", name="Deeper")).to_be_attached()
+        expect(example).to_be_in_viewport()
+    model.script(**LESSON)
+
+
+def test_notes_show_a_table_whole_and_a_formula_that_a_quote_cuts_into(visit, tmp_path):
+    notes = "# Rock types\n\n| Rock type | Sample |\n|-|-|\n| Igneous | Granite |\n| Sedimentary | Chalk |\n\n"
+    notes += "# Distance\n\nThe distance has this form:\n\n$$\nd_2 = \\sqrt{\\sum_{p} x_p^2}\n$$\n"
+    with Served(tmp_path / "home") as served:
+        served.upload({"notes.md": notes.encode()})
+        page = visit(served, "/tutor/")
+        send(page, "rock types")
+        expect(page.get_by_role("table")).to_have_text(re.compile("Sample.*Chalk"))
+        send(page, "Explain distance")
+        expect(page.locator("q .katex")).to_have_count(1)
+
+
 def test_a_cited_lesson_with_a_failed_agent(visit, written, model):
     model.script(
         Grading=grading("notice period"), Writing=writing("The notice period is 30 days."), Retelling=Http(400)

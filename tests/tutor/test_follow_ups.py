@@ -118,6 +118,15 @@ def test_with_no_model_a_remark_that_finds_no_notes_leaves_the_topic_as_it_was(k
     assert (turns[-1].parts, "Torque is" in turns[-1].explanation.text) == (["explanation"], True)
 
 
+def test_with_no_model_the_sections_under_a_topics_heading_teach_it(knowing):
+    parts = {"Shield": "Its slopes are gentle.", "Composite": "It is steep.", "Ash": "Ash grounds aircraft."}
+    notes = "# Volcanoes\n\nA volcano is an opening in the crust.\n\n"
+    cw = knowing({"v.md": notes + "".join(f"## {title}\n\n{text}\n\n" for title, text in parts.items())})
+    first = cw.explain("Explain volcanoes")
+    told = first.explanation.text + cw.explain("go deeper", history=[first]).explanation.text
+    assert all(text in told for text in parts.values())
+
+
 def test_a_step_may_be_named_in_words_and_a_missing_one_is_told(tutor, server):
     server.script(FollowUp=follow_up("example"))
     lesson = tutor.explain(FORCE)

@@ -16,10 +16,21 @@ function unwrapped(text: string) {
   return text.replace(/\s*\n\s*(?=\p{Ll}{2})/gu, " ").replace(/\n\s*\n/g, "\n");
 }
 
+/** A quote may start inside a displayed formula, and so lack its dollar signs. */
+function withBareFormulas(text: string) {
+  const isProse = (line: string) =>
+    /(?<![\\\w])[a-z]{2,} [a-z]{2,} [a-z]{2,}/i.test(line.replace(/\\text\{.*?\}/g, ""));
+  const marked = (line: string) => (isProse(line) ? line : `\\(${line}\\)`);
+  const pieces = piecesOf(text).map(({ kind, source }) =>
+    kind === "text" ? source.replace(/^(?=.*=).*\\[a-z]{2,}[{_^].*$/gm, marked) : source,
+  );
+  return piecesOf(pieces.join(""));
+}
+
 /** Markdown loses its marks. Any other text stays as it is. */
 function tidied(text: string, source: string) {
   if (!/\.(mdx?|markdown)$/i.test(source)) return unwrapped(text);
-  return piecesOf(text).map((piece, index) =>
+  return withBareFormulas(text).map((piece, index) =>
     piece.kind === "text" ? (
       unwrapped(piece.source.replace(MARKDOWN_MARKS, "$1").replace(/&#?\w{2,31};/g, decoded))
         .split("~~")

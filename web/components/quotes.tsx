@@ -46,7 +46,7 @@ function merged(citations: Citation[]) {
 }
 
 function isOfOneTable(one: Citation, other: Citation) {
-  const width = ({ quote }: Citation) => quote.split(/(?<!\\)\|/).length;
+  const width = ({ quote }: Citation) => quote.split("\n")[0].split(/(?<!\\)\|/).length;
   return width(one) === width(other) && one.place.sheet === other.place.sheet && one.end <= other.start;
 }
 

@@ -1,4 +1,5 @@
 // Questions and lessons under way. They go on while another view is open, and are taken up again after a reload.
+import { useEffect } from "react";
 import useSWR, { mutate } from "swr";
 import { ApiError, call, stream } from "./api";
 import { refresh } from "./hooks";
@@ -21,6 +22,7 @@ export interface Run {
 }
 
 const connections = new Map<string, AbortController>();
+const arrivals = new Map<string | null, () => void>();
 const runs = () => kept<Run[]>("runs") ?? [];
 
 export const useRuns = () => useKept<Run[]>("runs")[0] ?? [];
@@ -41,6 +43,14 @@ function giveBack({ job, body }: Run) {
   keep(`draft ${job}`, kept(`draft ${job}`) || body.question);
 }
 
+/** A view takes up a new address late. If the run went before that, the page would be empty and lose its place. */
+function arrivalAt(thread: string) {
+  return new Promise<void>((arrive) => {
+    arrivals.set(thread, arrive);
+    setTimeout(arrive, 2000);
+  }).then(() => arrivals.delete(thread));
+}
+
 async function follow(run: Run) {
   const connection = new AbortController();
   connections.set(run.key, connection);
@@ -56,7 +66,10 @@ async function follow(run: Run) {
       ...turns.filter(({ id }) => id !== result.id),
       result,
     ]);
-    if (isOnScreen(run)) history[run.thread ? "replaceState" : "pushState"](null, "", addressOf(run.job, thread));
+    if (isOnScreen(run)) {
+      history[run.thread ? "replaceState" : "pushState"](null, "", addressOf(run.job, thread));
+      if (!run.thread) await arrivalAt(thread);
+    }
     change(run.key);
     refresh("history?");
   } catch (error) {
@@ -76,6 +89,7 @@ export function resumeRuns() {
 export function useRun(job: Job, thread: string | null) {
   const isHere = (run: Run) => run.job === job && run.thread === thread;
   const run = useRuns().find(isHere);
+  useEffect(() => arrivals.get(thread)?.(), [thread]);
   return {
     run,
     isBusy: Boolean(run && !run.failure),

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from citewell.documents.excerpt import Excerpt
 from citewell.documents.lexicon import defined_acronyms
 from citewell.documents.outline import Span
-from citewell.language.quantities import with_its_unit
+from citewell.language.quantities import YEAR, with_its_unit
 from citewell.language.question import Question
 from citewell.language.value_types import fits
-from citewell.language.words import stems, words
+from citewell.language.words import STOP_WORDS, stems, words
 from citewell.models.local import Reader
 
 _ABOUT_A_NAME = re.compile(r"\b(?:stands?|short|name|called|acronym|abbreviation|mean)\b", re.IGNORECASE)
@@ -44,7 +44,7 @@ def value_in(reader: Reader, question: Question, passage: Excerpt) -> Value | No
     span = max(offsets[max(reading.start - skip, 0)], block.start), end
     if block.kind == "row":
         span = [span, *(cell for cell in outline.cells(index) if cell[0] < span[1] and cell[1] > span[0])][-1]
-        if not fits(question.clause, outline.plain(span)):  # a cell is given alone, and a year is no "who"
+        if not _is_of_the_kind(question, outline.plain(span)):
             return None
         # A row's label, such as "Tax (8.5%)", is not the tax.
         if (
@@ -62,6 +62,13 @@ def value_in(reader: Reader, question: Question, passage: Excerpt) -> Value | No
         text = bound[0] + text
     focus = -math.log10(max(1 - reading.focus, 1e-4))
     return Value(text, *span, reading.margin, focus) if any(map(str.isalnum, text)) else None
+
+
+def _is_of_the_kind(question: Question, cell: str) -> bool:
+    """A cell is given alone, and a year is no "who" and no "which company"."""
+    wh_word, noun, *_ = [*words(question.clause), "", ""]
+    wants_a_thing = question.value_type == "thing" and wh_word in ("which", "what") and noun not in STOP_WORDS
+    return fits(question.clause, cell) and not (wants_a_thing and YEAR.fullmatch(cell))
 
 
 def _could_answer(question: Question, passage: str) -> Callable[[str], bool]:

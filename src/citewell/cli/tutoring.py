@@ -70,7 +70,7 @@ def explain(
                 elif command.lower() == "save" and argument.lower().rstrip("\"'").endswith(".md"):
                     _save(citewell, turns, Path(argument.strip("\"' ")))
                 elif line.lower() == "help" or (command.lower() == "save" and " " not in argument):
-                    say(err, f"{_HELP}. The file's name ends in .md")
+                    say(err, f"{_HELP}. To save, give a name that ends in .md")
                 else:
                     teach(line)
             except CitewellError as exc:

@@ -179,8 +179,10 @@ def _locate(document: _Document, number: int, password: str | None) -> "Located"
 
 def _is_shown(outline: Outline, span: Span) -> bool:
     """Markdown also holds comments and the addresses of links."""
+    if not outline.markdown and "|" in outline.text[slice(*span)]:  # plain text shows a table's bars
+        return True
     index = outline.block_at(span[0])
     if (block := outline.blocks[index]).start <= span[0] < block.end:
-        return not outline.markdown or bool(outline.plain(span)) or outline.text[span[0]] == "|"
+        return not outline.markdown or bool(outline.plain(span))
     titles = [title for each in outline.blocks[index : index + 2] for title in each.headings]
     return any(outline.text[slice(*span)] in title for title in titles)

@@ -50,6 +50,7 @@ def topic_of(request: str, snapshot: Snapshot, searcher: Searcher, models: Local
     fit = {each: sum(map(math.prod, zip(_WEIGHTS, signs, strict=True))) for each, signs in weighed}
     least = max(_ENOUGH, max(fit.values(), default=0) - _FAR_BEHIND)
     passages = sorted((each for each in fit if fit[each] > least), key=lambda each: -fit[each])
+    passages += [each for each, signs in weighed if each not in passages and _goes_on(each, signs, passages[:1], name)]
     return Topic(name if _names(name, passages) else "", passages)
 
 
@@ -84,6 +85,15 @@ def candidates(
         )
 
     return name, [(each, signs(each)) for each in found]
+
+
+def _goes_on(passage: Excerpt, signs: Signs, best: Sequence[Excerpt], name: str) -> bool:
+    """Where a whole document or section is on the topic, no passage of it has a lead over the rest."""
+    if not (best and stems(name)) or passage.version != best[0].version:
+        return False
+    is_under_it = any(stems(name) <= stems(heading) for heading in passage.headings)
+    is_beside_it = passage.headings == best[0].headings and signs.name_logit > 0
+    return is_under_it or (is_beside_it and stems(name) <= stems(passage.plain))
 
 
 def _is_said(word: str, request: str) -> bool:

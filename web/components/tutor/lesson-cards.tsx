@@ -1,6 +1,6 @@
 "use client";
 
-import { useEffect, useRef, type ReactNode } from "react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
 import { Inline } from "@/components/inline";
 import { Message, Warnings } from "@/components/messages";
 import { Badge, CopyButton, Notice } from "@/components/parts";
@@ -19,17 +19,20 @@ type AnyTeaching = Lesson[Part] & Partial<Lesson["explanation"] & Lesson["simpli
 interface Props {
   lesson: Lesson;
   isSought: boolean;
+  /** Its cards were on screen as they came. */
+  wasWatched: boolean;
   /** A later turn has tried its failed cards again. */
   wasRetried?: boolean;
   /** Follows this very lesson up. It is missing while another question is under way. */
   onFollow?: (question: string) => void;
 }
 
-export function LessonCards({ lesson, isSought, wasRetried, onFollow }: Props) {
+export function LessonCards({ lesson, isSought, wasWatched, wasRetried, onFollow }: Props) {
   const article = useRef<HTMLElement>(null);
+  const [staysPut] = useState(wasWatched);
   useEffect(() => {
-    if (isSought) article.current?.scrollIntoView({ block: "start" });
-  }, [isSought]);
+    if (isSought && !staysPut) article.current?.scrollIntoView({ block: "start" });
+  }, [isSought, staysPut]);
   const { intent, validation, parts } = lesson;
   const findings = validation.reviews.map(({ part, round, accurate, complete, criticism }) => {
     const faults = [!accurate && "not accurate", !complete && "not complete"].filter(Boolean).join(", ");

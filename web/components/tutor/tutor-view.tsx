@@ -29,7 +29,8 @@ export function TutorView() {
   const [last, sought] = [turns.at(-1), address.get("at") ?? turns.at(-1)?.id];
   // A student who has been reading the cards as they came keeps their place.
   const [watched, setWatched] = useState<string>();
-  if (running.run?.cards?.explanation && watched !== running.run.body.question) setWatched(running.run.body.question);
+  const hasCards = Object.keys(running.run?.cards ?? {}).some((name) => name !== "intent");
+  if (running.run && hasCards && watched !== running.run.body.question) setWatched(running.run.body.question);
 
   function explain(question: string, upTo = turns.length) {
     const history = turns
@@ -47,7 +48,8 @@ export function TutorView() {
         <LessonCards
           key={lesson.id}
           lesson={lesson}
-          isSought={lesson.id === sought && lesson.question !== watched}
+          isSought={lesson.id === sought}
+          wasWatched={lesson.question === watched}
           wasRetried={turns.some(({ follows, question }) => follows === lesson.id && question === "Try again")}
           onFollow={running.isBusy ? undefined : (question) => explain(question, at + 1)}
         />

@@ -46,6 +46,7 @@ def test_ask_follow_up_open_the_source_and_restore(visit, local):
     page.get_by_text("Details").last.click()
     expect(page.get_by_text("relevance check passed").last).to_be_visible()
     fits_every_screen(page, "answers")
+    page.get_by_text("Details").last.click()
 
     quote = page.get_by_role("button", name=re.compile("plans.md")).last
     quote.focus()

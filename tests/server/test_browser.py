@@ -396,6 +396,15 @@ def test_binning_a_bad_upload_keeps_the_good_document_and_its_quote_has_a_line(v
         expect(page.get_by_text("terms.txt · line 3")).to_be_visible()
 
 
+def test_documents_lists_what_went_unanswered(visit, local):
+    for _ in range(2):
+        local.api.post("ask", json={"question": f"Who waters the orchids? {MARKUP}"})
+    page = visit(local, "/documents/")
+    page.get_by_text("What the documents leave unanswered").click()
+    expect(page.get_by_role("main").get_by_role("listitem").filter(has_text="Asked 2 times")).to_contain_text(MARKUP)
+    fits_every_screen(page, "unanswered")
+
+
 def test_the_chosen_theme_is_kept(visit, local):
     page = visit(local)
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")

@@ -34,6 +34,7 @@ export type Setup = Schemas["Overview"];
 export type Skipped = Schemas["Skipped"];
 export type Step = Schemas["Step"];
 export type Stretch = Schemas["Stretch"];
+export type Unanswered = Schemas["Unanswered"];
 export type Upload = Schemas["Upload"];
 export type Work = Schemas["Work"];
 

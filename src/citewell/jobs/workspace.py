@@ -17,6 +17,7 @@ from citewell.evaluation.tally import SampleTally, tally_of
 from citewell.jobs.filling import Filling
 from citewell.jobs.questionnaires import Choices, Questionnaire, Questionnaires
 from citewell.jobs.showing import Showing
+from citewell.jobs.unanswered import QUESTIONS_READ, Unanswered, most_unanswered
 from citewell.jobs.uploads import Uploads
 from citewell.lesson import Lesson
 from citewell.questionnaires.library import Library
@@ -113,6 +114,9 @@ class Workspace:
         reviews, fitted = self.reviews.all(), Calibration.of(*self.engine.calibrations.load())
         entries = self.entries.by_id([each.answer_id for each in reached_in(reviews)])
         return tally_of(reviews, entries, fitted, self.engine.rate(max_error))
+
+    def unanswered(self, limit: int) -> list[Unanswered]:
+        return most_unanswered(self.entries.outcomes(QUESTIONS_READ), self.engine.models.embedder, limit)
 
     def upload(self, files: Sequence[File]) -> Upload:
         job_id = self.uploads.add([File(_as_label(file.name), file.data) for file in files])

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine, Passage, Verdict
+from citewell.jobs.unanswered import Unanswered
 from citewell.language.question import validate
 from citewell.lesson import LessonEntry
 from citewell.server.delivery import MAY_STREAM, Body, Name, Streamable, TheDelivery
@@ -100,3 +101,11 @@ def delete_history(
 def history_entry(id: str, workspace: TheWorkspace) -> Answer:
     """One answer or lesson, whole."""
     return workspace.entry(id)
+
+
+@router.get("/unanswered")
+async def unanswered(
+    workspace: TheWorkspace, desk: TheDesk, limit: Annotated[int, Query(ge=1, le=300)] = 50
+) -> list[Unanswered]:
+    """The questions that went unanswered most, which show what the documents lack."""
+    return await desk.run(lambda: workspace.unanswered(limit))

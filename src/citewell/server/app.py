@@ -17,6 +17,7 @@ from citewell.server import (
     answer_routes,
     document_routes,
     library_routes,
+    metrics,
     openai_routes,
     questionnaire_routes,
     review_routes,
@@ -87,6 +88,7 @@ def create_app(workspaces: Workspaces, desk: Desk, access: Access) -> FastAPI:
     )
     v1.include_router(openai_routes.router, tags=["OpenAI"])
     app.include_router(v1)
+    app.include_router(metrics.router)
 
     @app.get("/docs", include_in_schema=False)
     async def documentation() -> HTMLResponse:

@@ -11,6 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citewell.server.wiring import API_PATHS
 
+_POLLED = "/api/workspace", "/metrics"
+
 
 def log_as_json() -> None:
     names = {"levelname": "level", "name": "logger"}
@@ -44,7 +46,6 @@ class RequestLog:
         try:
             return await self.app(scope, receive, send_noting_status)
         finally:
-            # An open page asks for the workspace's state again and again.
-            if (scope["path"].startswith(API_PATHS) and scope["path"] != "/api/workspace") or fields["status"] >= 400:
+            if (scope["path"].startswith(API_PATHS) and scope["path"] not in _POLLED) or fields["status"] >= 400:
                 fields["ms"] = round(1000 * (time.perf_counter() - started), 1)
                 logging.getLogger("citewell.server").info("Request", extra=fields)

@@ -15,6 +15,7 @@ from citewell.jobs.workspaces import Workspaces
 from citewell.server.access import Access
 from citewell.server.app import create_app
 from citewell.server.logs import log_as_json
+from citewell.server.metrics import Metrics
 from citewell.server.work import Desk
 from citewell.settings import load_settings
 
@@ -54,6 +55,7 @@ def serve(workspaces: Workspaces, listener: Listener, announce: Callable[[str], 
     workspaces.start()
     with closing(Desk(waits_for_services)) as desk:
         app = create_app(workspaces, desk, listener.access)
+        app.state.metrics = Metrics(workspaces, desk)
         config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_GRACE_S)
         _keep_responsive()
         announce(listener.url)

@@ -10,7 +10,7 @@ from citewell.jobs.workspace import Workspace
 from citewell.jobs.workspaces import Workspaces
 from citewell.server.work import Desk
 
-API_PATHS = "/api", "/v1"
+API_PATHS = "/api", "/v1", "/metrics"
 # They need no token.
 PROBES = "/api/health", "/api/ready"
 

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import aclosing
 from typing import Any, Generic, TypeVar
 
@@ -39,8 +39,12 @@ class Desk:
     def __init__(self, waits_for_services: Callable[[], bool]) -> None:
         self._pools = ThreadPoolExecutor(_LOCAL_WIDTH, "request"), ThreadPoolExecutor(MOST_ADMITTED, "request")
         self._waits_for_services = waits_for_services
-        self._places = threading.Semaphore(MOST_ADMITTED)
+        self._admitted: set[Future[Any]] = set()
         self._kept: dict[object, _Run[BaseModel]] = {}
+
+    @property
+    def admitted(self) -> int:
+        return len(self._admitted)
 
     def close(self) -> None:
         for pool in self._pools:
@@ -48,10 +52,10 @@ class Desk:
 
     def run(self, work: Callable[[], Outcome]) -> "asyncio.Future[Outcome]":
         pool = self._pools[self._waits_for_services()]
-        if not self._places.acquire(blocking=False):
+        if self.admitted >= MOST_ADMITTED:  # only the event loop admits, so no other can slip in
             raise OverloadError(f"The server is busy with {MOST_ADMITTED} requests. Try again in a few seconds.")
-        future = pool.submit(work)
-        future.add_done_callback(lambda _: self._places.release())
+        self._admitted.add(future := pool.submit(work))
+        future.add_done_callback(self._admitted.discard)
         return asyncio.wrap_future(future)
 
     def follow(self, work: Callable[[OnNews], Outcome]) -> AsyncGenerator[News | Outcome, None]:

@@ -2,13 +2,13 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from citewell.domain import Finding
+from citewell.domain import Answer, EntryKind, Finding
 from citewell.errors import StoreError
 from citewell.store.finder import Finder
 
@@ -28,7 +28,7 @@ class Task(NamedTuple):
 
 
 class Database(ABC):
-    """`place` names the store in messages."""
+    """`place` names the store in messages. `on_answer` is told of each question that this process files."""
 
     place: str
     _engine: sa.Engine
@@ -37,6 +37,7 @@ class Database(ABC):
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._is_current = False
+        self.on_answer: Callable[[EntryKind, Answer], None] = lambda *_: None
 
     def read(self) -> AbstractContextManager[sa.Connection]:
         """A snapshot, which no writer disturbs."""

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -14,6 +14,7 @@ from citewell.errors import NotFoundError
 from citewell.lesson import Lesson, LessonEntry
 from citewell.store.database import Database
 from citewell.store.offsets import origins_in
+from citewell.store.purging import PURGED
 from citewell.store.purging.late import wipe_if_late
 from citewell.store.tables import EDIT, approvals, contents, documents, former, history, reviews
 
@@ -35,6 +36,16 @@ _SHOWN = {
 
 class ReviewersEntry(HistoryEntry):
     """A reviewer's edit of a row. It is `answered` only if its quotes can stand behind it."""
+
+
+class Outcome(NamedTuple):
+    """`question` stands alone, even if it was a follow-up."""
+
+    question: str
+    status: str
+    reason: str | None
+    is_narrowed: bool
+    asked_at: datetime
 
 
 class History:
@@ -103,6 +114,15 @@ class History:
                 )
                 return [HistoryLine(**row._asdict()) for row in islice(found, offset, limit and offset + limit)]
 
+    def outcomes(self, limit: int) -> list[Outcome]:
+        """Of questions and questionnaires' rows, newest first."""
+        question = sa.func.coalesce(field_of("interpreted_as"), field_of("question"))
+        is_narrowed = history.c.answer["sources", 0].as_string().is_not(None)
+        query = sa.select(question, field_of("status"), field_of("reason"), is_narrowed, history.c.asked_at)
+        query = query.where(self._mine, history.c.kind.in_(["ask", "row"]), field_of("text") != PURGED)
+        with self._database.read() as connection:
+            return [Outcome(*row) for row in connection.execute(query.order_by(history.c.position.desc()).limit(limit))]
+
     def delete(self, thread: str | None) -> list[str]:
         """A conversation, or all that was asked, with its marks. Gives the ids. Questionnaires keep their rows."""
         wanted = self._mine & history.c.kind.in_(["ask", "explain"]) & (history.c.thread == thread if thread else True)
@@ -120,6 +140,7 @@ class History:
         return {source for entry in self.entries(None, all_collections=False) for source in sources_of(entry)}
 
     def _add(self, answer: Answer, follows: str | None, **columns: Any) -> None:
+        self._database.on_answer(columns["kind"], answer)
         earlier = sa.select(history.c.thread).where(self._mine, history.c.id == follows)
         with self._database.record() as connection:
             thread = follows and connection.scalar(earlier)

@@ -210,6 +210,7 @@ class Jobs:
             if (job := _locked(connection, job_id)) and connection.execute(settle).rowcount:
                 if answer and not connection.scalar(sa.select(sa.exists().where(history.c.id == answer.id))):
                     file_answer(connection, self._collection, answer, kind="row", thread=answer.id, row_key=outcome.key)
+                    self._database.on_answer("row", answer)
                 _count_one(connection, job)
 
     def waiting_names(self) -> set[str]:
@@ -309,6 +310,14 @@ class Jobs:
 def collections_at_work(database: Database) -> list[str]:
     with database.read() as connection:
         return [*connection.scalars(sa.select(jobs.c.collection).where(_UNFINISHED).distinct())]
+
+
+def backlog(database: Database, collection: str | None) -> dict[str, int]:
+    """By kind of job, the files or rows that are left. With no `collection`, in all of them."""
+    query = sa.select(jobs.c.kind, sa.func.sum(jobs.c.total - jobs.c.done)).where(_UNFINISHED).group_by(jobs.c.kind)
+    with database.read() as connection:
+        rows = connection.execute(query.filter_by(collection=collection) if collection else query)
+        return {kind: int(left) for kind, left in rows}
 
 
 def _drop_edits(connection: sa.Connection, ids: sa.Select[Any]) -> None:

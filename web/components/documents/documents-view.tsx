@@ -6,6 +6,7 @@ import { call } from "@/lib/api";
 import { refresh, useAction, useSetup } from "@/lib/hooks";
 import { CollectionTools } from "./collections";
 import { DocumentList } from "./document-list";
+import { UnansweredQuestions } from "./unanswered";
 import { Uploader } from "./uploader";
 
 export function DocumentsView() {
@@ -27,6 +28,7 @@ export function DocumentsView() {
       </header>
       <Failure error={reading.error} />
       <Uploader hint="PDF, Word, PowerPoint, Excel, OpenDocument, RTF, CSV, text, Markdown, JSON, YAML, HTML, mail, EPUB or scans. A file replaces an earlier upload of the same name." />
+      {setup.documents > 0 && <UnansweredQuestions />}
       <DocumentList />
     </>
   );

@@ -154,6 +154,8 @@ def test_a_reader_keeps_their_place_when_a_lesson_or_its_follow_up_is_validated(
         send(page, question)
         example = page.get_by_role("region", name="Example").nth(turns - 1)
         expect(example).to_contain_text("Not validated yet")
+        if turns > 1:
+            expect(example).to_be_in_viewport(ratio=0.5)
         example.evaluate("card => card.scrollIntoView()")
         released.release()
         expect(page.get_by_role("button", name="Deeper")).to_be_attached()

@@ -44,20 +44,27 @@ def test_the_queues_depth_is_the_files_that_wait(either_store, knowing):
     assert (backlog(database, None), backlog(database, "other")) == ({"upload": 2}, {})
 
 
-def test_unanswered_questions_are_ranked_and_go_once_they_are_answered(either_store, tmp_path):
-    with Served(tmp_path / "home") as served:
+def test_unanswered_questions_are_ranked_and_go_once_they_are_answered(either_store, knowing, home):
+    knowing({"handbook.md": "The notice period is 30 days."})
+    with Served(home) as served:
 
         def listed():
             return {each["question"]: each["count"] for each in served.api.get("unanswered").json()}
 
-        served.upload(HANDBOOK)
         plans = "What does the Pro plan cost?", "What does the Team plan cost?"
-        for question in NOTICE, *plans, "Where can our visitors park, please?", "where can visitors park", PARKING:
+        for question in (
+            NOTICE,
+            "hello",
+            *plans,
+            "Where can our visitors park, please?",
+            "where can visitors park",
+            PARKING,
+        ):
             served.api.post("ask", json={"question": question})
         served.api.post("ask", json={"question": "Who audits us?", "documents": ["handbook.md"]})
         assert [*listed().items()] == [(PARKING, 3), (plans[1], 1), (plans[0], 1)]
-        served.upload({"plans.md": b"The Pro plan costs $24 a month."})
-        assert served.api.post("ask", json={"question": plans[0]}).json()["status"] == "answered"
+        knowing({"plans.md": "The Pro plan costs $24 a month."})
+        assert served.api.post("ask", json={"question": "what does pro plan cost"}).json()["status"] == "answered"
         assert plans[0] not in listed()
         served.api.delete("history")
         assert listed() == {}

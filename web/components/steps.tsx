@@ -49,15 +49,15 @@ function StepList({ steps }: { steps: Step[] }) {
 /** The steps that the server has reported so far, or why it failed. */
 export function UnderWay({ run, start, stop, children }: ReturnType<typeof useRun> & { children?: ReactNode }) {
   const box = useRef<HTMLElement>(null);
-  // Once there is a card to read, the page stays where it is.
+  // The first card is brought into view, and then the page stays where it is.
   const news =
     run?.failure ?? (run?.cards && Object.keys(run.cards).some((name) => name !== "intent") ? null : run?.steps.length);
   useEffect(() => {
-    if (news !== null) box.current?.scrollIntoView({ block: "nearest" });
+    box.current?.scrollIntoView({ block: news === null ? "start" : "nearest" });
   }, [news]);
   if (!run) return null;
   return (
-    <section ref={box} className="scroll-mb-32 space-y-3">
+    <section ref={box} className="scroll-mt-20 scroll-mb-32 space-y-4 md:scroll-mt-4">
       <Question text={run.body.question} />
       {!run.failure && children}
       {run.failure ? (

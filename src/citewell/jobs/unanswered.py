@@ -6,7 +6,7 @@ from datetime import datetime
 
 from citewell.domain import Result
 from citewell.language.quantities import unstated
-from citewell.language.words import denies, stems
+from citewell.language.words import WH_WORDS, denies, stems, words
 from citewell.models.local import Embedder
 from citewell.store.approvals import key_of
 from citewell.store.history import Outcome
@@ -29,11 +29,11 @@ class Unanswered(Result):
 
 def most_unanswered(outcomes: Sequence[Outcome], embedder: Embedder, limit: int) -> list[Unanswered]:
     """`outcomes` come newest first. What was refused before the same question got an answer no longer counts."""
-    refused, answered = defaultdict[str, list[Outcome]](list), set[str]()
+    refused, answered = defaultdict[str, list[Outcome]](list), set[object]()
     for each in outcomes:
         if each.status == "answered":
-            answered.add(key_of(each.question))
-        elif key_of(each.question) not in answered and not each.is_narrowed:
+            answered.add(_gist(each.question))
+        elif _gist(each.question) not in answered and not each.is_narrowed and len(words(each.question)) > 1:
             refused[key_of(each.question)].append(each)
     if not (wordings := sorted(refused.values(), key=len, reverse=True)[:_COMPARED]):
         return []
@@ -43,6 +43,10 @@ def most_unanswered(outcomes: Sequence[Outcome], embedder: Embedder, limit: int)
         first = next((each for each in alike if _asks_the_same(wordings[each][0].question, own[0].question)), at)
         groups.setdefault(first, []).append(own)
     return sorted(map(_listed, groups.values()), key=lambda each: each.count, reverse=True)[:limit]
+
+
+def _gist(question: str) -> object:
+    return frozenset(stems(question) | (WH_WORDS & {*words(question)})), denies(question)
 
 
 def _asks_the_same(one: str, other: str) -> bool:

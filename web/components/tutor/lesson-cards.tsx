@@ -78,8 +78,13 @@ export function LessonCards({ lesson, isSought, wasWatched, wasRetried, onFollow
 }
 
 /** The cards of a lesson that is still being written. */
-export function CardsSoFar({ cards }: { cards: Partial<Lesson> }) {
-  return PARTS.map((part) => cards[part] && <TeachingCard key={part} part={part} card={cards[part]} />);
+export function CardsSoFar({ cards, isFollowUp }: { cards: Partial<Lesson>; isFollowUp: boolean }) {
+  return (
+    <>
+      {cards.intent && !isFollowUp && <IntentCard intent={cards.intent} />}
+      {PARTS.map((part) => cards[part] && <TeachingCard key={part} part={part} card={cards[part]} />)}
+    </>
+  );
 }
 
 function IntentCard({ intent }: { intent: Lesson["intent"] }) {
@@ -215,7 +220,7 @@ function TeachingCard(props: { part: Part; card: AnyTeaching; onRetry?: () => vo
           text: is_right ? text : `${text} (it comes to ${value})`,
         }))}
       />
-      {onFollow && steps.length > 0 && (
+      {steps.length > 0 && (
         <div className="flex flex-wrap items-center gap-1.5 text-sm">
           <span className="text-soft mr-1">Explain a step again:</span>
           {steps.map((step) => (
@@ -223,7 +228,8 @@ function TeachingCard(props: { part: Part; card: AnyTeaching; onRetry?: () => vo
               key={step}
               className="button"
               aria-label={`Explain step ${step}`}
-              onClick={() => onFollow(`Explain step ${step}`)}
+              disabled={!onFollow}
+              onClick={() => onFollow?.(`Explain step ${step}`)}
             >
               {step}
             </button>

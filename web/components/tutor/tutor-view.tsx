@@ -55,7 +55,9 @@ export function TutorView() {
         />
       ))}
       {last && !running.run && <NextSteps key={last.id} turns={turns} onFollow={explain} />}
-      <UnderWay {...running}>{running.run?.cards && <CardsSoFar cards={running.run.cards} />}</UnderWay>
+      <UnderWay {...running}>
+        {running.run?.cards && <CardsSoFar cards={running.run.cards} isFollowUp={Boolean(thread)} />}
+      </UnderWay>
       <Failure error={error} />
       <Composer
         job="explain"

@@ -17,6 +17,7 @@ from citewell.errors import StoreUnavailableError
 from citewell.jobs import tasks
 from citewell.jobs.questionnaires import Choices
 from citewell.jobs.workspace import Workspace
+from citewell.jobs.workspaces import Workspaces
 from citewell.sheets.form import Overrides
 from citewell.store.jobs import File
 
@@ -122,8 +123,8 @@ def attempt(number):
 
 def test_a_file_that_keeps_killing_workers_ends_with_its_reason(workspace):
     job = workspace.upload([File("poison.txt", b"Bad."), File("fine.txt", b"Good words.")])
-    tasks.Tasks(workspace).read_file(attempt(tasks.ATTEMPTS + 1), "default", job.id, 0)
-    tasks.Tasks(workspace).read_file(attempt(1), "default", job.id, 1)
+    tasks.Tasks(Workspaces(workspace)).read_file(attempt(tasks.ATTEMPTS + 1), "default", job.id, 0)
+    tasks.Tasks(Workspaces(workspace)).read_file(attempt(1), "default", job.id, 1)
     ended = workspace.uploads.jobs.get(job.id)
     assert (ended.status, ended.report.added) == ("failed", ["fine.txt"])
     assert "poison.txt: Given up, since its worker died" in ended.error
@@ -135,8 +136,8 @@ def test_a_fault_is_tried_again_and_then_named(workspace, write, monkeypatch, fa
     job = workspace.upload_questionnaire(File("q.txt", NOTICE.encode()), Overrides(), Choices())
     monkeypatch.setattr(workspace.filling, "answer", Mock(side_effect=fault))
     with pytest.raises(type(fault)):
-        tasks.Tasks(workspace).answer_rows(attempt(1), "default", job.id, [0])
-    tasks.Tasks(workspace).answer_rows(attempt(tasks.ATTEMPTS), "default", job.id, [0])
+        tasks.Tasks(Workspaces(workspace)).answer_rows(attempt(1), "default", job.id, [0])
+    tasks.Tasks(Workspaces(workspace)).answer_rows(attempt(tasks.ATTEMPTS), "default", job.id, [0])
     ended = workspace.questionnaires.get(job.id)
     assert (ended.status, ended.failed, str(fault) in ended.error) == ("failed", 1, True)
 

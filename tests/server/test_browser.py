@@ -171,6 +171,7 @@ def test_notes_show_a_table_whole_and_a_formula_that_a_quote_cuts_into(visit, tm
         page = visit(served, "/tutor/")
         send(page, "rock types")
         expect(page.get_by_role("table")).to_have_text(re.compile("Sample.*Chalk"))
+        expect(page.get_by_role("button", name="Deeper")).to_be_visible()
         send(page, "Explain distance")
         expect(page.locator("q .katex")).to_have_count(1)
 

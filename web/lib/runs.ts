@@ -22,7 +22,7 @@ export interface Run {
 }
 
 const connections = new Map<string, AbortController>();
-const arrivals = new Map<string | null, () => void>();
+const leavings = new Set<() => void>();
 const runs = () => kept<Run[]>("runs") ?? [];
 
 export const useRuns = () => useKept<Run[]>("runs")[0] ?? [];
@@ -44,12 +44,7 @@ function giveBack({ job, body }: Run) {
 }
 
 /** A view takes up a new address late. If the run went before that, the page would be empty and lose its place. */
-function arrivalAt(thread: string) {
-  return new Promise<void>((arrive) => {
-    arrivals.set(thread, arrive);
-    setTimeout(arrive, 2000);
-  }).then(() => arrivals.delete(thread));
-}
+const viewHasMovedOn = () => new Promise<void>((resolve) => leavings.add(resolve));
 
 async function follow(run: Run) {
   const connection = new AbortController();
@@ -68,7 +63,7 @@ async function follow(run: Run) {
     ]);
     if (isOnScreen(run)) {
       history[run.thread ? "replaceState" : "pushState"](null, "", addressOf(run.job, thread));
-      if (!run.thread) await arrivalAt(thread);
+      if (!run.thread) await viewHasMovedOn();
     }
     change(run.key);
     refresh("history?");
@@ -89,7 +84,13 @@ export function resumeRuns() {
 export function useRun(job: Job, thread: string | null) {
   const isHere = (run: Run) => run.job === job && run.thread === thread;
   const run = useRuns().find(isHere);
-  useEffect(() => arrivals.get(thread)?.(), [thread]);
+  useEffect(
+    () => () => {
+      leavings.forEach((resolve) => resolve());
+      leavings.clear();
+    },
+    [thread],
+  );
   return {
     run,
     isBusy: Boolean(run && !run.failure),

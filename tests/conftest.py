@@ -119,6 +119,14 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(scope="module")
+def model():
+    """A mock chat model that lasts as long as a module's server."""
+    loopback = Loopback()
+    yield loopback
+    loopback.close()
+
+
 @pytest.fixture(scope="session")
 def cluster():
     for need in "initdb", "pg_ctl", "psycopg", "pgvector", "procrastinate":

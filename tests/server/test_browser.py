@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from browsing import MARKUP, PHONE, fits_every_screen, send
 from conftest import EXAMPLES, Served, cells, pdf, with_model, workbook
-from loopback import LESSON, Http, Loopback, grading, posed, verdicts, worked, writing
+from loopback import LESSON, Http, grading, posed, verdicts, worked, writing
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
@@ -22,13 +22,6 @@ def local(tmp_path_factory):
     with Served(tmp_path_factory.mktemp("local") / "home") as served:
         served.upload({file.name: file.read_bytes() for file in EXAMPLES.iterdir()})
         yield served
-
-
-@pytest.fixture(scope="module")
-def model():
-    loopback = Loopback()
-    yield loopback
-    loopback.close()
 
 
 @pytest.fixture(scope="module")

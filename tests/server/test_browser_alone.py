@@ -8,7 +8,7 @@ import pptx
 import pytest
 from browsing import MARKUP, PHONE, fits_every_screen, send
 from conftest import KEY, Served, pdf
-from loopback import Http, Loopback, grading, groq_error, judging, writing
+from loopback import Http, grading, groq_error, judging, writing
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
@@ -35,13 +35,6 @@ def slides():
         slide.shapes.title.text, slide.placeholders[1].text = title, text
     deck.save(saved := io.BytesIO())
     return saved.getvalue()
-
-
-@pytest.fixture(scope="module")
-def model():
-    loopback = Loopback()
-    yield loopback
-    loopback.close()
 
 
 @pytest.fixture(scope="module")

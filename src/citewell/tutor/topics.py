@@ -105,7 +105,7 @@ def _name_in(request: str, found: Sequence[Excerpt], reader: Reader) -> str:
     """If the passages have nothing of what the reader picks, it may be chatter. Then a heading's words are taken."""
     said, text = stems(" ".join(each.with_topic for each in found)), f'A student wrote: "{request}"'
     span = reader.read(_WHAT_TOPIC, text, text.index('"') + 1, lambda name: bool(stems(name) & said))
-    name = text[span.start : span.end].strip('" ') if span and found else ""
+    name = text[span.start : span.end].strip('" ') if span else ""
     headed = stems(" ".join(heading for each in found[:_HEADINGS_TRIED] for heading in each.headings[-1:]))
     if not stems(name) & headed and (others := [word for word in content_words(request) if stem(word) in headed]):
         return name if len(stems(name)) > 1 or stems(name) & stems(found[0].with_topic) else " ".join(others)

@@ -47,7 +47,7 @@ $(VENV)/.installed: pyproject.toml
 $(VENV)/.installed-dev: $(VENV)/.installed
 	$(BIN)/pip install --quiet --upgrade "pip>=25.1"
 	$(BIN)/pip install --quiet --prefer-binary --group dev
-	@for extra in mcp ocr postgres; do \
+	@for extra in mcp ocr postgres oidc,s3,sftp,webdav; do \
 		$(BIN)/pip install --quiet --prefer-binary --editable ".[$$extra]" && continue; \
 		echo "The extra $$extra cannot be installed here. Its tests will skip or, in CI, fail."; \
 	done

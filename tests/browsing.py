@@ -13,7 +13,7 @@ DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 375, "height": 760}
 FOR_A_TERMINAL = re.compile(
     r"(?<![\w-])--[a-z]{2}|\b[A-Z]{2,}_[A-Z_]{3,}\b|\.env\b|pip install|ollama (?:pull|serve)|the command"
     r"|citewell (?:approve|ask|calibrate|docs|doctor|eval|export|faq|history|import|ingest|recheck|serve|setup"
-    r"|worker)\b"
+    r"|users|worker)\b"
 )
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -42,8 +42,10 @@ def visit(browser):
     page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
     page.on("dialog", lambda dialog: dialog.accept())
 
-    def open_page(served, path="/"):
-        page.on("request", lambda sent: served.url in sent.url or sent.url[:5] == "data:" or faults.append(sent.url))
+    def open_page(served, path="/", friend="data:"):
+        page.on(
+            "request", lambda sent: served.url in sent.url or sent.url.startswith(friend) or faults.append(sent.url)
+        )
         page.goto(served.url + path)
         return page
 

@@ -48,7 +48,7 @@ if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_seta
 KEY = "gsk_loopbackSecret123"
 
 SERVICES = (
-    *("CITEWELL_", "LANGSMITH_", "LANGCHAIN_", "TAVILY_", "SEARXNG_", "ALLOWED_"),
+    *("CITEWELL_", "LANGSMITH_", "LANGCHAIN_", "TAVILY_", "SEARXNG_", "ALLOWED_", "AWS_", "FSSPEC_"),
     *("GROQ_", "OPENAI_", "OLLAMA_", "ANTHROPIC_", "GEMINI_", "GOOGLE_API_KEY", "OPENROUTER_"),
 )
 for name in [name for name in os.environ if name.startswith(SERVICES)]:

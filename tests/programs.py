@@ -11,7 +11,10 @@ from pathlib import Path
 import pytest
 
 # These have no wheels for some platforms, or, as termios, are no part of Python there.
-OPTIONAL_MODULES = "mcp", "mermaidx", "pgvector", "playwright", "procrastinate", "psycopg", "rapidocr", "termios"
+OPTIONAL_MODULES = (
+    *("mcp", "mermaidx", "pgvector", "playwright", "procrastinate", "psycopg", "rapidocr", "termios"),
+    *("authlib", "joserfc", "s3fs", "sshfs", "webdav4"),
+)
 IS_CI = os.environ.get("CI", "").lower() not in ("", "0", "false")
 
 _FLAT_DOCUMENT = """<?xml version="1.0"?>

@@ -9,6 +9,7 @@ from citewell.importing import without_collecting
 if TYPE_CHECKING:
     from citewell.client import Citewell
     from citewell.domain import (
+        Activity,
         Answer,
         AnswerReview,
         ApprovalReport,
@@ -30,12 +31,15 @@ if TYPE_CHECKING:
         Step,
         TransferReport,
         Usage,
+        User,
+        UserWithToken,
         Verdict,
     )
     from citewell.evaluation.results import CalibrationReport, EvalReport
     from citewell.lesson import Lesson, QuizQuestion, QuizResult
 
 __all__ = [
+    "Activity",
     "Answer",
     "AnswerReview",
     "ApprovalReport",
@@ -64,6 +68,8 @@ __all__ = [
     "Step",
     "TransferReport",
     "Usage",
+    "User",
+    "UserWithToken",
     "Verdict",
 ]
 _HOMES = {

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 from citewell.ask.state import AskInput, Request
 from citewell.assembly import Services
 from citewell.domain import (
+    Activity,
     Answer,
     AnswerReview,
     ApprovalReport,
@@ -33,10 +34,12 @@ from citewell.language.question import validate
 from citewell.lesson import Card, Lesson, Level, QuizQuestion, QuizResult
 from citewell.settings import load_settings
 from citewell.sheets.form import Form, LayoutHints, Overrides
+from citewell.store.activity import recent_activity
 from citewell.store.folders import collection_of as collection_of
 from citewell.store.opening import open_database
 from citewell.store.removal import drop_collection
 from citewell.store.shelf import collection_sizes
+from citewell.store.users import Users
 from citewell.unicode import well_formed
 
 if TYPE_CHECKING:
@@ -101,7 +104,7 @@ class Citewell:
         encoding: str | None = None,
         on_progress: "OnProgress | None" = None,
     ) -> IngestReport:
-        """Bring the collection up to date with files, folders and web pages, or with `./docs` if none is named.
+        """Bring the collection up to date with files, local or remote folders and web pages, or else with `./docs`.
 
         `password` opens protected PDFs. `include` and `exclude` are globs for the files in a folder, and `encoding`
         is for text that is not Unicode. Those three are remembered until changed. An empty value clears one.
@@ -125,7 +128,7 @@ class Citewell:
 
         with Readers(engine.settings.read_timeout, password) as readers:
             intake = Intake(engine.shelf, engine.searcher.embed, readers, tell)
-            return ingest(_sources_or_docs(paths), choice, engine.shelf, intake, engine.settings.timeout)
+            return ingest(_sources_or_docs(paths), choice, engine.shelf, intake, engine.settings)
 
     def watch(
         self,
@@ -392,6 +395,15 @@ class Citewell:
     def history(self, limit: int | None = None, *, all_collections: bool = False) -> list[HistoryEntry]:
         """Earlier answers with their steps, newest first."""
         return self._engine.history.entries(limit, all_collections=all_collections)
+
+    def activity(self, limit: int | None = None) -> list[Activity]:
+        """Who approved, edited, removed or purged what, newest first."""
+        return recent_activity(self._engine.database, self.collection, limit)
+
+    @property
+    def users(self) -> Users:
+        """The people who may use a server on this store: `add`, `all`, `change`, `renew` and `remove`."""
+        return Users(self._engine.database, self.collection)
 
     def export_to(self, path: PathLike) -> TransferReport:
         """Write the whole collection into one file, which either kind of store can import."""

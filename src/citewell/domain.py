@@ -7,12 +7,33 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from citewell.people import Role
+
 Reason = Literal["not_found", "unsupported", "conflict", "partial", "language"]
 Label = Literal["supported", "contradicted", "not_found"]
 YesNo = Literal["yes", "no"]
 Confidence = Literal["HIGH", "MEDIUM", "LOW"]
 Basis = Literal["documents", "approved", "web", "model"]
 EntryKind = Literal["ask", "explain", "row"]
+Act = Literal[
+    "uploaded",
+    "removed",
+    "purged",
+    "approved",
+    "withdrew",
+    "restored",
+    "deleted the approved answer",
+    "edited",
+    "undid the edit of",
+    "assigned",
+    "unassigned",
+    "deleted the questionnaire",
+    "deleted the collection",
+    "added the user",
+    "changed the user",
+    "renewed the token of",
+    "removed the user",
+]
 
 
 class Result(BaseModel):
@@ -41,6 +62,7 @@ class Passage(Result):
     text: str
     start: int
     end: int
+    url: str | None = None
 
 
 class Lead(Passage):
@@ -54,7 +76,7 @@ class Lead(Passage):
 
 
 class Citation(Result):
-    """`quote` is exactly the stored text of that `version` from `start` to `end`."""
+    """`quote` is exactly the stored text of that `version` from `start` to `end`. `url` leads to a remote original."""
 
     source: str
     version: str
@@ -64,6 +86,7 @@ class Citation(Result):
     quote: str
     start: int
     end: int
+    url: str | None = None
 
 
 class Claim(Result):
@@ -282,6 +305,29 @@ class DocumentInfo(Result):
     passages: int
     ingested_at: datetime
     warnings: list[str]
+
+
+class User(Result):
+    """An administrator has all `collections`, so none is listed. One who `signs_in` does so through OpenID Connect."""
+
+    name: str
+    role: Role
+    collections: list[str]
+    signs_in: bool
+    added_at: datetime
+
+
+class UserWithToken(User):
+    token: str = Field(repr=False)
+
+
+class Activity(Result):
+    """`subject` names a document, an approved answer's question, a questionnaire's row, a collection or a user."""
+
+    at: datetime
+    person: str
+    act: Act
+    subject: str
 
 
 class Finding(Result):

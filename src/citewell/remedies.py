@@ -39,6 +39,7 @@ OTHER_COLLECTIONS = Remedy("For --collection, the store has: {}.", "")
 LIST_DOCUMENTS = Remedy("List them with: citewell docs", "Choose among those that are stored.", "documents")
 LIST_UNREAD = Remedy("citewell ingest lists them.", "The list of documents names them.", "documents")
 LIST_HISTORY = Remedy("List them with: citewell history", "It may have been deleted.")
+LIST_USERS = Remedy("List them with: citewell users list", "They may have been removed.")
 GIVE_PASSWORD = Remedy("Give the right one with: citewell ingest --password", "Type its password.", "password")
 NAME_ENCODING = Remedy(
     "If its letters look wrong, save it as UTF-8 or name its encoding (--encoding)",

@@ -83,6 +83,13 @@ class Settings(BaseSettings):
     prompts: _Folder | None = None
     web: bool | str = Field(False, union_mode="left_to_right")
     token: SecretStr | None = None
+    oidc_issuer: str = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: SecretStr | None = None
+    oidc_groups: str = ""
+    oidc_groups_claim: str = "groups"
+    oidc_scopes: str = "openid profile email"
+    remote_password: SecretStr | None = None
     # Read by the server alone, since the variable may be another program's.
     allowed_origins: str | None = _named("ALLOWED_ORIGINS")
 
@@ -101,6 +108,11 @@ class Settings(BaseSettings):
     tavily_api_key: SecretStr | None = _named("TAVILY_API_KEY")
     tavily_base_url: str | None = _named("TAVILY_BASE_URL")
     searxng_url: str | None = _named("SEARXNG_URL")
+
+    aws_access_key_id: str | None = _named("AWS_ACCESS_KEY_ID")
+    aws_secret_access_key: SecretStr | None = _named("AWS_SECRET_ACCESS_KEY")
+    aws_session_token: SecretStr | None = _named("AWS_SESSION_TOKEN")
+    aws_endpoint_url: str | None = _named("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
 
     langsmith_tracing: str | None = _named(
         "LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2", "LANGCHAIN_TRACING"

@@ -10,13 +10,14 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parent.parent))
+sys.path += [str(Path(__file__).parent.parent / each) for each in ("", "store")]
 
 from conftest import pdf, questions
 from test_released_stores import contents_of
 
 from citewell.jobs.questionnaires import Choices
 from citewell.jobs.workspace import Workspace
+from citewell.questionnaires.edits import Edit
 from citewell.sheets.form import Overrides
 from citewell.store.database import FORMAT
 from citewell.store.jobs import File
@@ -41,6 +42,9 @@ with Workspace.open(home="home", collection="team") as workspace:
     workspace.client.approve("out.json")
     job = workspace.upload_questionnaire(File("q.txt", b"Is parking free?\n"), Overrides(), Choices())
     workspace.filling.answer_all(job.id, lambda: None)
+    workspace.client.users.add("Reviewer", "editor")
+    workspace.questionnaires.reviewing(job.id).edit(0, Edit(answer="Yes, it is."), None)
+    workspace.questionnaires.reviewing(job.id).assign([0], "Reviewer")
     workspace.engine.calibrations.save([[(0.5, True)]] * 100, is_random=True)
     shutil.copyfile(workspace.client.export_to("team.citewell").path, target / "team.citewell")
     (target / "contents.json").write_text(json.dumps(contents_of(workspace), ensure_ascii=False) + "\n", "utf-8")

@@ -8,10 +8,12 @@ from conftest import DATA
 from pydantic_core import to_jsonable_python
 
 from citewell.jobs.workspace import Workspace
+from citewell.people import Person, acting_as
 from citewell.store.database import FORMAT
 
 STORES = DATA / "stores"
 RELEASED = sorted(folder.name for folder in STORES.glob("0*"))
+ALL = {"words": "", "kinds": (), "thread": None, "limit": None, "offset": 0}
 
 
 def contents_of(workspace):
@@ -38,11 +40,21 @@ def as_in(earlier, today):
 def assert_whole(workspace, version):
     earlier = json.loads((STORES / version / "contents.json").read_bytes())
     assert as_in(earlier, contents_of(workspace)) == earlier
+    assert_it_is_the_administrators(workspace)
     (citation,) = workspace.client.ask("How long is the notice period?").claims[0].citations
     assert (citation.source, citation.place.page, citation.quote) == ("terms.pdf", 1, "The notice period is 30 days.")
     assert workspace.showing.page(citation.version, 1).startswith(b"\x89PNG")
     assert workspace.client.ask("What does the Pro plan cost?").basis == "approved"
     assert workspace.client.search("candles")[0].source == "café.md"
+
+
+def assert_it_is_the_administrators(workspace):
+    everything = [entry.id for entry in workspace.client.history()]
+    with acting_as(Person("1", "Chief", is_admin=True)):
+        assert [line.id for line in workspace.entries.lines(**ALL)] == everything
+    with acting_as(Person("2", "Newcomer", roles={"team": "reader"})):
+        assert (workspace.entries.lines(**ALL), workspace.entries.by_id(everything)) == ([], {})
+    assert {each.approved_by.partition(" (")[0] for each in workspace.library.answers()} == {"administrator"}
 
 
 def test_todays_format_has_a_store():

@@ -4,7 +4,9 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { Notice } from "@/components/parts";
 import { ApiError } from "@/lib/api";
+import { useSetup } from "@/lib/hooks";
 import { adviceIn, type Advice } from "@/lib/remedies";
+import { offers } from "@/lib/views";
 
 const WARNINGS_UNFOLDED = 2;
 const PLACES = {
@@ -16,12 +18,12 @@ const PLACES = {
 
 /** The cause, the remedy, and a way to where that is done. */
 export function Advised({ cause, remedy, control }: Advice) {
-  const here = usePathname();
+  const [here, setup] = [usePathname(), useSetup().data];
   const [path, label] = control ? PLACES[control] : [];
   return (
     <>
       {`${cause} ${remedy}`.trim()}{" "}
-      {path && path !== here && (
+      {path && path !== here && offers(path, setup) && (
         <Link href={path} className="font-medium whitespace-nowrap underline">
           {label}
         </Link>

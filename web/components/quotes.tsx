@@ -1,6 +1,6 @@
 "use client";
 
-import { FileText } from "lucide-react";
+import { ExternalLink, FileText } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import { CODE_BLOCK, Inline } from "@/components/inline";
 import { QuoteText, isRow } from "@/components/quote-text";
@@ -55,9 +55,10 @@ function QuoteCard(props: { shown: Shown; number?: number; isUnconfirmed?: boole
   return (
     <div
       // The button is there for the keyboard. Selecting the text to copy it opens nothing.
-      onClick={({ target }) =>
-        ((target as Element).closest("button") || getSelection()?.isCollapsed) && open(props.shown)
-      }
+      onClick={({ target }) => {
+        const control = (target as Element).closest("a, button");
+        if (control ? control.matches("button") : getSelection()?.isCollapsed) open(props.shown);
+      }}
       className={`hover:border-accent min-w-0 cursor-pointer rounded-xl border p-3 text-sm ${props.isUnconfirmed ? "border-soft border-dashed" : "bg-inset border-transparent"}`}
     >
       {props.children}
@@ -65,7 +66,23 @@ function QuoteCard(props: { shown: Shown; number?: number; isUnconfirmed?: boole
         {props.number ? `[${props.number}]` : <FileText size={14} className="shrink-0" />}
         <span className="min-w-0">{placeOf(props.shown)}</span>
       </button>
+      {props.shown.url && <Original url={props.shown.url} />}
     </div>
+  );
+}
+
+/** No browser opens an address such as s3://, so that is shown to be copied. */
+function Original({ url }: { url: string }) {
+  if (!/^https?:\/\//.test(url)) return <p className="text-soft mt-1 text-xs break-all select-all">{url}</p>;
+  return (
+    <a
+      href={url}
+      target="_blank"
+      rel="noreferrer"
+      className="text-accent mt-1 flex w-fit gap-1.5 rounded py-1 text-xs font-medium"
+    >
+      <ExternalLink size={14} /> Open the original
+    </a>
   );
 }
 

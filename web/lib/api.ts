@@ -14,6 +14,7 @@ export class ApiError extends Error {
   constructor(
     problem: Advice | string,
     readonly status = 0,
+    readonly offersSignIn = false,
   ) {
     const advice = typeof problem === "string" ? { cause: problem, remedy: "", control: null } : problem;
     super(`${advice.cause} ${advice.remedy}`.trim());
@@ -24,6 +25,8 @@ export class ApiError extends Error {
 export function rememberToken(token: string) {
   sessionStorage.setItem("token", token);
 }
+
+export const hasToken = () => Boolean(sessionStorage.getItem("token"));
 
 interface Sending {
   method?: string;
@@ -56,7 +59,8 @@ async function request(path: string, { method, body, headers, signal }: Sending 
   });
   if (!response.ok) {
     const problem: Partial<Problem> | null = await response.json().catch(() => null);
-    if (problem?.cause !== undefined) throw new ApiError(problem as Problem, response.status);
+    const offersSignIn = response.headers.get("WWW-Authenticate")?.includes("openid");
+    if (problem?.cause !== undefined) throw new ApiError(problem as Problem, response.status, offersSignIn);
     throw new ApiError(problem?.detail ?? `The server answered ${response.status}. Try again.`, response.status);
   }
   return response;

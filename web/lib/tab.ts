@@ -3,7 +3,7 @@ import { useMemo, useSyncExternalStore } from "react";
 
 const listeners = new Set<() => void>();
 
-/** Empty for the server's own. A new tab opens the one that was chosen last, and then keeps to it. */
+/** Empty for the one that the server chooses. A new tab opens the one that was chosen last, and then keeps to it. */
 export function currentCollection(): string {
   return (sessionStorage.collection ??= localStorage.collection ?? "");
 }
@@ -12,6 +12,12 @@ export function currentCollection(): string {
 export function switchCollection(name: string, path = location.pathname) {
   sessionStorage.collection = localStorage.collection = name;
   location.assign(path);
+}
+
+/** Forgets the token, and all that was typed or asked in this tab. */
+export function startAfresh(collection: string) {
+  sessionStorage.clear();
+  sessionStorage.collection = localStorage.collection = collection;
 }
 
 const keyOf = (name: string) => `${currentCollection()}/${name}`;

@@ -3,6 +3,7 @@ import type { components } from "@/generated/api";
 
 type Schemas = components["schemas"];
 
+export type Activity = Schemas["Activity"];
 export type Answer = Schemas["Answer"];
 export type AnswerReview = Schemas["AnswerReview"];
 export type ApprovalReport = Schemas["ApprovalReport"];
@@ -36,10 +37,13 @@ export type Step = Schemas["Step"];
 export type Stretch = Schemas["Stretch"];
 export type Unanswered = Schemas["Unanswered"];
 export type Upload = Schemas["Upload"];
+export type User = Schemas["User"];
+export type UserWithToken = Schemas["UserWithToken"];
 export type Work = Schemas["Work"];
 
 export type Basis = Answer["basis"];
 export type Confidence = Answer["confidence"];
+export type Role = User["role"];
 export type Origin = Citation | Passage;
 export type Teaching = Lesson["explanation" | "simplification" | "example"];
 export type Card = Teaching | Lesson["intent" | "validation"];

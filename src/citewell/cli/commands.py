@@ -15,6 +15,7 @@ from citewell.cli import (
     inspecting,
     questionnaires,
     serving,
+    team,
     transferring,
     tutoring,
 )
@@ -40,6 +41,7 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "ingest": (ingesting.ingest, "Read files, folders and web pages into a collection."),
     "search": (asking.search, "List the passages that best match a query."),
     "history": (inspecting.history, "Show earlier questions, and how each was answered."),
+    "activity": (team.activity, "Show who approved, edited or removed what."),
     "approve": (questionnaires.approve, "Keep reviewed answers, to be reused."),
     "recheck": (questionnaires.recheck, "Find answers whose sources have changed."),
     "eval": (evaluating.evaluate, "Measure how often the answers are wrong."),
@@ -78,6 +80,7 @@ app = typer.Typer(
 for name, (command, summary) in _COMMANDS.items():
     app.command(name, short_help=summary)(command)
 app.add_typer(docs_app, name="docs")
+app.add_typer(team.users_app, name="users")
 
 
 @app.callback(invoke_without_command=True)

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 def ingest(
     paths: Annotated[
-        list[str] | None, typer.Argument(help="Files, folders and web pages.", show_default="./docs")
+        list[str] | None,
+        typer.Argument(
+            help="Files, folders, web pages, and addresses such as s3://BUCKET/FOLDER.", show_default="./docs"
+        ),
     ] = None,
     include: Annotated[
         list[str] | None, typer.Option(metavar="GLOB", help="Of a folder, read only what matches. It is remembered.")

@@ -1,5 +1,6 @@
 """The flags that commands share, and the `Citewell` that they open."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from citewell.cli.console import err, reporting
-from citewell.errors import CitewellError, UsageError
+from citewell.errors import CitewellError, EmptyCollectionError, UsageError
+from citewell.remedies import OTHER_COLLECTIONS
 
 if TYPE_CHECKING:
     from citewell.client import Citewell
@@ -83,7 +85,13 @@ def opened(
         with ending_with_the_cost(quiet=quiet), Citewell(home=home, collection=collection, **services) as citewell:
             if docs and update:
                 bring_up_to_date(citewell, docs, quiet=quiet)
-            yield citewell
+            try:
+                yield citewell
+            except EmptyCollectionError as exc:
+                # Only here, since a server's users must not learn of each other's collections.
+                if others := ", ".join(citewell.collections()):
+                    raise EmptyCollectionError(f"{exc}\n{OTHER_COLLECTIONS(others)}") from exc
+                raise
 
 
 def chosen_collection(collection: str | None, docs: Path | None) -> str | None:
@@ -91,6 +99,8 @@ def chosen_collection(collection: str | None, docs: Path | None) -> str | None:
 
     if docs and collection:
         raise UsageError("--docs has a collection of its own. Give --docs or --collection, not both.")
+    if docs and re.match(r"[a-z][a-z0-9+]+:/", docs.as_posix(), re.IGNORECASE):
+        raise UsageError("--docs takes a folder on this machine. Read any other first, with: citewell ingest ADDRESS")
     return collection_of(docs) if docs else collection
 
 

@@ -25,7 +25,9 @@ from citewell.errors import missing_extra
 def serve(
     host: Annotated[
         str,
-        typer.Option(metavar="ADDRESS", help="The address to listen on. Any but this machine's needs CITEWELL_TOKEN."),
+        typer.Option(
+            metavar="ADDRESS", help="The address to listen on. Any but this machine's needs users or CITEWELL_TOKEN."
+        ),
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65_535, help="0 takes any free one.")] = 8000,
     browser: Annotated[bool, typer.Option(help="In a terminal, open the workspace in your browser.")] = True,
@@ -50,15 +52,15 @@ def serve(
         from citewell.server import serving
         from citewell.settings import load_settings
 
-        listener = serving.listen(host, port)  # before a long ingest, rather than after it
         collection = chosen_collection(collection, docs)
         is_named = "collection" in load_settings(collection=collection).model_fields_set
         services: dict[str, Any] = {"model": model, "validator": validator, "web": web, "max_error": max_error}
-        with Workspace.open(home=home, collection=collection, **services) as workspace:
+        workspace = Workspace.open(home=home, collection=collection, **services)
+        with workspace, Workspaces(workspace, offers_all=not is_named, folder=docs) as workspaces:
+            listener = serving.listen(workspaces, host, port)  # before a long ingest, rather than after it
             if docs:
                 bring_up_to_date(workspace.client, docs, quiet=False)
-            with Workspaces(workspace, offers_all=not is_named, folder=docs) as workspaces:
-                serving.serve(workspaces, listener, announce)
+            serving.serve(workspaces, listener, announce)
     # Python would wait for a request that still hangs on a chat model. All else is stored and closed by now.
     if any(thread.name.startswith("request") for thread in threading.enumerate()):
         os._exit(0)

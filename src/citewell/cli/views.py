@@ -141,7 +141,8 @@ def _show_quote(body: Text, origin: Passage | Citation, ranked: bool = True) -> 
         out.print(Padding(body, (0, 2), expand=False))
     else:
         out.print(Text("\n").join(Text("  ") + line for line in body.split()), soft_wrap=True)
-    say(out, (f"  — {', '.join(where)}\n", "dim"))
+    say(out, (f"  — {', '.join(where)}", "dim"))
+    out.print(text(f"    {origin.url}\n" if origin.url else "", "dim"), soft_wrap=True)
 
 
 @contextmanager

@@ -39,6 +39,7 @@ class Excerpt:
     end: int
     version: str = ""
     chunk: int = 0
+    url: str | None = None
     from_web: bool = False
     # How the search rated its passage: by rank (1 if both searches put it first), by the embedder, by the reranker.
     fused: float = 0.5
@@ -87,7 +88,7 @@ class Excerpt:
 
     def _origin(self, span: Span) -> dict[str, object]:
         passage = {"source": self.source, "version": self.version, "chunk": self.chunk, "relevance": self.relevance}
-        return {**passage, "place": self.outline.place(span[0]), "start": span[0], "end": span[1]}
+        return {**passage, "place": self.outline.place(span[0]), "start": span[0], "end": span[1], "url": self.url}
 
     @property
     def headings(self) -> tuple[str, ...]:

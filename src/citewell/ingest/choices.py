@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from citewell.addresses import is_remote
 from citewell.store.folders import Folder
 from citewell.store.index import matches
 
@@ -20,9 +21,8 @@ class Choice(NamedTuple):
     encoding: str | None = None
 
     def laid_over(self, folder: Folder) -> Folder:
-        root = Path(folder.path)
         include, exclude = (
-            kept if given is None else tuple(_within(root, glob) for glob in given)
+            kept if given is None else tuple(_within(folder.path, glob) for glob in given)
             for given, kept in ((self.include, folder.include), (self.exclude, folder.exclude))
         )
         encoding = folder.encoding if self.encoding is None else self.encoding
@@ -73,7 +73,8 @@ class Rules:
 
 
 def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+    separator = "/" if is_remote(folder) else os.sep
+    return path == folder or path.startswith(folder.rstrip(separator) + separator)
 
 
 def names(glob: str, name: str) -> bool:
@@ -105,12 +106,14 @@ def _above(folders: Iterable[Folder], path: str) -> Iterator[tuple[Folder, str]]
     """Each with the path's name within it."""
     for folder in folders:
         if path != folder.path and is_within(path, folder.path):
-            yield folder, path[len(folder.path) :].lstrip(os.sep).replace(os.sep, "/")
+            yield folder, path[len(folder.path) :].replace(os.sep, "/").lstrip("/")
 
 
-def _within(root: Path, glob: str) -> str:
+def _within(folder: str, glob: str) -> str:
     """A shell completes a name from the current folder, as in: citewell ingest docs --exclude docs/private"""
-    typed = Path(os.path.expanduser(glob))  # noqa: PTH111 (it leaves a glob such as "~*" alone)
+    if is_remote(folder):
+        return glob.removeprefix(f"{folder}/")
+    root, typed = Path(folder), Path(os.path.expanduser(glob))  # noqa: PTH111 (it leaves a glob such as "~*" alone)
     whole = Path(os.path.realpath(typed.parent), typed.name)
     is_from_outside = typed.is_absolute() or not Path.cwd().is_relative_to(root)
     return whole.relative_to(root).as_posix() if is_from_outside and root in whole.parents else glob

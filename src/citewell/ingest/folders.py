@@ -7,12 +7,13 @@ import re
 import stat
 import unicodedata
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
+from citewell.addresses import is_remote
 from citewell.errors import CitewellError
 from citewell.ingest.choices import Rules
 from citewell.ingest.code import (
@@ -35,6 +36,8 @@ _CLUTTER = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 
+# A file system may not tell apart two edits within this time.
+CLOCK_TICK_S = 2
 
 _LEFT_OUT = "earlier left-out file"
 _EXAMPLES = 3
@@ -42,6 +45,18 @@ _EXAMPLES = 3
 
 def is_clutter(name: str) -> bool:
     return bool(_CLUTTER.fullmatch(name))
+
+
+class Entry(NamedTuple):
+    """A link that leads nowhere new `is_needless`."""
+
+    name: str
+    path: str
+    is_folder: bool
+    is_needless: bool = False
+
+
+Scan = Callable[[str], list[Entry]]
 
 
 @dataclass
@@ -55,15 +70,27 @@ class Listing:
     unlistable: dict[str, str] = field(default_factory=dict)
     _passed_over: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
-    def add(self, root: Path) -> None:
-        if self.rules.leaves_out(str(root)):
+    def add(self, root: str, scan: Scan | None) -> None:
+        """With nothing to `scan` it with, the root is a file."""
+        if self.rules.leaves_out(root):
             return
-        if not root.is_dir():
-            self.found[str(root)] = root.name
+        if not scan:
+            self.found[root] = Path(root).name
             return
-        pending = [(str(root), "", False)]
+        pending = [(root, "", False)]
         while pending:
-            pending += reversed(self._add_folder(root, *pending.pop()))
+            pending += reversed(self._add_folder(scan, *pending.pop()))
+
+    def add_local(self, root: Path) -> None:
+        def scan(folder: str) -> list[Entry]:
+            return [
+                Entry(
+                    x.name, x.path, x.is_dir(follow_symlinks=False), x.is_symlink() and self._is_needless(x.path, root)
+                )
+                for x in os.scandir(folder)
+            ]
+
+        self.add(str(root), scan if root.is_dir() else None)
 
     def notes(self) -> list[str]:
         kinds = [
@@ -79,24 +106,22 @@ class Listing:
         ) * (_LEFT_OUT in self._passed_over)
         return [well_formed(f"Passed over {'; '.join(kinds)}.{how}")] * bool(kinds)
 
-    def _add_folder(self, root: Path, folder: str, prefix: str, is_under_code: bool) -> list[tuple[str, str, bool]]:
+    def _add_folder(self, scan: Scan, folder: str, prefix: str, is_under_code: bool) -> list[tuple[str, str, bool]]:
         """Gives the folders in it."""
         try:
-            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+            entries = sorted(scan(folder))
         except OSError as exc:
             self.unlistable[folder] = f"cannot be listed: {exc.strerror}"
             return []
         entries = [entry for entry in entries if not is_clutter(entry.name)]
         is_code = holds_code(Path(folder).name, [entry.name for entry in entries], is_under_code=is_under_code)
         inner = []
-        left_out = self.unrecorded.among(
-            folder, [each.path for each in entries if not each.is_dir(follow_symlinks=False)]
-        )
+        left_out = self.unrecorded.among(folder, [each.path for each in entries if not each.is_folder])
         for entry in entries:
             path, name = entry.path, prefix + entry.name
-            if self.rules.leaves_out(path) or (entry.is_symlink() and self._is_needless_link(path, root)):
+            if self.rules.leaves_out(path) or entry.is_needless:
                 continue
-            if not entry.is_dir(follow_symlinks=False):
+            if not entry.is_folder:
                 self._add_file(path, name, is_code, was_left_out=path in left_out)
             elif is_generated(path, is_in_code=is_code) and not self.rules.asks_for_folder(path):
                 self._passed_over[GENERATED].append(name)
@@ -112,14 +137,14 @@ class Listing:
         if not kind and path not in self.stored:
             if was_left_out:
                 kind = _LEFT_OUT
-            elif is_own_output(name, lambda: _opened(path)):
+            elif not is_remote(path) and is_own_output(name, lambda: _opened(path)):
                 kind = OWN_OUTPUT
         if kind:
             self._passed_over[kind].append(name)
         else:
             self.found[path] = name
 
-    def _is_needless_link(self, link: str, root: Path) -> bool:
+    def _is_needless(self, link: str, root: Path) -> bool:
         return _loops(link, root) or self.rules.leaves_out(os.path.realpath(link))
 
 

@@ -4,6 +4,7 @@ import codecs
 import hashlib
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,8 @@ class Content(NamedTuple):
     stamp: str = ""
     device: str = ""
     is_web_page: bool = False
-    is_on_disk: bool = False
+    is_in_a_folder: bool = False
+    url: str | None = None
 
 
 class Offer(NamedTuple):
@@ -97,13 +99,17 @@ class Intake:
             attempt = content.stamp and f"{content.stamp} {means_for(content.format_name)} {self._readers.timeout_s}"
             if (failed := self.unread.get(offer.path)) and attempt and failed.attempt == attempt:
                 raise DocumentError(failed.reason)
+            is_kept = failed and content.stamp and failed.attempt == f"locked {content.stamp}"
+            kept_bytes = self._shelf.unread.locked(offer.path) if is_kept else None
+            content = content._replace(load=cache((lambda: kept_bytes) if kept_bytes else content.load))
             is_worth_noting = not content.is_web_page
             self._read_if_changed(offer, content, known)
         except (DocumentError, OSError) as exc:
             reason = f"cannot be read: {exc.strerror}" if isinstance(exc, OSError) else str(exc)
             attempt *= not isinstance(exc, ReaderDiedError | OSError)
             if isinstance(exc, PasswordError):  # it is tried again each time, and kept for whoever has its password
-                attempt = f"locked {hashlib.sha256(locked := content.load()).hexdigest()}"
+                locked = content.load()
+                attempt = f"locked {content.stamp or hashlib.sha256(locked).hexdigest()}"
             unread, is_stored = Unread(offer.path, offer.source, attempt, reason), offer.path in self.known
             if (is_worth_noting or is_stored) and unread != self.unread.get(offer.path):
                 self._shelf.unread.put(unread, locked)
@@ -117,7 +123,7 @@ class Intake:
         data = content.load()
         encoding = offer.encoding if offer.encoding and _may_need_encoding(content.format_name, data) else None
         version, reader = hashlib.sha256(data).hexdigest(), reader_with(content.format_name, encoding)
-        record = FileRecord(offer.path, offer.source, content.stamp, content.device, version, reader)
+        record = FileRecord(offer.path, offer.source, content.stamp, content.device, version, reader, content.url)
         if known and known.version == version and _is_as_good(known.reader, reader):
             return self._keep(record, known)
         outline = self._shelf.outline_read_before(record) or self._readers.read(content.format_name, data, encoding)
@@ -132,11 +138,11 @@ class Intake:
             return self._waiting.append(prepared(record, data, outline))
         except DocumentError:
             # A file that was emptied says nothing any more. An empty upload is a mishap, and ours may be the only copy.
-            self.drop([record.path] if content.is_on_disk else [])
+            self.drop([record.path] if content.is_in_a_folder else [])
             raise
 
     def _keep(self, record: FileRecord, known: FileRecord) -> None:
-        if (record.stamp, record.device) != (known.stamp, known.device):
+        if (record.stamp, record.device, record.url) != (known.stamp, known.device, known.url):
             self._shelf.restamp(record)
         self._shelf.unread.forget([record.path] if record.path in self.unread else [])
         self.report.unchanged.append(record.source)

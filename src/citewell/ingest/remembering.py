@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from citewell.addresses import is_remote
 from citewell.ingest.choices import Choice, Rules, handed_down, is_within, names, patterns_of
 from citewell.ingest.moves import Move, identity_of, moves_to
 from citewell.ingest.unrecorded import Unrecorded
@@ -17,6 +18,7 @@ class Remembered:
 
     def __init__(self, shelf: Shelf, roots: Sequence[str], pages: Sequence[str], choice: Choice) -> None:
         self._shelf, self._roots, self._pages, self._choice = shelf, roots, pages, choice
+        self._on_disk = [root for root in roots if not is_remote(root)]
         self._collection = shelf.folders.collection
         self._saved = shelf.folders.all()
         self._folders = {(folder.path, folder.origin): folder for folder in self._saved}
@@ -37,7 +39,7 @@ class Remembered:
     def follow_moves(self, found: Collection[str], stored: Collection[str]) -> list[Move]:
         """Carries the choices along. Gives the moves that this collection's documents must follow."""
         files = self._shelf.folders.files(self._collection) if any(path not in found for path in stored) else {}
-        moves = moves_to(self._roots, found, files, [*self._folders.values()])
+        moves = moves_to(self._on_disk, found, files, [*self._folders.values()])
         for move in moves:
             self._carry([*self._folders.values()], move, is_new=not any(is_within(path, move.new) for path in stored))
             for key in [key for key in self._folders if move.proof and is_within(key[0], move.old)]:
@@ -83,12 +85,12 @@ class Remembered:
         given = []
         for path in *self._roots, *self._pages:
             before = self._folders.get((path, ""), Folder(path))
-            if path in self._roots and Path(path).is_dir():
+            if path in self._roots and (is_remote(path) or Path(path).is_dir()):
                 given.append(self._choice.laid_over(before)._replace(identity=identity_of(path)))
             elif self._choice.encoding is not None:
                 given.append(before._replace(encoding=self._choice.encoding))
         # A shell gives the files of a folder one by one, as in: citewell ingest docs/* --exclude private
-        for root in map(Path, self._roots if len(self._roots) > 1 else ()):
+        for root in map(Path, self._on_disk if len(self._on_disk) > 1 else ()):
             if any(names(glob, root.name) for glob in self._choice.exclude or ()):
                 parent = self._folders.get((str(root.parent), ""), Folder(str(root.parent)))
                 given.append(self._choice._replace(include=None, encoding=None).laid_over(parent))
@@ -124,7 +126,7 @@ class Remembered:
         for name in *sorted(chosen - mirrors), *sorted(mirrors):
             theirs = [each for each in self._others if each.origin == name]
             for move in moves_to(
-                self._roots, found, folders.files(name), [each._replace(origin="") for each in theirs]
+                self._on_disk, found, folders.files(name), [each._replace(origin="") for each in theirs]
             ):
                 is_whole = (collection_of(Path(move.old)), collection_of(Path(move.new))) == (name, self._collection)
                 # Approved answers go along, and two clients may have the very same files.

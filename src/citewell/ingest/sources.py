@@ -1,4 +1,4 @@
-"""Brings a collection up to date with files, folders, web pages and uploads."""
+"""Brings a collection up to date with files, local and remote folders, web pages and uploads."""
 
 import io
 import os
@@ -9,71 +9,76 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import urldefrag
 
+from citewell.addresses import is_remote, is_web_address, without_password
 from citewell.documents.formats import format_of
 from citewell.domain import IngestReport, Skipped
 from citewell.errors import CitewellError, DocumentError, UsageError
 from citewell.ingest.choices import Choice, is_within
 from citewell.ingest.code import is_own_output
-from citewell.ingest.folders import Listing, as_on_disk, gone_from
+from citewell.ingest.folders import CLOCK_TICK_S, Listing, as_on_disk, gone_from
 from citewell.ingest.intake import Content, Intake, Offer
 from citewell.ingest.moves import Move
 from citewell.ingest.remembering import Remembered
+from citewell.ingest.remote import RemoteFolder
 from citewell.ingest.renames import renamed
-from citewell.services.calls import is_web_address, without_password
+from citewell.settings import Settings
 from citewell.store.folders import moved_to
 from citewell.store.shelf import Shelf
 from citewell.unicode import well_formed
 
-# A file system may not tell apart two edits within this time.
-_CLOCK_TICK_S = 2
 
-
-def ingest(
-    sources: Sequence[str], choice: Choice, shelf: Shelf, intake: Intake, timeout_s: float | None
-) -> IngestReport:
+def ingest(sources: Sequence[str], choice: Choice, shelf: Shelf, intake: Intake, settings: Settings) -> IngestReport:
     addresses = (urldefrag(source.strip()).url for source in sources if is_web_address(source.strip()))
-    urls, roots = {without_password(url): url for url in addresses}, roots_of(sources)
-    remembered = Remembered(shelf, [*map(str, roots)], [*urls], choice)
-    listing = _listed(roots, remembered, intake)
-    if choice.include and any(root.is_dir() for root in roots) and not listing.found:
+    urls, local = {without_password(url): url for url in addresses}, roots_of(sources)
+    remote = [RemoteFolder(source, settings) for source in sources if is_remote(source.strip())]
+    roots = [*map(str, local), *(each.root for each in remote)]
+    remembered = Remembered(shelf, roots, [*urls], choice)
+
+    def listed() -> Listing:
+        listing = Listing(remembered.rules(), intake.known, remembered.unrecorded())
+        for root in local:
+            listing.add_local(root)
+        for each in remote:
+            listing.add(each.root, each.entries if each.is_folder else None)
+        return listing
+
+    def look(path: str) -> Content:
+        return next((each.look for each in remote if is_within(path, each.root)), _file)(path)
+
+    listing = listed()
+    has_a_folder = any(root.is_dir() for root in local) or any(each.is_folder for each in remote)
+    if choice.include and has_a_folder and not listing.found:
         raise UsageError(f"No file matches {', '.join(choice.include)}. Check the pattern, and put it in quotes.")
-    if remembered.follow_others(listing.found, is_new=not intake.known):
+    on_disk = {path: name for path, name in listing.found.items() if not is_remote(path)}
+    if remembered.follow_others(on_disk, is_new=not intake.known):
         intake.look_again()
-    moves = remembered.follow_moves(listing.found, intake.known)
-    outworn = [path for move in moves for path in _follow(move, listing.found, shelf, intake)]
+    moves = remembered.follow_moves(on_disk, intake.known)
+    outworn = [path for move in moves for path in _follow(move, on_disk, shelf, intake)]
     if moves or remembered.rules().folders != listing.rules.folders:
-        listing = _listed(roots, remembered, intake)
+        listing = listed()
     found, rules = listing.found, listing.rules
     devices = dict.fromkeys(intake.unread) | {path: record.device for path, record in intake.known.items()}
-    gone = outworn + [path for root in roots for path in gone_from(root, devices, found, rules)]
+    gone = outworn + [path for root in local for path in gone_from(root, devices, found, rules)]
+    gone += [path for each in remote for path in each.gone(devices, intake.known, listing)]
     intake.report.warnings.extend(map(well_formed, [*remembered.notes, *remembered.told(rules), *listing.notes()]))
     intake.report.skipped.extend(Skipped(well_formed(folder), why) for folder, why in listing.unlistable.items())
     remembered.save()
     if not choice.include:  # what was once taken in must not go stale because it is not listed
-        unlisted = intake.known.keys() - found.keys() - {*gone}
-        found |= {
-            path: intake.known[path].source
-            for path in sorted(unlisted)
-            if any(is_within(path, str(root)) for root in roots)
-        }
+        unlisted = sorted(intake.known.keys() - found.keys() - {*gone})
+        found |= {path: intake.known[path].source for path in unlisted if any(is_within(path, root) for root in roots)}
     # Last, so that a renamed file need not be read again. First if a new file is to have its name.
     names = {*found.values()}
     intake.drop([path for path in gone if path in intake.known and intake.known[path].source in names])
-    files = [Offer(path, name, partial(_file, path), rules.encoding_of(path)) for path, name in found.items()]
-    pages = [Offer(name, name, partial(_page, url, timeout_s), rules.encoding_of(name)) for name, url in urls.items()]
+    files = [Offer(path, name, partial(look, path), rules.encoding_of(path)) for path, name in found.items()]
+    pages = [
+        Offer(name, name, partial(_page, url, settings.timeout), rules.encoding_of(name)) for name, url in urls.items()
+    ]
     intake.take_all(files + pages)
     dropped = [intake.known[path] for path in gone if path in intake.known]
     for source, version in renamed(dropped, intake.report.added, shelf):
         shelf.add_former(source, version)
     intake.drop(gone)
     return intake.report
-
-
-def _listed(roots: Sequence[Path], remembered: Remembered, intake: Intake) -> Listing:
-    listing = Listing(remembered.rules(), intake.known, remembered.unrecorded())
-    for root in roots:
-        listing.add(root)
-    return listing
 
 
 def _follow(move: Move, found: Mapping[str, str], shelf: Shelf, intake: Intake) -> list[str]:
@@ -98,7 +103,8 @@ def upload_offer(name: str, data: bytes) -> Offer:
 
 
 def roots_of(sources: Sequence[str]) -> list[Path]:
-    paths = [source for source in sources if not is_web_address(source.strip())]
+    """Those on this machine."""
+    paths = [source for source in sources if not (is_web_address(source.strip()) or is_remote(source.strip()))]
     if any(not path or "://" in path for path in paths):
         raise UsageError("That is no path and no web address. Give a file, a folder or a page's https:// address.")
     return [_existing(Path(path)) for path in paths]
@@ -122,7 +128,7 @@ def _file(path: str) -> Content:
     if well_formed(path) != path:
         raise DocumentError("its name is not valid Unicode. Rename it")
     return Content(
-        format_of(file, status.st_size), file.read_bytes, _stamp(status), str(status.st_dev), is_on_disk=True
+        format_of(file, status.st_size), file.read_bytes, _stamp(status), str(status.st_dev), is_in_a_folder=True
     )
 
 
@@ -146,6 +152,6 @@ def _stamp(status: os.stat_result) -> str:
 
     Any edit changes it, but for one on Windows that keeps the size and sets the time back.
     """
-    if 0 <= time.time() - status.st_mtime < _CLOCK_TICK_S:
+    if 0 <= time.time() - status.st_mtime < CLOCK_TICK_S:
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import watchfiles
 
+from citewell.addresses import is_remote, is_web_address
 from citewell.domain import IngestReport
 from citewell.errors import CitewellError, UsageError
 from citewell.ingest.folders import is_clutter
 from citewell.ingest.sources import roots_of
 
 # A network drive sends no news of what other machines do, so the folders are also looked over this often.
-_RESCAN_MS = 30_000
+_RESCAN_S = 30
+_REMOTE_POLL_S = 10
 _QUIET_MS = 300
 _RETRY_S = 2
 
@@ -21,17 +23,16 @@ _RETRY_S = 2
 def watch(
     sources: Sequence[str], ingest: Callable[[], IngestReport], stop: threading.Event | None
 ) -> Iterator[IngestReport]:
-    if len(roots := roots_of(sources)) < len(sources):
+    if any(is_web_address(source.strip()) for source in sources):
         raise UsageError("A web page cannot be watched. Ingest it without --watch.")
-    return _reports(roots, ingest, stop or threading.Event())
+    rescan_s = _REMOTE_POLL_S if any(is_remote(source.strip()) for source in sources) else _RESCAN_S
+    return _reports(ingest, _wakings(roots_of(sources), rescan_s, stop or threading.Event()))
 
 
-def _reports(
-    roots: Sequence[Path], ingest: Callable[[], IngestReport], stop: threading.Event
-) -> Iterator[IngestReport]:
+def _reports(ingest: Callable[[], IngestReport], wakings: Iterator[None]) -> Iterator[IngestReport]:
     yield (last := ingest())
     trouble = None
-    for _ in _wakings(roots, stop):
+    for _ in wakings:
         try:
             report, trouble = ingest(), None
         except CitewellError as exc:  # a drive that is away may come back
@@ -44,8 +45,10 @@ def _reports(
         last = report
 
 
-def _wakings(roots: Sequence[Path], stop: threading.Event) -> Iterator[None]:
+def _wakings(roots: Sequence[Path], rescan_s: int, stop: threading.Event) -> Iterator[None]:
     """Also at once each time that the watching starts, for what changed before it did."""
+    while not roots and not stop.wait(rescan_s):
+        yield
     while not stop.is_set():
         # An editor saves by putting a new file in the old one's place, which only its folder sees.
         folders = {root if root.is_dir() else root.parent for root in roots}
@@ -60,7 +63,7 @@ def _wakings(roots: Sequence[Path], stop: threading.Event) -> Iterator[None]:
         )
         try:
             for seconds, changed in enumerate(changes):
-                if changed or seconds % (_RESCAN_MS // 1000) == 0:
+                if changed or seconds % rescan_s == 0:
                     yield
         except (OSError, RuntimeError):  # the folder is gone, or the system watches no more files
             stop.wait(_RETRY_S)

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import Literal
 
 from citewell.domain import Result
@@ -44,7 +45,7 @@ class Chores:
     def start(self, kind: ChoreKind, chore: Callable[[OnProgress], object], name: str = "") -> None:
         with self._lock:
             if kind not in self._current or self._current[kind][1].error:
-                thread = threading.Thread(target=self._run, args=(kind, chore), name=kind, daemon=True)
+                thread = threading.Thread(None, copy_context().run, kind, (self._run, kind, chore), daemon=True)
                 self._current[kind] = thread, Work(kind=kind, name=name)
                 thread.start()
 

@@ -82,7 +82,7 @@ class Filling:
 
     def _end_if_all_fail(self, job_id: str, outage: str) -> None:
         """No worker sees a run of failures by itself."""
-        stored = self._jobs.rows(job_id)
+        stored = self._jobs.rows(job_id).all()
         rows = sorted(at for chain in self._plan(job_id).chains for at in chain)
         marks = "".join("x" if stored[at].is_settled and stored[at].error else " " for at in rows)
         if "x" * FAILURES_IN_A_ROW in marks:

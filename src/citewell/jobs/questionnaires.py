@@ -83,7 +83,7 @@ class Questionnaires:
 
     def reviewing(self, job_id: str, only: Collection[int] | None = None) -> Reviewing:
         """With `only`, it knows the answers of those rows alone."""
-        job, stored = self.jobs.get(job_id), self.jobs.rows(job_id)
+        job, stored = self.jobs.get(job_id), self.jobs.rows(job_id).all()
         rows = {at: row for at, row in enumerate(stored) if only is None or at in only}
         entries = self.library.approver.history.by_id(
             [x for row in rows.values() for x in (row.answer_id, row.edit_id) if x]
@@ -98,7 +98,9 @@ class Questionnaires:
             {at: Edit.model_validate(row.edit) for at, row in rows.items() if row.edit},
             {at: entries[row.edit_id] for at, row in rows.items() if row.edit_id in entries},
         )
-        return Reviewing(job, review, stored, self._questions_of(job_id), self._closest, self.jobs, self.library)
+        return Reviewing(
+            job, review, stored, self._questions_of(job_id), self._closest, self.jobs.rows(job_id), self.library
+        )
 
     def download(self, job_id: str, wanted: Format | None, *, evidence: bool) -> File:
         reviewing = self.reviewing(job_id)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from citewell.domain import ApprovalReport, Citation, Claim, HistoryEntry, Skipped
 from citewell.errors import ChangedMeanwhileError, NotFoundError, UsageError
+from citewell.people import acting
 from citewell.questionnaires.approve import Approver
 from citewell.questionnaires.decisions import (
     Decisions,
@@ -21,7 +22,8 @@ from citewell.questionnaires.provenance import Provenance
 from citewell.questionnaires.review import Review
 from citewell.questionnaires.review_rows import ReviewRow, Standing, described, evidence_of, version_of
 from citewell.store.approvals import Approval, Approvals, origin_of, quotes_behind, reused_in
-from citewell.store.jobs import FORM_ALONE, Job, Jobs, StoredRow
+from citewell.store.job_rows import FORM_ALONE, JobRows, StoredRow, edited_meanwhile
+from citewell.store.jobs import Job
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Reviewing:
     stored: Sequence[StoredRow]
     questions: Sequence[str]
     closest: Callable[[HistoryEntry], list[Claim]]
-    jobs: Jobs
+    job_rows: JobRows
     library: Library
 
     def rows(self, positions: Sequence[int] | None = None) -> list[ReviewRow]:
@@ -45,22 +47,23 @@ class Reviewing:
             for at, offer in offers.items()
         ]
 
-    def edit(self, at: int, edit: Edit | None) -> None:
+    def edit(self, at: int, edit: Edit | None, seen: str | None) -> None:
         """None gives the row its own answer back. An approved answer that the row gave does not outlive a change."""
         self._check_positions([at])
         review, others = self.review, {key: each for key, each in self.review.edits.items() if key != at}
         if edit is None:
+            self._check_seen(at, seen)
             after, entry = replace(review, edits=others), None
         else:
             new = fitted(review.form.rows[at], edit, has_cells=review.has_cells)
-            if review.edits.get(at, new) != new and edit.seen not in (None, version_of(review.cells(at))):
-                raise ChangedMeanwhileError("This row was edited elsewhere in the meantime. Look at it again.")
+            if review.edits.get(at) != new:
+                self._check_seen(at, seen)
             after, found, quotes = replace(review, edits=others | {at: new}), review.found(at), self._quotes(at, edit)
             entry = entry_for(after.said(at), quotes, found.text if quotes == found.citations else "")
         cells = after.edits[at].model_dump(include={"answer", "notes"}) if edit else None
         if cells and self._is_for_this_form(at):
             cells[FORM_ALONE] = "yes"
-        self.jobs.edit_row(self.job.id, at, cells, entry)
+        self.job_rows.edit(self.stored[at], cells, entry, self._label(at))
         was, now = (resting_on(self._offer(at, each), self._decisions) for each in (review, after))
         for key in was.keys() - now.keys():
             self._approvals.withdraw(was[key].question, by=self._mark(at, "edit"))
@@ -70,16 +73,16 @@ class Reviewing:
     def keep_to_this_form(self, at: int) -> None:
         """The edit is for one customer. What it withdrew stands again, and it is itself never reused."""
         self._check_positions([at])
-        if not (edit := self.stored[at].edit):
+        if not self.stored[at].edit:
             raise UsageError("This row has no edit. Change its answer first.")
-        self.jobs.keep_to_its_form(self.job.id, at, edit)
+        self.job_rows.keep_to_its_form(self.stored[at])
         for approval in self._withdrawn_by(at):
             self._approvals.restore(approval.question)
 
     def withdraw(self, at: int, *, only_here: bool = False) -> None:
         """With `only_here`, an answer that was approved elsewhere stays so, and the row is merely open again."""
         self._check_positions([at])
-        self.jobs.accept_rows(self.job.id, {at: None})
+        self.job_rows.accept({at: None})
         resting = resting_on(offer := self._offer(at), self._decisions)
         # Where the row has an approval of its own, that which it reused stays.
         for approval in [resting[offer.key]] if offer.key in resting else resting.values():
@@ -111,8 +114,25 @@ class Reviewing:
             else:
                 taken.append(offer._replace(behind=None) if self._changed_source(offer) else offer)
         report = self.approver.take(taken, self.review.form.path.name, self._path)
-        self.jobs.accept_rows(self.job.id, accepted)
+        self.job_rows.accept(accepted)
         return report.model_copy(update={"approved": report.approved + already, "skipped": skipped + report.skipped})
+
+    def assign(self, chosen: Collection[int], assignee: str | None) -> None:
+        self._check_positions(chosen)
+        self.job_rows.assign({at: self._label(at) for at in chosen}, assignee)
+
+    def _check_seen(self, at: int, seen: str | None) -> None:
+        """Only a person's own edit may be replaced with no word of what they saw."""
+        editor = self.stored[at].edited_by
+        if at in self.review.edits and seen != version_of(self.review.cells(at)):
+            if seen:
+                raise edited_meanwhile(editor)
+            if editor != acting().name:
+                raise ChangedMeanwhileError(f"{editor} has edited this row. Read it, and send its `version` as `seen`.")
+
+    def _label(self, at: int) -> str:
+        row = self.review.form.rows[at]
+        return ", ".join(filter(None, [self.job.name, row.sheet, f"row {row.number}", row.document]))
 
     def _flags(self, offers: Mapping[int, Offer]) -> dict[int, str | None]:
         """What has been decided, or has changed in the documents, since each row got its answer."""
@@ -138,10 +158,21 @@ class Reviewing:
         standing = (each for key in keys if (each := self._decisions.get(key)) and each.is_in_force)
         newer = next((each for each in standing if each not in resting_on(offer, self._decisions).values()), None)
         own = self._decisions.get(offer.key)
+        # What was approved for another form is still to be reviewed in this one.
+        is_approved = self._is_approved(offer) and not flag and (is_seen or self._was_approved_here(own))
+        is_accepted = is_seen and not flag and bool(self._why_not_for_reuse(at, offer))
+        stored = self.stored[at]
+        by, since = (
+            (stored.accepted_by, stored.accepted_at) if is_seen or not own else (own.approved_by, own.approved_at)
+        )
         return Standing(
-            # What was approved for another form is still to be reviewed in this one.
-            is_approved=self._is_approved(offer) and not flag and (is_seen or self._was_approved_here(own)),
-            is_accepted=is_seen and not flag and bool(self._why_not_for_reuse(at, offer)),
+            is_approved=is_approved,
+            is_accepted=is_accepted,
+            approved_by=by if is_approved or is_accepted else None,
+            approved_at=since if is_approved or is_accepted else None,
+            edited_by=stored.edited_by,
+            edited_at=stored.edited_at,
+            assignee=stored.assignee,
             flag=flag,
             newer=newer.answer if newer else None,
             withdrew=[*map(id_of, self._withdrawn_by(at))],

@@ -26,6 +26,7 @@ from citewell.sheets.form import Overrides
 from citewell.sheets.preview import FilePreview, preview_file
 from citewell.store.jobs import File, Jobs, Upload
 from citewell.store.removal import Removed
+from citewell.store.users import Callers
 
 _LONGEST_NAME = 200
 _UNREAD_LISTED = 200
@@ -117,6 +118,14 @@ class Workspace:
 
     def unanswered(self, limit: int) -> list[Unanswered]:
         return most_unanswered(self.entries.outcomes(QUESTIONS_READ), self.engine.models.embedder, limit)
+
+    def editors(self) -> list[str]:
+        return Callers(self.engine.database).editors_of(self.collection)
+
+    def editor_named(self, typed: str) -> str:
+        if name := next((each for each in self.editors() if each.casefold() == typed.strip().casefold()), None):
+            return name
+        raise UsageError("No editor of this collection has that name. Choose one of its editors.")
 
     def upload(self, files: Sequence[File]) -> Upload:
         job_id = self.uploads.add([File(_as_label(file.name), file.data) for file in files])

@@ -22,6 +22,7 @@ from citewell.settings import checked_collection
 from citewell.store.jobs import JobKind, Jobs, collections_at_work
 from citewell.store.removal import drop_collection
 from citewell.store.sqlite.database import SqliteDatabase
+from citewell.store.users import Callers
 
 if TYPE_CHECKING:
     from citewell.store.postgres.database import PostgresDatabase
@@ -42,6 +43,7 @@ class Workspaces:
         self.shared_chores, self.chores = Chores(), defaultdict[str, Chores](Chores)
         self.readiness = Readiness(lambda: self.own.engine, self.shared_chores)
         self._own, self._database, self._choice = first, first.engine.database, saved_text(self.settings)
+        self.callers = Callers(self._database)
         self._others: Callable[[str], Workspace] = lru_cache(_COLLECTIONS_KEPT)(self._opened)
         self._threads: dict[tuple[str, JobKind], JobThread] = {}
         self._lock = threading.Lock()
@@ -67,11 +69,6 @@ class Workspaces:
         own, sizes = self.settings.collection, self.own.client.collections()
         return {own: sizes.get(own, 0)} | (sizes if self.offers_all else {})
 
-    def named(self, collection: str) -> Workspace:
-        if collection != self.settings.collection and collection not in self.offered():
-            raise NotFoundError("There is no such collection. It may have been deleted.")
-        return self.of(collection)
-
     def create(self, name: str) -> str:
         self._check_offers_all()
         name = checked_collection(" ".join(name.split()))
@@ -83,7 +80,9 @@ class Workspaces:
     def drop(self, name: str) -> list[str]:
         """The server's own is left empty. Gives notes on what is out of reach."""
         self._check_offers_all()
-        engine = self.named(name).engine
+        if name not in self.offered():
+            raise NotFoundError("There is no such collection. It may have been deleted.")
+        engine = self.of(name).engine
         self.chores[name].stop("calibration")
         engine.shelf.create()  # the server's own may hold nothing yet
         try:

@@ -34,7 +34,9 @@ class Edit(Result):
     evidence: list[QuoteAt] | None = Field(
         default=None, description="Some of the row's `citations`, or of those of its `closest`. Without it, they stay."
     )
-    seen: str | None = Field(default=None, description="The row's `version`. A later edit is not overwritten.")
+    seen: str | None = Field(
+        default=None, description="The row's `version`. Another's edit is replaced only if you saw it."
+    )
 
 
 def fitted(row: Row, edit: Edit, *, has_cells: bool) -> Edit:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from citewell.answerers.approved import Doubt
 from citewell.domain import Citation, QuoteChange, Result
-from citewell.errors import NotFoundError, UsageError
+from citewell.errors import ChangedMeanwhileError, NotFoundError, UsageError
 from citewell.evidence.wording_now import change_to
 from citewell.questionnaires.approve import Approver
 from citewell.questionnaires.decisions import Offer, why_not_for_reuse, why_unfinished
@@ -35,7 +35,9 @@ class ApprovedAnswer(Result):
     answer: str
     source: str
     approved_at: datetime
+    approved_by: str
     withdrawn_at: datetime | None
+    withdrawn_by: str | None
     citations: list[Citation]
     uses: list[Use]
     is_checked: bool
@@ -72,9 +74,11 @@ class Library:
                 break
         return doubts
 
-    def change(self, answer_id: str, typed: str) -> None:
+    def change(self, answer_id: str, typed: str, seen: str | None = None) -> None:
         """Approves it anew, so what the documents say today no longer counts against it."""
         old, text = self._with_id(answer_id), well_formed(typed).strip()
+        if seen not in (None, old.answer) and text != old.answer:
+            raise ChangedMeanwhileError(f"{old.approved_by} has changed this answer in the meantime. Look at it again.")
         offer = Offer(Row(old.row, old.question, answer=text), old.question)
         if reason := why_unfinished(offer) or why_not_for_reuse(offer):
             raise UsageError(f"That cannot be approved: {reason}. Write another answer, or withdraw this one.")
@@ -118,6 +122,8 @@ def _described(
     return ApprovedAnswer(
         **{name: getattr(approval, name) for name in ("question", "answer", "source", "approved_at", "withdrawn_at")},
         id=id_of(approval),
+        approved_by=approval.approved_by,
+        withdrawn_by=approval.withdrawer,
         citations=[*approval.citations],
         uses=uses,
         is_checked=approval in doubts or not approval.is_in_force,

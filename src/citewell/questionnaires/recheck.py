@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from citewell.addresses import is_web_address
 from citewell.answerers.approved import ApprovedAnswers
 from citewell.documents.isolated import read_file
 from citewell.documents.outline import Outline
@@ -15,7 +16,6 @@ from citewell.evidence.wording_now import Change, change_in, change_to
 from citewell.questionnaires.context import standing_alone
 from citewell.questionnaires.fill import described
 from citewell.questionnaires.provenance import Provenance
-from citewell.services.calls import is_web_address
 from citewell.sheets.form import Form, Row
 from citewell.sheets.placing import whole_answer
 from citewell.store.approvals import SOURCE_MARK, Approval, key_of, quotes_behind, reused_in

@@ -150,7 +150,7 @@ def _misfit(row: Row, text: str) -> str:
 
 
 def _place(origin: Passage | Citation) -> str:
-    return ", ".join(whereabouts(origin))
+    return ", ".join(whereabouts(origin)) + (f" <{origin.url}>" if origin.url else "")
 
 
 def _quoted(text: str, origin: Passage | Citation) -> str:

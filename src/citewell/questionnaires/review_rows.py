@@ -1,6 +1,7 @@
 """A row as its reviewer sees it."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Literal
 
 from citewell.documents.excerpt import Excerpt
@@ -32,6 +33,11 @@ class Standing(Result):
 
     is_approved: bool
     is_accepted: bool
+    approved_by: str | None
+    approved_at: datetime | None
+    edited_by: str | None
+    edited_at: datetime | None
+    assignee: str | None
     flag: str | None
     newer: str | None
     withdrew: list[str]
@@ -90,7 +96,7 @@ def closest_in(leads: Sequence[Lead], outline_of: Callable[[str], Outline | None
         end = lead.end - len(lead.parted()[2])
         start, outline = end - len(lead.quote), outline_of(lead.version)
         if outline and lead.quote and outline.text[start:end] == lead.quote:
-            quote = Excerpt(outline, lead.source, start, end, lead.version, lead.chunk)
+            quote = Excerpt(outline, lead.source, start, end, lead.version, lead.chunk, lead.url)
             cited = [each.model_copy(update={"relevance": lead.relevance}) for each in quote.citations()]
             sentences.setdefault(
                 key_of(quote.plain), Claim(text=as_a_note(quote.plain.rstrip(".;,: ") + "."), citations=cited)

@@ -9,14 +9,12 @@ from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine, Passag
 from citewell.jobs.unanswered import Unanswered
 from citewell.language.question import validate
 from citewell.lesson import LessonEntry
-from citewell.server.delivery import MAY_STREAM, Body, Name, Streamable, TheDelivery
+from citewell.server.delivery import MAY_STREAM, MOST_ROWS, Body, Name, Streamable, TheDelivery, run_key
 from citewell.server.wiring import TheDesk, TheWorkspace
 from citewell.server.work import OnNews
 from citewell.store.index import Exactly
 
 router = APIRouter()
-
-_MOST_ROWS = 2**31
 
 _Sources = Annotated[list[Name] | Name | None, Field(description="Only documents whose names match these globs.")]
 
@@ -58,7 +56,7 @@ async def ask(body: AskBody, workspace: TheWorkspace, delivery: TheDelivery) -> 
 @router.delete("/runs/{key}", status_code=204)
 async def stop_run(key: str, workspace: TheWorkspace, desk: TheDesk) -> None:
     """Stop the question or the lesson that was sent with this `Idempotency-Key`."""
-    desk.stop((workspace.collection, key))
+    desk.stop(run_key(workspace, key))
 
 
 @router.post("/verify")
@@ -81,10 +79,10 @@ def history(
     ] = "",
     kind: Annotated[list[EntryKind] | None, Query()] = None,
     thread: Annotated[str | None, Query(description="Only the turns of this conversation.")] = None,
-    limit: Annotated[int | None, Query(ge=1, le=_MOST_ROWS)] = None,
-    offset: Annotated[int, Query(ge=0, le=_MOST_ROWS)] = 0,
+    limit: Annotated[int | None, Query(ge=1, le=MOST_ROWS)] = None,
+    offset: Annotated[int, Query(ge=0, le=MOST_ROWS)] = 0,
 ) -> list[HistoryLine]:
-    """Every question in brief, newest first."""
+    """Your own questions in brief, newest first."""
     return workspace.entries.lines(words=q, kinds=kind or (), thread=thread, limit=limit, offset=offset)
 
 
@@ -93,7 +91,7 @@ def delete_history(
     workspace: TheWorkspace,
     thread: Annotated[str | None, Query(min_length=1, description="Only this conversation.")] = None,
 ) -> None:
-    """Delete questions and lessons, with their marks. Questionnaires and approved answers stay."""
+    """Delete your own questions and lessons, with their marks. Questionnaires and approved answers stay."""
     workspace.engine.removal.delete_history(thread)
 
 

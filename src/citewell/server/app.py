@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
-from citewell.errors import CitewellError
+from citewell.errors import CitewellError, missing_extra
 from citewell.jobs.workspaces import Workspaces
 from citewell.server import (
     answer_routes,
@@ -23,6 +23,7 @@ from citewell.server import (
     review_routes,
     settings_routes,
     source_routes,
+    team_routes,
     tutor_routes,
     workspace_routes,
 )
@@ -31,7 +32,8 @@ from citewell.server.errors import OpenAiProblem, Problem, answer_with_problem
 from citewell.server.limits import Limits
 from citewell.server.logs import RequestLog
 from citewell.server.pages import EXPORT, BrowserRules, page_with_policy
-from citewell.server.wiring import MAX_JSON_BYTES
+from citewell.server.permissions import check_route
+from citewell.server.wiring import MAX_JSON_BYTES, SIGN_IN
 from citewell.server.work import Desk
 
 
@@ -48,7 +50,7 @@ def create_app(workspaces: Workspaces, desk: Desk, access: Access) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.workspaces, app.state.desk, app.state.access = workspaces, desk, access
+    app.state.workspaces, app.state.desk = workspaces, desk
 
     @app.get("/api/health", tags=["health"])
     async def health() -> Health:
@@ -63,11 +65,11 @@ def create_app(workspaces: Workspaces, desk: Desk, access: Access) -> FastAPI:
         return Health()
 
     # The guard checks the token. This only tells the documentation that there is one.
-    bearer = [Depends(HTTPBearer(auto_error=False))] if access.token else []
+    bearer = Depends(HTTPBearer(auto_error=False))
     api = APIRouter(
         prefix="/api",
         max_body_size=MAX_JSON_BYTES,
-        dependencies=bearer,
+        dependencies=[bearer, Depends(check_route)],
         responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
     )
     api.include_router(answer_routes.router, tags=["answers"])
@@ -79,16 +81,21 @@ def create_app(workspaces: Workspaces, desk: Desk, access: Access) -> FastAPI:
     api.include_router(review_routes.router, tags=["reviews"])
     api.include_router(workspace_routes.router, tags=["workspace"])
     api.include_router(settings_routes.router, tags=["workspace"])
+    api.include_router(team_routes.router, tags=["team"])
     app.include_router(api)
     v1 = APIRouter(
         prefix="/v1",
         max_body_size=MAX_JSON_BYTES,
-        dependencies=bearer,
+        dependencies=[bearer, Depends(check_route)],
         responses={"4XX": {"model": OpenAiProblem}, "5XX": {"model": OpenAiProblem}},
     )
     v1.include_router(openai_routes.router, tags=["OpenAI"])
     app.include_router(v1)
     app.include_router(metrics.router)
+    if access.provider:
+        with missing_extra("oidc", "Signing in"):
+            from citewell.server.sign_in import sign_in_app
+        app.mount(SIGN_IN, sign_in_app(access.provider, access, workspaces.callers))
 
     @app.get("/docs", include_in_schema=False)
     async def documentation() -> HTMLResponse:
@@ -107,8 +114,8 @@ def create_app(workspaces: Workspaces, desk: Desk, access: Access) -> FastAPI:
     for kind in CitewellError, RequestValidationError, Exception:
         app.add_exception_handler(kind, answer_with_problem)
     # The last one added is the first that a request meets.
-    app.add_middleware(Limits)
     app.add_middleware(Guard, access)
+    app.add_middleware(Limits)
     app.add_middleware(
         CORSMiddleware,
         allow_origins=access.origins,

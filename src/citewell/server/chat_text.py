@@ -2,6 +2,7 @@
 
 import re
 from itertools import groupby
+from urllib import parse
 
 from citewell.domain import Answer, Citation, Lead, Passage, whereabouts
 from citewell.promise import promise_of
@@ -55,7 +56,8 @@ def _closest(lead: Lead) -> str:
 
 def _quoted(markdown: str, origin: Citation | Passage) -> str:
     place = " ".join(", ".join(whereabouts(origin)).split())
-    return "\n".join(f"> {line}".rstrip() for line in [*markdown.splitlines(), "", f"— {_plain(place)}"])
+    link = f" <{parse.quote(origin.url, safe=':/%?&=')}>" if origin.url else ""
+    return "\n".join(f"> {line}".rstrip() for line in [*markdown.splitlines(), "", f"— {_plain(place)}{link}"])
 
 
 def _plain(text: str) -> str:

@@ -7,8 +7,12 @@ from typing import Annotated, Any
 from fastapi import Depends, Header
 from pydantic import BaseModel, ConfigDict, Field
 
+from citewell.jobs.workspace import Workspace
+from citewell.people import acting
 from citewell.server.wiring import TheDesk, TheWorkspace
 from citewell.server.work import Desk, OnNews
+
+MOST_ROWS = 2**31
 
 _EVENTS = "text/event-stream"
 MAY_STREAM: dict[int | str, dict[str, Any]] = {
@@ -40,13 +44,18 @@ class Delivery:
         return await self.desk.run(lambda: work(lambda _: None))
 
 
+def run_key(workspace: Workspace, key: str) -> object:
+    """Two people may happen on the same key."""
+    return workspace.collection, acting().id, key
+
+
 async def _delivery(
     desk: TheDesk,
     workspace: TheWorkspace,
     accept: Annotated[str, Header(include_in_schema=False)] = "",
     idempotency_key: Annotated[str | None, Header(max_length=100, description=_KEY)] = None,
 ) -> Delivery:
-    return Delivery(desk, _EVENTS in accept, idempotency_key and (workspace.collection, idempotency_key))
+    return Delivery(desk, _EVENTS in accept, idempotency_key and run_key(workspace, idempotency_key))
 
 
 TheDelivery = Annotated[Delivery, Depends(_delivery)]

@@ -1,7 +1,6 @@
 """Turns a failure into a status and one message."""
 
 import logging
-import re
 from typing import Any, Self
 
 from fastapi import Request
@@ -21,7 +20,7 @@ from citewell.errors import (
     ServiceError,
     UsageError,
 )
-from citewell.remedies import OPERATOR, OTHER_COLLECTIONS, Control, parted
+from citewell.remedies import OPERATOR, Control, parted
 from citewell.unicode import well_formed
 
 _STATUSES: dict[type[Exception], int] = {
@@ -82,8 +81,7 @@ def described(error: Exception) -> tuple[int, str]:
     if status := next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), None):
         if isinstance(error, CitewellError) and OPERATOR in error.remedies:
             _log.warning("A request failed", extra={"error": str(error)})
-        # The store's other collections may be none of the caller's business.
-        return status, re.sub(rf"{OTHER_COLLECTIONS.pattern} ?", "", str(error))
+        return status, str(error)
     _log.error("A request failed", exc_info=error)
     return 500, OWN_FAULT
 

@@ -16,6 +16,7 @@ class Wording(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     answer: str = Field(max_length=LONGEST_CELL)
+    seen: str | None = Field(None, description="The answer as you saw it. A later change is not overwritten.")
 
 
 @router.get("")
@@ -29,7 +30,7 @@ def list_approvals(
 @router.put("/{id}", status_code=204)
 def change_approval(id: str, body: Wording, workspace: TheWorkspace) -> None:
     """Approve this answer in its place. The same answer confirms one that is flagged."""
-    workspace.library.change(id, body.answer)
+    workspace.library.change(id, body.answer, body.seen)
 
 
 @router.delete("/{id}", status_code=204)

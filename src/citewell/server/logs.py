@@ -46,6 +46,8 @@ class RequestLog:
         try:
             return await self.app(scope, receive, send_noting_status)
         finally:
+            if user := scope.get("state", {}).get("user"):
+                fields["user"] = user
             if (scope["path"].startswith(API_PATHS) and scope["path"] not in _POLLED) or fields["status"] >= 400:
                 fields["ms"] = round(1000 * (time.perf_counter() - started), 1)
                 logging.getLogger("citewell.server").info("Request", extra=fields)

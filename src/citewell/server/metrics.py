@@ -10,7 +10,7 @@ from prometheus_client.registry import Collector
 
 from citewell.domain import Answer, EntryKind, Reason
 from citewell.jobs.workspaces import Workspaces
-from citewell.server.wiring import for_administrators
+from citewell.server.permissions import check_route
 from citewell.server.work import Desk
 from citewell.store.jobs import JobKind, backlog
 
@@ -19,7 +19,7 @@ _SECONDS = 0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120
 router = APIRouter()
 
 
-@router.get("/metrics", include_in_schema=False, dependencies=[Depends(for_administrators)])
+@router.get("/metrics", include_in_schema=False, dependencies=[Depends(check_route)])
 def metrics(request: Request) -> Response:
     return Response(generate_latest(request.app.state.metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 

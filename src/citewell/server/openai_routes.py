@@ -14,10 +14,10 @@ from sse_starlette import EventSourceResponse
 from citewell.domain import Answer
 from citewell.errors import NotFoundError, UsageError
 from citewell.jobs.workspace import Workspace
-from citewell.jobs.workspaces import Workspaces
 from citewell.language.question import MAX_QUESTION_LENGTH, validate
 from citewell.server.chat_text import answer_id_in, as_markdown, holds_an_answer
 from citewell.server.errors import described, openai_problem, problem
+from citewell.server.permissions import collections_for, workspace_for
 from citewell.server.wiring import TheDesk, TheWorkspaces
 from citewell.server.work import News, OnNews
 from citewell.unicode import well_formed
@@ -113,17 +113,17 @@ class Chunk(_Reply):
 
 @router.get("/models")
 def models(workspaces: TheWorkspaces) -> Models:
-    """The server's own collection and, unless it was started for that one, the store's others."""
-    return Models(data=[Model(id=name) for name in workspaces.offered()])
+    """The collections that you may use, and that this server offers."""
+    return Models(data=[Model(id=name) for name in collections_for(workspaces)])
 
 
 @router.get("/models/{model}")
-def model(model: str, workspaces: TheWorkspaces) -> Model:
-    return Model(id=_collection(workspaces, model).collection)
+def model(model: str, request: Request) -> Model:
+    return Model(id=_collection(request, model).collection)
 
 
 @router.post("/chat/completions", response_model=Completion, responses={200: {"content": {"text/event-stream": {}}}})
-async def chat_completions(body: ChatBody, workspaces: TheWorkspaces, desk: TheDesk) -> Any:
+async def chat_completions(body: ChatBody, request: Request, desk: TheDesk) -> Any:
     """Answers the last user message. A stream carries no text until the answer has passed its checks."""
     turns = [message for message in body.messages if message.role in ("user", "assistant")]
     if not turns or turns[-1].role != "user":
@@ -131,7 +131,7 @@ async def chat_completions(body: ChatBody, workspaces: TheWorkspaces, desk: TheD
     if isinstance(turns[-1].content, list) and any(piece.type != "text" for piece in turns[-1].content):
         raise UsageError("citewell takes a question as text only. Leave out the attachment, or ingest it first.")
     question = validate(turns[-1].text)
-    collection = await run_in_threadpool(_collection, workspaces, body.model)
+    collection = await run_in_threadpool(_collection, request, body.model)
     # A front end pastes earlier answers, quotes and all, into a request for a title. Narrowed, it stays off the web.
     sources = "*" if holds_an_answer(question) else None
 
@@ -172,10 +172,10 @@ async def _chunks(progress: AsyncGenerator[News | Answer, None], body: ChatBody)
     yield "[DONE]"
 
 
-def _collection(workspaces: Workspaces, name: str) -> Workspace:
-    if name != workspaces.settings.collection and name not in (names := [*workspaces.offered()]):
-        raise NotFoundError(f"There is no such model. Name a collection: {', '.join(names[:20])}.")
-    return workspaces.of(name)
+def _collection(request: Request, name: str) -> Workspace:
+    if name not in (names := [*collections_for(request.app.state.workspaces)]):
+        raise NotFoundError(f"There is no such model. Name a collection: {', '.join(names[:20]) or 'you have none'}.")
+    return workspace_for(request, name)
 
 
 def _history(workspace: Workspace, earlier: list[Message]) -> list[Answer]:

@@ -13,7 +13,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.responses import HTMLResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from citewell.server.wiring import API_PATHS
+from citewell.server.wiring import API_PATHS, SIGN_IN
 
 EXPORT = Path(__file__).with_name("static")
 _MEDIA_TYPES = {
@@ -63,7 +63,7 @@ class BrowserRules:
                 headers, path = MutableHeaders(scope=message), scope["path"]
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "same-origin"
-                headers["Cache-Control"] = "no-store" if path.startswith(API_PATHS) else "no-cache"
+                headers["Cache-Control"] = "no-store" if path.startswith((*API_PATHS, SIGN_IN)) else "no-cache"
                 if headers.get("content-type", "").startswith("text/html"):
                     headers.setdefault("Content-Security-Policy", _exports_policy())
             await send(message)

@@ -30,6 +30,13 @@ class Approving(BaseModel):
     overrule: bool = Field(False, description="Approve even a row with a `flag`.")
 
 
+class Assigning(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    rows: set[int] = Field(description="Their positions.")
+    assignee: str | None = Field(max_length=1000, description="An editor's name, or null for nobody.")
+
+
 class SheetLayout(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -130,14 +137,19 @@ def row(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
 @router.put("/{id}/rows/{position}")
 def edit_row(id: str, position: int, edit: Edit, workspace: TheWorkspace) -> ReviewRow:
     """Give a row your own answer."""
-    workspace.questionnaires.reviewing(id, [position]).edit(position, edit)
+    workspace.questionnaires.reviewing(id, [position]).edit(position, edit, edit.seen)
     return row(id, position, workspace)
 
 
 @router.delete("/{id}/rows/{position}/edit")
-def undo_edit(id: str, position: int, workspace: TheWorkspace) -> ReviewRow:
+def undo_edit(
+    id: str,
+    position: int,
+    workspace: TheWorkspace,
+    seen: Annotated[str | None, Query(description="The row's `version`, as for an edit.")] = None,
+) -> ReviewRow:
     """Go back to what the row held before it was edited."""
-    workspace.questionnaires.reviewing(id, [position]).edit(position, None)
+    workspace.questionnaires.reviewing(id, [position]).edit(position, None, seen)
     return row(id, position, workspace)
 
 
@@ -165,6 +177,13 @@ def approve(id: str, workspace: TheWorkspace, body: Approving | None = None) -> 
     """Keep the rows' answers, to be reused when the same thing is asked again."""
     asked = body or Approving.model_validate({})
     return workspace.questionnaires.reviewing(id, asked.rows).approve(asked.rows, asked.seen, overrule=asked.overrule)
+
+
+@router.post("/{id}/assign", status_code=204)
+def assign(id: str, body: Assigning, workspace: TheWorkspace) -> None:
+    """Say whose rows these are to review. Any editor can still change them."""
+    reviewing = workspace.questionnaires.reviewing(id, ())
+    reviewing.assign(body.rows, workspace.editor_named(body.assignee) if body.assignee else None)
 
 
 @router.get("/{id}/download", response_class=Response, responses={200: {"content": {_BYTES: {}}}})

@@ -17,7 +17,6 @@ from citewell.server.app import create_app
 from citewell.server.logs import log_as_json
 from citewell.server.metrics import Metrics
 from citewell.server.work import Desk
-from citewell.settings import load_settings
 
 _GRACE_S = 10
 
@@ -32,8 +31,8 @@ class Listener(NamedTuple):
         return f"http://{f'[{host}]' if ':' in host else host}:{self.socket.getsockname()[1]}"
 
 
-def listen(host: str, port: int) -> Listener:
-    access = Access.of(load_settings(), host := host.strip("[] "))
+def listen(workspaces: Workspaces, host: str, port: int) -> Listener:
+    access = Access.of(workspaces.settings, host := host.strip("[] "), workspaces.callers.exist())
     try:
         bound = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, UnicodeError) as exc:

@@ -1,15 +1,15 @@
 """The routes that choose the chat model. None gives a key back."""
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
 from citewell.errors import ServiceError
 from citewell.jobs.workspaces import Workspaces
-from citewell.server.wiring import TheWorkspaces, for_administrators
+from citewell.server.wiring import TheWorkspaces
 from citewell.services import choosing
 from citewell.services.saved import ServiceName, save_choice, saved_choice
 
-router = APIRouter(prefix="/settings", dependencies=[Depends(for_administrators)])
+router = APIRouter(prefix="/settings")
 
 
 class Recipient(BaseModel):

@@ -5,6 +5,7 @@ import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import aclosing
+from contextvars import copy_context
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
@@ -54,7 +55,7 @@ class Desk:
         pool = self._pools[self._waits_for_services()]
         if self.admitted >= MOST_ADMITTED:  # only the event loop admits, so no other can slip in
             raise OverloadError(f"The server is busy with {MOST_ADMITTED} requests. Try again in a few seconds.")
-        self._admitted.add(future := pool.submit(work))
+        self._admitted.add(future := pool.submit(copy_context().run, work))  # as the same person
         future.add_done_callback(self._admitted.discard)
         return asyncio.wrap_future(future)
 

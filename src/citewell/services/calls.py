@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
-from urllib.parse import urlsplit
 
 import tenacity
 from pydantic import SecretStr
 
 from citewell import remedies
+from citewell.addresses import is_web_address, without_password
 from citewell.errors import ServiceError, how_to_set
 from citewell.proxies import connectable, proxy_for
 
@@ -146,18 +146,6 @@ def with_retries(call: Callable[[], Result]) -> Result:
         reraise=True,
     )
     return retrying(call)
-
-
-def is_web_address(text: str) -> bool:
-    try:
-        parts = urlsplit(text)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and text.isprintable()
-    except ValueError:
-        return False
-
-
-def without_password(text: str) -> str:
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
 
 
 def _distrust(failure: BaseException | None) -> str | None:

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
-from citewell.services.calls import is_web_address
+from citewell.addresses import is_web_address
 from citewell.services.provider import Role
 from citewell.settings import Settings
 

@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
+from citewell.addresses import is_web_address, without_password
 from citewell.domain import Result
 from citewell.errors import UsageError
 from citewell.proxies import is_this_machine
-from citewell.services.calls import is_web_address, without_password
 from citewell.services.catalog import SERVICES, address_of, key_of
 from citewell.services.chat import ChatModel
 from citewell.services.greeting import greet

@@ -8,9 +8,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from citewell import remedies
+from citewell.addresses import is_web_address
 from citewell.errors import ServiceError, TooLongError, how_to_set
 from citewell.proxies import transport_of
-from citewell.services.calls import Endpoint, is_web_address
+from citewell.services.calls import Endpoint
 from citewell.services.catalog import COMPATIBLE, SERVICES, address_of, key_of, service_behind
 from citewell.services.complaints import Complaint
 from citewell.services.decisions import BOUNDS, without_bounds

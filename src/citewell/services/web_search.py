@@ -3,9 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
+from citewell.addresses import is_web_address
 from citewell.errors import ServiceError, UsageError, how_to_set
 from citewell.proxies import transport_of
-from citewell.services.calls import Endpoint, is_web_address, with_retries
+from citewell.services.calls import Endpoint, with_retries
 from citewell.settings import Settings
 
 _TIMEOUT_S = 15

@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from citewell.domain import Answer, Citation, DocumentInfo, Place, Result
+from citewell.domain import Act, Answer, Citation, DocumentInfo, Place, Result
 from citewell.errors import StoreError
 from citewell.language.words import counted, words
 from citewell.models.runtime import Embed, Floats
+from citewell.people import acting
+from citewell.store.activity import record
 from citewell.store.database import Database
+from citewell.store.ownership import listed_in
 from citewell.store.shelf import as_blob, renew_revision
 from citewell.store.tables import PURGED, approvals, history, job_rows, jobs
 
@@ -22,7 +25,10 @@ SOURCE_MARK = " (approved)"
 
 @dataclass(frozen=True)
 class Approval:
-    """`citations` are the quotes that it rested on when citewell wrote it. `known` is from `known_now`."""
+    """`citations` are the quotes that it rested on when citewell wrote it. `known` is from `known_now`.
+
+    `withdrawer` is a person, where `withdrawn_by` is the act on a questionnaire's row that withdrew it.
+    """
 
     question: str
     answer: str
@@ -37,6 +43,8 @@ class Approval:
     withdrawn_at: datetime | None = None
     withdrawn_by: str = ""
     replaced: str = ""
+    approved_by: str = field(default_factory=lambda: acting().name)
+    withdrawer: str | None = None
     citations: Sequence[Citation] = field(default=(), compare=False)
 
     @property
@@ -115,6 +123,7 @@ class Approvals:
                 rows[old.key]["replaced"] = " ".join(sorted(before - {digest_of(rows[old.key]["answer"])}))
             new = [row | {"collection": self.collection, "key": key} for key, row in rows.items()]
             connection.execute(approvals.insert(), new)
+            record(connection, self.collection, "approved", [row["question"] for row in new])
 
     def to_question(self, question: str) -> Approval | None:
         return next(iter(self._load(self._in_force & (approvals.c.key == key_of(question)))), None)
@@ -143,11 +152,11 @@ class Approvals:
         return [(approval, cosines[key_of(approval.question)]) for approval in best]
 
     def uses(self) -> dict[str, list[Use]]:
-        """Newest first, by the key of the approved question."""
+        """Those that the acting person may see, newest first, by the key of the approved question."""
         query = sa.select(history.c.answer, history.c.asked_at, jobs.c.id, jobs.c.name).select_from(history)
         query = query.outerjoin(job_rows, job_rows.c.answer_id == history.c.id).outerjoin(jobs)
         is_reused = history.c.answer["basis"].as_string() == "approved"
-        query = query.where(history.c.collection == self.collection, is_reused).order_by(history.c.position.desc())
+        query = query.where(listed_in(self.collection), is_reused).order_by(history.c.position.desc())
         found: dict[str, list[Use]] = {}
         with self._database.read() as connection:
             for written, at, job_id, name in connection.execute(query):
@@ -179,14 +188,15 @@ class Approvals:
         connection.execute(approvals.delete().where(self._mine, approvals.c.source.in_(sources)))
 
     def withdraw(self, question: str, by: str = "") -> None:
-        withdrawal = {"withdrawn_at": datetime.now(UTC), "withdrawn_by": by}
-        self._change(approvals.update().where(self._standing).values(withdrawal), question)
+        withdrawal = {"withdrawn_at": datetime.now(UTC), "withdrawn_by": by, "withdrawer": acting().name}
+        self._change(approvals.update().where(self._standing).values(withdrawal), "withdrew", question)
 
     def restore(self, question: str) -> None:
-        self._change(approvals.update().where(self._mine).values(withdrawn_at=None, withdrawn_by=""), question)
+        withdrawn = approvals.update().where(self._mine, approvals.c.withdrawn_at.is_not(None))
+        self._change(withdrawn.values(withdrawn_at=None, withdrawn_by="", withdrawer=None), "restored", question)
 
     def delete(self, question: str) -> None:
-        self._change(approvals.delete().where(self._mine), question)
+        self._change(approvals.delete().where(self._mine), "deleted the approved answer", question)
 
     def reembed(self, embed: Embed) -> None:
         with self._database.write() as connection:
@@ -194,10 +204,11 @@ class Approvals:
                 update = approvals.update().where(self._mine, approvals.c.key == key)
                 connection.execute(update.values(vector=as_blob(embed([question])[0])))
 
-    def _change(self, statement: Any, question: str) -> None:
+    def _change(self, statement: Any, act: Act, question: str) -> None:
         with self._database.write() as connection:
             if connection.execute(statement.where(approvals.c.key == key_of(question))).rowcount:
                 renew_revision(connection, self.collection, self._embedder)
+                record(connection, self.collection, act, [question])
 
     def _load(self, wanted: sa.ColumnElement[bool]) -> list[Approval]:
         query = sa.select(*approvals.c[*_COLUMNS], history.c.answer).where(wanted)

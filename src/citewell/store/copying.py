@@ -10,6 +10,7 @@ from citewell.language.words import counted
 from citewell.store.tables import (
     EDIT,
     UNFINISHED,
+    activity,
     approvals,
     calibrations,
     collections,
@@ -31,7 +32,7 @@ _Row = dict[str, Any]
 
 _ROWS_AT_ONCE = 500
 # In an order in which they can be deleted.
-_BY_COLLECTION = documents, history, approvals, reviews, calibrations, unread, jobs, folders, former
+_BY_COLLECTION = documents, history, approvals, reviews, calibrations, unread, jobs, folders, former, activity
 
 
 def holds_collection(connection: sa.Connection, name: str) -> bool:
@@ -101,7 +102,7 @@ class Copy:
         self._history()
         for table in approvals, reviews:
             self._table(table, table.c.collection == self._name, self._ids("answer_id"))
-        for table in calibrations, unread, folders, former:
+        for table in calibrations, unread, folders, former, activity:
             self._table(table, table.c.collection == self._name)
         return self._jobs()
 

@@ -13,7 +13,7 @@ from citewell.errors import StoreError
 from citewell.store.finder import Finder
 
 # The newest migration. Knowing it here spares most runs the import of Alembic.
-FORMAT = "0009"
+FORMAT = "0010"
 
 Mode = Literal["read", "write", "record"]
 

@@ -12,8 +12,10 @@ import sqlalchemy as sa
 from citewell.domain import Answer, EntryKind, HistoryEntry, HistoryLine
 from citewell.errors import NotFoundError
 from citewell.lesson import Lesson, LessonEntry
+from citewell.people import acting
 from citewell.store.database import Database
 from citewell.store.offsets import origins_in
+from citewell.store.ownership import listed_in
 from citewell.store.purging import PURGED
 from citewell.store.purging.late import wipe_if_late
 from citewell.store.tables import EDIT, approvals, contents, documents, former, history, reviews
@@ -54,6 +56,10 @@ class History:
         self._collection = collection
         self._mine = history.c.collection == collection
 
+    @property
+    def _listed(self) -> sa.ColumnElement[bool]:
+        return listed_in(self._collection)
+
     def add(self, answer: Answer, follows: str | None) -> None:
         """A follow-up joins the thread of the answer that it `follows`."""
         self._add(answer, follows, kind="ask")
@@ -66,7 +72,9 @@ class History:
 
     def lessons(self, up_to: str | None) -> list[LessonEntry]:
         """That lesson or else the latest, after the earlier ones of its conversation."""
-        lessons = sa.select(history).where(self._mine, history.c.kind == "explain").order_by(history.c.position.desc())
+        lessons = (
+            sa.select(history).where(self._listed, history.c.kind == "explain").order_by(history.c.position.desc())
+        )
         if not (last := self._load((lessons.where(history.c.id == up_to) if up_to else lessons).limit(1))) and up_to:
             raise NotFoundError("The history has no such lesson. It may have been deleted.")
         position = sa.select(history.c.position).filter_by(id=last[0].id).scalar_subquery() if last else 0
@@ -82,6 +90,7 @@ class History:
     def answers_to(self, questions: Collection[str]) -> dict[str, list[HistoryEntry]]:
         """For each question that was asked: this collection's entries and then the others', newest first."""
         query = sa.select(history).where(field_of("question").in_(questions), history.c.kind != "explain")
+        query = query if (person := acting()).is_admin else query.where(history.c.collection.in_([*person.roles]))
         found = defaultdict(list)
         for entry in self._load(query.order_by(~self._mine, history.c.position.desc())):
             found[entry.question].append(entry)
@@ -93,7 +102,9 @@ class History:
         return self._load(query if all_collections else query.where(self._mine))
 
     def by_id(self, ids: Collection[str]) -> dict[str, HistoryEntry]:
-        return {entry.id: entry for entry in self._load(sa.select(history).where(self._mine, history.c.id.in_(ids)))}
+        """An administrator may open anyone's, since a calibration's sample is drawn from them all."""
+        allowed = self._mine if acting().is_admin else self._listed
+        return {entry.id: entry for entry in self._load(sa.select(history).where(allowed, history.c.id.in_(ids)))}
 
     def lines(
         self, *, words: str, kinds: Collection[EntryKind], thread: str | None, limit: int | None, offset: int
@@ -101,7 +112,7 @@ class History:
         """Newest first. Each of the `words` must stand in what an entry shows, in any letter case."""
         wanted = words.casefold().split()
         fields = [field_of(name).label(name) for name in ("question", "status", "confidence")]
-        query = sa.select(*history.c["id", "kind", "thread", "asked_at"], *fields).where(self._mine, _ASKED)
+        query = sa.select(*history.c["id", "kind", "thread", "asked_at"], *fields).where(self._listed, _ASKED)
         query = query.where(history.c.kind.in_(kinds)) if kinds else query
         query = (query.where(history.c.thread == thread) if thread else query).order_by(history.c.position.desc())
         with self._database.read() as connection:
@@ -124,8 +135,10 @@ class History:
             return [Outcome(*row) for row in connection.execute(query.order_by(history.c.position.desc()).limit(limit))]
 
     def delete(self, thread: str | None) -> list[str]:
-        """A conversation, or all that was asked, with its marks. Gives the ids. Questionnaires keep their rows."""
-        wanted = self._mine & history.c.kind.in_(["ask", "explain"]) & (history.c.thread == thread if thread else True)
+        """A conversation, or all that this person asked, with its marks. Gives the ids. Rows stay."""
+        wanted = (
+            self._listed & history.c.kind.in_(["ask", "explain"]) & (history.c.thread == thread if thread else True)
+        )
         ids = sa.select(history.c.id).where(wanted)
         with self._database.write() as connection:
             deleted = [*connection.scalars(ids)]
@@ -141,7 +154,7 @@ class History:
 
     def _add(self, answer: Answer, follows: str | None, **columns: Any) -> None:
         self._database.on_answer(columns["kind"], answer)
-        earlier = sa.select(history.c.thread).where(self._mine, history.c.id == follows)
+        earlier = sa.select(history.c.thread).where(self._listed, history.c.id == follows)
         with self._database.record() as connection:
             thread = follows and connection.scalar(earlier)
             file_answer(connection, self._collection, answer, thread=thread or answer.id, **columns)
@@ -157,7 +170,7 @@ def file_answer(connection: sa.Connection, collection: str, answer: Answer, **co
     row: dict[str, Any] = {"id": answer.id, "collection": collection, "answer": answer.model_dump(mode="json")}
     if wipe_if_late(connection, collection, row["answer"], columns.get("lesson"), columns["thread"]):
         columns["row_key"] = None
-    connection.execute(history.insert().values(**row, **columns, asked_at=datetime.now(UTC)))
+    connection.execute(history.insert().values(**row, **columns, asker=acting().id, asked_at=datetime.now(UTC)))
 
 
 def sources_of(answer: Answer) -> set[str]:

@@ -18,7 +18,7 @@ from citewell.models.runtime import Floats
 from citewell.store.database import Database
 from citewell.store.finder import Scope
 from citewell.store.shelf import current_revision, load_outline
-from citewell.store.tables import BEFORE_ASIDE, collections, contents, documents, passages, terms, unread
+from citewell.store.tables import BEFORE_ASIDE, contents, documents, passages, terms, unread
 from citewell.store.unread import still_being_read, unread_warnings
 
 _CACHED_OUTLINES = 256
@@ -31,7 +31,7 @@ _Terms = TypeVar("_Terms")
 
 # Built once, since building it takes longer than running it.
 _PASSAGE = (
-    sa.select(passages, *documents.c["source", "content_id"], *contents.c["hash", "reader"])
+    sa.select(passages, *documents.c["source", "content_id", "url"], *contents.c["hash", "reader"])
     .select_from(passages.join(documents).join(contents))
     .where(passages.c.id == sa.bindparam("id"))
 )
@@ -80,10 +80,8 @@ class Index:
             if revision is None:
                 if waiting := still_being_read(connection, self.collection):
                     raise EmptyCollectionError(waiting)
-                others = ", ".join(connection.scalars(sa.select(collections.c.name)))
                 raise EmptyCollectionError(
                     f"The collection '{self.collection}' is empty. "
-                    + (f"{remedies.OTHER_COLLECTIONS(others)} " if others else "")
                     + "".join(f"{each}. " for each in unread_warnings(connection, self.collection)[:3])
                     + how_to_fill(self.collection)
                 )
@@ -116,7 +114,9 @@ class Snapshot:
 
     def passage_with_vector(self, passage_id: int) -> tuple[Excerpt, Floats]:
         row = self._connection.execute(_PASSAGE, {"id": passage_id}).one()
-        passage = Excerpt(self._outline(row), row.source, row.start_offset, row.end_offset, row.hash, row.chunk)
+        passage = Excerpt(
+            self._outline(row), row.source, row.start_offset, row.end_offset, row.hash, row.chunk, row.url
+        )
         return passage, np.frombuffer(row.vector, "<f4")
 
     def first_passages(self, is_wanted: Callable[[str, str], bool]) -> Iterator[tuple[int, Excerpt]]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import uuid
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
@@ -10,13 +10,13 @@ import sqlalchemy as sa
 
 from citewell.domain import Answer, IngestReport, Result, Skipped
 from citewell.errors import NotFoundError, OverloadError
+from citewell.store.activity import record
 from citewell.store.database import Database, Task
 from citewell.store.history import file_answer, sources_of
+from citewell.store.job_rows import JobRows, drop_edits
 from citewell.store.purging.late import last_purge
 from citewell.store.tables import (
-    EDIT,
     UNFINISHED,
-    approvals,
     collections,
     documents,
     history,
@@ -26,8 +26,6 @@ from citewell.store.tables import (
 )
 
 JobKind = Literal["upload", "questionnaire"]
-# A key of an edit whose wording is meant for one customer.
-FORM_ALONE = "form_alone"
 
 MOST_WAITING = 100
 
@@ -65,15 +63,6 @@ class Settlement(NamedTuple):
     error: str | None
 
 
-class StoredRow(NamedTuple):
-    answer_id: str | None
-    error: str | None
-    edit: dict[str, str] | None
-    is_settled: bool
-    edit_id: str | None
-    accepted: str | None
-
-
 class Jobs:
     """The jobs of one kind in one collection.
 
@@ -105,6 +94,7 @@ class Jobs:
                 for at, file in enumerate(files)
             ]
             self._database.defer(connection, reads if self.kind == "upload" else [self._splitting(job_id)])
+            record(connection, self._collection, "uploaded", [file.name for file in files])
         return job_id
 
     def get(self, job_id: str) -> Upload:
@@ -247,39 +237,20 @@ class Jobs:
 
     def delete(self, job_id: str) -> None:
         with self._database.record() as connection:
-            _drop_edits(connection, sa.select(job_rows.c.edit_id).filter_by(job_id=job_id))
-            if not connection.execute(jobs.delete().where(self._mine).filter_by(id=job_id)).rowcount:
+            drop_edits(connection, sa.select(job_rows.c.edit_id).filter_by(job_id=job_id))
+            name = connection.scalar(jobs.delete().where(self._mine).filter_by(id=job_id).returning(jobs.c.name))
+            if name is None:
                 raise self._missing()
+            if self.kind == "questionnaire":
+                record(connection, self._collection, "deleted the questionnaire", [name])
 
     def settled_rows(self, job_id: str, among: Sequence[int]) -> set[int]:
         query = sa.select(job_rows.c.position).filter_by(job_id=job_id, is_settled=True)
         with self._database.read() as connection:
             return set(connection.scalars(query.where(job_rows.c.position.in_(among))))
 
-    def rows(self, job_id: str) -> list[StoredRow]:
-        query = sa.select(*job_rows.c[StoredRow._fields]).filter_by(job_id=job_id).order_by(job_rows.c.position)
-        with self._database.read() as connection:
-            return [StoredRow(*row) for row in connection.execute(query)]
-
-    def edit_row(self, job_id: str, position: int, edit: dict[str, str] | None, entry: Answer | None) -> None:
-        """`entry` is the edit with its evidence, for the history."""
-        row = (job_rows.c.job_id == job_id) & (job_rows.c.position == position)
-        with self._database.record() as connection:
-            if entry:
-                file_answer(connection, self._collection, entry, kind=EDIT, thread=job_id)
-            _drop_edits(connection, sa.select(job_rows.c.edit_id).where(row))
-            connection.execute(job_rows.update().where(row).values(edit=edit, edit_id=entry and entry.id))
-
-    def keep_to_its_form(self, job_id: str, position: int, edit: Mapping[str, str]) -> None:
-        with self._database.record() as connection:
-            update = job_rows.update().filter_by(job_id=job_id, position=position)
-            connection.execute(update.values(edit={**edit, FORM_ALONE: "yes"}))
-
-    def accept_rows(self, job_id: str, digests: Mapping[int, str | None]) -> None:
-        with self._database.record() as connection:
-            for position, digest in digests.items():
-                update = job_rows.update().filter_by(job_id=job_id, position=position)
-                connection.execute(update.values(accepted=digest))
+    def rows(self, job_id: str) -> JobRows:
+        return JobRows(self._database, self._collection, job_id)
 
     def _lost_a_source(self, connection: sa.Connection, answer: Answer, revision: str) -> bool:
         quoted = sources_of(answer)
@@ -318,12 +289,6 @@ def backlog(database: Database, collection: str | None) -> dict[str, int]:
     with database.read() as connection:
         rows = connection.execute(query.filter_by(collection=collection) if collection else query)
         return {kind: int(left) for kind, left in rows}
-
-
-def _drop_edits(connection: sa.Connection, ids: sa.Select[Any]) -> None:
-    """Those that hold an approved answer's evidence stay."""
-    is_approved = sa.exists().where(approvals.c.answer_id == history.c.id)
-    connection.execute(history.delete().where(history.c.id.in_(ids), ~is_approved))
 
 
 def _locked(connection: sa.Connection, job_id: str) -> sa.Row[Any] | None:

@@ -10,6 +10,7 @@ from citewell.domain import Citation
 from citewell.errors import NotFoundError
 from citewell.store.database import Database
 from citewell.store.history import field_of
+from citewell.store.ownership import listed_in
 from citewell.store.tables import PURGED, history
 
 
@@ -26,8 +27,11 @@ class Item(BaseModel):
 
 class Quizzes:
     def __init__(self, database: Database, collection: str) -> None:
-        self._database = database
-        self._lessons = (history.c.collection == collection) & (history.c.kind == "explain")
+        self._database, self._collection = database, collection
+
+    @property
+    def _lessons(self) -> sa.ColumnElement[bool]:
+        return listed_in(self._collection) & (history.c.kind == "explain")
 
     def of(self, lesson_id: str) -> list[Item]:
         with self._database.read() as connection:

@@ -36,6 +36,7 @@ class Readings:
         columns = (
             *documents.c["id", "failed_reader", "path", "source", "stamp", "device"],
             *contents.c["hash", "reader"],
+            documents.c.url,
         )
         query = sa.select(*columns).join(contents).where(documents.c.collection == self._collection)
         query = query.where(~(contents.c.reader + " ").contains(f" {reader_version} "))

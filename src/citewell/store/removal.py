@@ -8,9 +8,12 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from citewell import remedies
+from citewell.addresses import without_password
 from citewell.domain import DocumentInfo
 from citewell.errors import CitewellError, NotFoundError, UsageError
 from citewell.language.words import counted
+from citewell.people import acting
+from citewell.store.activity import WHOLE_STORE, record
 from citewell.store.approvals import Approvals
 from citewell.store.copying import delete_collection, holds_collection
 from citewell.store.database import Database
@@ -22,6 +25,7 @@ from citewell.store.purging import PURGED
 from citewell.store.purging.sweep import Sweep
 from citewell.store.shelf import Shelf, collection_sizes
 from citewell.store.tables import collections, contents, documents, history
+from citewell.store.users import revoke_collection
 
 _NAMED = 3
 
@@ -54,15 +58,19 @@ class Removal:
 
     def named_by(self, names: Sequence[str], *, purge: bool) -> set[str]:
         """The sources that names, paths or globs stand for."""
-        stored = self._shelf.describe() + self._approvals.describe()
+        paths = {each.source: each.path for each in self._shelf.describe() + self._approvals.describe()}
+        paths |= {source: each.path for source, each in self._shelf.unread.listed().items()}
         known, chosen = self.removable(purge=purge), set[str]()
         for name in names:
             path = Path(name).expanduser().resolve()
-            exact = {name} & known or {document.source for document in stored if Path(document.path) == path}
+            exact = {name} & known or {source for source, own in paths.items() if Path(own) == path}
             named = exact or {source for source in known if matches(source, name)}
-            named = named or {each.source for each in stored if name and path in Path(each.path).parents[:-1]}
+            named = named or {source for source, own in paths.items() if name and path in Path(own).parents[:-1]}
+            named = named or {source for source, own in paths.items() if _is_at(own, name)}
             if not named:
-                raise UsageError(f"No document in '{self._collection}' matches {name}. {remedies.LIST_DOCUMENTS()}")
+                raise UsageError(
+                    f"No document in '{self._collection}' matches {without_password(name)}. {remedies.LIST_DOCUMENTS()}"
+                )
             chosen |= named
         return chosen
 
@@ -76,6 +84,8 @@ class Removal:
             self._approvals.remove(connection, chosen)
             if sweep:
                 sweep.wipe()
+            removed = sorted(chosen | {each.source for each in gone})
+            record(connection, self._collection, "purged" if purge else "removed", removed)
             notes = self._notes(connection, sweep, gone, chosen) if sweep else []
         unread = [each.path for name, each in self._shelf.unread.listed().items() if name in chosen]
         self._shelf.unread.forget([*unread, *(each.path for each in gone)])
@@ -86,7 +96,7 @@ class Removal:
                 notes += self._database.wipe_deleted_text()
             finally:
                 self._index.forget()
-        return Removed(sorted(chosen | {each.source for each in gone}), notes)
+        return Removed(removed, notes)
 
     def delete_history(self, thread: str | None) -> None:
         """One conversation, or all."""
@@ -121,7 +131,8 @@ class Removal:
             )
         if count := sweep.repeating_questions():
             notes.append(f"Typed questions stay in the history. Words of its text are in {counted(count, 'question')}.")
-        for name in _other_holders(connection, self._collection, sweep.lineage.versions):
+        holders = _other_holders(connection, self._collection, sweep.lineage.versions)
+        for name in (each for each in holders if acting().may("reader", each)):
             notes.append(f"The collection '{name}' also holds or quotes it. {remedies.PURGE_THERE(name)}")
         return notes
 
@@ -134,6 +145,8 @@ def drop_collection(store: Database, name: str) -> list[str]:
             raise no_such_collection(store, name)
         finder.clear(connection)
         delete_collection(connection, name)
+        revoke_collection(connection, name)
+        record(connection, WHOLE_STORE, "deleted the collection", [name])
     finder.forget()
     return store.wipe_deleted_text()
 
@@ -152,6 +165,10 @@ def _other_holders(connection: sa.Connection, collection: str, versions: set[str
         quotes = (each for each in origins_in(answer) if text_of(each) != PURGED)
         found.update(name for each in quotes if each["version"] in versions)
     return sorted(found - {collection})
+
+
+def _is_at(path: str, address: str) -> bool:
+    return "://" in address and f"{path}/".startswith(f"{without_password(address).rstrip('/')}/")
 
 
 def _some(names: Sequence[str]) -> str:

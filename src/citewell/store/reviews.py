@@ -7,9 +7,11 @@ import sqlalchemy as sa
 
 from citewell.domain import AnswerReview, HistoryEntry
 from citewell.errors import UsageError
+from citewell.people import acting
 from citewell.store.approvals import key_of
 from citewell.store.database import Database
 from citewell.store.history import field_of
+from citewell.store.ownership import listed_in
 from citewell.store.purging import PURGED
 from citewell.store.tables import history, reviews
 
@@ -37,6 +39,8 @@ class Reviews:
         """The sample in the order of its draw, then the other reviews."""
         query = sa.select(reviews).where(self._mine, reviews.c.drawn.is_not(None) | reviews.c.is_right.is_not(None))
         query = query if answer_ids is None else query.where(reviews.c.answer_id.in_(answer_ids))
+        if not acting().is_admin:
+            query = query.where(reviews.c.answer_id.in_(sa.select(history.c.id).where(listed_in(self._collection))))
         with self._database.read() as connection:
             return [
                 AnswerReview(

@@ -17,6 +17,7 @@ from citewell.documents.outline import Aside, Block, Outline
 from citewell.domain import DocumentInfo
 from citewell.errors import OtherEmbedderError, StoreError
 from citewell.models.runtime import Embed, Floats
+from citewell.store import activity
 from citewell.store.copying import rename_collection
 from citewell.store.database import Database
 from citewell.store.finder import Entry
@@ -37,6 +38,7 @@ class FileRecord(NamedTuple):
     device: str
     version: str
     reader: str
+    url: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Shelf:
 
     def files(self, path: str | None = None) -> dict[str, FileRecord]:
         """All, or the one at that path."""
-        columns = *documents.c["path", "source", "stamp", "device"], *contents.c["hash", "reader"]
+        columns = *documents.c["path", "source", "stamp", "device"], *contents.c["hash", "reader"], documents.c.url
         with self._database.read() as connection:
             current_revision(connection, self._collection, self._embedder)
             query = sa.select(*columns).join(contents).where(self._mine)
@@ -171,6 +173,7 @@ class Shelf:
             device=record.device,
             warning=BEFORE_ASIDE.join(["; ".join(file.outline.gaps), *file.outline.asides]) or None,
             ingested_at=ingested_at,
+            url=record.url,
         )
         document_id = connection.execute(insert.returning(documents.c.id)).scalar_one()
         self._finder.add(connection, _store_passages(connection, document_id, file, vectors))
@@ -197,10 +200,14 @@ class Shelf:
     def restamp(self, record: FileRecord) -> None:
         with self._database.write() as connection:
             update = documents.update().where(self._mine, documents.c.path == record.path)
-            connection.execute(update.values(stamp=record.stamp, device=record.device))
+            connection.execute(update.values(stamp=record.stamp, device=record.device, url=record.url))
 
     def remove(self, paths: Sequence[str]) -> None:
         with self._database.write() as connection:
+            names = [
+                connection.scalar(sa.select(documents.c.source).where(self._mine).filter_by(path=x)) for x in paths
+            ]
+            activity.record(connection, self._collection, "removed", filter(None, names))
             self.remove_in(connection, paths)
 
     def remove_in(self, connection: sa.Connection, paths: Sequence[str]) -> None:

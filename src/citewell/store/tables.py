@@ -63,6 +63,8 @@ documents = sa.Table(
     sa.Column("ingested_at", _Moment, nullable=False),
     # A newer reader that could not read it again, so that it keeps the text of an older one.
     sa.Column("failed_reader", sa.Text),
+    # Where a person finds the original of a file in a remote folder.
+    sa.Column("url", sa.Text),
     sa.UniqueConstraint("collection", "path", name="uq_documents_path"),
     sa.UniqueConstraint("collection", "source", name="uq_documents_source"),
 )
@@ -129,6 +131,8 @@ history = sa.Table(
     # The id of the first question of its conversation.
     sa.Column("thread", sa.Text, index=True),
     sa.Column("lesson", sa.JSON),
+    # The id of the user who asked. Empty for the administrator.
+    sa.Column("asker", sa.Text, nullable=False, server_default=""),
     sa.UniqueConstraint("id", name="uq_history_id"),
 )
 
@@ -157,6 +161,9 @@ approvals = sa.Table(
     sa.Column("withdrawn_by", sa.Text, nullable=False, server_default=""),
     # Short digests of the answers that this question had before, and of their files' paths.
     sa.Column("replaced", sa.Text, nullable=False, server_default=""),
+    # The names of the people who decided.
+    sa.Column("approved_by", sa.Text, nullable=False, server_default="administrator"),
+    sa.Column("withdrawer", sa.Text),
     sa.Column("vector", sa.LargeBinary, nullable=False),
 )
 
@@ -206,6 +213,11 @@ job_rows = sa.Table(
     sa.Column("accepted", sa.Text),
     # Whether the present filling is done with it. Until then it shows the answer of the one before.
     sa.Column("is_settled", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("edited_by", sa.Text),
+    sa.Column("edited_at", _Moment),
+    sa.Column("accepted_by", sa.Text),
+    sa.Column("accepted_at", _Moment),
+    sa.Column("assignee", sa.Text),
 )
 
 # Files that could not be read. They are named beside an "I don't know", and not tried again until they change.
@@ -244,4 +256,40 @@ calibrations = sa.Table(
     sa.Column("is_random", sa.Boolean, nullable=False),
     # For each question, the score of each answer that some threshold would give, and whether it is right.
     sa.Column("ladders", sa.JSON, nullable=False),
+)
+
+users = sa.Table(
+    "users",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    # The name in lower case.
+    sa.Column("key", sa.Text, nullable=False),
+    sa.Column("is_admin", sa.Boolean, nullable=False),
+    # By collection.
+    sa.Column("roles", sa.JSON, nullable=False),
+    # Through an identity provider, which then decides the roles.
+    sa.Column("signs_in", sa.Boolean, nullable=False),
+    sa.Column("added_at", _Moment, nullable=False),
+    sa.UniqueConstraint("key", name="uq_users_key"),
+)
+
+tokens = sa.Table(
+    "tokens",
+    metadata,
+    sa.Column("hash", sa.Text, primary_key=True),
+    sa.Column("user_id", sa.ForeignKey("users.id", ondelete="CASCADE"), nullable=False),
+    sa.Column("expires_at", _Moment),
+)
+
+# People are named, since the record outlasts their accounts.
+activity = sa.Table(
+    "activity",
+    metadata,
+    sa.Column("position", _BIG, primary_key=True),
+    sa.Column("collection", sa.Text, nullable=False, index=True),
+    sa.Column("at", _Moment, nullable=False),
+    sa.Column("person", sa.Text, nullable=False),
+    sa.Column("act", sa.Text, nullable=False),
+    sa.Column("subject", sa.Text, nullable=False),
 )

@@ -18,7 +18,7 @@ def as_markdown(lessons: Sequence[Lesson]) -> str:
     lessons = [each.model_copy(update={"question": _asked(each)}) for each in kept]
     blocks = [block for at, lesson in enumerate(lessons) for block in _lesson(lesson, sources, is_first=not at)]
     quotes = [
-        f"[{number}] {', '.join(whereabouts(each))}\n\n" + re.sub("(?m)^", "> ", each.quote)
+        f"[{number}] {', '.join(filter(None, [*whereabouts(each), each.url]))}\n\n" + re.sub("(?m)^", "> ", each.quote)
         for number, each in enumerate(sources, 1)
     ]
     return "\n\n".join(map(_harmless, [*blocks, *["## Sources"] * bool(quotes), *quotes])) + "\n"

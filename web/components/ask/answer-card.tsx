@@ -9,6 +9,7 @@ import { CitedText, ClosestText, SideBySide } from "@/components/quotes";
 import { Standing } from "@/components/standing";
 import { Question, Trail } from "@/components/steps";
 import { useSetup } from "@/lib/hooks";
+import { isAtLeast } from "@/lib/views";
 import type { Answer } from "@/lib/types";
 import { counted, listed, percent, placeOf } from "@/lib/words";
 
@@ -147,7 +148,7 @@ function NextStep({ answer, kind, onAsk }: { kind: keyof typeof KINDS } & Requir
   const files = [...new Set(leads.map((each) => each.source))].filter((source) => !/^https?:/.test(source));
   const further = [
     sources.length > 0 && asking("Ask all documents", asked, []),
-    going("Add documents", "/documents/"),
+    isAtLeast("editor", setup) && going("Add documents", "/documents/"),
     !setup?.model && setup?.is_administrator && reason === "unsupported" && going("Choose a chat model", "/settings/"),
   ];
   const narrowed = (choice: string) =>

@@ -7,9 +7,11 @@ import { Composer } from "@/components/composer";
 import { ErrorRate, useErrorRate } from "@/components/error-rate";
 import { Failure } from "@/components/messages";
 import { UnderWay } from "@/components/steps";
+import { useSetup } from "@/lib/hooks";
 import { useRun, useTurns } from "@/lib/runs";
 import { useKept } from "@/lib/tab";
 import type { Answer } from "@/lib/types";
+import { isAtLeast } from "@/lib/views";
 import { AnswerCard } from "./answer-card";
 import { DocumentPicker } from "./document-picker";
 import { Marks } from "./marks";
@@ -21,6 +23,7 @@ export function AskView() {
   const address = useSearchParams();
   const thread = address.get("id");
   const { data: turns = [], error, isLoading } = useTurns<Answer>("ask", thread);
+  const setup = useSetup().data;
   const [rate] = useErrorRate();
   const [chosen = [], choose] = useKept<string[]>("documents asked");
   const running = useRun("ask", thread);
@@ -36,7 +39,7 @@ export function AskView() {
       {thread || running.run ? <h1 className="sr-only">Ask</h1> : <Welcome onAsk={ask} />}
       {turns.map((answer) => (
         <AnswerCard key={answer.id} answer={answer} isSought={answer.id === sought} onAsk={ask}>
-          <Marks answer={answer} />
+          {isAtLeast("editor", setup) && <Marks answer={answer} />}
         </AnswerCard>
       ))}
       <UnderWay {...running} />

@@ -10,6 +10,7 @@ import { Intro, Notice } from "@/components/parts";
 import { useAction, useSetup } from "@/lib/hooks";
 import type { Setup } from "@/lib/types";
 import { addSamples } from "@/lib/uploads";
+import { isAtLeast } from "@/lib/views";
 import { counted } from "@/lib/words";
 
 const SAMPLE_QUESTIONS = [
@@ -21,6 +22,12 @@ const SAMPLE_QUESTIONS = [
 export function Welcome({ onAsk }: { onAsk: (question: string) => void }) {
   const setup = useSetup().data!;
   const hasSources = setup.documents || setup.approved || setup.web;
+  if (!hasSources && !isAtLeast("editor", setup))
+    return (
+      <Intro title="There are no documents yet">
+        <p className="text-soft">An editor of {setup.collection} can add some.</p>
+      </Intro>
+    );
   if (!hasSources || setup.models_to_fetch) return <FirstSteps setup={setup} />;
   return (
     <Intro title="What do you need to know?">

@@ -10,10 +10,11 @@ import { call, passwords } from "@/lib/api";
 import { refresh, useAction, useSetup } from "@/lib/hooks";
 import { adviceIn } from "@/lib/remedies";
 import type { Citation, DocumentInfo } from "@/lib/types";
+import { isAtLeast } from "@/lib/views";
 import { counted, when } from "@/lib/words";
 
 const AT_A_TIME = 100;
-const START = { chunk: 0, relevance: 0, place: {} as Citation["place"], quote: "", start: 0, end: 0 };
+const START = { chunk: 0, relevance: 0, place: {} as Citation["place"], quote: "", start: 0, end: 0, url: null };
 
 const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const matcher = (words: string) => (name: string) =>
@@ -40,7 +41,8 @@ export function DocumentList() {
   const [warnings, setWarnings] = useState<string[]>([]);
   const removing = useAction();
   const open = useOpenSource();
-  const allUnread = useSetup().data?.unread ?? [];
+  const setup = useSetup().data;
+  const [allUnread, edits] = [setup?.unread ?? [], isAtLeast("editor", setup)];
   const unread = allUnread.filter(([source]) => matcher(words)(source));
   if (!documents) return <Failure error={error} />;
 
@@ -51,13 +53,14 @@ export function DocumentList() {
       setWarnings((await call<{ warnings: string[] }>(path, "DELETE")).warnings);
       // The browser's own copies of answers and quotes go too.
       if (purge) await mutate((key) => key !== "documents" && key !== "workspace", undefined);
-      await refresh("documents", "workspace");
+      await refresh("documents", "workspace", "activity");
     });
   }
 
   const removeButton = (source: string, question: string) => (
     <button
       className="button plain"
+      hidden={!edits}
       aria-label={`Remove ${source}`}
       disabled={removing.isBusy}
       onClick={() => remove(source, question)}
@@ -82,7 +85,7 @@ export function DocumentList() {
                   <p className="text-warn text-xs first-letter:uppercase">
                     <Message text={`${reason}.`} />
                   </p>
-                  {adviceIn(reason).control === "password" && (
+                  {edits && adviceIn(reason).control === "password" && (
                     <PasswordForm source={source} onPassword={(typed) => unlock(source, typed)} />
                   )}
                 </div>
@@ -93,7 +96,7 @@ export function DocumentList() {
         </section>
       )}
       {documents.length + allUnread.length === 0 ? (
-        <p className="text-soft text-center">No documents yet. Drop some above, then ask.</p>
+        <p className="text-soft text-center">No documents yet.{edits && " Drop some above, then ask."}</p>
       ) : (
         <section aria-label="Stored documents" className="glass space-y-2 p-5">
           <header className="flex flex-wrap items-center justify-between gap-2">
@@ -130,6 +133,7 @@ export function DocumentList() {
                 </div>
                 <button
                   className="button plain"
+                  hidden={!edits}
                   aria-label={`Purge ${source}`}
                   title="Purge: remove it, and wipe all that was made from its text"
                   disabled={removing.isBusy}

@@ -6,7 +6,7 @@ import { Failure } from "@/components/messages";
 import { Notice } from "@/components/parts";
 import { Quotes } from "@/components/quotes";
 import { call } from "@/lib/api";
-import { useAction, refresh } from "@/lib/hooks";
+import { useAction, refresh, useSetup } from "@/lib/hooks";
 import type { ApprovedAnswer } from "@/lib/types";
 import { capitalised, counted, when } from "@/lib/words";
 
@@ -16,10 +16,15 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
   // What is typed outlasts a visit to another view.
   const [draft, setDraft] = useState(() => sessionStorage.getItem(path));
   const action = useAction();
+  // The answer that the draft began from.
+  const [seen, setSeen] = useState(answer.answer);
+  const isShared = useSetup().data?.is_shared;
+  const by = (name: string | null) => (isShared && name ? ` by ${name}` : "");
 
   function type(text: string | null) {
     if (text === null) sessionStorage.removeItem(path);
     else sessionStorage.setItem(path, text);
+    if (draft === null) setSeen(answer.answer);
     setDraft(text);
   }
 
@@ -32,7 +37,11 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
       {label}
     </button>
   );
-  const approve = (text: string) => call(path, "PUT", { answer: text }).then(() => type(null));
+  const approve = (text: string) =>
+    call(path, "PUT", { answer: text, seen: draft === null ? text : seen }).then(
+      () => type(null),
+      (error) => refresh("approvals").then(() => Promise.reject(error)),
+    );
   const forget = async () =>
     confirm("Delete it for good? An older questionnaire could then approve it again.") &&
     call(`${path}?forget=true`, "DELETE");
@@ -51,6 +60,14 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
           className="field block field-sizing-content min-h-16 w-full"
         />
       )}
+      {draft !== null && seen !== answer.answer && (
+        <Notice tone="warn">
+          It was changed{by(answer.approved_by)} meanwhile, to: {answer.answer}
+          <button className="mt-1 block rounded font-medium underline" onClick={() => setSeen(answer.answer)}>
+            Keep mine
+          </button>
+        </Notice>
+      )}
       {flag && !withdrawn_at && (
         <Notice tone={flag.is_still_reused ? "warn" : "bad"}>
           {flag.is_still_reused ? `${capitalised(flag.cause)}.` : `Not reused, since ${flag.cause}.`}
@@ -58,8 +75,9 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
         </Notice>
       )}
       <p className="text-soft text-xs">
-        Approved {when(answer.approved_at)}, from {answer.source.replace(/ \(approved\)$/, "")}.
-        {withdrawn_at && ` Withdrawn ${when(withdrawn_at)}.`}
+        Approved {when(answer.approved_at)}
+        {by(answer.approved_by)}, from {answer.source.replace(/ \(approved\)$/, "")}.
+        {withdrawn_at && ` Withdrawn ${when(withdrawn_at)}${by(answer.withdrawn_by)}.`}
         {!citations.length && " It rests on no quote."}
         {!uses.length && " Not reused so far."}
       </p>

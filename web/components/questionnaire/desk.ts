@@ -60,7 +60,11 @@ export class Desk {
   private touched = new Set<number>();
   private received: string[] = [];
 
-  constructor(readonly path: string) {}
+  /** Unsaved text is kept under the `user`'s name, so that the next person at this browser does not save it. */
+  constructor(
+    readonly path: string,
+    private readonly user: string,
+  ) {}
 
   subscribe = (listener: () => void) => {
     this.listeners.add(listener);
@@ -141,6 +145,13 @@ export class Desk {
     });
   }
 
+  assign(rows: number[], assignee: string | null) {
+    return this.inTurn(async () => {
+      await call(`${this.path}/assign`, "POST", { rows, assignee });
+      await this.refresh(rows);
+    });
+  }
+
   keepToThisForm(position: number) {
     return this.inTurn(async () => this.take(await call(`${this.path}/rows/${position}/alone`, "POST")));
   }
@@ -197,7 +208,14 @@ export class Desk {
 
   private remember(row: DeskRow) {
     const before = row.draft || row.is_edited ? textOf(row) : undefined;
-    this.undoing.push({ position: row.position, undo: () => this.restore(row.position, before) });
+    this.undoing.push({ position: row.position, undo: () => this.undoOwn(row, before) });
+  }
+
+  /** A colleague may have written in the row since, and this tab may know that without having shown it. */
+  private undoOwn(was: DeskRow, text?: Draft) {
+    const { edited_by, edited_at } = this.state.rows[was.position];
+    if (!edited_by || edited_by === this.user || edited_at === was.edited_at) this.restore(was.position, text);
+    else this.patch(was.position, { problem: { message: `Not undone, since ${edited_by} has edited this row.` } });
   }
 
   private restore(position: number, text?: Draft) {
@@ -206,7 +224,15 @@ export class Desk {
     if (row.draft || row.is_edited) this.patch(position, { setAside: textOf(row) });
     if (text) return this.setDraft(position, text);
     this.patch(position, { draft: undefined, problem: undefined });
-    this.inTurn(async () => this.take(await call(`${this.path}/rows/${position}/edit`, "DELETE")));
+    this.inTurn(async () => {
+      try {
+        const { version } = this.state.rows[position];
+        this.take(await call(`${this.path}/rows/${position}/edit?seen=${version}`, "DELETE"));
+      } catch (error) {
+        await this.refresh([position]);
+        this.patch(position, { problem: { message: `Not undone. ${(error as Error).message}` } });
+      }
+    });
   }
 
   private setDraft(position: number, text: Draft) {
@@ -245,7 +271,7 @@ export class Desk {
   }
 
   private keyOf(position: number) {
-    return `${this.path}/rows/${position}`;
+    return `${this.path}/rows/${position} ${this.user}`;
   }
 
   private patch(position: number, change: Partial<DeskRow>) {

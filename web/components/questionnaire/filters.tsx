@@ -8,27 +8,31 @@ const toReview = (row: DeskRow) => hasAnswer(row) && !isSettled(row);
 
 export const FILTERS = {
   All: () => true,
+  Mine: (row, user) => row.assignee === user,
   "To review": toReview,
   Sure: (row) => toReview(row) && row.confidence === "HIGH" && !row.flag && !row.draft,
   Gaps: isGap,
   Flagged: (row) => Boolean(row.flag || row.problem),
   Approved: isSettled,
-} satisfies Record<string, (row: DeskRow) => boolean>;
+} satisfies Record<string, (row: DeskRow, user: string) => boolean>;
 
 export interface View {
   filter: keyof typeof FILTERS;
   words: string;
+  user: string;
 }
 
 /** The row at `kept` stays, even once an edit takes it out of the filter. Gaps come by topic. */
-export function rowsIn(rows: DeskRow[], { filter, words }: View, kept?: number) {
+export function rowsIn(rows: DeskRow[], { filter, words, user }: View, kept?: number) {
   const wanted = words.toLowerCase().split(/\s+/).filter(Boolean);
   const fits = (row: DeskRow) => {
     const { answer, notes } = textOf(row);
-    const said = [row.label, row.sheet, row.topic, row.question, answer, notes].join(" ").toLowerCase();
+    const said = [row.label, row.sheet, row.topic, row.assignee, row.question, answer, notes].join(" ").toLowerCase();
     return wanted.every((word) => said.includes(word));
   };
-  const shown = rows.filter((row) => row.position === kept || (FILTERS[filter](row) && (!wanted.length || fits(row))));
+  const shown = rows.filter(
+    (row) => row.position === kept || (FILTERS[filter](row, user) && (!wanted.length || fits(row))),
+  );
   if (filter !== "Gaps") return shown;
   const topics = [...new Set(rows.map((row) => row.topic))];
   return shown.sort((one, other) => topics.indexOf(one.topic) - topics.indexOf(other.topic));
@@ -48,11 +52,11 @@ export function Filters({ rows, view, onView, isBehind, children }: Props) {
     <div className={`flex flex-wrap items-center gap-2 ${isBehind ? "max-lg:hidden" : ""}`}>
       <div role="group" aria-label="Show" className="flex flex-wrap gap-1">
         {Object.entries(FILTERS).map(([name, holds]) => {
-          const count = rows.filter(holds).length;
+          const count = rows.filter((row) => holds(row, view.user)).length;
           return (
             <button
               key={name}
-              hidden={!count && name !== view.filter && (name === "Flagged" || name === "Sure")}
+              hidden={!count && name !== view.filter && ["Mine", "Flagged", "Sure"].includes(name)}
               aria-pressed={name === view.filter}
               onClick={() => onView({ ...view, filter: name as View["filter"] })}
               className={`button ${name === view.filter ? "primary" : ""}`}

@@ -5,6 +5,7 @@ import { useCallback, useDeferredValue, useEffect, useRef, useState } from "reac
 import { useKeys } from "@/components/keys";
 import { Badge } from "@/components/parts";
 import { OpenSource, SourceText, useOpenSource } from "@/components/source/source-panel";
+import { useSetup } from "@/lib/hooks";
 import type { Citation, Claim } from "@/lib/types";
 import { counted, placeOf } from "@/lib/words";
 import { badgeOf, hasAnswer, isSettled, knownOf, withAnswer, withEvidence, withVerdict } from "./answers";
@@ -15,6 +16,7 @@ import { KeyHelp } from "./key-help";
 import { RowEditor } from "./row-editor";
 import { RowEvidence } from "./row-evidence";
 import { RowList } from "./row-list";
+import { AssignRows, RowPeople } from "./teamwork";
 
 const WITH_A_SOURCE = "(min-width: 80rem)";
 
@@ -22,7 +24,8 @@ const WITH_A_SOURCE = "(min-width: 80rem)";
 export function Panes({ desk, rows, canUndo }: { desk: Desk; rows: DeskRow[]; canUndo: boolean }) {
   const openInADialog = useOpenSource();
   const editor = useRef<HTMLElement>(null);
-  const [view, setView] = useState<View>({ filter: "All", words: "" });
+  const { user } = useSetup().data!;
+  const [view, setView] = useState<View>({ filter: "All", words: "", user });
   const [opened, setOpened] = useState<number | undefined>(() =>
     Number(sessionStorage.getItem(desk.path) ?? rows.find((each) => !isSettled(each))?.position ?? 0),
   );
@@ -112,6 +115,7 @@ export function Panes({ desk, rows, canUndo }: { desk: Desk; rows: DeskRow[]; ca
             <CheckCheck size={15} /> Approve {view.filter === "All" && !view.words ? "all" : "these"}{" "}
             {approvable.length}
           </button>
+          <AssignRows desk={desk} rows={rowsIn(rows, view)} />
           {undoButton}
         </Filters>
       )}
@@ -149,6 +153,7 @@ export function Panes({ desk, rows, canUndo }: { desk: Desk; rows: DeskRow[]; ca
             </div>
             <h2 className="max-h-40 overflow-y-auto font-medium">{row.question}</h2>
             <RowEditor desk={desk} row={row} onApprove={approve} />
+            <RowPeople desk={desk} row={row} />
             <RowEvidence row={row} onUse={adopt} />
           </section>
         )}

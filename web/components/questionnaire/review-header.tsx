@@ -30,7 +30,7 @@ export function ReviewHeader({ desk, form, rows }: { desk: Desk; form: Questionn
   }
 
   async function remove() {
-    if (!confirm("Delete this questionnaire and your edits? Approved answers stay.")) return;
+    if (!confirm("Delete this questionnaire and its edits? Approved answers stay.")) return;
     await call(path, "DELETE");
     desk.forget();
     history.pushState(null, "", "/questionnaires/");

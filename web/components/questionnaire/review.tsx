@@ -5,7 +5,7 @@ import { useEffect, useState, useSyncExternalStore } from "react";
 import useSWR from "swr";
 import { Failure, Message } from "@/components/messages";
 import { Notice } from "@/components/parts";
-import { isUnfinished, POLL_MS } from "@/lib/hooks";
+import { isUnfinished, POLL_MS, useSetup } from "@/lib/hooks";
 import type { Questionnaire } from "@/lib/types";
 import { counted } from "@/lib/words";
 import { Desk, type DeskState } from "./desk";
@@ -13,14 +13,21 @@ import { Panes } from "./panes";
 import { ReviewHeader } from "./review-header";
 
 const ROWS_NAMED = 5;
+const COLLEAGUES_MS = 10_000;
 
 export function Review({ path }: { path: string }) {
-  const [desk] = useState(() => new Desk(path));
+  const { user, is_shared } = useSetup().data!;
+  const [desk] = useState(() => new Desk(path, user));
   const state = useSyncExternalStore(desk.subscribe, desk.snapshot, desk.snapshot);
   const { data: form, error } = useSWR<Questionnaire, Error>(path, {
     refreshInterval: (latest) => (isUnfinished(latest) ? POLL_MS : 0),
   });
   useEffect(() => void desk.reload(), [desk, form?.done, form?.status]);
+  useEffect(() => {
+    if (!is_shared) return;
+    const timer = setInterval(() => document.hidden || desk.reload(), COLLEAGUES_MS);
+    return () => clearInterval(timer);
+  }, [desk, is_shared]);
   useEffect(() => {
     addEventListener("focus", desk.reload);
     addEventListener("blur", desk.save);

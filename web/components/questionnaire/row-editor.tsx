@@ -2,6 +2,7 @@
 
 import { useState, type ReactNode } from "react";
 import { Notice } from "@/components/parts";
+import { useSetup } from "@/lib/hooks";
 import { hasAnswer, isSettled, withAnswer, withVerdict } from "./answers";
 import { textOf, type Desk, type DeskRow } from "./desk";
 
@@ -12,6 +13,8 @@ interface Props {
 
 export function RowEditor({ desk, row, onApprove }: Props & { onApprove: () => void }) {
   const { position, setAside } = row;
+  const { user } = useSetup().data!;
+  const colleague = row.edited_by !== user && row.edited_by;
   const { answer, notes } = textOf(row);
   const isSetAside = setAside && (setAside.answer !== answer || setAside.notes !== notes);
   return (
@@ -57,13 +60,14 @@ export function RowEditor({ desk, row, onApprove }: Props & { onApprove: () => v
         )}
         {(row.is_edited || row.draft) && (
           <button className="button" onClick={() => desk.revert(position)}>
-            Undo my edit
+            Undo {colleague && !row.draft ? "the" : "my"} edit
           </button>
         )}
       </div>
       {row.problem?.isConflict ? (
         <Notice tone="bad">
-          This row was edited elsewhere, to: {[row.answer, row.notes].filter(Boolean).join(" · ") || "(blank)"}
+          This row was edited {colleague ? `by ${colleague}` : "elsewhere"}, to:{" "}
+          {[row.answer, row.notes].filter(Boolean).join(" · ") || "(blank)"}
           <Choice onClick={() => desk.settleConflict(position, true)}>Keep mine</Choice>
           <Choice onClick={() => desk.settleConflict(position, false)}>Take that</Choice>
         </Notice>
@@ -84,7 +88,7 @@ export function RowEditor({ desk, row, onApprove }: Props & { onApprove: () => v
       )}
       {row.withdrew.length > 0 && (
         <Notice tone="warn">
-          Your edit withdrew the approved answer that this row gave, so it is no longer reused.
+          {colleague ? "This" : "Your"} edit withdrew the approved answer that this row gave, so it is no longer reused.
           <Choice onClick={() => desk.keepToThisForm(position)}>It is for this customer alone</Choice>
         </Notice>
       )}

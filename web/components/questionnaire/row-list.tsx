@@ -64,7 +64,9 @@ const Line = memo(function Line({ row, isOpen, onOpen }: { row: DeskRow; isOpen:
         className="hover:bg-inset aria-[current]:bg-accent/10 block w-full space-y-0.5 p-3 text-left text-sm -outline-offset-2"
       >
         <span className="flex items-center justify-between gap-2">
-          <span className="text-soft truncate text-xs">{[row.label, row.sheet].filter(Boolean).join(" · ")}</span>
+          <span className="text-soft truncate text-xs">
+            {[row.label, row.sheet, row.assignee].filter(Boolean).join(" · ")}
+          </span>
           <Badge tone={tone}>{status}</Badge>
         </span>
         <span className="line-clamp-2 font-medium">{row.question}</span>

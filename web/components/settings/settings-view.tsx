@@ -8,6 +8,7 @@ import { call } from "@/lib/api";
 import { refresh, useAction, useSetup } from "@/lib/hooks";
 import type { ChatSettings } from "@/lib/types";
 import { ModelForm, useOllama } from "./model-form";
+import { People } from "./people";
 
 export function SettingsView() {
   const setup = useSetup().data!;
@@ -51,6 +52,7 @@ export function SettingsView() {
           )}
         </>
       )}
+      {setup.is_administrator && <People setup={setup} />}
     </>
   );
 }

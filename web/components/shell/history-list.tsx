@@ -89,7 +89,9 @@ export function HistoryList() {
           <button
             className="button plain w-full text-xs"
             onClick={() =>
-              remove("Delete every question and lesson of this collection, and their marks? This cannot be undone.")
+              remove(
+                "Delete all your questions and lessons in this collection, and their marks? This cannot be undone.",
+              )
             }
           >
             Delete all history

@@ -6,11 +6,13 @@ import { useRef, useState, type ReactNode } from "react";
 import { SWRConfig } from "swr";
 import { OpenSource, SourcePanel, type Shown } from "@/components/source/source-panel";
 import { Failure } from "@/components/messages";
+import { Notice } from "@/components/parts";
 import { ApiError, call } from "@/lib/api";
 import { useSetup } from "@/lib/hooks";
 import { switchCollection } from "@/lib/tab";
+import { offers } from "@/lib/views";
 import { Sidebar } from "./sidebar";
-import { TokenForm } from "./token-form";
+import { SignIn } from "./sign-in";
 import { WorkBar } from "./work-bar";
 
 const FETCHING = {
@@ -32,10 +34,11 @@ function Frame({ children }: { children: ReactNode }) {
   const { data: setup, error } = useSetup({ polls: true });
   const drawer = useRef<HTMLDialogElement>(null);
   const id = useSearchParams().get("id");
-  const page = usePathname() + (id ? `?id=${id}` : "");
+  const path = usePathname();
+  const page = path + (id ? `?id=${id}` : "");
   const [shown, setShown] = useState<{ quote: Shown; page: string }>();
   if (shown && shown.page !== page) setShown(undefined);
-  if (error?.status === 401) return <TokenForm />;
+  if (error?.status === 401 || error?.status === 403) return <SignIn failure={error} />;
 
   return (
     <div className="flex min-h-dvh flex-col gap-3 p-3 md:flex-row md:gap-6">
@@ -75,13 +78,17 @@ function Frame({ children }: { children: ReactNode }) {
         <Failure error={error} />
         {error?.status === 404 ? (
           <button className="button primary self-start" onClick={() => switchCollection("", "/")}>
-            Open the server&apos;s own collection
+            Open another collection
           </button>
         ) : (
           setup && (
             <OpenSource value={(quote) => setShown({ quote, page })}>
               <WorkBar setup={setup} here={page} />
-              {children}
+              {offers(path, setup) ? (
+                children
+              ) : (
+                <Notice>Your role in this collection does not include this view.</Notice>
+              )}
             </OpenSource>
           )
         )}

@@ -6,6 +6,7 @@ import {
   Files,
   GraduationCap,
   Gauge,
+  LogOut,
   MessageCircleQuestion,
   Settings,
   SunMoon,
@@ -14,8 +15,10 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { CollectionSwitch } from "@/components/documents/collections";
 import { useSetup } from "@/lib/hooks";
+import { offers } from "@/lib/views";
 import { counted } from "@/lib/words";
 import { HistoryList } from "./history-list";
+import { signOut } from "./sign-in";
 
 const VIEWS = [
   { path: "/", name: "Ask", Icon: MessageCircleQuestion },
@@ -43,7 +46,7 @@ export function Sidebar() {
       </p>
       {setup?.offers_all && <CollectionSwitch current={setup.collection} />}
       <nav aria-label="Views">
-        {VIEWS.map(({ path, name, Icon }) => (
+        {VIEWS.filter(({ path }) => offers(path, setup)).map(({ path, name, Icon }) => (
           <Link
             key={path}
             href={path}
@@ -55,6 +58,16 @@ export function Sidebar() {
         ))}
       </nav>
       <HistoryList />
+      {setup?.is_shared && (
+        <div className="border-line -mb-2 flex items-center justify-between gap-2 border-t pt-1 pl-2">
+          <p title={`${setup.user}, ${setup.role}`} className="min-w-0 truncate text-sm">
+            {setup.user} <span className="text-soft text-xs">{setup.role}</span>
+          </p>
+          <button className="button plain" aria-label="Sign out" title="Sign out" onClick={signOut}>
+            <LogOut size={18} />
+          </button>
+        </div>
+      )}
       <footer className="border-line flex items-center justify-between gap-2 border-t pt-2 pl-2">
         <div className="text-soft min-w-0 text-xs *:truncate">
           <p title={setup?.collection}>{setup && `${counted(setup.documents, "document")} in ${setup.collection}`}</p>

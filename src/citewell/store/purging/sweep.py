@@ -18,6 +18,7 @@ from citewell.store.purging.lineage import Lineage, lineage_of, quoting, repeati
 from citewell.store.purging.traces import Traces
 from citewell.store.tables import (
     EDIT,
+    activity,
     approvals,
     collections,
     contents,
@@ -56,6 +57,7 @@ class Sweep:
         self._wipe_history()
         self._wipe_reviews()
         self._wipe_jobs()
+        self._wipe_activity()
         now = datetime.now(UTC)
         self._connection.execute(collections.update().filter_by(name=self._collection).values(purged_at=now))
         mine = former.c.collection == self._collection
@@ -150,6 +152,16 @@ class Sweep:
             if self._is_derived(row.answer_id, row.correction):
                 self._connection.execute(reviews.delete().filter_by(collection=self._collection, key=row.key))
 
+    def _wipe_activity(self) -> None:
+        """An approved answer is named by its question, which may be a sentence of the purged text."""
+        acts = activity.c.act.in_(["approved", "withdrew", "restored", "deleted the approved answer"])
+        mine = acts & (activity.c.collection == self._collection)
+        for subject in self._connection.scalars(sa.select(activity.c.subject).where(mine).distinct()).all():
+            if self._traces.is_echoed_by(subject):
+                self._connection.execute(
+                    activity.update().where(mine).filter_by(subject=subject).values(subject=PURGED)
+                )
+
     def _wipe_jobs(self) -> None:
         edits = {row.id for row in self._entries if row.kind == EDIT and self._is_derived(row.id, row.answer["text"])}
         for job in self._connection.execute(sa.select(jobs).filter_by(collection=self._collection)).all():
@@ -160,7 +172,7 @@ class Sweep:
                 if row.edit and (row.edit_id in edits or self._is_derived(row.answer_id, typed)):
                     edits.add(row.edit_id)
                     update = job_rows.update().filter_by(job_id=job.id, position=row.position)
-                    self._connection.execute(update.values(edit=None, edit_id=None))
+                    self._connection.execute(update.values(edit=None, edit_id=None, edited_by=None, edited_at=None))
             for file in self._connection.execute(sa.select(job_files).filter_by(job_id=job.id)).all():
                 self._wipe_file(job, file)
         self._connection.execute(history.delete().where(history.c.id.in_(edits - {None})))

@@ -1,0 +1,146 @@
+"""The commands for a team: `citewell users` and `citewell activity`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from citewell.cli.console import err, out, say, show_json, show_notes
+from citewell.cli.options import AsJson, Collection, DocsOf, Home, chosen_collection, completing, opened
+
+if TYPE_CHECKING:
+    from citewell import Citewell, User
+
+users_app = typer.Typer(rich_markup_mode=None)
+
+_Name = Annotated[str, typer.Argument(help="The user's name, in any letter case.")]
+_ROLE = typer.Option(
+    metavar="ROLE", autocompletion=completing("reader", "editor", "admin"), help="reader, editor or admin."
+)
+_Collections = Annotated[
+    list[str] | None,
+    typer.Option("--collection", "-c", metavar="NAME", help="A collection of theirs. Give it once for each."),
+]
+
+
+@users_app.callback(invoke_without_command=True)
+def _users(context: typer.Context, home: Home = None, as_json: AsJson = False) -> None:
+    """Add, list and remove the people who may use the server."""
+    if context.invoked_subcommand is None:
+        list_users(home, as_json)
+    else:
+        context.default_map = {context.invoked_subcommand: context.params}
+
+
+@users_app.command()
+def add(
+    name: _Name,
+    role: Annotated[str, _ROLE] = "reader",
+    collections: _Collections = None,
+    docs: DocsOf = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add a user, and print their token once. From the first user on, the server asks everyone for a token."""
+    with opened(home, None) as citewell:
+        user = citewell.users.add(name, role, _named(collections, chosen_collection(None, docs)))
+        if as_json:
+            show_json(user)
+        else:
+            say(out, f"Added {user.name}, {_rights(user)}. This token is shown only now:")
+            print(user.token)
+        _note_oddities(citewell, user, collections)
+        if [each.role for each in citewell.users.all()] in (["reader"], ["editor"]):
+            own = "For yourself, set CITEWELL_TOKEN or run: citewell users add NAME --role admin"
+            show_notes(err, [f"The server now asks everyone for a token. {own}"])
+
+
+@users_app.command("list")
+def list_users(home: Home = None, as_json: AsJson = False) -> None:
+    """List the users, with their roles and collections."""
+    with opened(home, None) as citewell:
+        users = citewell.users.all()
+        if as_json:
+            return show_json(users)
+        for user in users:
+            say(out, (user.name, "bold"), f"  {_rights(user)}", ("  signs in through OpenID" * user.signs_in, "dim"))
+        if not users:
+            say(out, "There are no users. Add one with: citewell users add NAME --role admin")
+    return None
+
+
+@users_app.command()
+def change(
+    name: _Name,
+    role: Annotated[str | None, _ROLE] = None,
+    collections: _Collections = None,
+    docs: DocsOf = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give a user another role, or other collections. Their token and their history stay."""
+    with opened(home, None) as citewell:
+        user = citewell.users.change(name, role, _named(collections, chosen_collection(None, docs)))
+        show_json(user) if as_json else say(out, f"{user.name} is now {_rights(user)}.")
+        _note_oddities(citewell, user, collections)
+
+
+@users_app.command()
+def renew(name: _Name, home: Home = None, as_json: AsJson = False) -> None:
+    """Print a new token for a user. The one before stops working."""
+    with opened(home, None) as citewell:
+        user = citewell.users.renew(name)
+        if as_json:
+            show_json(user)
+        else:
+            say(out, f"The new token of {user.name} is shown only now:")
+            print(user.token)
+
+
+@users_app.command()
+def remove(name: _Name, home: Home = None, as_json: AsJson = False) -> None:
+    """Remove a user. Their token stops working at once."""
+    with opened(home, None) as citewell:
+        user = citewell.users.remove(name)
+        show_json({"removed": user.name}) if as_json else say(out, f"Removed {user.name}.")
+        if not citewell.users.all():
+            show_notes(err, ["That was the last user. A running server asks for a token until it is started again."])
+
+
+def activity(
+    limit: Annotated[int, typer.Option("--limit", "-n", metavar="N", min=1, help="How many to show.")] = 100,
+    docs: DocsOf = None,
+    collection: Collection = None,
+    home: Home = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show who approved, edited, removed or purged what, newest first."""
+    with opened(home, collection, docs, update=False) as citewell:
+        deeds = citewell.activity(limit)
+        if as_json:
+            return show_json(deeds)
+        for deed in deeds:
+            time, subject = f"{deed.at.astimezone():%Y-%m-%d %H:%M}  ", " ".join(deed.subject.split())
+            say(out, (time, "dim"), (deed.person, "bold"), f" {deed.act}: {subject}")
+        if not deeds:
+            say(out, f"Nothing has been approved, edited or removed in '{citewell.collection}'.")
+    return None
+
+
+def _named(collections: Sequence[str] | None, of_a_folder: str | None) -> list[str]:
+    """No collection's name has a comma."""
+    names = [name for each in collections or () for name in each.split(",") if name.strip()]
+    return [*names, of_a_folder] if of_a_folder else names
+
+
+def _rights(user: "User") -> str:
+    if user.role == "admin":
+        return "an administrator of all collections"
+    return f"{'an editor' if user.role == 'editor' else 'a reader'} of {', '.join(user.collections) or 'no collection'}"
+
+
+def _note_oddities(citewell: "Citewell", user: "User", named: Sequence[str] | None) -> None:
+    stored = citewell.collections()
+    show_notes(err, [f"There is no collection '{name}' yet." for name in user.collections if name not in stored])
+    if named and user.role == "admin":
+        show_notes(err, ["An administrator has every collection. To keep someone to some, give --role editor."])

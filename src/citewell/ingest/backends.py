@@ -1,0 +1,182 @@
+"""Connects to the service behind a remote address, through fsspec."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
+from urllib.parse import quote, unquote
+
+import fsspec
+
+from citewell.errors import CitewellError, UsageError, missing_extra
+from citewell.settings import Settings
+
+_ADDRESS = re.compile(r"([^:]+)://(?:([^/]*)@)?([^/]*)(.*)", re.DOTALL)
+_HOST = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]{1,5}))?")
+_SYNONYMS = {"s3a": "s3", "ssh": "sftp", "webdavs": "webdav", "dav": "webdav", "davs": "webdav", "sharepoint": "msgd"}
+_TIMEOUT_S = 30
+
+
+class Address(NamedTuple):
+    """`login` is what stood before the host. It is no part of `plain`, which alone is shown and stored."""
+
+    scheme: str
+    login: str
+    host: str
+    path: str
+
+    @classmethod
+    def typed_as(cls, text: str) -> Self:
+        parts = _ADDRESS.fullmatch(text.strip())
+        # A slash in a password would make part of it pass for the host.
+        if not (parts and _HOST.fullmatch(parts[3]) and text.strip().isprintable()) or "::" in parts[4]:
+            raise UsageError(
+                "That is no address of a remote folder. Write it as s3://BUCKET/FOLDER or sftp://USER@HOST/FOLDER, "
+                "and put any password in CITEWELL_REMOTE_PASSWORD."
+            )
+        scheme = _SYNONYMS.get(parts[1].lower(), parts[1].lower())
+        path = unquote(parts[4]) if scheme.startswith("webdav") else parts[4]  # as copied from a browser
+        return cls(scheme, parts[2] or "", parts[3], path.rstrip("/"))
+
+    @property
+    def plain(self) -> str:
+        return f"{self.scheme}://{self.host}{self.path}"
+
+    def credentials(self, settings: Settings) -> tuple[str | None, str | None]:
+        user, _, password = map(unquote, self.login.partition(":"))
+        saved = settings.remote_password and settings.remote_password.get_secret_value()
+        return user or None, password or saved or None
+
+
+class Connection(NamedTuple):
+    """`root` is the address as `files` names it."""
+
+    files: Any
+    root: str
+
+
+def connect(address: Address, settings: Settings) -> Connection:
+    backend = _BACKENDS.get(address.scheme, _Backend(_any_other, "", ""))
+    if not backend.extra:
+        return backend.connect(address, settings)
+    with missing_extra(backend.extra, f"Reading {address.scheme}://"):
+        return backend.connect(address, settings)
+
+
+def what_to_check(address: Address) -> str:
+    return _BACKENDS[address.scheme].to_check if address.scheme in _BACKENDS else "the address and the credentials"
+
+
+def url_of(path: str, facts: dict[str, Any]) -> str:
+    """Where a person finds the file. S3 and SFTP have no page for one, so there it is its address."""
+    scheme, _, rest = path.partition("://")
+    if scheme.startswith("webdav"):
+        host, slash, within = rest.partition("/")
+        return f"{_web_scheme(scheme)}://{host}{slash}{quote(within)}"
+    if scheme == "gdrive" and "id" in facts:
+        return f"https://drive.google.com/file/d/{facts['id']}/view"
+    return str(facts.get("weburl") or path)
+
+
+def secrets_of(address: Address, settings: Settings) -> list[str]:
+    """A library's error may repeat them."""
+    named = settings.aws_secret_access_key, settings.aws_session_token
+    found = [
+        address.login.partition(":")[2],
+        address.credentials(settings)[1],
+        *(x.get_secret_value() for x in named if x),
+    ]
+    return [each for each in found if each]
+
+
+def _opened(scheme: str, **options: Any) -> Any:
+    """What is not set here comes from fsspec's own configuration."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return fsspec.filesystem(scheme, skip_instance_cache=True, **given)
+
+
+def _s3(address: Address, settings: Settings) -> Connection:
+    if address.login:
+        raise UsageError("An S3 address takes no key. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY instead.")
+    if not address.host:
+        raise UsageError("That address names no bucket. Write it as s3://BUCKET/FOLDER.")
+    secret, token = (x and x.get_secret_value() for x in (settings.aws_secret_access_key, settings.aws_session_token))
+    keys = {"key": settings.aws_access_key_id, "secret": secret, "token": token}
+    files = _opened("s3", endpoint_url=settings.aws_endpoint_url, use_listings_cache=False, **keys)
+    files.retries = 2  # botocore tries several times within each
+    return Connection(files, address.host + address.path)
+
+
+def _sftp(address: Address, settings: Settings) -> Connection:
+    import sshfs
+
+    (user, password), host = address.credentials(settings), _HOST.fullmatch(address.host)
+    assert host
+    given = {"username": user, "password": password, "port": host[2] and int(host[2])}
+    files = sshfs.SSHFileSystem(
+        host[1].strip("[]"),
+        known_hosts=(),  # those of the user's SSH. Unless told so, sshfs trusts any host
+        connect_timeout=settings.timeout or _TIMEOUT_S,
+        keepalive_interval=_TIMEOUT_S / 3,
+        skip_instance_cache=True,
+        **{name: value for name, value in given.items() if value},
+    )
+    return Connection(files, re.sub(r"^/~(?=/|$)", ".", address.path) or "/")
+
+
+def _webdav(address: Address, settings: Settings) -> Connection:
+    user, password = address.credentials(settings)
+    files = _opened(
+        "webdav",
+        base_url=f"{_web_scheme(address.scheme)}://{address.host}",
+        auth=(user, password or "") if user else None,
+        timeout=settings.timeout or _TIMEOUT_S,
+    )
+    return Connection(files, address.path or "/")
+
+
+def _google_drive(address: Address, _: Settings) -> Connection:
+    return Connection(_opened("gdrive", access="read_only"), address.host + address.path)
+
+
+def _sharepoint(address: Address, _: Settings) -> Connection:
+    import msgraphfs
+
+    library, _slash, within = address.path.lstrip("/").partition("/")
+    if not (address.host and library):
+        raise UsageError("That address names no library. Write it as sharepoint://SITE/LIBRARY/FOLDER.")
+    files = msgraphfs.MSGDriveFS(site_name=address.host, drive_name=library, skip_instance_cache=True)
+    return Connection(files, f"/{within}")
+
+
+def _any_other(address: Address, settings: Settings) -> Connection:
+    if address.scheme not in {*fsspec.available_protocols(), *fsspec.registry}:
+        raise UsageError(f"citewell cannot read {address.scheme}://. Give s3, sftp, webdav, gdrive or sharepoint.")
+    user, password = address.credentials(settings)
+    login = {"username": user, "password": password} if user else {}
+    try:
+        return Connection(*fsspec.url_to_fs(address.plain, skip_instance_cache=True, **login))
+    except ImportError as exc:
+        raise CitewellError(f"Reading {address.scheme}:// needs another library. {exc}.") from exc
+
+
+def _web_scheme(scheme: str) -> str:
+    return "http" if scheme.endswith("+http") else "https"
+
+
+class _Backend(NamedTuple):
+    connect: Callable[[Address, Settings], Connection]
+    extra: str
+    to_check: str
+
+
+_LOGIN = "the address, the user and CITEWELL_REMOTE_PASSWORD"
+_BACKENDS = {
+    "s3": _Backend(_s3, "s3", "the address, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and any AWS_ENDPOINT_URL"),
+    "sftp": _Backend(_sftp, "sftp", f"{_LOGIN} or your key. A new host must first be accepted with ssh"),
+    "webdav": _Backend(_webdav, "webdav", f"{_LOGIN}. A server without HTTPS needs webdav+http://"),
+    "webdav+http": _Backend(_webdav, "webdav", _LOGIN),
+    "gdrive": _Backend(_google_drive, "gdrive", "the folder's name, and that the account may read it"),
+    "msgd": _Backend(
+        _sharepoint, "sharepoint", "the address, AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET"
+    ),
+}

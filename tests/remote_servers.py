@@ -2,13 +2,13 @@
 
 import asyncio
 import json
+import os
+import socket
 import subprocess
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
-
-from conftest import free_port
 
 PASSWORD = "open-sesame-42"
 
@@ -19,10 +19,16 @@ def seaweed(folder):
 
     identity = {"name": "ci", "credentials": [{"accessKey": "ci", "secretKey": PASSWORD}], "actions": ["Admin"]}
     (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-    ports = {
-        f"{part}.port{kind}": free_port() for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
-    }
-    flags = ["-s3", f"-s3.config={folder}/s3.json", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=16"]
+    names = [f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
+    with ExitStack() as held:  # all at once, or two might get the same
+        ports = {name: held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for name in names}
+    flags = [
+        "-s3",
+        "-master.peers=none",
+        f"-s3.config={folder}/s3.json",
+        "-s3.port.iceberg=0",
+        "-master.volumeSizeLimitMB=16",
+    ]
     flags += [
         "-ip=127.0.0.1",
         "-ip.bind=127.0.0.1",
@@ -33,7 +39,8 @@ def seaweed(folder):
     ]
     with (folder / "log").open("w") as log:
         command = ["weed", "server", *flags, *(f"-{name}={port}" for name, port in ports.items())]
-        process = subprocess.Popen(command, stdout=log, stderr=log, cwd=folder)
+        one_volume = {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}  # it would pause between several
+        process = subprocess.Popen(command, stdout=log, stderr=log, cwd=folder, env=os.environ | one_volume)
     try:
         url = f"http://127.0.0.1:{ports['s3.port']}"
         once = {"retries": {"max_attempts": 0}, "read_timeout": 90}

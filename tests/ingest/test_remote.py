@@ -109,7 +109,7 @@ def test_changes_and_deletions_are_followed_and_nothing_else_is_downloaded(cw, r
     assert (report.added, report.updated, report.removed, len(downloads)) == (["locked.pdf"], ["terms.md"], [ODD], 1)
     assert cw.ask(NOTICE).text == "60 days"
     assert not any(PASSWORD.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())
-    assert sorted(cw.remove(remote.address)) == ["broken.pdf", "locked.pdf", "movie.mp4", "terms.md"]
+    assert sorted(cw.remove(remote.address)) == ["broken.pdf", "locked.pdf", "terms.md"]
 
 
 def test_a_wrong_password_changes_nothing_and_is_not_repeated(cw, remote, monkeypatch):

@@ -228,7 +228,7 @@ def test_in_a_browser_one_person_opens_the_server_to_a_team(home, visit):
         page.get_by_role("button", name="Mine 1").click()
         ana.put(f"questionnaires/{form}/rows/0", json={"answer": "No."}).raise_for_status()
         page.get_by_role("button", name="Yes", exact=True).click()
-        page.get_by_text("Edited by Ana").wait_for()
+        page.get_by_text("This row was edited by Ana").wait_for()
         fits_every_screen(page, "shared-row")
         page.get_by_role("button", name="Keep mine").click()
         page.get_by_text("Edited by Bo").wait_for()

@@ -48,10 +48,11 @@ class Address(NamedTuple):
 
 
 class Connection(NamedTuple):
-    """`root` is the address as `files` names it."""
+    """`root` is the address as `files` names it. A path is `escaped` before it is given to them."""
 
     files: Any
     root: str
+    escaped: Callable[[str], str] = str
 
 
 def connect(address: Address, settings: Settings) -> Connection:
@@ -131,7 +132,9 @@ def _webdav(address: Address, settings: Settings) -> Connection:
         auth=(user, password or "") if user else None,
         timeout=settings.timeout or _TIMEOUT_S,
     )
-    return Connection(files, address.path or "/")
+    # webdav4 takes "#" or "?" in a name only if it is escaped, and its own download then misses the file.
+    files.cat_file = lambda path: files.client.request("GET", path, follow_redirects=True).content
+    return Connection(files, address.path or "/", quote)
 
 
 def _google_drive(address: Address, _: Settings) -> Connection:

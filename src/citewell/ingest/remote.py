@@ -40,8 +40,8 @@ class RemoteFolder:
         self._listed: dict[str, list[Entry]] = {}
         self._failures = 0
         try:
-            self._files, self._root_there = connect(address, settings)
-            self._facts: dict[str, _Facts] = {self.root: self._files.info(self._root_there)}
+            self._files, self._root_there, self._escaped = connect(address, settings)
+            self._facts: dict[str, _Facts] = {self.root: self._files.info(self._there(self.root))}
             self.is_folder = self._facts[self.root]["type"] == "directory"
             if self.is_folder:
                 self._list(self.root)
@@ -55,6 +55,8 @@ class RemoteFolder:
     def entries(self, folder: str) -> list[Entry]:
         try:
             return self._list(folder)
+        except FileNotFoundError:  # as some services say of a folder that is empty
+            return []
         except Exception as exc:
             raise self._failure(exc) from None
 
@@ -119,7 +121,7 @@ class RemoteFolder:
 
     def _there(self, path: str) -> str:
         within = path.removeprefix(self.root)
-        return self._root_there.rstrip("/") + within if within else self._root_there
+        return self._escaped(self._root_there.rstrip("/") + within if within else self._root_there)
 
     def _failure(self, error: Exception) -> Exception:
         """One file or folder is passed over. Several in a row are an outage, which would take hours to sit out."""

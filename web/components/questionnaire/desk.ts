@@ -224,6 +224,8 @@ export class Desk {
     if (row.draft || row.is_edited) this.patch(position, { setAside: textOf(row) });
     if (text) return this.setDraft(position, text);
     this.patch(position, { draft: undefined, problem: undefined });
+    // Dropping one's own unsaved text must leave what a colleague saved meanwhile.
+    if (row.draft && row.edited_by && row.edited_by !== this.user) return;
     this.inTurn(async () => {
       try {
         const { version } = this.state.rows[position];

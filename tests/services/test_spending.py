@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from conftest import cli
 
-from citewell.cli.options import opened
+from citewell.cli.options import Flags
 from citewell.services.provider import Reply
 from citewell.services.spending import count
 
@@ -68,7 +68,7 @@ def test_the_local_models_cost_nothing(run):
 
 
 def test_a_run_that_fails_still_reports_what_it_spent(capsys):
-    with pytest.raises(RuntimeError), opened(None, None):
+    with pytest.raises(RuntimeError), Flags().opened():
         count(Reply("", False, 1000, 20))
         count(Reply("", True, 500, 512))
         raise RuntimeError

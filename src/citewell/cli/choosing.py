@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from citewell.cli.console import err, out, reporting, say
-from citewell.cli.options import Home
+from citewell.cli.console import err, out, say
+from citewell.cli.options import Flags, taking
 from citewell.errors import ServiceError, UsageError
 
 if TYPE_CHECKING:
@@ -14,39 +14,39 @@ if TYPE_CHECKING:
     from citewell.settings import Settings
 
 
+@taking("home")
 def setup(
+    flags: Flags,
     model: Annotated[
         str | None,
         typer.Argument(help="PROVIDER or PROVIDER:NAME, compatible:NAME for another server, or none. Else it asks."),
     ] = None,
     address: Annotated[str, typer.Option(metavar="URL", help="Where Ollama, or another server, is.")] = "",
-    home: Home = None,
 ) -> None:
     """Choose the chat model that writes, test it and keep it. A key is asked for, or read from stdin."""
-    with reporting():
-        from citewell.services import choosing
-        from citewell.services.saved import file_of, save_choice
-        from citewell.settings import load_settings
+    from citewell.services import choosing
+    from citewell.services.saved import file_of, save_choice
+    from citewell.settings import load_settings
 
-        settings = load_settings(home=home)
-        offered = {each.service: each for each in choosing.options(settings)}
-        service, _, name = (model or _asked_service([*offered.values()])).strip().partition(":")
-        if service.lower() == "none":
-            save_choice(settings, None)
-            say(out, "No chat model is chosen, and no key is kept.")
-        elif option := next((each for each in offered.values() if each.service == service.lower()), None):
-            if option.takes_address and not (model or address):
-                address = _asked_address(settings, option)
-            if not (model or name):
-                name = _asked_name(settings, option, address)
-            chosen = choosing.choose(settings, option.service, name, address, _asked_key(option))
-            host = choosing.destination_of(chosen)
-            say(out, (str(chosen), "bold"), f" replied, and now writes the answers. It is kept in {file_of(settings)}")
-            say(out, f"{host} will be sent {choosing.WHAT_IS_SENT}." if host else "It runs on this machine.")
-        else:
-            raise UsageError(f"That is no provider. Give one of {', '.join(offered)}, or none.")
-        if settings.model:
-            say(err, ("Note: ", "yellow"), f"CITEWELL_MODEL is {settings.model}, and goes first. Unset it.")
+    settings = load_settings(home=flags.home)
+    offered = {each.service: each for each in choosing.options(settings)}
+    service, _, name = (model or _asked_service([*offered.values()])).strip().partition(":")
+    if service.lower() == "none":
+        save_choice(settings, None)
+        say(out, "No chat model is chosen, and no key is kept.")
+    elif option := next((each for each in offered.values() if each.service == service.lower()), None):
+        if option.takes_address and not (model or address):
+            address = _asked_address(settings, option)
+        if not (model or name):
+            name = _asked_name(settings, option, address)
+        chosen = choosing.choose(settings, option.service, name, address, _asked_key(option))
+        host = choosing.destination_of(chosen)
+        say(out, (str(chosen), "bold"), f" replied, and now writes the answers. It is kept in {file_of(settings)}")
+        say(out, f"{host} will be sent {choosing.WHAT_IS_SENT}." if host else "It runs on this machine.")
+    else:
+        raise UsageError(f"That is no provider. Give one of {', '.join(offered)}, or none.")
+    if settings.model:
+        say(err, ("Note: ", "yellow"), f"CITEWELL_MODEL is {settings.model}, and goes first. Unset it.")
 
 
 def _asked_service(offered: list["Option"]) -> str:

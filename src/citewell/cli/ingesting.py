@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from citewell.cli.console import err, say, show_json
-from citewell.cli.options import AsJson, Collection, Home, Quiet, opened
+from citewell.cli.options import STORE, Flags, taking
 from citewell.errors import CitewellError
 
 if TYPE_CHECKING:
     from citewell.client import Citewell
 
 
+@taking(*STORE, "quiet")
 def ingest(
+    flags: Flags,
     paths: Annotated[
         list[str] | None,
         typer.Argument(
@@ -39,27 +41,23 @@ def ingest(
     ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Follow edits, renames and deletions until Ctrl-C.")] = False,
     reindex: Annotated[bool, typer.Option("--reindex", help="Embed the stored text again.")] = False,
-    collection: Collection = None,
-    home: Home = None,
-    as_json: AsJson = False,
-    quiet: Quiet = False,
 ) -> None:
     """Read PDF, Office, text, data, mail and EPUB files, and web pages. A second run reads only what changed."""
     unnamed: list[str] | None = [] if forget_patterns else None
     choices: dict[str, Any] = {"include": include or unnamed, "exclude": exclude or unnamed}
     choices |= {"password": password, "encoding": "" if encoding == "auto" else encoding}
-    with opened(home, collection) as citewell:
+    with flags.opened() as citewell:
         from citewell.cli import views
 
         if reindex:
             say(err, f"Re-indexing '{citewell.collection}' from its stored text")
             report = citewell.reindex()
         if watch:
-            return _watch(citewell, paths or [], choices, as_json=as_json, quiet=quiet)
+            return _watch(citewell, paths or [], choices, as_json=flags.as_json, quiet=flags.quiet)
         if paths or not reindex:
-            with views.ingest_progress(quiet=quiet, transient=False) as on_progress:
+            with views.ingest_progress(quiet=flags.quiet, transient=False) as on_progress:
                 report = citewell.ingest(*paths or [], on_progress=on_progress, **choices)
-        (show_json if as_json else views.show_report)(report)
+        (show_json if flags.as_json else views.show_report)(report)
         if not (report.added or report.updated or report.removed or report.unchanged):
             raise CitewellError("Nothing was ingested. Name a file that can be read, its folder, or a web page.")
     return None

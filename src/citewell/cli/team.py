@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from citewell.cli.console import err, out, say, show_json, show_notes
-from citewell.cli.options import AsJson, Collection, DocsOf, Home, chosen_collection, completing, opened
+from citewell.cli.options import STORE, Flags, completing, go_to_subcommand, taking
 
 if TYPE_CHECKING:
     from citewell import Citewell, User
@@ -24,27 +24,19 @@ _Collections = Annotated[
 
 
 @users_app.callback(invoke_without_command=True)
-def _users(context: typer.Context, home: Home = None, as_json: AsJson = False) -> None:
+@taking("home", "as_json")
+def _users(flags: Flags, context: typer.Context) -> None:
     """Add, list and remove the people who may use the server."""
-    if context.invoked_subcommand is None:
-        list_users(home, as_json)
-    else:
-        context.default_map = {context.invoked_subcommand: context.params}
+    go_to_subcommand(context, list_users, flags)
 
 
 @users_app.command()
-def add(
-    name: _Name,
-    role: Annotated[str, _ROLE] = "reader",
-    collections: _Collections = None,
-    docs: DocsOf = None,
-    home: Home = None,
-    as_json: AsJson = False,
-) -> None:
+@taking("docs_of", "home", "as_json")
+def add(flags: Flags, name: _Name, role: Annotated[str, _ROLE] = "reader", collections: _Collections = None) -> None:
     """Add a user, and print their token once. From the first user on, the server asks everyone for a token."""
-    with opened(home, None) as citewell:
-        user = citewell.users.add(name, role, _named(collections, chosen_collection(None, docs)))
-        if as_json:
+    with flags.opened() as citewell:
+        user = citewell.users.add(name, role, _named(collections, flags.chosen_collection))
+        if flags.as_json:
             show_json(user)
         else:
             say(out, f"Added {user.name}, {_rights(user)}. This token is shown only now:")
@@ -56,11 +48,12 @@ def add(
 
 
 @users_app.command("list")
-def list_users(home: Home = None, as_json: AsJson = False) -> None:
+@taking("home", "as_json")
+def list_users(flags: Flags) -> None:
     """List the users, with their roles and collections."""
-    with opened(home, None) as citewell:
+    with flags.opened() as citewell:
         users = citewell.users.all()
-        if as_json:
+        if flags.as_json:
             return show_json(users)
         for user in users:
             say(out, (user.name, "bold"), f"  {_rights(user)}", ("  signs in through OpenID" * user.signs_in, "dim"))
@@ -70,27 +63,24 @@ def list_users(home: Home = None, as_json: AsJson = False) -> None:
 
 
 @users_app.command()
+@taking("docs_of", "home", "as_json")
 def change(
-    name: _Name,
-    role: Annotated[str | None, _ROLE] = None,
-    collections: _Collections = None,
-    docs: DocsOf = None,
-    home: Home = None,
-    as_json: AsJson = False,
+    flags: Flags, name: _Name, role: Annotated[str | None, _ROLE] = None, collections: _Collections = None
 ) -> None:
     """Give a user another role, or other collections. Their token and their history stay."""
-    with opened(home, None) as citewell:
-        user = citewell.users.change(name, role, _named(collections, chosen_collection(None, docs)))
-        show_json(user) if as_json else say(out, f"{user.name} is now {_rights(user)}.")
+    with flags.opened() as citewell:
+        user = citewell.users.change(name, role, _named(collections, flags.chosen_collection))
+        show_json(user) if flags.as_json else say(out, f"{user.name} is now {_rights(user)}.")
         _note_oddities(citewell, user, collections)
 
 
 @users_app.command()
-def renew(name: _Name, home: Home = None, as_json: AsJson = False) -> None:
+@taking("home", "as_json")
+def renew(flags: Flags, name: _Name) -> None:
     """Print a new token for a user. The one before stops working."""
-    with opened(home, None) as citewell:
+    with flags.opened() as citewell:
         user = citewell.users.renew(name)
-        if as_json:
+        if flags.as_json:
             show_json(user)
         else:
             say(out, f"The new token of {user.name} is shown only now:")
@@ -98,26 +88,25 @@ def renew(name: _Name, home: Home = None, as_json: AsJson = False) -> None:
 
 
 @users_app.command()
-def remove(name: _Name, home: Home = None, as_json: AsJson = False) -> None:
+@taking("home", "as_json")
+def remove(flags: Flags, name: _Name) -> None:
     """Remove a user. Their token stops working at once."""
-    with opened(home, None) as citewell:
+    with flags.opened() as citewell:
         user = citewell.users.remove(name)
-        show_json({"removed": user.name}) if as_json else say(out, f"Removed {user.name}.")
+        show_json({"removed": user.name}) if flags.as_json else say(out, f"Removed {user.name}.")
         if not citewell.users.all():
             show_notes(err, ["That was the last user. A running server asks for a token until it is started again."])
 
 
+@taking(*STORE, "docs_of")
 def activity(
+    flags: Flags,
     limit: Annotated[int, typer.Option("--limit", "-n", metavar="N", min=1, help="How many to show.")] = 100,
-    docs: DocsOf = None,
-    collection: Collection = None,
-    home: Home = None,
-    as_json: AsJson = False,
 ) -> None:
     """Show who approved, edited, removed or purged what, newest first."""
-    with opened(home, collection, docs, update=False) as citewell:
+    with flags.opened() as citewell:
         deeds = citewell.activity(limit)
-        if as_json:
+        if flags.as_json:
             return show_json(deeds)
         for deed in deeds:
             time, subject = f"{deed.at.astimezone():%Y-%m-%d %H:%M}  ", " ".join(deed.subject.split())

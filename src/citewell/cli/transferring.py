@@ -6,30 +6,30 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from citewell.cli.console import err, out, say, show_json, show_notes
-from citewell.cli.options import AsJson, Collection, DocsOf, Home, opened
+from citewell.cli.options import STORE, Flags, taking
 
 if TYPE_CHECKING:
     from citewell.domain import TransferReport
 
 
+@taking(*STORE, "docs_of")
 def export(
+    flags: Flags,
     file: Annotated[
         Path | None, typer.Argument(help="The file to write.", show_default="COLLECTION.citewell, here")
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="The same, as a flag.")] = None,
-    docs: DocsOf = None,
-    collection: Collection = None,
-    home: Home = None,
-    as_json: AsJson = False,
 ) -> None:
     """Write a collection into one file, with its history, approved answers and calibration. It is the backup."""
-    with opened(home, collection, docs, update=False) as citewell:
+    with flags.opened() as citewell:
         with err.status("Exporting"):
             report = citewell.export_to(file or output or Path())
-        show_json(report) if as_json else _show(report, f"Exported '{report.collection}' to {report.path}")
+        show_json(report) if flags.as_json else _show(report, f"Exported '{report.collection}' to {report.path}")
 
 
+@taking("home", "as_json")
 def import_(
+    flags: Flags,
     file: Annotated[Path, typer.Argument(help="A file that citewell export wrote.")],
     replace: Annotated[
         bool, typer.Option("--replace", help="Put it in the place of a collection of that name, history included.")
@@ -44,14 +44,12 @@ def import_(
             metavar="FOLDER", help="Where its documents are now. With no --collection, it becomes that folder's."
         ),
     ] = None,
-    home: Home = None,
-    as_json: AsJson = False,
 ) -> None:
     """Take an exported collection into this store, whole or not at all."""
-    with opened(home, collection, None if collection else docs, update=False) as citewell:
+    with Flags(home=flags.home, collection=collection, docs_of=None if collection else docs).opened() as citewell:
         with err.status("Importing"):
             report = citewell.import_from(file, replace=replace, folder=docs)
-        show_json(report) if as_json else _show(report, f"Imported {report.path} as '{report.collection}'")
+        show_json(report) if flags.as_json else _show(report, f"Imported {report.path} as '{report.collection}'")
 
 
 def _show(report: "TransferReport", heading: str) -> None:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from citewell.cli.console import err, out, reporting, say, show_error, show_json, show_notes
-from citewell.cli.options import AsJson, Collection, Docs, Home, Model, Quiet, Validator, completing, opened
+from citewell.cli.console import err, out, say, show_error, show_json, show_notes
+from citewell.cli.options import MODELS, STORE, Flags, completing, taking
 from citewell.errors import CitewellError, UsageError
 
 if TYPE_CHECKING:
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 _HELP = "Follow it up, or type: simpler, deeper, another example, quiz, save FILE, quit"
 
 
+@taking(*MODELS, *STORE, "docs", "quiet")
 def explain(
+    flags: Flags,
     question: Annotated[list[str], typer.Argument(help="A topic or a doubt, in quotes.", metavar="QUESTION")],
     level: Annotated[
         str | None,
@@ -33,30 +35,22 @@ def explain(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Also save it as Markdown, with its sources.")
     ] = None,
-    docs: Docs = None,
-    model: Model = None,
-    validator: Validator = None,
-    collection: Collection = None,
-    home: Home = None,
-    as_json: AsJson = False,
-    quiet: Quiet = False,
 ) -> None:
     """Teach a topic: an explanation, an analogy and a worked example, validated. With no model, cited study notes."""
-    with reporting():
-        from citewell.cli import lesson_views, views
-        from citewell.cli.chat import typed_lines
-        from citewell.lesson import cards_of
-        from citewell.tutor.screening import checked
+    from citewell.cli import lesson_views, views
+    from citewell.cli.chat import typed_lines
+    from citewell.lesson import cards_of
+    from citewell.tutor.screening import checked
 
-        checked(asked := " ".join(question))
+    checked(asked := " ".join(question))
 
     def teach(asked: str) -> None:
-        turns.append(citewell.explain(asked, level, None if quiet else views.narrate, history=turns))
-        show_json(turns[-1]) if as_json else lesson_views.show_lesson(turns[-1], with_diffs=diff)
+        turns.append(citewell.explain(asked, level, None if flags.quiet else views.narrate, history=turns))
+        show_json(turns[-1]) if flags.as_json else lesson_views.show_lesson(turns[-1], with_diffs=diff)
         if output:
             _save(citewell, turns, output)
 
-    with opened(home, collection, docs, quiet, model=model, validator=validator) as citewell:
+    with flags.opened() as citewell:
         turns = _latest(citewell) if follow else []
         teach(asked)
         say(err, (_HELP if talk else "To follow it up, add --follow. To check yourself, run: citewell quiz", "dim"))
@@ -78,20 +72,14 @@ def explain(
     raise typer.Exit(any(card.status == "failed" for card in cards_of(turns[-1]).values()))
 
 
+@taking(*MODELS, *STORE, "docs", "quiet")
 def quiz(
-    due: Annotated[bool, typer.Option("--due", help="Ask what was missed on earlier days.")] = False,
-    docs: Docs = None,
-    model: Model = None,
-    validator: Validator = None,
-    collection: Collection = None,
-    home: Home = None,
-    as_json: AsJson = False,
-    quiet: Quiet = False,
+    flags: Flags, due: Annotated[bool, typer.Option("--due", help="Ask what was missed on earlier days.")] = False
 ) -> None:
     """Check yourself on the latest lesson. With --json, only list the questions."""
-    with opened(home, collection, docs, quiet, model=model, validator=validator) as citewell:
+    with flags.opened() as citewell:
         questions = citewell.quiz(None if due else _latest(citewell)[-1])
-        if as_json:
+        if flags.as_json:
             show_json(questions)
         elif questions:
             _quiz(citewell, questions)

@@ -95,7 +95,7 @@ def webdav(folder):
     from cheroot import wsgi
     from wsgidav.wsgidav_app import WsgiDAVApp
 
-    users = {"user_mapping": {"*": {"ci": {"password": PASSWORD}}}}
+    users = {"user_mapping": {"*": {name: {"password": PASSWORD} for name in ("ci", "other")}}}
     login = {"accept_basic": True, "accept_digest": False, "default_to_digest": False}
     app = WsgiDAVApp(
         {"provider_mapping": {"/": str(folder)}, "simple_dc": users, "http_authenticator": login, "verbose": 0}

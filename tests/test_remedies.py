@@ -16,7 +16,7 @@ PACKAGE = Path(citewell.__file__).parent
 # What only a command or a Python program does, or what stops a server from starting.
 NOT_IN_THE_APP = re.compile(
     r"cli/|remedies|client|doctor|settings|assembly|server/(serving|access|provider)|store/(transfer|opening|postgres/address)"
-    r"|ingest/(backends|folders|remembering|watching)|evaluation/labels|questionnaires/(fill|recheck|output)"
+    r"|ingest/(backends|folders|remote|remembering|watching)|evaluation/labels|questionnaires/(fill|recheck|output)"
 )
 ONLY_FOR_FILES_OR_LOGS = (
     "add --overrule",

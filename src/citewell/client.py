@@ -145,10 +145,9 @@ class Citewell:
 
         choices: dict[str, Any] = {"include": include, "exclude": exclude, "encoding": encoding}
 
-        def once() -> IngestReport:
-            report = self.ingest(*paths, password=password, on_progress=on_progress, **choices)
-            choices.clear()  # they are remembered now, and another ingest may change them
-            return report
+        def once(sources: Sequence[str], is_first: bool) -> IngestReport:
+            # The choices are remembered from the first time, and another ingest may change them.
+            return self.ingest(*sources, password=password, on_progress=on_progress, **(choices if is_first else {}))
 
         return watch(_sources_or_docs(paths), once, stop)
 

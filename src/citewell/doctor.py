@@ -21,10 +21,11 @@ from citewell.store.shelf import collection_sizes, current_revision
 
 def examine(engine: Engine, *, download: bool) -> list[Finding]:
     """Connects only to the services that the settings name, and with `download` for the missing models."""
+    used = engine.encoders_for_asking()
     return [
         *_store(engine.database, engine.embedder_name),
         *_calibration(engine),
-        *(_model(role, encoder, download) for role, encoder in engine.models.encoders.items()),
+        *(_model(role, encoder, download) for role, encoder in engine.models.encoders.items() if encoder in used),
         *_services(engine.services, unused_key_hint(engine.settings)),
     ]
 
@@ -66,7 +67,7 @@ def _model(role: str, encoder: Encoder, download: bool) -> Finding:
         fix = "It is fetched on first use. To fetch it now, run: citewell doctor --download"
         return Finding(name=role, status="note", detail=f"{source.name} is not on this machine yet", fix=fix)
     try:
-        output = encoder.run([encoder.tokenizer.encode("Does it run?", "It runs.")])[0]
+        output = encoder.run([encoder.encode("Does it run?", "It runs.")])[0]
     except CitewellError as exc:
         return _failed(role, exc)
     if not np.isfinite(output).all():

@@ -308,13 +308,23 @@ class DocumentInfo(Result):
 
 
 class User(Result):
-    """An administrator has all `collections`, so none is listed. One who `signs_in` does so through OpenID Connect."""
+    """`role` is the highest of their `roles` by collection. An administrator has all `collections`, so none is listed.
+
+    One who `signs_in` does so through OpenID Connect.
+    """
 
     name: str
     role: Role
     collections: list[str]
+    roles: dict[str, Role]
     signs_in: bool
     added_at: datetime
+
+    @property
+    def rights(self) -> str:
+        held = {role: [name for name, own in self.roles.items() if own == role] for role in ("editor", "reader")}
+        listed = "; ".join(f"{role} of {', '.join(names)}" for role, names in held.items() if names)
+        return "administrator of all collections" if self.role == "admin" else listed or "with no collection"
 
 
 class UserWithToken(User):

@@ -112,6 +112,7 @@ class Settings(BaseSettings):
     aws_access_key_id: str | None = _named("AWS_ACCESS_KEY_ID")
     aws_secret_access_key: SecretStr | None = _named("AWS_SECRET_ACCESS_KEY")
     aws_session_token: SecretStr | None = _named("AWS_SESSION_TOKEN")
+    aws_profile: str | None = _named("AWS_PROFILE")
     aws_endpoint_url: str | None = _named("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
 
     langsmith_tracing: str | None = _named(

@@ -129,6 +129,32 @@ def test_an_amendment_wins_and_the_answer_says_so(knowing):
     assert (sources(answer), answer.warnings) == (["addendum.md"], ["This replaces what lease.md says."])
 
 
+@pytest.mark.parametrize(
+    ("heading", "one", "other", "question"),
+    [
+        (
+            "Term",
+            "This agreement renews automatically each year.",
+            "This agreement ends on 31 May 2027 and does not renew.",
+            "Does the agreement renew automatically?",
+        ),
+        (
+            "Assignment",
+            "The Supplier may assign this agreement.",
+            "Neither party may transfer its rights.",
+            "Can the supplier assign the agreement?",
+        ),
+    ],
+)
+def test_a_verdict_on_which_two_contracts_differ_is_not_taken_from_one(knowing, heading, one, other, question):
+    clauses = {"Norvale": one, "Pellam": other}
+    cw = knowing(
+        {f"{name}.md": f"# Supply agreement with {name}\n\n## {heading}\n\n{text}" for name, text in clauses.items()}
+    )
+    answer = cw.ask(question)
+    assert (answer.reason, {lead.source for lead in answer.leads}) == ("conflict", {"Norvale.md", "Pellam.md"})
+
+
 def test_values_that_differ_by_scope_are_each_given_with_it(knowing):
     files = {
         "a.md": "# Silver support\n\nWe reply within 8 hours.",

@@ -16,7 +16,6 @@ from programs import require
 from remote_servers import PASSWORD, seaweed, sftp, webdav
 
 from citewell import CitewellError
-from citewell.addresses import without_password
 from citewell.ingest import watching
 from citewell.ingest.backends import url_of
 from citewell.ingest.remote import RemoteFolder
@@ -98,7 +97,9 @@ def test_changes_and_deletions_are_followed_and_nothing_else_is_downloaded(cw, r
     report = cw.ingest(remote.address, exclude="private")
     assert (sorted(report.added), len(report.skipped)) == ([ODD, "terms.md"], 3)
     (citation,) = cw.ask(NOTICE).claims[0].citations
-    assert citation.url == without_password(remote.address).replace("webdav+", "") + "/terms.md"
+    assert (
+        citation.url == remote.address.replace(f":{PASSWORD}", "").replace("webdav+http://ci@", "http://") + "/terms.md"
+    )
 
     downloads.clear()
     assert (len(cw.ingest(remote.address + "/").unchanged), downloads) == (2, [])
@@ -153,7 +154,6 @@ def test_an_outage_or_an_emptied_folder_removes_nothing(cw, s3, monkeypatch):
     with pytest.raises(CitewellError, match=r"Nothing was changed.*citewell docs remove"):
         cw.ingest(s3.address)
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
-    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
     assert "Cannot read s3://" in cli("ingest", s3.address).stderr
     assert sources(cw) == FILES.keys()
 
@@ -172,16 +172,51 @@ def test_a_half_listed_folder_removes_nothing(cw, memory, monkeypatch, fault):
     assert (report.removed, sources(cw), len(report.skipped)) == ([], FILES.keys(), fault == "error")
 
 
-def test_an_outage_during_the_downloads_ends_the_run_and_keeps_the_documents(cw, memory, monkeypatch):
+def test_an_outage_during_the_downloads_ends_the_run_and_keeps_what_was_read(cw, memory, monkeypatch):
     def cut_off(*_):
         raise ConnectionError("reset by https://host.example/file?signature=hush")
 
+    def last_download(self, path):
+        patch.setattr(MemoryFileSystem, "cat_file", cut_off)
+        patch.setattr(MemoryFileSystem, "info", cut_off)
+        return b"Everything has changed."
+
     cw.ingest(memory.address)
     memory.put(dict.fromkeys(FILES, "Everything has changed."))
-    with monkeypatch.context() as patch, pytest.raises(CitewellError, match=r"reset by https://host.example/file\)"):
-        patch.setattr(MemoryFileSystem, "cat_file", cut_off)
+    with monkeypatch.context() as patch, pytest.raises(CitewellError, match=r"by https://host.example/file\).*is up"):
+        patch.setattr(MemoryFileSystem, "cat_file", last_download)
         cw.ingest(memory.address)
-    assert (sources(cw), len(cw.ingest(memory.address).updated)) == (FILES.keys(), 3)
+    assert (sources(cw), len(cw.ingest(memory.address).updated)) == (FILES.keys(), 2)
+
+
+def test_files_that_are_denied_or_misnamed_hold_up_no_other(cw, memory, monkeypatch):
+    def cat_file(self, path):
+        if "denied" in path:
+            raise RuntimeError("received 403 (Forbidden)")
+        return download(self, path)
+
+    memory.put(dict.fromkeys((f"caf{chr(0xDCE9)}.md", *(f"denied{number}.md" for number in range(5))), "Secret."))
+    download = MemoryFileSystem.cat_file
+    monkeypatch.setattr(MemoryFileSystem, "cat_file", cat_file)
+    assert (len(cw.ingest(memory.address).skipped), sources(cw)) == (6, FILES.keys())
+
+
+@pytest.mark.parametrize("remote", ["sftp"], indirect=True)
+def test_a_folder_is_the_same_however_it_is_spelled(cw, remote):
+    remote.put(FILES)
+    cw.ingest(remote.address, exclude="private")
+    for spelling in "//docs", "/~/docs", "/docs/private/..":
+        assert cw.ingest(remote.address.replace("/docs", spelling)).added == []
+
+
+@pytest.mark.parametrize("remote", ["webdav"], indirect=True)
+def test_what_another_user_sees_at_an_address_removes_nothing(cw, remote):
+    remote.put(FILES)
+    cw.ingest(remote.address)
+    remote.delete("terms.md")
+    report = cw.ingest(remote.address.replace("//ci:", "//other:"))
+    assert (report.removed, "another user" in report.warnings[0]) == ([], True)
+    assert cw.ingest(remote.address).removed == ["terms.md"]
 
 
 def test_a_folder_leaves_its_neighbour_and_local_files_alone(cw, memory, write):
@@ -191,12 +226,13 @@ def test_a_folder_leaves_its_neighbour_and_local_files_alone(cw, memory, write):
     assert sources(cw) == {"plan.md", "terms.md", "own.md", "pay.md"}
 
 
-def test_watching_polls(cw, memory, monkeypatch):
+def test_watching_polls_and_outlasts_a_folder_that_is_away(cw, memory, monkeypatch):
     monkeypatch.setattr(watching, "_REMOTE_POLL_S", 0.05)
-    reports = cw.watch(memory.address, stop=(stop := threading.Event()))
-    assert len(next(reports).added) == 3
-    memory.delete("terms.md")
-    assert next(reports).removed == ["terms.md"]
+    reports = cw.watch(f"{memory.address}/private", f"{memory.address}/a b", stop=(stop := threading.Event()))
+    assert len(next(reports).added) == 2
+    memory.delete("private/pay.md")
+    memory.put({"a b/new.md": "Lunch is at noon."})
+    assert next(reports).added == ["new.md"]
     stop.set()
     assert list(reports) == []
 
@@ -213,6 +249,12 @@ def test_watching_polls(cw, memory, monkeypatch):
 def test_a_wrong_address_is_refused_without_repeating_it(address, cause):
     done = cli("ingest", address)
     assert (done.exit_code, cause in done.stderr, "hush" in done.output) == (2, True, False)
+
+
+def test_an_address_in_the_place_of_a_file_loses_its_password():
+    assert "Cannot read sftp:/host.invalid" in cli("faq", "sftp://me:hush@host.invalid/q.xlsx").stderr.replace(
+        "\\", "/"
+    )
 
 
 def test_a_link_leads_to_the_services_own_page():

@@ -23,7 +23,7 @@ def assert_matches_transformers(name, recorded_as):
     task = TASKS[recorded_as]
     encoder = Encoder(ModelSource(name, task, load_settings().cache), max_tokens=512, side_by_side=False)
     for row in (row for row in RECORDED if row["model"] == recorded_as):
-        output = encoder.run([encoder.tokenizer.encode(*row["pair"])])[0]
+        output = encoder.run([encoder.encode(*row["pair"])])[0]
         values = output.mean(axis=0) if task == "embed" else output.ravel()
         np.testing.assert_allclose(values, row["values"], atol=1e-3)
 
@@ -43,7 +43,7 @@ def test_8_bit_weights_stay_close_to_the_logits_of_transformers(examples, role):
     rows = [row for row in RECORDED if Path(row["model"]).name == Path(encoder.source.name).name]
     assert rows
     for row in rows:
-        output = encoder.run([encoder.tokenizer.encode(*row["pair"])])[0]
+        output = encoder.run([encoder.encode(*row["pair"])])[0]
         values = output.mean(axis=0) if role == "embedder" else output.ravel()
         assert np.linalg.norm(values - row["values"]) < 0.1 * np.linalg.norm(row["values"]) + 0.2
 

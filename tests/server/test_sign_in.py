@@ -57,6 +57,7 @@ def test_groups_give_a_role_in_each_collection(company):
         [403, 200],
     )
     chief = sign_in(company, "2", email="one@example.com", groups="it")
+    assert "one@example.com (editor of hr; reader of default)" in chief.get("activity").text
     assert {"one@example.com", "one@example.com (2)"} <= {each["name"] for each in chief.get("users").json()}
 
 

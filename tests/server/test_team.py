@@ -27,10 +27,10 @@ slow = pytest.mark.slow
 def test_a_token_is_printed_once_and_stored_only_as_a_hash(home):
     added = json.loads(cli("users", "add", "Ana", "--role", "Editor", "-c", "hr,legal", "--json").stdout)
     assert (added["role"], added["collections"], len(added["token"]) > 40) == ("editor", ["hr", "legal"], True)
-    assert "Ana  an editor of hr, legal" in cli("users", "list").stdout
+    assert "Ana  editor of hr, legal" in cli("users", "list").stdout
     assert "token" not in json.loads(cli("users", "list", "--json").stdout)[0]
     assert not any(added["token"].encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())
-    assert "a reader of hr, legal" in cli("users", "change", "ana", "--role", "reader").stdout
+    assert "reader of hr, legal" in cli("users", "change", "ana", "--role", "reader").stdout
     assert cli("users", "remove", " ANA ").stdout == "Removed Ana.\n"
     acts = [each["act"] for each in json.loads(cli("activity", "--json").stdout)]
     assert acts == ["removed the user", "changed the user", "added the user"]
@@ -141,10 +141,23 @@ def test_nobody_replaces_a_colleagues_words_unseen(office):
     bo.post(f"{form}/approve").raise_for_status()
     (seen,) = ana.get("approvals", params={"q": "lunch"}).json()
     changes = [
-        api.put(f"approvals/{seen['id']}", json={"answer": text, "seen": seen["answer"]})
+        api.put(f"approvals/{seen['id']}", json={"answer": text, "seen": seen["version"]})
         for api, text in [(bo, "Never on Sundays."), (ana, "Yes, on Mondays.")]
     ]
     assert [each.status_code for each in changes] == [204, 409]
+    assert ana.delete(f"approvals/{seen['id']}", params={"seen": seen["version"]}).status_code == 409
+
+
+@slow
+def test_nobody_withdraws_a_colleagues_approval_unseen(office):
+    ana, bo, form = office.ana, office.bo, form_in(office, "Is coffee free?")
+    first = ana.put(row := f"{form}/rows/0", json={"answer": "Yes, always."}).json()["version"]
+    ana.post(f"{form}/approve").raise_for_status()
+    assert "approved by Ana" in bo.put(row, json={"answer": "No.", "seen": first}).text
+    bo.put(row, json={"answer": "No, never.", "seen": bo.get(row).json()["version"]}).raise_for_status()
+    bo.post(f"{form}/approve").raise_for_status()
+    assert ana.delete(f"{row}/approval", params={"seen": first}).status_code == 409
+    assert ana.get(row).json()["approved_by"] == "Bo"
 
 
 def test_of_two_edits_at_the_same_moment_the_second_is_refused(either_store, write):

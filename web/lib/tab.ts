@@ -5,6 +5,8 @@ const listeners = new Set<() => void>();
 
 /** Empty for the one that the server chooses. A new tab opens the one that was chosen last, and then keeps to it. */
 export function currentCollection(): string {
+  const linked = new URLSearchParams(location.search).get("collection");
+  if (linked) sessionStorage.collection = linked;
   return (sessionStorage.collection ??= localStorage.collection ?? "");
 }
 

@@ -8,7 +8,7 @@ from citewell.answerers.candidate import TOSS_UP, Candidate, QuotedClaim, Task
 from citewell.ask.choices import choices_among
 from citewell.ask.decision import Decision, contradicted
 from citewell.documents.context import names_of
-from citewell.documents.excerpt import Excerpt
+from citewell.documents.excerpt import Excerpt, unnumbered
 from citewell.evidence.amendments import amendment_of
 from citewell.evidence.conflicts import Account, relation_between, values_differ
 from citewell.language.words import as_sentence, stems
@@ -62,12 +62,16 @@ def _relation(task: Task, best: Candidate, rival: Candidate) -> Relation | Liter
     if _is_an_example(best) != _is_an_example(rival):  # it may well change the default that the other states
         return "is_meant" if _is_an_example(best) else "agree"
     match, is_best_named = rival.signals.get("match", _SURE), _is_asked_for(task, best, rival)
+    is_the_same_section = match > _SURE and _are_the_same_section(best.quote, rival.quote)
+    if is_the_same_section and {best.yes_no, rival.yes_no} == {"yes", "no"}:
+        # Two contracts word one clause differently, so only a name tells which is meant.
+        is_best_named = _names_asked_for(task, best) > _names_asked_for(task, rival)
     if is_best_named and (match < _SURE or _is_of_another_case(task, best, rival)):
         return "agree"
     relation = relation_between(task.models, task.question, _account(best), _account(rival))
     # The matcher finds a verdict in many a passage that is only near the question.
     is_weaker_verdict = rival.yes_no and match < max(best.signals.get("match", 0) - _AS_SURE, _SURE)
-    if is_weaker_verdict and relation in ("conflict", "scope") and not _is_a_twin(best, rival):
+    if is_weaker_verdict and relation in ("conflict", "scope") and not (is_the_same_section or _is_a_twin(best, rival)):
         return "agree"
     is_another_case = relation == "scope" or (relation == "agree" and _has_another_value(best, rival))
     if is_another_case and _is_asked_for(task, rival, best):
@@ -95,6 +99,12 @@ def _is_credible(candidate: Candidate) -> bool:
 
 def _are_of_one_table(one: Excerpt, other: Excerpt) -> bool:
     return one.is_row and other.is_row and (one.version, one.lead_ins) == (other.version, other.lead_ins)
+
+
+def _are_the_same_section(one: Excerpt, other: Excerpt) -> bool:
+    """As the clauses on termination of two contracts are."""
+    own, its = (stems(unnumbered(each.headings[-1])) if each.headings else None for each in (one, other))
+    return one.version != other.version and bool(own) and own == its
 
 
 def _is_an_example(candidate: Candidate) -> bool:
@@ -131,6 +141,10 @@ def _is_asked_for(task: Task, one: Candidate, other: Candidate) -> bool:
     """Whether the question has a word of the one's case, and none of the other's."""
     asked = stems(task.question.text)
     return (asked & _said(one)) > (asked & _said(other))
+
+
+def _names_asked_for(task: Task, candidate: Candidate) -> set[str]:
+    return stems(task.question.text) & stems(" ".join(names_of(candidate.quote)))
 
 
 def _is_of_another_case(task: Task, best: Candidate, rival: Candidate) -> bool:

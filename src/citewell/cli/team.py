@@ -39,7 +39,7 @@ def add(flags: Flags, name: _Name, role: Annotated[str, _ROLE] = "reader", colle
         if flags.as_json:
             show_json(user)
         else:
-            say(out, f"Added {user.name}, {_rights(user)}. This token is shown only now:")
+            say(out, f"Added {user.name}: {user.rights}. This token is shown only now:")
             print(user.token)
         _note_oddities(citewell, user, collections)
         if [each.role for each in citewell.users.all()] in (["reader"], ["editor"]):
@@ -56,7 +56,7 @@ def list_users(flags: Flags) -> None:
         if flags.as_json:
             return show_json(users)
         for user in users:
-            say(out, (user.name, "bold"), f"  {_rights(user)}", ("  signs in through OpenID" * user.signs_in, "dim"))
+            say(out, (user.name, "bold"), f"  {user.rights}", ("  signs in with a work account" * user.signs_in, "dim"))
         if not users:
             say(out, "There are no users. Add one with: citewell users add NAME --role admin")
     return None
@@ -70,7 +70,7 @@ def change(
     """Give a user another role, or other collections. Their token and their history stay."""
     with flags.opened() as citewell:
         user = citewell.users.change(name, role, _named(collections, flags.chosen_collection))
-        show_json(user) if flags.as_json else say(out, f"{user.name} is now {_rights(user)}.")
+        show_json(user) if flags.as_json else say(out, f"Changed {user.name}: {user.rights}.")
         _note_oddities(citewell, user, collections)
 
 
@@ -120,12 +120,6 @@ def _named(collections: Sequence[str] | None, of_a_folder: str | None) -> list[s
     """No collection's name has a comma."""
     names = [name for each in collections or () for name in each.split(",") if name.strip()]
     return [*names, of_a_folder] if of_a_folder else names
-
-
-def _rights(user: "User") -> str:
-    if user.role == "admin":
-        return "an administrator of all collections"
-    return f"{'an editor' if user.role == 'editor' else 'a reader'} of {', '.join(user.collections) or 'no collection'}"
 
 
 def _note_oddities(citewell: "Citewell", user: "User", named: Sequence[str] | None) -> None:

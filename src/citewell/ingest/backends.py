@@ -1,11 +1,14 @@
 """Connects to the service behind a remote address, through fsspec."""
 
+import hashlib
+import posixpath
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 from urllib.parse import quote, unquote
 
 import fsspec
+from fsspec.asyn import sync
 
 from citewell.errors import CitewellError, UsageError, missing_extra
 from citewell.settings import Settings
@@ -13,11 +16,11 @@ from citewell.settings import Settings
 _ADDRESS = re.compile(r"([^:]+)://(?:([^/]*)@)?([^/]*)(.*)", re.DOTALL)
 _HOST = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]{1,5}))?")
 _SYNONYMS = {"s3a": "s3", "ssh": "sftp", "webdavs": "webdav", "dav": "webdav", "davs": "webdav", "sharepoint": "msgd"}
-_TIMEOUT_S = 30
+_TIMEOUT_S = 20
 
 
 class Address(NamedTuple):
-    """`login` is what stood before the host. It is no part of `plain`, which alone is shown and stored."""
+    """`login` is what stood before the host. Only `plain` is shown and stored."""
 
     scheme: str
     login: str
@@ -35,11 +38,18 @@ class Address(NamedTuple):
             )
         scheme = _SYNONYMS.get(parts[1].lower(), parts[1].lower())
         path = unquote(parts[4]) if scheme.startswith("webdav") else parts[4]  # as copied from a browser
-        return cls(scheme, parts[2] or "", parts[3], path.rstrip("/"))
+        return cls(scheme, parts[2] or "", parts[3], posixpath.normpath(f"/{path.lstrip('/')}").rstrip("/"))
 
     @property
     def plain(self) -> str:
-        return f"{self.scheme}://{self.host}{self.path}"
+        """An SSH user's name is no secret. Elsewhere it may be a token, as for a shared link."""
+        user = self.login.partition(":")[0] if self.scheme == "sftp" else ""
+        return f"{self.scheme}://{user}{'@' * bool(user)}{self.host}{self.path}"
+
+    def account(self, settings: Settings) -> str:
+        """A digest of what else decides which files the address stands for."""
+        decisive = settings.aws_endpoint_url if self.scheme == "s3" else self.login.partition(":")[0]
+        return hashlib.sha256((decisive or "").encode()).hexdigest()[:8]
 
     def credentials(self, settings: Settings) -> tuple[str | None, str | None]:
         user, _, password = map(unquote, self.login.partition(":"))
@@ -48,9 +58,10 @@ class Address(NamedTuple):
 
 
 class Connection(NamedTuple):
-    """`root` is the address as `files` names it. A path is `escaped` before it is given to them."""
+    """`root` is the `address` as `files` names it. A path is `escaped` before it is given to them."""
 
     files: Any
+    address: Address
     root: str
     escaped: Callable[[str], str] = str
 
@@ -63,16 +74,22 @@ def connect(address: Address, settings: Settings) -> Connection:
         return backend.connect(address, settings)
 
 
-def what_to_check(address: Address) -> str:
+def what_to_check(address: Address, error: BaseException | None) -> str:
+    while error:
+        if isinstance(error, ConnectionError | TimeoutError) or re.search(
+            "Timeout|Connect(ion)?Error", type(error).__name__
+        ):
+            return "the address, and that the server is up"
+        error = error.__cause__
     return _BACKENDS[address.scheme].to_check if address.scheme in _BACKENDS else "the address and the credentials"
 
 
 def url_of(path: str, facts: dict[str, Any]) -> str:
     """Where a person finds the file. S3 and SFTP have no page for one, so there it is its address."""
     scheme, _, rest = path.partition("://")
-    if scheme.startswith("webdav"):
+    if scheme.startswith("webdav") or scheme == "sftp":
         host, slash, within = rest.partition("/")
-        return f"{_web_scheme(scheme)}://{host}{slash}{quote(within)}"
+        return f"{scheme if scheme == 'sftp' else _web_scheme(scheme)}://{host}{slash}{quote(within)}"
     if scheme == "gdrive" and "id" in facts:
         return f"https://drive.google.com/file/d/{facts['id']}/view"
     return str(facts.get("weburl") or path)
@@ -101,13 +118,18 @@ def _s3(address: Address, settings: Settings) -> Connection:
     if not address.host:
         raise UsageError("That address names no bucket. Write it as s3://BUCKET/FOLDER.")
     secret, token = (x and x.get_secret_value() for x in (settings.aws_secret_access_key, settings.aws_session_token))
-    keys = {"key": settings.aws_access_key_id, "secret": secret, "token": token}
-    files = _opened("s3", endpoint_url=settings.aws_endpoint_url, use_listings_cache=False, **keys)
-    files.retries = 2  # botocore tries several times within each
-    return Connection(files, address.host + address.path)
+    keys = {"key": settings.aws_access_key_id, "secret": secret, "token": token, "profile": settings.aws_profile}
+    limits = {"read_timeout": settings.timeout or _TIMEOUT_S, "retries": {"max_attempts": 1}}
+    limits |= fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
+    files = _opened(
+        "s3", endpoint_url=settings.aws_endpoint_url, use_listings_cache=False, config_kwargs=limits, **keys
+    )
+    files.retries = 1  # botocore tries again by itself
+    return Connection(files, address, address.host + address.path)
 
 
 def _sftp(address: Address, settings: Settings) -> Connection:
+    import asyncssh
     import sshfs
 
     (user, password), host = address.credentials(settings), _HOST.fullmatch(address.host)
@@ -121,7 +143,17 @@ def _sftp(address: Address, settings: Settings) -> Connection:
         skip_instance_cache=True,
         **{name: value for name, value in given.items() if value},
     )
-    return Connection(files, re.sub(r"^/~(?=/|$)", ".", address.path) or "/")
+
+    async def real_path() -> str:
+        async with files.client.start_sftp_client() as client:
+            return str(await client.realpath(re.sub(r"^/~(?=/|$)", ".", address.path) or "/"))
+
+    # So that a folder is one and the same however it is spelled.
+    try:
+        root = sync(files.loop, real_path)
+    except asyncssh.SFTPNoSuchFile as exc:
+        raise FileNotFoundError from exc
+    return Connection(files, address._replace(path=root.rstrip("/")), root)
 
 
 def _webdav(address: Address, settings: Settings) -> Connection:
@@ -134,11 +166,11 @@ def _webdav(address: Address, settings: Settings) -> Connection:
     )
     # webdav4 takes "#" or "?" in a name only if it is escaped, and its own download then misses the file.
     files.cat_file = lambda path: files.client.request("GET", path, follow_redirects=True).content
-    return Connection(files, address.path or "/", quote)
+    return Connection(files, address, address.path or "/", quote)
 
 
 def _google_drive(address: Address, _: Settings) -> Connection:
-    return Connection(_opened("gdrive", access="read_only"), address.host + address.path)
+    return Connection(_opened("gdrive", access="read_only"), address, address.host + address.path)
 
 
 def _sharepoint(address: Address, _: Settings) -> Connection:
@@ -148,7 +180,7 @@ def _sharepoint(address: Address, _: Settings) -> Connection:
     if not (address.host and library):
         raise UsageError("That address names no library. Write it as sharepoint://SITE/LIBRARY/FOLDER.")
     files = msgraphfs.MSGDriveFS(site_name=address.host, drive_name=library, skip_instance_cache=True)
-    return Connection(files, f"/{within}")
+    return Connection(files, address, f"/{within}")
 
 
 def _any_other(address: Address, settings: Settings) -> Connection:
@@ -157,9 +189,10 @@ def _any_other(address: Address, settings: Settings) -> Connection:
     user, password = address.credentials(settings)
     login = {"username": user, "password": password} if user else {}
     try:
-        return Connection(*fsspec.url_to_fs(address.plain, skip_instance_cache=True, **login))
+        files, root = fsspec.url_to_fs(address.plain, skip_instance_cache=True, **login)
     except ImportError as exc:
         raise CitewellError(f"Reading {address.scheme}:// needs another library. {exc}.") from exc
+    return Connection(files, address, root)
 
 
 def _web_scheme(scheme: str) -> str:
@@ -172,10 +205,15 @@ class _Backend(NamedTuple):
     to_check: str
 
 
-_LOGIN = "the address, the user and CITEWELL_REMOTE_PASSWORD"
+_LOGIN = "that the address names your user, as in USER@HOST, and your CITEWELL_REMOTE_PASSWORD"
 _BACKENDS = {
     "s3": _Backend(_s3, "s3", "the address, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and any AWS_ENDPOINT_URL"),
-    "sftp": _Backend(_sftp, "sftp", f"{_LOGIN} or your key. A new host must first be accepted with ssh"),
+    "sftp": _Backend(
+        _sftp,
+        "sftp",
+        "that ssh USER@HOST works, which also accepts a new host. "
+        "A key with a passphrase needs ssh-add, and a password goes in CITEWELL_REMOTE_PASSWORD",
+    ),
     "webdav": _Backend(_webdav, "webdav", f"{_LOGIN}. A server without HTTPS needs webdav+http://"),
     "webdav+http": _Backend(_webdav, "webdav", _LOGIN),
     "gdrive": _Backend(_google_drive, "gdrive", "the folder's name, and that the account may read it"),

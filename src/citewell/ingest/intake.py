@@ -16,7 +16,7 @@ from citewell.documents.lexicon import collect_terms
 from citewell.documents.outline import Outline
 from citewell.documents.passages import cut_passages
 from citewell.domain import IngestReport, Skipped
-from citewell.errors import DocumentError, PasswordError, ReaderDiedError
+from citewell.errors import CitewellError, DocumentError, PasswordError, ReaderDiedError
 from citewell.models.runtime import Embed
 from citewell.store.shelf import FileRecord, ReadFile, Shelf
 from citewell.store.unread import NO_TEXT, Unread
@@ -75,7 +75,11 @@ class Intake:
         self._total = len(offers)
         for offer in offers:
             self._on_progress(self._seen - len(self._waiting), self._total, offer.source)
-            self._take(offer)
+            try:
+                self._take(offer)
+            except CitewellError:  # as when a remote folder goes out of reach
+                self._store_waiting()
+                raise
             self._seen += 1
             if sum(len(waiting.excerpts) for waiting in self._waiting) >= _BATCH:
                 self._store_waiting()

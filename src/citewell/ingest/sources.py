@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import stat
 import time
 from collections.abc import Mapping, Sequence
@@ -30,7 +31,7 @@ from citewell.unicode import well_formed
 def ingest(sources: Sequence[str], choice: Choice, shelf: Shelf, intake: Intake, settings: Settings) -> IngestReport:
     addresses = (urldefrag(source.strip()).url for source in sources if is_web_address(source.strip()))
     urls, local = {without_password(url): url for url in addresses}, roots_of(sources)
-    remote = [RemoteFolder(source, settings) for source in sources if is_remote(source.strip())]
+    remote = [RemoteFolder(source, settings, intake.known) for source in sources if is_remote(source.strip())]
     roots = [*map(str, local), *(each.root for each in remote)]
     remembered = Remembered(shelf, roots, [*urls], choice)
 
@@ -59,7 +60,8 @@ def ingest(sources: Sequence[str], choice: Choice, shelf: Shelf, intake: Intake,
     found, rules = listing.found, listing.rules
     devices = dict.fromkeys(intake.unread) | {path: record.device for path, record in intake.known.items()}
     gone = outworn + [path for root in local for path in gone_from(root, devices, found, rules)]
-    gone += [path for each in remote for path in each.gone(devices, intake.known, listing)]
+    gone += [path for each in remote for path in each.gone(devices, listing)]
+    intake.report.warnings.extend(note for each in remote for note in each.notes)
     intake.report.warnings.extend(map(well_formed, [*remembered.notes, *remembered.told(rules), *listing.notes()]))
     intake.report.skipped.extend(Skipped(well_formed(folder), why) for folder, why in listing.unlistable.items())
     remembered.save()
@@ -116,6 +118,8 @@ def _existing(path: Path) -> Path:
     except (OSError, RuntimeError) as exc:
         if str(path).lower().startswith("www."):
             raise UsageError(f"Cannot find {path}. If it is a web page, start its address with https://.") from exc
+        if re.match(r"[\w.-]+@[\w.-]+:", str(path)):
+            raise UsageError(f"Cannot find {path}. For a folder over SSH, write sftp://USER@HOST/FOLDER.") from exc
         raise CitewellError(
             f"Cannot find {path}. Check the path, and that its drive is mounted. Nothing was changed."
         ) from exc

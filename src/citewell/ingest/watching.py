@@ -20,29 +20,35 @@ _QUIET_MS = 300
 _RETRY_S = 2
 
 
-def watch(
-    sources: Sequence[str], ingest: Callable[[], IngestReport], stop: threading.Event | None
-) -> Iterator[IngestReport]:
+# It takes some of the sources, and whether this is the first time.
+Ingest = Callable[[Sequence[str], bool], IngestReport]
+
+
+def watch(sources: Sequence[str], ingest: Ingest, stop: threading.Event | None) -> Iterator[IngestReport]:
     if any(is_web_address(source.strip()) for source in sources):
         raise UsageError("A web page cannot be watched. Ingest it without --watch.")
-    rescan_s = _REMOTE_POLL_S if any(is_remote(source.strip()) for source in sources) else _RESCAN_S
-    return _reports(ingest, _wakings(roots_of(sources), rescan_s, stop or threading.Event()))
+    remote = [source for source in sources if is_remote(source.strip())]
+    # Each remote folder by itself, so that one which is down holds up no other.
+    groups = [tuple(each for each in sources if each not in remote), *((each,) for each in remote)]
+    wakings = _wakings(roots_of(sources), _REMOTE_POLL_S if remote else _RESCAN_S, stop or threading.Event())
+    return _reports(ingest, [*filter(None, groups)], wakings)
 
 
-def _reports(ingest: Callable[[], IngestReport], wakings: Iterator[None]) -> Iterator[IngestReport]:
-    yield (last := ingest())
-    trouble = None
-    for _ in wakings:
+def _reports(ingest: Ingest, groups: Sequence[tuple[str, ...]], wakings: Iterator[None]) -> Iterator[IngestReport]:
+    yield (first := ingest([source for group in groups for source in group], True))
+    last, troubles = dict.fromkeys(groups, first), dict.fromkeys(groups, "")
+    for group in (group for _ in wakings for group in groups):
         try:
-            report, trouble = ingest(), None
+            report, troubles[group] = ingest(group, False), ""
         except CitewellError as exc:  # a drive that is away may come back
-            if trouble != (trouble := str(exc)):
-                logging.getLogger("citewell").warning("%s Still watching.", trouble)
+            if troubles[group] != str(exc):
+                logging.getLogger("citewell").warning("%s Still watching.", exc)
+            troubles[group] = str(exc)
             continue
-        newly_skipped = [each for each in report.skipped if each not in last.skipped]
+        newly_skipped = [each for each in report.skipped if each not in last[group].skipped]
         if report.added or report.updated or report.removed or newly_skipped:
             yield report.model_copy(update={"skipped": newly_skipped})
-        last = report
+        last[group] = report
 
 
 def _wakings(roots: Sequence[Path], rescan_s: int, stop: threading.Event) -> Iterator[None]:

@@ -99,7 +99,7 @@ class Questionnaires:
             {at: entries[row.edit_id] for at, row in rows.items() if row.edit_id in entries},
         )
         return Reviewing(
-            job, review, stored, self._questions_of(job_id), self._closest, self.jobs.rows(job_id), self.library
+            job, review, stored, self._questions_of(job_id), self._closest, self.library, self.jobs.rows(job_id)
         )
 
     def download(self, job_id: str, wanted: Format | None, *, evidence: bool) -> File:

@@ -129,13 +129,8 @@ class ModelSource:
 
     @property
     def _notice(self) -> str:
-        if self.adapter:
-            return f"Making the matcher from {self.name} ({self.download_mb} MB; first use only)"
-        if self.name not in DEFAULT_MODELS:
-            return f"Fetching the model {self.name} (first use only)"
-        number, total_mb = [*DEFAULT_MODELS].index(self.name) + 1, sum(x.download_mb for x in DEFAULT_MODELS.values())
-        size = f"{self.download_mb} MB, of {total_mb / 1000:.1f} GB; first use only"
-        return f"Fetching model {number} of {len(DEFAULT_MODELS)}, {self.name} ({size})"
+        size = f"{self.download_mb} MB; " * bool(self.download_mb)
+        return f"Fetching the model {self.name} ({size}first use only)"
 
     @contextmanager
     def _writing(self, path: Path) -> Iterator[None]:

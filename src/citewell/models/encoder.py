@@ -14,7 +14,7 @@ from tokenizers import Encoding, Tokenizer
 
 from citewell.errors import ModelError
 from citewell.models.cache import ModelSource
-from citewell.models.runtime import Floats, Session, open_tokenizer
+from citewell.models.runtime import Floats, Session, Vocabulary
 
 _most_threads = 8
 _TOKENS_WORTH_SHARING = 48
@@ -49,9 +49,11 @@ class Encoder:
     Otherwise, and for a long sequence that comes alone, all cores share it.
     """
 
-    def __init__(self, source: ModelSource, *, max_tokens: int, side_by_side: bool) -> None:
+    def __init__(
+        self, source: ModelSource, *, max_tokens: int, side_by_side: bool, vocabulary: Vocabulary | None = None
+    ) -> None:
         self.source = source
-        self._max_tokens = max_tokens
+        self._max_tokens, self.vocabulary = max_tokens, vocabulary or Vocabulary()
         self.side_by_side = side_by_side
         self._lock = threading.Lock()
         self._session: Session | None = None
@@ -65,7 +67,13 @@ class Encoder:
     @property
     def tokenizer(self) -> Tokenizer:
         self.open()
-        return self._tokenizer
+        assert self.vocabulary.tokenizer
+        return self.vocabulary.tokenizer
+
+    def encode(self, text: str, pair: str | None = None, *, is_bare: bool = False) -> Encoding:
+        """Cut to the model's length. If it `is_bare`, it has no separators."""
+        self.open()
+        return self.vocabulary.encode(text, pair, max_tokens=self._max_tokens, is_bare=is_bare)
 
     def open(self) -> None:
         with self._lock:
@@ -74,7 +82,7 @@ class Encoder:
             folder = self.source.prepare()
             try:
                 self._config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
-                self._tokenizer = open_tokenizer(folder, self._max_tokens)
+                self.vocabulary.open(folder)
                 self._session = Session(folder, self._config, threads=1 if self.side_by_side else usable_cores())
             except Exception as exc:  # both libraries raise plain exceptions
                 raise ModelError(

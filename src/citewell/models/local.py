@@ -36,13 +36,13 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """One vector of unit length for each text."""
-        outputs = self.encoder.run([self.encoder.tokenizer.encode(text) for text in texts])
+        outputs = self.encoder.run([self.encoder.encode(text) for text in texts])
         vectors = np.array([tokens.mean(axis=0) for tokens in outputs], dtype=np.float32)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
 
     def embed_words(self, texts: Sequence[str]) -> list[Words]:
-        encodings = [self.encoder.tokenizer.encode(text) for text in texts]
+        encodings = [self.encoder.encode(text) for text in texts]
         found = []
         for text, encoding, tokens in zip(texts, encodings, self.encoder.run(encodings), strict=True):
             names, vectors = [], []
@@ -58,7 +58,7 @@ class Embedder:
 
     def word_matches(self, question: str, text: str, wanted: Callable[[str], bool]) -> list[float]:
         """For each wanted word of the question, how close in meaning the text's closest word is."""
-        encodings = [self.encoder.tokenizer.encode(question), self.encoder.tokenizer.encode(text)]
+        encodings = [self.encoder.encode(question), self.encoder.encode(text)]
         asked, given = (
             tokens / np.linalg.norm(tokens, axis=1, keepdims=True) for tokens in self.encoder.run(encodings)
         )
@@ -78,7 +78,7 @@ class Reranker:
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """A logit for each text: above 0, it more likely than not bears on the query."""
-        outputs = self.encoder.run([self.encoder.tokenizer.encode(query, text) for text in texts])
+        outputs = self.encoder.run([self.encoder.encode(query, text) for text in texts])
         return [float(logits.flat[-1]) for logits in outputs]
 
     def knows(self, word: str) -> bool:
@@ -101,7 +101,7 @@ class Reader:
 
     def read(self, question: str, text: str, skip: int, prefer: Callable[[str], bool]) -> Reading | None:
         """The best span that `prefer` accepts, or else the best. The first `skip` characters are only context."""
-        encoding = self.encoder.tokenizer.encode(recased(question, text), text)
+        encoding = self.encoder.encode(recased(question, text), text)
         offsets = encoding.offsets
         allowed = [
             index
@@ -145,7 +145,7 @@ class Checker:
                 f"The model {self.encoder.source.name} has no entailment and contradiction labels. "
                 "Set CITEWELL_CHECKER to an NLI model."
             )
-        logits = self.encoder.run([self.encoder.tokenizer.encode(premise, hypothesis)])[0].ravel()
+        logits = self.encoder.run([self.encoder.encode(premise, hypothesis)])[0].ravel()
 
         def log_odds(index: int) -> float:
             return float(logits[index] - np.logaddexp.reduce(np.delete(logits, index)))
@@ -154,7 +154,7 @@ class Checker:
 
     def commonness(self, word: str) -> tuple[int, int]:
         """Higher for a commoner word. A vocabulary has common words whole, and lists them first."""
-        ids = self.encoder.tokenizer.encode(f" {word}", add_special_tokens=False).ids
+        ids = self.encoder.encode(f" {word}", is_bare=True).ids
         return -len(ids), -max(ids, default=0)
 
 
@@ -185,12 +185,14 @@ def shared_models(settings: Settings, *, has_served_embedder: bool = False) -> L
         # Only the default models were measured in 8 bits. Rounding can ruin another.
         return replace(named, int8=settings.int8 and named.is_default)
 
+    checker, base = Checker(source(settings.checker, "classify")), source(MATCHER_BASE, "embed")
+    has_one_base = checker.encoder.source.exact_name == base.exact_name
     models = LocalModels(
         # The checks compare words with a local embedder, even when a service makes the index.
         Embedder(source(DEFAULT_EMBEDDER if has_served_embedder else settings.embedder, "embed")),
         Reranker(source(settings.reranker, "classify")),
         Reader(source(settings.reader, "read")),
-        Matcher(replace(source(MATCHER_BASE, "embed"), adapter=ADAPTER)),
-        Checker(source(settings.checker, "classify")),
+        Matcher(replace(base, adapter=ADAPTER), checker.encoder.vocabulary if has_one_base else None),
+        checker,
     )
     return _in_use.setdefault(tuple(encoder.source.folder for encoder in models.encoders.values()), models)

@@ -11,7 +11,7 @@ from tokenizers import Encoding
 
 from citewell.models.cache import ModelSource
 from citewell.models.encoder import Encoder
-from citewell.models.runtime import Floats
+from citewell.models.runtime import Floats, Vocabulary
 
 ADAPTER = Path(__file__).with_name("matcher.safetensors")
 MAX_TOKENS = 384
@@ -42,11 +42,11 @@ class Match(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, source: ModelSource) -> None:
-        self.encoder = Encoder(source, max_tokens=MAX_TOKENS, side_by_side=False)
+    def __init__(self, source: ModelSource, vocabulary: Vocabulary | None) -> None:
+        self.encoder = Encoder(source, max_tokens=MAX_TOKENS, side_by_side=False, vocabulary=vocabulary)
 
     def match(self, question: str, text: str, spans: Sequence[tuple[int, int]] = ()) -> Match:
-        encoding = self.encoder.tokenizer.encode(text, question)
+        encoding = self.encoder.encode(text, question)
         hidden = self.encoder.run([encoding])[0]
         by_token = self._head("evidence", hidden)[:, 0]
         # A span that was cut off was not read.
@@ -56,7 +56,7 @@ class Matcher:
 
     def relate(self, question: str, quotes: str) -> dict[Relation, float]:
         """The chance of each relation between two quotes."""
-        hidden = self.encoder.run([self.encoder.tokenizer.encode(quotes, question)])[0]
+        hidden = self.encoder.run([self.encoder.encode(quotes, question)])[0]
         logits = self._head("labels", hidden[0])[len(VERDICTS) :]
         return dict(zip(RELATIONS, map(float, np.exp(logits - np.logaddexp.reduce(logits))), strict=True))
 

@@ -12,7 +12,7 @@ from onnx import TensorProto
 
 from citewell.models.int8 import SAMPLE_PAIRS, rounded
 from citewell.models.onnx_graph import FUSED, WEIGHTS_FILE, Graph
-from citewell.models.runtime import Floats, Session, open_tokenizer
+from citewell.models.runtime import Floats, Session, Vocabulary
 from citewell.models.task import Task
 from citewell.models.tensors import Tensors
 
@@ -38,8 +38,8 @@ def build_graph(tensors: Tensors, config: dict[str, Any], task: Task, folder: Pa
 
 def _outputs_for_samples(folder: Path, config: dict[str, Any]) -> list[Floats]:
     """The session ends with this call, since Windows cannot replace a file that is mapped."""
-    session, tokenizer = Session(folder, config, threads=0, is_brief=True), open_tokenizer(folder, 128)
-    runs = [session.run(tokenizer.encode(*pair)) for pair in SAMPLE_PAIRS]
+    session, vocabulary = Session(folder, config, threads=0, is_brief=True), Vocabulary().open(folder)
+    runs = [session.run(vocabulary.encode(*pair, max_tokens=128)) for pair in SAMPLE_PAIRS]
     return [np.concatenate(outputs, axis=1)[0] for outputs in zip(*runs, strict=True)]
 
 

@@ -9,6 +9,7 @@ from citewell.answerers.approved import Doubt
 from citewell.domain import Citation, QuoteChange, Result
 from citewell.errors import ChangedMeanwhileError, NotFoundError, UsageError
 from citewell.evidence.wording_now import change_to
+from citewell.outputs import digest
 from citewell.questionnaires.approve import Approver
 from citewell.questionnaires.decisions import Offer, why_not_for_reuse, why_unfinished
 from citewell.questionnaires.edits import stands_behind
@@ -31,6 +32,7 @@ class ApprovedAnswer(Result):
     """`flag` is only known once it `is_checked` against today's documents."""
 
     id: str
+    version: str
     question: str
     answer: str
     source: str
@@ -76,9 +78,7 @@ class Library:
 
     def change(self, answer_id: str, typed: str, seen: str | None = None) -> None:
         """Approves it anew, so what the documents say today no longer counts against it."""
-        old, text = self._with_id(answer_id), well_formed(typed).strip()
-        if seen not in (None, old.answer) and text != old.answer:
-            raise ChangedMeanwhileError(f"{old.approved_by} has changed this answer in the meantime. Look at it again.")
+        old, text = self._with_id(answer_id, seen), well_formed(typed).strip()
         offer = Offer(Row(old.row, old.question, answer=text), old.question)
         if reason := why_unfinished(offer) or why_not_for_reuse(offer):
             raise UsageError(f"That cannot be approved: {reason}. Write another answer, or withdraw this one.")
@@ -90,24 +90,31 @@ class Library:
         place = old.source, old.path, old.sheet, old.row
         self.approver.put([Approval(old.question, text, *place, link, datetime.now(UTC))])
 
-    def withdraw(self, answer_id: str) -> None:
-        self.approver.approved.approvals.withdraw(self._with_id(answer_id).question)
+    def withdraw(self, answer_id: str, seen: str | None = None) -> None:
+        self.approver.approved.approvals.withdraw(self._with_id(answer_id, seen).question)
 
-    def restore(self, answer_id: str) -> None:
-        self.approver.approved.approvals.restore(self._with_id(answer_id).question)
+    def restore(self, answer_id: str, seen: str | None = None) -> None:
+        self.approver.approved.approvals.restore(self._with_id(answer_id, seen).question)
 
-    def forget(self, answer_id: str) -> None:
-        self.approver.approved.approvals.delete(self._with_id(answer_id).question)
+    def forget(self, answer_id: str, seen: str | None = None) -> None:
+        self.approver.approved.approvals.delete(self._with_id(answer_id, seen).question)
 
-    def _with_id(self, answer_id: str) -> Approval:
+    def _with_id(self, answer_id: str, seen: str | None) -> Approval:
         for approval in self.approver.approved.approvals.all(withdrawn_too=True):
             if id_of(approval) == answer_id:
+                if seen not in (None, _version_of(approval)):
+                    act = "withdrawn" if approval.withdrawn_at else "changed"
+                    raise ChangedMeanwhileError(f"This answer was {act} in the meantime. Look at it again.")
                 return approval
         raise NotFoundError("There is no such approved answer. It may have been deleted.")
 
 
 def id_of(approval: Approval) -> str:
     return digest_of(approval.question)
+
+
+def _version_of(approval: Approval) -> str:
+    return digest(repr([approval.answer, bool(approval.withdrawn_at)]))[:16]
 
 
 def _described(
@@ -122,6 +129,7 @@ def _described(
     return ApprovedAnswer(
         **{name: getattr(approval, name) for name in ("question", "answer", "source", "approved_at", "withdrawn_at")},
         id=id_of(approval),
+        version=_version_of(approval),
         approved_by=approval.approved_by,
         withdrawn_by=approval.withdrawer,
         citations=[*approval.citations],

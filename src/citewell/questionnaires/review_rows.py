@@ -28,9 +28,10 @@ class Standing(Result):
 
     A row that `is_accepted` is right for this form but is not reused, as an N/A. `flag` is a later decision that
     speaks against its answer, and `newer` what is approved instead. `withdrew` are the ids of approved
-    answers that its edit has withdrawn.
+    answers that its edit has withdrawn. `version` changes with its cells, and with who has approved them.
     """
 
+    version: str
     is_approved: bool
     is_accepted: bool
     approved_by: str | None
@@ -44,14 +45,13 @@ class Standing(Result):
 
 
 class ReviewRow(Standing):
-    """`answer` and `notes` are what the row's cells will hold, and `version` changes with them.
+    """`answer` and `notes` are what the row's cells will hold.
 
     `choices` are all that its answer may be, if listed. A gap says what is `known` and what is `missing`.
     The `closest` sentences can be made its evidence, and go into the notes where it `explains_in_notes`.
     """
 
     position: int
-    version: str
     sheet: str | None
     document: str | None
     topic: str
@@ -114,7 +114,6 @@ def described(review: Review, at: int, standing: Standing, closest: list[Claim])
     return ReviewRow(
         **dict(standing),
         position=at,
-        version=version_of(row),
         sheet=row.sheet,
         document=row.document or None,
         topic=well_formed(found.topic),

@@ -11,12 +11,15 @@ from citewell.server.wiring import TheWorkspace
 
 router = APIRouter(prefix="/approvals")
 
+_SEEN = "Its `version` as you saw it. If it has changed since, nothing is done."
+_Seen = Annotated[str | None, Query(description=_SEEN)]
+
 
 class Wording(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     answer: str = Field(max_length=LONGEST_CELL)
-    seen: str | None = Field(None, description="The answer as you saw it. A later change is not overwritten.")
+    seen: str | None = Field(None, description=_SEEN)
 
 
 @router.get("")
@@ -35,13 +38,16 @@ def change_approval(id: str, body: Wording, workspace: TheWorkspace) -> None:
 
 @router.delete("/{id}", status_code=204)
 def withdraw_answer(
-    id: str, workspace: TheWorkspace, forget: Annotated[bool, Query(description="Keep no record of it.")] = False
+    id: str,
+    workspace: TheWorkspace,
+    forget: Annotated[bool, Query(description="Keep no record of it.")] = False,
+    seen: _Seen = None,
 ) -> None:
     """Stop reusing it. Rows that hold it are flagged."""
-    (workspace.library.forget if forget else workspace.library.withdraw)(id)
+    (workspace.library.forget if forget else workspace.library.withdraw)(id, seen)
 
 
 @router.post("/{id}/restore", status_code=204)
-def restore_approval(id: str, workspace: TheWorkspace) -> None:
+def restore_approval(id: str, workspace: TheWorkspace, seen: _Seen = None) -> None:
     """Take a withdrawal back."""
-    workspace.library.restore(id)
+    workspace.library.restore(id, seen)

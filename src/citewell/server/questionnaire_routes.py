@@ -64,6 +64,7 @@ def _layout(
     return Overrides([*filter(None, sheet or [])], header_row, *columns, encoding, own)
 
 
+_Seen = Annotated[str | None, Query(description="The row's `version`, as for an edit.")]
 _Layout = Annotated[Overrides, Depends(_layout)]
 
 
@@ -142,12 +143,7 @@ def edit_row(id: str, position: int, edit: Edit, workspace: TheWorkspace) -> Rev
 
 
 @router.delete("/{id}/rows/{position}/edit")
-def undo_edit(
-    id: str,
-    position: int,
-    workspace: TheWorkspace,
-    seen: Annotated[str | None, Query(description="The row's `version`, as for an edit.")] = None,
-) -> ReviewRow:
+def undo_edit(id: str, position: int, workspace: TheWorkspace, seen: _Seen = None) -> ReviewRow:
     """Go back to what the row held before it was edited."""
     workspace.questionnaires.reviewing(id, [position]).edit(position, None, seen)
     return row(id, position, workspace)
@@ -159,9 +155,10 @@ def withdraw_approval(
     position: int,
     workspace: TheWorkspace,
     only_here: Annotated[bool, Query(description="Leave an answer that was approved elsewhere.")] = False,
+    seen: _Seen = None,
 ) -> ReviewRow:
     """Stop reusing the approved answer to this row's question."""
-    workspace.questionnaires.reviewing(id, [position]).withdraw(position, only_here=only_here)
+    workspace.questionnaires.reviewing(id, [position]).withdraw(position, seen, only_here=only_here)
     return row(id, position, workspace)
 
 

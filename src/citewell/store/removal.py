@@ -168,7 +168,7 @@ def _other_holders(connection: sa.Connection, collection: str, versions: set[str
 
 
 def _is_at(path: str, address: str) -> bool:
-    return "://" in address and f"{path}/".startswith(f"{without_password(address).rstrip('/')}/")
+    return "://" in address and f"{without_password(path)}/".startswith(f"{without_password(address).rstrip('/')}/")
 
 
 def _some(names: Sequence[str]) -> str:

@@ -12,9 +12,9 @@ from typing import Any, get_args
 import sqlalchemy as sa
 
 from citewell import remedies
-from citewell.domain import User, UserWithToken
+from citewell.domain import Act, User, UserWithToken
 from citewell.errors import NotFoundError, UsageError
-from citewell.people import ADMINISTRATOR, Person, Role, acting
+from citewell.people import ADMINISTRATOR, Person, Role, acting, acting_as
 from citewell.settings import checked_collection
 from citewell.store.activity import WHOLE_STORE, record
 from citewell.store.database import Database
@@ -52,6 +52,8 @@ class Users:
         """What is not given stays, and so do their token and their history."""
         with self._database.write() as connection:
             row = _with_a_token(connection, name)
+            if not (role or collections):
+                raise UsageError("There is nothing to change. Give another role, or other collections.")
             new_role = _checked_role(role) if role else _person(row).role
             if row.id == acting().id and new_role != "admin":
                 raise UsageError("You cannot take away your own rights. Ask another administrator.")
@@ -115,8 +117,15 @@ class Callers:
         now, rights = datetime.now(UTC), {"is_admin": person.is_admin, "roles": dict(person.roles)}
         with self._database.write() as connection:
             connection.execute(tokens.delete().where(tokens.c.expires_at < now))
-            if not connection.execute(users.update().filter_by(id=person.id).values(rights)).rowcount:
+            own = sa.select(users).filter_by(id=person.id)
+            if before := connection.execute(own).first():
+                connection.execute(users.update().filter_by(id=person.id).values(rights))
+            else:
                 _insert(connection, person.id, _free_name(connection, person.name), rights, signs_in=True)
+            if (row := connection.execute(own).one()) != before:
+                with acting_as(Person("", "the identity provider")):
+                    act: Act = "changed the user" if before else "added the user"
+                    record(connection, WHOLE_STORE, act, [_with_rights(_described(row))])
             return _new_token(connection, person.id, now + _SIGNED_IN_FOR)
 
     def sign_out(self, token: str) -> None:
@@ -183,7 +192,9 @@ def _existing(connection: sa.Connection, name: str) -> sa.Row[Any]:
 
 def _with_a_token(connection: sa.Connection, name: str) -> sa.Row[Any]:
     if (row := _existing(connection, name)).signs_in:
-        raise UsageError(f"{row.name} signs in through your identity provider. Change their groups there.")
+        raise UsageError(
+            f"{row.name} signs in with a work account, so they have no token, and their groups decide their role."
+        )
     return row
 
 
@@ -209,8 +220,15 @@ def _person(row: sa.Row[Any]) -> Person:
 
 def _described(row: sa.Row[Any]) -> User:
     role = _person(row).role
-    return User(name=row.name, role=role, collections=[*row.roles], signs_in=row.signs_in, added_at=row.added_at)
+    return User(
+        name=row.name,
+        role=role,
+        collections=[*row.roles],
+        roles=row.roles,
+        signs_in=row.signs_in,
+        added_at=row.added_at,
+    )
 
 
 def _with_rights(user: User) -> str:
-    return f"{user.name} ({user.role}{' of ' * bool(user.collections)}{', '.join(user.collections)})"
+    return f"{user.name} ({user.rights})"

@@ -36,6 +36,11 @@ export function Welcome({ onAsk }: { onAsk: (question: string) => void }) {
       </p>
       {setup.documents <= SAMPLE_QUESTIONS.length && <SampleQuestions onAsk={onAsk} />}
       <Unread setup={setup} />
+      {setup.is_shared && (
+        <p className="text-soft text-sm">
+          Editors see the questions that go unanswered, without your name. An administrator can review any.
+        </p>
+      )}
       {!setup.model && setup.is_administrator && (
         <p className="text-soft text-sm">
           It answers more, and in whole sentences, with{" "}

@@ -11,20 +11,20 @@ import type { ApprovedAnswer } from "@/lib/types";
 import { capitalised, counted, when } from "@/lib/words";
 
 export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
-  const { id, flag, uses, citations, withdrawn_at } = answer;
+  const { id, version, flag, uses, citations, withdrawn_at } = answer;
   const path = `approvals/${id}`;
   // What is typed outlasts a visit to another view.
   const [draft, setDraft] = useState(() => sessionStorage.getItem(path));
   const action = useAction();
-  // The answer that the draft began from.
-  const [seen, setSeen] = useState(answer.answer);
+  // The version that the draft began from.
+  const [seen, setSeen] = useState(version);
   const isShared = useSetup().data?.is_shared;
   const by = (name: string | null) => (isShared && name ? ` by ${name}` : "");
 
   function type(text: string | null) {
     if (text === null) sessionStorage.removeItem(path);
     else sessionStorage.setItem(path, text);
-    if (draft === null) setSeen(answer.answer);
+    if (draft === null) setSeen(version);
     setDraft(text);
   }
 
@@ -32,19 +32,17 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
     <button
       className={`button ${look}`}
       disabled={action.isBusy}
-      onClick={() => action.run(() => change().then(() => refresh("approvals", "workspace")))}
+      onClick={() => action.run(() => change().finally(() => refresh("approvals", "workspace")))}
     >
       {label}
     </button>
   );
-  const approve = (text: string) =>
-    call(path, "PUT", { answer: text, seen: draft === null ? text : seen }).then(
-      () => type(null),
-      (error) => refresh("approvals").then(() => Promise.reject(error)),
-    );
+  const approve = (text: string, saw = version) =>
+    call(path, "PUT", { answer: text, seen: saw }).then(() => type(null));
+  const isOvertaken = draft !== null && seen !== version;
   const forget = async () =>
     confirm("Delete it for good? An older questionnaire could then approve it again.") &&
-    call(`${path}?forget=true`, "DELETE");
+    call(`${path}?forget=true&seen=${version}`, "DELETE");
 
   return (
     <article aria-label={answer.question} className="glass space-y-3 p-5 text-sm">
@@ -60,12 +58,11 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
           className="field block field-sizing-content min-h-16 w-full"
         />
       )}
-      {draft !== null && seen !== answer.answer && (
+      {isOvertaken && (
         <Notice tone="warn">
-          It was changed{by(answer.approved_by)} meanwhile, to: {answer.answer}
-          <button className="mt-1 block rounded font-medium underline" onClick={() => setSeen(answer.answer)}>
-            Keep mine
-          </button>
+          {withdrawn_at
+            ? `It was withdrawn${by(answer.withdrawn_by)} meanwhile.`
+            : `It was changed${by(answer.approved_by)} meanwhile, to: ${answer.answer}`}
         </Notice>
       )}
       {flag && !withdrawn_at && (
@@ -104,13 +101,14 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
         </details>
       )}
       <div className="flex flex-wrap gap-2">
-        {draft !== null && button("Approve this", () => approve(draft), "primary")}
+        {draft !== null &&
+          button(isOvertaken ? "Approve mine all the same" : "Approve this", () => approve(draft), "primary")}
         {draft === null && flag && !withdrawn_at && button("It still holds", () => approve(answer.answer))}
         <button className="button" onClick={() => type(draft === null ? answer.answer : null)}>
           {draft === null ? "Edit" : "Cancel"}
         </button>
-        {!withdrawn_at && button("Withdraw", () => call(path, "DELETE"))}
-        {withdrawn_at && button("Restore", () => call(`${path}/restore`, "POST"))}
+        {!withdrawn_at && button("Withdraw", () => call(`${path}?seen=${version}`, "DELETE"))}
+        {withdrawn_at && button("Restore", () => call(`${path}/restore?seen=${version}`, "POST"))}
         {withdrawn_at && button("Delete", forget)}
       </div>
       <Failure error={action.error} />

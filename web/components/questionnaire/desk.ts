@@ -43,6 +43,17 @@ function store(storage: Storage, key: string, value?: object) {
   }
 }
 
+/** Before signing out. Gives whether the person agrees to lose what could not be saved, which is then deleted. */
+export async function leaveNoDrafts(user: string) {
+  dispatchEvent(new Event("blur"));
+  await queue;
+  const left = Object.keys(localStorage).filter((key) => key.startsWith("questionnaires/") && key.endsWith(` ${user}`));
+  if (left.length && !confirm("Some of your edits are not saved, and will be lost. Sign out all the same?"))
+    return false;
+  for (const key of left) localStorage.removeItem(key);
+  return true;
+}
+
 export function textOf(row: DeskRow): Draft {
   const { answer, notes, citations } = row.draft ?? row;
   return { answer, notes, citations };
@@ -104,14 +115,16 @@ export class Desk {
   settleConflict(position: number, keepsMine: boolean) {
     const row = this.state.rows[position];
     this.patch(position, { draft: undefined, setAside: keepsMine ? row.setAside : textOf(row), problem: undefined });
-    if (keepsMine) this.setDraft(position, textOf(row));
+    // What was to be undone in this row lies beneath the colleague's words.
+    this.undoing = this.undoing.filter((each) => each.position !== position);
+    if (keepsMine) this.edit(position, textOf(row));
   }
 
   approve(positions: number[], overrule = false) {
     const asSeen = positions.map((position) => this.state.rows[position]);
     this.typingIn = undefined;
     this.patchAll(positions, (row) => ({ isApproving: overrule || !row.flag }));
-    const approved = new Set<number>();
+    const approved: ReviewRow[] = [];
     const withdraw = () => this.withdraw(approved, true);
     this.undoing.push({ position: positions[0], undo: withdraw });
     this.update({ report: undefined });
@@ -125,7 +138,8 @@ export class Desk {
         const rows = ready.map((row) => row.position);
         const report = await call<ApprovalReport>(`${this.path}/approve`, "POST", { rows, seen, overrule });
         await this.refresh(rows);
-        for (const row of ready.filter((each) => each.draft || !each.is_approved)) approved.add(row.position);
+        for (const row of ready.filter((each) => each.draft || !each.is_approved))
+          approved.push(this.state.rows[row.position]);
         const { is_approved, is_accepted } = this.state.rows[rows[0]];
         const isAlone = rows.length === 1;
         if (isAlone && !is_approved && !is_accepted)
@@ -138,10 +152,11 @@ export class Desk {
     });
   }
 
-  withdraw(positions: Iterable<number>, onlyHere = false) {
+  /** Each row as it was seen. */
+  withdraw(rows: ReviewRow[], onlyHere = false) {
     return this.inTurn(async () => {
-      for (const position of positions)
-        this.take(await call(`${this.path}/rows/${position}/approval?only_here=${onlyHere}`, "DELETE"));
+      for (const { position, version } of rows)
+        await this.takeBack(position, `approval?only_here=${onlyHere}&seen=${version}`, "Not withdrawn");
     });
   }
 
@@ -226,15 +241,16 @@ export class Desk {
     this.patch(position, { draft: undefined, problem: undefined });
     // Dropping one's own unsaved text must leave what a colleague saved meanwhile.
     if (row.draft && row.edited_by && row.edited_by !== this.user) return;
-    this.inTurn(async () => {
-      try {
-        const { version } = this.state.rows[position];
-        this.take(await call(`${this.path}/rows/${position}/edit?seen=${version}`, "DELETE"));
-      } catch (error) {
-        await this.refresh([position]);
-        this.patch(position, { problem: { message: `Not undone. ${(error as Error).message}` } });
-      }
-    });
+    this.inTurn(() => this.takeBack(position, `edit?seen=${this.state.rows[position].version}`, "Not undone"));
+  }
+
+  private async takeBack(position: number, what: string, refusal: string) {
+    try {
+      this.take(await call(`${this.path}/rows/${position}/${what}`, "DELETE"));
+    } catch (error) {
+      await this.refresh([position]);
+      this.patch(position, { setAside: undefined, problem: { message: `${refusal}. ${(error as Error).message}` } });
+    }
   }
 
   private setDraft(position: number, text: Draft) {

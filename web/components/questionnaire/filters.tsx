@@ -73,7 +73,7 @@ export function Filters({ rows, view, onView, isBehind, children }: Props) {
         placeholder="Search"
         value={view.words}
         onChange={(event) => onView({ ...view, words: event.target.value })}
-        className="field w-24 min-w-0 flex-1 text-sm"
+        className="field w-24 min-w-24 flex-1 text-sm"
       />
       {children}
     </div>

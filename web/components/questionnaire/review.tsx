@@ -16,7 +16,7 @@ const ROWS_NAMED = 5;
 const COLLEAGUES_MS = 10_000;
 
 export function Review({ path }: { path: string }) {
-  const { user, is_shared } = useSetup().data!;
+  const { user, is_shared, collection } = useSetup().data!;
   const [desk] = useState(() => new Desk(path, user));
   const state = useSyncExternalStore(desk.subscribe, desk.snapshot, desk.snapshot);
   const { data: form, error } = useSWR<Questionnaire, Error>(path, {
@@ -25,9 +25,13 @@ export function Review({ path }: { path: string }) {
   useEffect(() => void desk.reload(), [desk, form?.done, form?.status]);
   useEffect(() => {
     if (!is_shared) return;
+    // So that the address opens for a colleague, whichever collection they are in.
+    const address = new URL(location.href);
+    address.searchParams.set("collection", collection);
+    history.replaceState(history.state, "", address);
     const timer = setInterval(() => document.hidden || desk.reload(), COLLEAGUES_MS);
     return () => clearInterval(timer);
-  }, [desk, is_shared]);
+  }, [desk, is_shared, collection]);
   useEffect(() => {
     addEventListener("focus", desk.reload);
     addEventListener("blur", desk.save);

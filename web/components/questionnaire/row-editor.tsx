@@ -13,8 +13,8 @@ interface Props {
 
 export function RowEditor({ desk, row, onApprove }: Props & { onApprove: () => void }) {
   const { position, setAside } = row;
-  const { user } = useSetup().data!;
-  const colleague = row.edited_by !== user && row.edited_by;
+  const { user, is_shared } = useSetup().data!;
+  const [colleague, approver] = [row.edited_by, row.approved_by].map((name) => name !== user && name);
   const { answer, notes } = textOf(row);
   const isSetAside = setAside && (setAside.answer !== answer || setAside.notes !== notes);
   return (
@@ -54,22 +54,25 @@ export function RowEditor({ desk, row, onApprove }: Props & { onApprove: () => v
           );
         })}
         {(row.is_approved || row.is_accepted || (row.basis === "approved" && !row.flag)) && !row.draft && (
-          <button className="button" onClick={() => desk.withdraw([position])}>
+          <button className="button" onClick={() => desk.withdraw([row])}>
             Withdraw
           </button>
         )}
         {(row.is_edited || row.draft) && (
           <button className="button" onClick={() => desk.revert(position)}>
-            Undo {colleague && !row.draft ? "the" : "my"} edit
+            {is_shared && row.is_edited && !(colleague && row.draft) ? "Drop everyone's edits" : "Undo my edit"}
           </button>
         )}
       </div>
       {row.problem?.isConflict ? (
         <Notice tone="bad">
-          This row was edited {colleague ? `by ${colleague}` : "elsewhere"}, to:{" "}
+          This row was{" "}
+          {approver ? `approved by ${approver}, as` : `edited ${colleague ? `by ${colleague}` : "elsewhere"}, to`}:{" "}
           {[row.answer, row.notes].filter(Boolean).join(" · ") || "(blank)"}
           <Choice onClick={() => desk.settleConflict(position, true)}>Keep mine</Choice>
-          <Choice onClick={() => desk.settleConflict(position, false)}>Take that</Choice>
+          <Choice onClick={() => desk.settleConflict(position, false)}>
+            {approver || colleague ? "Use theirs" : "Take that"}
+          </Choice>
         </Notice>
       ) : (
         (row.problem || (row.flag && !row.draft)) && (

@@ -19,6 +19,18 @@ interface Rights {
   collections: string[];
 }
 
+function rightsOf({ role, roles, collections }: User) {
+  const held = (["editor", "reader"] as const).flatMap((each) => {
+    const names = collections.filter((name) => roles[name] === each);
+    return names.length ? `${ROLES[each][0]} of ${names.join(", ")}` : [];
+  });
+  return role === "admin" ? ROLES.admin[0] : held.join(" · ") || "Has no collection";
+}
+
+function bringIntoView(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: "center" });
+}
+
 export function People({ setup }: { setup: Setup }) {
   const { data: users = [], error } = useSWR<User[], Error>("users");
   const [editing, setEditing] = useState<User | "new">();
@@ -62,13 +74,12 @@ export function People({ setup }: { setup: Setup }) {
       <ul className="divide-line divide-y empty:hidden">
         {users.map((user) => (
           <li key={user.name} className="flex flex-wrap items-center gap-2 py-2.5">
-            <div className="min-w-0 flex-1 basis-48">
+            <div className="min-w-0 flex-1 basis-full sm:basis-48">
               <p className="font-medium">
                 {user.name} {user.name === setup.user && <Badge>You</Badge>}
               </p>
               <p className="text-soft text-xs">
-                {ROLES[user.role][0]}
-                {user.role !== "admin" && ` of ${user.collections.join(", ") || "no collection"}`}
+                {rightsOf(user)}
                 {user.signs_in && " · signs in with a work account"}
               </p>
             </div>
@@ -95,7 +106,7 @@ export function People({ setup }: { setup: Setup }) {
         ))}
       </ul>
       {issued && (
-        <div role="status" className="bg-inset space-y-1 rounded-xl p-3">
+        <div key={issued.token} ref={bringIntoView} role="status" className="bg-inset space-y-1 rounded-xl p-3">
           <p>This is the token of {issued.name}. Copy it now, since it is never shown again.</p>
           <div className="flex items-center gap-2">
             <code className="min-w-0 break-all select-all">{issued.token}</code>

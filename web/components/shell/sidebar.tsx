@@ -63,7 +63,7 @@ export function Sidebar() {
           <p title={`${setup.user}, ${setup.role}`} className="min-w-0 truncate text-sm">
             {setup.user} <span className="text-soft text-xs">{setup.role}</span>
           </p>
-          <button className="button plain" aria-label="Sign out" title="Sign out" onClick={signOut}>
+          <button className="button plain" aria-label="Sign out" title="Sign out" onClick={() => signOut(setup.user)}>
             <LogOut size={18} />
           </button>
         </div>

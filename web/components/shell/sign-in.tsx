@@ -3,10 +3,12 @@
 import { useState } from "react";
 import useSWRImmutable from "swr/immutable";
 import { Intro, Notice } from "@/components/parts";
-import { call, rememberToken, type ApiError } from "@/lib/api";
+import { leaveNoDrafts } from "@/components/questionnaire/desk";
+import { call, hasToken, rememberToken, type ApiError } from "@/lib/api";
 import { currentCollection, startAfresh } from "@/lib/tab";
 
 const WRONG = "That token is wrong, or no longer valid. Copy it again, or ask for a new one.";
+const ENDED = "Your token or your session is no longer valid.";
 
 /** Gives what is wrong with the token. Otherwise the page loads anew, with nothing of whoever was here before. */
 async function enter(token: string) {
@@ -16,8 +18,12 @@ async function enter(token: string) {
     (error: ApiError) => error,
   );
   if (failure && failure.status !== 404) return failure.status === 401 ? WRONG : failure.message;
+  const wanted = sessionStorage.getItem("wanted") ?? location.href;
   startAfresh(failure ? "" : currentCollection());
   rememberToken(token);
+  // A conversation's address is of no use to anyone but its owner.
+  if (new URL(wanted).pathname === "/questionnaires/" && !failure) history.replaceState(null, "", wanted);
+  else history.replaceState(null, "", new URL(wanted).pathname);
   location.reload();
 }
 
@@ -29,7 +35,8 @@ async function finishSigningIn() {
   return outcome.token ? enter(outcome.token) : outcome.problem;
 }
 
-export async function signOut() {
+export async function signOut(user: string) {
+  if (!(await leaveNoDrafts(user))) return;
   await call("sign-out", "POST").catch(() => {});
   startAfresh("");
   history.replaceState(null, "", "/");
@@ -38,14 +45,18 @@ export async function signOut() {
 
 export function SignIn({ failure }: { failure: ApiError }) {
   const hasProvider = failure.offersSignIn;
-  const [wrong, setWrong] = useState(failure.status === 403 ? failure.message : undefined);
+  const [wrong, setWrong] = useState(failure.status === 403 ? failure.message : hasToken() ? ENDED : undefined);
   const { data: refusal, isLoading } = useSWRImmutable(hasProvider ? ["sign-in"] : null, finishSigningIn);
   if (isLoading) return null;
   return (
     <main className="flex min-h-dvh p-4">
       <Intro title="Sign in to citewell">
         {hasProvider && (
-          <a href="/sign-in/start" className="button primary">
+          <a
+            href="/sign-in/start"
+            onClick={() => sessionStorage.setItem("wanted", location.href)}
+            className="button primary"
+          >
             Sign in with your work account
           </a>
         )}
@@ -58,6 +69,7 @@ export function SignIn({ failure }: { failure: ApiError }) {
             name="token"
             type="password"
             aria-label="Token"
+            placeholder="Token"
             pattern="[ -~]+"
             required
             autoFocus={!hasProvider}
@@ -65,7 +77,7 @@ export function SignIn({ failure }: { failure: ApiError }) {
           />
           <button className={`button ${hasProvider ? "" : "primary"}`}>Open</button>
         </form>
-        {(wrong ?? refusal) && <Notice tone="bad">{wrong ?? refusal}</Notice>}
+        {(refusal ?? wrong) && <Notice tone="bad">{refusal ?? wrong}</Notice>}
       </Intro>
     </main>
   );

@@ -147,9 +147,11 @@ function Welcome() {
             With no chat model, you get cited study notes from your documents
             {setup?.documents ? "" : ", once you add some"}. Whole lessons need one.
           </Notice>
-          <Link href="/settings/" className="button">
-            Choose a chat model
-          </Link>
+          {setup?.is_administrator && (
+            <Link href="/settings/" className="button">
+              Choose a chat model
+            </Link>
+          )}
         </>
       )}
     </Intro>

@@ -8,6 +8,7 @@ import time
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 from urllib.parse import urldefrag
 
 from citewell.addresses import is_remote, is_web_address, without_password
@@ -20,18 +21,20 @@ from citewell.ingest.folders import CLOCK_TICK_S, Listing, as_on_disk, gone_from
 from citewell.ingest.intake import Content, Intake, Offer
 from citewell.ingest.moves import Move
 from citewell.ingest.remembering import Remembered
-from citewell.ingest.remote import RemoteFolder
 from citewell.ingest.renames import renamed
 from citewell.settings import Settings
 from citewell.store.folders import moved_to
 from citewell.store.shelf import Shelf
 from citewell.unicode import well_formed
 
+if TYPE_CHECKING:
+    from citewell.ingest.remote import RemoteFolder
+
 
 def ingest(sources: Sequence[str], choice: Choice, shelf: Shelf, intake: Intake, settings: Settings) -> IngestReport:
     addresses = (urldefrag(source.strip()).url for source in sources if is_web_address(source.strip()))
     urls, local = {without_password(url): url for url in addresses}, roots_of(sources)
-    remote = [RemoteFolder(source, settings, intake.known) for source in sources if is_remote(source.strip())]
+    remote = [_remote(source, settings, intake) for source in sources if is_remote(source.strip())]
     roots = [*map(str, local), *(each.root for each in remote)]
     remembered = Remembered(shelf, roots, [*urls], choice)
 
@@ -81,6 +84,12 @@ def ingest(sources: Sequence[str], choice: Choice, shelf: Shelf, intake: Intake,
         shelf.add_former(source, version)
     intake.drop(gone)
     return intake.report
+
+
+def _remote(address: str, settings: Settings, intake: Intake) -> "RemoteFolder":
+    from citewell.ingest.remote import RemoteFolder  # each use of --docs comes this way, and fsspec is slow to import
+
+    return RemoteFolder(address, settings, intake.known)
 
 
 def _follow(move: Move, found: Mapping[str, str], shelf: Shelf, intake: Intake) -> list[str]:

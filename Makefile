@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo quick test lint lint-web web web-types
+.PHONY: demo quick test lint lint-web web web-types accuracy
 
 demo: $(VENV)/.installed
 	$(BIN)/citewell ask "How long is the notice period?" --docs examples/docs
@@ -13,6 +13,25 @@ quick: $(VENV)/.installed-dev
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/services/test_ollama.py
 	$(BIN)/pytest tests/services/test_ollama.py  # alone, since Ollama crawls on cores that it must share
+
+# Every figure of docs/benchmarks.md on how often citewell is right, except those that need a chat model.
+# With -j2 -O, two parts run at once.
+ACCURACY := answers left-out calibration grounding reuse tutor_notes retrieval files
+CACHED = $(DATA) --cache $(OUTPUTS)
+OUTPUTS ?= .benchmarks/outputs.db
+
+accuracy: $(ACCURACY:%=accuracy-%)
+
+accuracy-%: $(VENV)/.installed-dev
+	@test -d "$(DATA)" || { echo "Name the folder of the sets, as in: make accuracy DATA=FOLDER" >&2; exit 2; }
+	@mkdir -p .benchmarks
+	$(BIN)/python benchmarks/$(or $(RUN_$*),$*.py $(CACHED))
+
+RUN_left-out = fit_answers.py $(CACHED) --dry-run
+RUN_calibration = calibration.py $(CACHED)
+RUN_tutor_notes = tutor_notes.py $(DATA)
+RUN_retrieval = retrieval.py $(DATA)
+RUN_files = files.py $(DATA)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -1,11 +1,9 @@
 """Wrong share, coverage and calibration with no chat model, as `citewell eval` measures them.
 
-python benchmarks/accuracy.py DATA [SET ...] --cache outputs.db --ladders FOLDER
+python benchmarks/accuracy.py DATA [SET ...] --cache outputs.db
 """
 
-import json
 from dataclasses import replace
-from pathlib import Path
 
 from scoring import is_answerable, is_right, quotes_evidence
 from sets import REPORTED, argument_parser, indexed, load_set
@@ -59,7 +57,6 @@ def report_curve(trials: list[Trial]) -> None:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("sets", nargs="*", default=REPORTED)
-    parser.add_argument("--ladders", type=Path, help="a folder for what each threshold gives, for calibration.py")
     options = parser.parse_intermixed_args()
     for name in options.sets:
         docs, rows = load_set(name, options.data)
@@ -67,8 +64,6 @@ def main() -> None:
         print(f"{name}: {len(rows)} questions")
         with indexed(docs) as citewell:
             trials = examined(citewell, rows)
-            if options.ladders:
-                (options.ladders / f"{name}.json").write_text(json.dumps([trial.ladder for trial in trials]), "utf-8")
             results = [(row, trial.answer) for row, trial in zip(rows, trials, strict=True)]
             summary("default, 10%", results)
             report_curve(trials)

@@ -1,26 +1,23 @@
-"""Whether `citewell calibrate` keeps its promise, over random splits of the questions that accuracy.py asked.
+"""Whether `citewell calibrate` keeps its promise, over random splits of labelled questions.
 
-python benchmarks/calibration.py FOLDER/squad2.json 0.1
+python benchmarks/calibration.py DATA --cache outputs.db
 """
 
-import argparse
-import json
 import random
-from pathlib import Path
 from statistics import fmean
+
+from accuracy import examined
+from sets import argument_parser, indexed, load_set
 
 from citewell.confidence.calibration import Calibration, Point, risk_curve
 
 LABELS, SPLITS = 300, 200
+# The key of PolicyQA counts most answers as wrong, so only loose rates can be shown there.
+RATES = {"squad2": (0.1, 0.2), "policyqa": (0.7, 0.75, 0.8)}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("ladders", type=Path)
-    parser.add_argument("rates", type=float, nargs="+")
-    options = parser.parse_args()
-    ladders = Calibration.of(json.loads(options.ladders.read_bytes()), True).ladders
-    for rate in options.rates:
+def report(ladders: list, rates: tuple[float, ...]) -> None:
+    for rate in rates:
         draw, outcomes = random.Random(0), []
         for _ in range(SPLITS):
             shuffled = draw.sample(ladders, len(ladders))
@@ -35,6 +32,15 @@ def main() -> None:
             f"of their best threshold's coverage. "
             f"None was certified in {refused:.1%}, which count as holding with none."
         )
+
+
+def main() -> None:
+    options = argument_parser(__doc__).parse_args()
+    for name, rates in RATES.items():
+        docs, rows = load_set(name, options.data)
+        with indexed(docs) as citewell:
+            print(name, flush=True)
+            report([trial.ladder for trial in examined(citewell, rows)], rates)
 
 
 if __name__ == "__main__":

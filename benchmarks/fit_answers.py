@@ -173,6 +173,7 @@ def main() -> None:
     parser.add_argument(
         "--records", type=Path, help="a folder that keeps the recorded candidates, to fit again quickly"
     )
+    parser.add_argument("--dry-run", action="store_true", help="print the figures, and leave the weights as they are")
     options = parser.parse_args()
     kept = {name: options.records and options.records / f"{name}.json" for name in SETS}
     questions = [question for name in SETS for question in recorded(name, options.data, kept[name])]
@@ -181,7 +182,8 @@ def main() -> None:
     for group, (_, least) in thresholds.items():
         print(f"thresholds, {group}:", *least)
     report(questions, {group: float(np.interp(DEFAULT_MAX_ERROR, *curve)) for group, curve in thresholds.items()})
-    write_weights(fit_models(questions) | {"thresholds": thresholds}, "answers")
+    if not options.dry_run:
+        write_weights(fit_models(questions) | {"thresholds": thresholds}, "answers")
 
 
 if __name__ == "__main__":

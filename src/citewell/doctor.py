@@ -21,11 +21,14 @@ from citewell.store.shelf import collection_sizes, current_revision
 
 def examine(engine: Engine, *, download: bool) -> list[Finding]:
     """Connects only to the services that the settings name, and with `download` for the missing models."""
-    used = engine.encoders_for_asking()
+    # A chat model needs no reader, which is a download of its own.
+    used = {
+        role: each for role, each in engine.models.encoders.items() if role != "reader" or not engine.services.writer
+    }
     return [
         *_store(engine.database, engine.embedder_name),
         *_calibration(engine),
-        *(_model(role, encoder, download) for role, encoder in engine.models.encoders.items() if encoder in used),
+        *(_model(role, encoder, download) for role, encoder in used.items()),
         *_services(engine.services, unused_key_hint(engine.settings)),
     ]
 

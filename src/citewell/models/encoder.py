@@ -17,7 +17,6 @@ from citewell.models.cache import ModelSource
 from citewell.models.runtime import Floats, Session, Vocabulary
 
 _most_threads = 8
-_TOKENS_WORTH_SHARING = 48
 
 _remembered: ContextVar[dict[tuple["Encoder", tuple[int, ...]], Floats] | None] = ContextVar("outputs", default=None)
 
@@ -44,10 +43,7 @@ def usable_cores() -> int:
 
 
 class Encoder:
-    """With `side_by_side`, each core takes its own sequence, which suits small models and many inputs.
-
-    Otherwise, and for a long sequence that comes alone, all cores share it.
-    """
+    """With `side_by_side`, each core takes its own sequence, which suits small models. Otherwise they share it."""
 
     def __init__(
         self, source: ModelSource, *, max_tokens: int, side_by_side: bool, vocabulary: Vocabulary | None = None
@@ -57,7 +53,6 @@ class Encoder:
         self.side_by_side = side_by_side
         self._lock = threading.Lock()
         self._session: Session | None = None
-        self._on_all_cores: Session | None = None
 
     @property
     def config(self) -> dict[str, Any]:
@@ -106,24 +101,17 @@ class Encoder:
         keys = [(self, tuple(encoding.ids)) for encoding in encodings]
         new = {key: encoding for key, encoding in zip(keys, encodings, strict=True) if key not in known}
         if not self.side_by_side or len(new) <= 1:
-            known.update({key: self._run_one(encoding, is_alone=True) for key, encoding in new.items()})
+            known.update({key: self._run_one(encoding) for key, encoding in new.items()})
         else:
             new = dict(sorted(new.items(), key=lambda item: -len(item[1])))  # so that the cores finish together
             with ThreadPoolExecutor(usable_cores()) as pool:
                 known.update(zip(new, pool.map(self._run_one, new.values()), strict=True))
         return [known[key] for key in keys]
 
-    def _session_for(self, encoding: Encoding, is_alone: bool) -> Session:
+    def _run_one(self, encoding: Encoding) -> Floats:
         assert self._session
-        if not (self.side_by_side and is_alone and len(encoding) > _TOKENS_WORTH_SHARING and usable_cores() > 1):
-            return self._session
-        with self._lock:
-            self._on_all_cores = self._on_all_cores or Session(self.source.folder, self._config, usable_cores())
-            return self._on_all_cores
-
-    def _run_one(self, encoding: Encoding, is_alone: bool = False) -> Floats:
         try:
-            outputs = self._session_for(encoding, is_alone).run(encoding)
+            outputs = self._session.run(encoding)
         except Exception as exc:
             raise ModelError(f"The model {self.source.name} failed: {exc}. Run: citewell doctor") from exc
         # Published readers give the start and the end logits as two outputs.

@@ -63,7 +63,7 @@ class Session:
         options.intra_op_num_threads = threads
         # Idle threads of one model would otherwise spin while the next model needs the cores.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        # A longer wait between operators is no quicker, and takes a third of the time of other processes on these cores.
+        # A longer wait between operators is no quicker, and costs other processes on these cores a third.
         options.add_session_config_entry("session.intra_op.spin_duration_us", "50")
         options.add_session_config_entry("session.disable_prepacking", str(int(is_brief)))
         options.add_session_config_entry("session.use_env_allocators", str(int(not is_brief)))

@@ -176,14 +176,18 @@ def test_the_log_is_json_without_the_users_words(served, api):
     assert "confidential" not in served.log.read_text()
 
 
-def test_schemathesis_finds_no_server_error(served):
-    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{served.url}/openapi.json"]
+def test_schemathesis_finds_no_server_error(home):
     options = ["--checks", "not_a_server_error", "--max-examples", "15", "--seed", "1", "--generation-database", "none"]
+    # Without a token, the first user that it makes up would lock it out of every other route.
+    options += ["--header", "Authorization: Bearer fuzzing", "--phases", "examples,coverage,fuzzing"]
     # These routes would make the server call the providers, and whatever address was made up.
     options += ["--exclude-path-regex", "^/api/settings/"]
-    done = subprocess.run([*command, *options, "--phases", "examples,coverage,fuzzing"], capture_output=True, text=True)
+    with Served(home, "--docs", EXAMPLES, CITEWELL_TOKEN="fuzzing") as served:
+        command = [sys.executable, "-m", "schemathesis.cli", "run", f"{served.url}/openapi.json", *options]
+        done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert '"status": 500' not in served.log.read_text()
+    assert '"status": 401' not in served.log.read_text()
 
 
 def test_a_review_is_kept_for_its_question_and_a_bad_one_is_refused(api):

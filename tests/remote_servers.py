@@ -43,9 +43,10 @@ def seaweed(folder):
         process = subprocess.Popen(command, stdout=log, stderr=log, cwd=folder, env=os.environ | one_volume)
     try:
         url = f"http://127.0.0.1:{ports['s3.port']}"
-        once = {"retries": {"max_attempts": 0}, "read_timeout": 90}
+        # Soon after its start, SeaweedFS reconnects to itself and fails the writes that are under way.
+        patient = {"retries": {"max_attempts": 3}, "read_timeout": 90}
         files = s3fs.S3FileSystem(
-            key="ci", secret=PASSWORD, endpoint_url=url, config_kwargs=once, use_listings_cache=False
+            key="ci", secret=PASSWORD, endpoint_url=url, config_kwargs=patient, use_listings_cache=False
         )
         files.retries, deadline = 1, time.monotonic() + 90
         while True:

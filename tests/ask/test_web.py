@@ -272,4 +272,4 @@ def test_a_bad_page_is_listed_and_does_not_stop_the_rest(cw, server, waits):
     causes = "image/png", "no text", "redirects", "limit", "404", "cannot reach"
     assert [cause in skipped.reason for cause, skipped in zip(causes, report.skipped, strict=True)] == [True] * 6
     with pytest.raises(CitewellError, match="no path and no web address"):
-        cw.ingest("ftp://127.0.0.1/file")
+        cw.ingest("://file")

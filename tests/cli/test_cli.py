@@ -34,7 +34,7 @@ def test_the_json_answer_has_the_public_fields():
         "claims missing choices sources leads warnings steps usage remarks"
     )
     citation = answer["claims"][0]["citations"][0]
-    assert " ".join(citation) == "source version chunk relevance place quote start end"
+    assert " ".join(citation) == "source version chunk relevance place quote start end url"
     assert " ".join(citation["place"]) == "page section slide sheet row line"
 
 

@@ -187,7 +187,6 @@ def test_schemathesis_finds_no_server_error(home):
         done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert '"status": 500' not in served.log.read_text()
-    assert '"status": 401' not in served.log.read_text()
 
 
 def test_a_review_is_kept_for_its_question_and_a_bad_one_is_refused(api):

@@ -78,8 +78,8 @@ def test_an_empty_collection_says_so(served):
 @pytest.mark.parametrize(
     ("host", "origins", "cause"),
     [
-        ("0.0.0.0", "[]", "Set CITEWELL_TOKEN"),
-        ("", "[]", "Set CITEWELL_TOKEN"),
+        ("0.0.0.0", "[]", "set CITEWELL_TOKEN"),
+        ("", "[]", "set CITEWELL_TOKEN"),
         ("127.0.0.1", "https://tools.example", "no JSON list"),
         ("127.0.0.1", '["tools.example"]', "no origin"),
         ("127.0.0.1", '["*"]', "any site"),

@@ -143,7 +143,7 @@ def test_a_stream_gives_the_same_answer(served):
 @pytest.mark.parametrize(
     ("key", "model", "messages", "error", "cause"),
     [
-        ("wrong", "default", said(NOTICE), openai.AuthenticationError, "CITEWELL_TOKEN"),
+        ("wrong", "default", said(NOTICE), openai.AuthenticationError, "Bearer TOKEN"),
         (TOKEN, "gpt-4o", said(NOTICE), openai.NotFoundError, "default, The depot"),
         (TOKEN, "default", said(NOTICE, "30 days"), openai.BadRequestError, "last message"),
         (TOKEN, "default", said("x " * 600), openai.BadRequestError, "1,000"),

@@ -207,7 +207,8 @@ def test_a_row_that_several_workers_answer_is_settled_once(knowing):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(settle, range(12)))
     assert (jobs.get(job_id).status, jobs.get(job_id).done) == ("done", 3)
-    assert sorted(row.answer_id for row in jobs.rows(job_id)) == sorted(e.id for e in cw.history() if e.kind == "row")
+    settled = jobs.rows(job_id).all()
+    assert sorted(row.answer_id for row in settled) == sorted(e.id for e in cw.history() if e.kind == "row")
 
 
 def test_an_uploads_report_is_in_the_order_of_its_files(cw):

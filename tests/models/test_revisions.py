@@ -62,6 +62,17 @@ def test_a_default_model_stays_at_its_revision_when_the_publisher_moves_on(publi
     assert [source(name).is_default for name in names] == [True, True, False]
 
 
+def test_files_that_are_here_already_are_not_announced_as_a_download(publish, caplog):
+    publish(DEFAULT_EMBEDDER, PINNED)
+    with caplog.at_level("INFO", "citewell"):
+        fetched(DEFAULT_EMBEDDER)
+        fetched(DEFAULT_EMBEDDER, "another cache")
+    assert [record.message for record in caplog.records if record.name == "citewell"] == [
+        f"Fetching the model {DEFAULT_EMBEDDER} (90 MB; first use only)",
+        f"Preparing the model {DEFAULT_EMBEDDER} (first use only)",
+    ]
+
+
 def test_a_named_model_keeps_the_revision_that_was_fetched(publish, server):
     publish(NAME, OLD)
     publish(NAME, OLD, "v1")

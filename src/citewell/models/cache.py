@@ -19,6 +19,7 @@ from citewell.settings import DEFAULT_MODELS
 
 _GRAPH_VERSION = 2
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "electra", "deberta-v2")
+_WEIGHTS = "model.safetensors", "onnx/model.onnx"
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 
 
@@ -129,6 +130,8 @@ class ModelSource:
 
     @property
     def _notice(self) -> str:
+        if self._given_folder or any(hub.kept(file, self._repository, self._commit or "main") for file in _WEIGHTS):
+            return f"Preparing the model {self.name} (first use only)"
         size = f"{self.download_mb} MB; " * bool(self.download_mb)
         return f"Fetching the model {self.name} ({size}first use only)"
 

@@ -18,12 +18,19 @@ from citewell.proxies import proxy_for, transport_of
 received = Counter[str]()
 
 
+def kept(file: str, name: str, revision: str | None) -> Path | None:
+    """A model's file, if it is on this machine already."""
+    with _downloading(name):
+        found = _hub().try_to_load_from_cache(name, file, revision=revision)
+    return Path(found) if isinstance(found, str) else None
+
+
 def commit_of(name: str, revision: str | None) -> str:
     """The commit of a branch or a tag. One that is on this machine goes before the hub's latest."""
+    if config := kept("config.json", name, revision):
+        return config.parent.name
     hub = _hub()
     with _downloading(name):
-        if isinstance(cached := hub.try_to_load_from_cache(name, "config.json", revision=revision), str):
-            return Path(cached).parent.name
         _choose_proxies(hub)
         if commit := hub.get_hf_file_metadata(hub.hf_hub_url(name, "config.json", revision=revision)).commit_hash:
             return str(commit)
@@ -45,10 +52,10 @@ def first_of(files: Sequence[str], name: str, commit: str) -> Path | None:
             received[name] += int(n or 0)
             super().update(n)
 
+    for file in files:
+        if path := kept(file, name, commit):
+            return path
     with _downloading(name):
-        for file in files:
-            if isinstance(cached := hub.try_to_load_from_cache(name, file, revision=commit), str):
-                return Path(cached)
         _choose_proxies(hub)
         for file in files:
             try:

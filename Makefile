@@ -11,12 +11,12 @@ quick: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses 2 -m "not slow"
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/services/test_ollama.py
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore tests/services/test_ollama.py
 	$(BIN)/pytest tests/services/test_ollama.py  # alone, since Ollama crawls on cores that it must share
 
 # Every figure of docs/benchmarks.md on how often citewell is right, except those that need a chat model.
 # With -j2 -O, two parts run at once.
-ACCURACY := answers left-out calibration grounding reuse tutor_notes retrieval files
+ACCURACY := answers left-out calibration ablations grounding reuse tutor_notes retrieval files
 CACHED = $(DATA) --cache $(OUTPUTS)
 OUTPUTS ?= .benchmarks/outputs.db
 
@@ -28,7 +28,6 @@ accuracy-%: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/$(or $(RUN_$*),$*.py $(CACHED))
 
 RUN_left-out = fit_answers.py $(CACHED) --dry-run
-RUN_calibration = calibration.py $(CACHED)
 RUN_tutor_notes = tutor_notes.py $(DATA)
 RUN_retrieval = retrieval.py $(DATA)
 RUN_files = files.py $(DATA)

@@ -22,6 +22,7 @@ from fpdf import FPDF
 from hypothesis import settings
 from loopback import Loopback
 from programs import IS_CI, OPTIONAL_MODULES, Unusable, cannot_run, require
+from spare_reader import spare_reader  # noqa: F401
 from typer.testing import CliRunner
 
 from citewell import Citewell

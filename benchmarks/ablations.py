@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from unittest.mock import patch
 
-from accuracy import summary
+from scoring import summary
 from sets import REPORTED, argument_parser, indexed, load_set
 
 from citewell import Citewell

@@ -6,10 +6,11 @@ python benchmarks/calibration.py DATA --cache outputs.db
 import random
 from statistics import fmean
 
-from accuracy import examined
 from sets import argument_parser, indexed, load_set
 
 from citewell.confidence.calibration import Calibration, Point, risk_curve
+from citewell.confidence.thresholds import Threshold
+from citewell.evaluation.labels import labelled_item
 
 LABELS, SPLITS = 300, 200
 # The key of PolicyQA counts most answers as wrong, so only loose rates can be shown there.
@@ -40,7 +41,9 @@ def main() -> None:
         docs, rows = load_set(name, options.data)
         with indexed(docs) as citewell:
             print(name, flush=True)
-            report([trial.ladder for trial in examined(citewell, rows)], rates)
+            labels = [labelled_item(number, row) for number, row in enumerate(rows)]
+            trials = citewell._evaluator.examiner().examine(labels, Threshold(), lambda *_: None)
+            report([trial.ladder for trial in trials], rates)
 
 
 if __name__ == "__main__":

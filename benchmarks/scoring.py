@@ -3,7 +3,9 @@
 import json
 from pathlib import Path
 
+from citewell import Answer
 from citewell.evaluation.labels import labelled_item
+from citewell.evaluation.results import share_of
 
 
 def read_rows(path: Path) -> list[dict]:
@@ -18,7 +20,8 @@ def is_right(row: dict, text: str, yes_no: str | None) -> bool:
     return labelled_item(0, row).accepts(text, yes_no)
 
 
-def quotes_evidence(row: dict, claims: list) -> bool:
-    quotes = [" ".join(citation.quote.split()) for claim in claims for citation in claim.citations[-1:]]
-    evidence = [" ".join(entry["quote"].split()) for entry in row["evidence"]]
-    return any(quote in marked or marked in quote for quote in quotes for marked in evidence)
+def summary(label: str, results: list[tuple[dict, Answer]]) -> None:
+    given = [(row, answer) for row, answer in results if answer.status == "answered"]
+    right = sum(is_right(row, answer.text, answer.yes_no) for row, answer in given)
+    wrong, answerable = share_of(len(given) - right, len(given)), sum(is_answerable(row) for row, _ in results)
+    print(f"  {label:22} wrong {wrong!s:36} coverage {share_of(right, answerable)}", flush=True)

@@ -11,8 +11,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import fmean
 
-from accuracy import summary
 from large_stores import Filler
+from scoring import summary
 from sets import REPORTED, argument_parser, load_set
 
 from citewell import Citewell

@@ -1,9 +1,48 @@
 """Tells the kinds of address apart, and takes the secrets out of one."""
 
 import ipaddress
+import posixpath
 import re
 from contextlib import suppress
-from urllib.parse import urlsplit
+from typing import NamedTuple, Self
+from urllib.parse import unquote, urlsplit
+
+from citewell.errors import UsageError
+
+_ADDRESS = re.compile(r"([^:]+)://(?:([^/]*)@)?([^/]*)(.*)", re.DOTALL)
+HOST = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]{1,5}))?")
+_SYNONYMS = {"s3a": "s3", "ssh": "sftp", "webdavs": "webdav", "dav": "webdav", "davs": "webdav", "sharepoint": "msgd"}
+_USUAL_PORTS = {"sftp": ":22", "webdav": ":443", "webdav+http": ":80"}
+
+
+class Address(NamedTuple):
+    """That of a remote folder. `login` is what stood before the host. Only `plain` is shown and stored."""
+
+    scheme: str
+    login: str
+    host: str
+    path: str
+
+    @classmethod
+    def typed_as(cls, text: str) -> Self:
+        parts = _ADDRESS.fullmatch(text.strip())
+        # A slash in a password would make part of it pass for the host.
+        if not (parts and HOST.fullmatch(parts[3]) and text.strip().isprintable()) or "::" in parts[4]:
+            raise UsageError(
+                "That is no address of a remote folder. Write it as s3://BUCKET/FOLDER or sftp://USER@HOST/FOLDER, "
+                "and put any password in CITEWELL_REMOTE_PASSWORD."
+            )
+        scheme = _SYNONYMS.get(parts[1].lower(), parts[1].lower())
+        path = unquote(parts[4]) if scheme.startswith("webdav") else parts[4]  # as copied from a browser
+        # Elsewhere this part names a bucket, a folder or a site.
+        host = parts[3].lower().removesuffix(_USUAL_PORTS[scheme]) if scheme in _USUAL_PORTS else parts[3]
+        return cls(scheme, parts[2] or "", host, posixpath.normpath(f"/{path.lstrip('/')}").rstrip("/"))
+
+    @property
+    def plain(self) -> str:
+        """An SSH user's name is no secret. Elsewhere it may be a token, as for a shared link."""
+        user = self.login.partition(":")[0] if self.scheme == "sftp" else ""
+        return f"{self.scheme}://{user}{'@' * bool(user)}{self.host}{self.path}"
 
 
 def is_web_address(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import threading
 import time
 import uuid
@@ -16,6 +17,7 @@ from programs import require
 from remote_servers import PASSWORD, seaweed, sftp, webdav
 
 from citewell import CitewellError
+from citewell.addresses import Address
 from citewell.ingest import watching
 from citewell.ingest.backends import url_of
 from citewell.ingest.remote import RemoteFolder
@@ -207,6 +209,18 @@ def test_a_folder_is_the_same_however_it_is_spelled(cw, remote):
     cw.ingest(remote.address, exclude="private")
     for spelling in "//docs", "/~/docs", "/docs/private/..":
         assert cw.ingest(remote.address.replace("/docs", spelling)).added == []
+    assert Address.typed_as("SSH://Ann:hush@Files.Example:22/Docs/").plain == "sftp://Ann@files.example/Docs"
+
+
+@pytest.mark.parametrize("remote", ["sftp"], indirect=True)
+def test_removing_an_address_takes_only_that_users_documents(cw, remote):
+    remote.put(FILES)
+    cw.ingest(remote.address)
+    for other in re.sub("//[^@]*@", "//nobody@", remote.address), remote.address.replace("/docs", "/~/docs"):
+        with pytest.raises(CitewellError, match=r"Those from that server are under sftp://\S+/docs\.$"):
+            cw.remove(other)
+    cw.remove(remote.address.replace("sftp", "SSH") + "/")
+    assert sources(cw) == set()
 
 
 @pytest.mark.parametrize("remote", ["webdav"], indirect=True)
@@ -247,6 +261,7 @@ def test_watching_polls_and_outlasts_a_folder_that_is_away(cw, memory, monkeypat
     ],
 )
 def test_a_wrong_address_is_refused_without_repeating_it(address, cause):
+    assert "hu" not in cli("docs", "remove", address).output
     done = cli("ingest", address)
     assert (done.exit_code, cause in done.stderr, "hush" in done.output) == (2, True, False)
 

@@ -157,7 +157,11 @@ def test_nobody_withdraws_a_colleagues_approval_unseen(office):
     bo.put(row, json={"answer": "No, never.", "seen": bo.get(row).json()["version"]}).raise_for_status()
     bo.post(f"{form}/approve").raise_for_status()
     assert ana.delete(f"{row}/approval", params={"seen": first}).status_code == 409
-    assert ana.get(row).json()["approved_by"] == "Bo"
+    as_bo_left_it = bo.get(row).json()
+    assert as_bo_left_it["approved_by"] == "Bo"
+    ana.delete(f"{row}/approval").raise_for_status()
+    ana.post(f"{form}/approve", json={"rows": [0]}).raise_for_status()
+    assert "approved by Ana" in bo.delete(f"{row}/approval", params={"seen": as_bo_left_it["version"]}).text
 
 
 def test_of_two_edits_at_the_same_moment_the_second_is_refused(either_store, write):
@@ -245,3 +249,36 @@ def test_in_a_browser_one_person_opens_the_server_to_a_team(home, visit):
         fits_every_screen(page, "shared-row")
         page.get_by_role("button", name="Keep mine").click()
         page.get_by_text("Edited by Bo").wait_for()
+
+
+@slow
+def test_in_a_browser_neither_undo_nor_an_old_draft_undoes_a_colleagues_decision(home, visit):
+    ana_token, bo_token = (token_of(home, name, "admin") for name in ("Ana", "Bo"))
+    with Served(home) as served:
+        ana = client_of(served, ana_token)
+        finished(ana, "documents", files=("terms.md", "The notice period is 30 days."))
+        form = f"questionnaires/{finished(ana, 'questionnaires', file=('form.txt', 'Is parking free?'))}"
+        page = visit(served, "/" + form.replace("/", "/?id="))
+        page.get_by_label("Token", exact=True).fill(bo_token)
+        page.keyboard.press("Enter")
+        page.get_by_role("button", name="Yes", exact=True).click()
+        page.get_by_text("Edited by Bo").wait_for()
+        ana.post(f"{form}/approve").raise_for_status()
+        page.get_by_text("Approved by Ana").wait_for()
+        page.get_by_role("button", name="Undo").first.click()
+        page.get_by_text("Not undone, since Ana has approved this row.").wait_for()
+
+        page.goto(f"{served.url}/approved/")
+        page.get_by_role("button", name="Edit", exact=True).click()
+        page.get_by_label("Answer", exact=True).fill("Yes, for staff.")
+        approval = f"approvals/{ana.get('approvals').json()[0]['id']}"
+        ana.put(approval, json={"answer": "Yes, on Mondays."}).raise_for_status()
+        page.reload()
+        page.get_by_text("It was changed by Ana meanwhile, to: Yes, on Mondays.").wait_for()
+        ana.delete(approval).raise_for_status()
+        page.get_by_role("button", name="Approve mine all the same").click()
+        page.get_by_text("It was withdrawn by Ana meanwhile.").wait_for()
+        with page.expect_event("dialog") as asked:
+            page.once("dialog", lambda dialog: dialog.dismiss())
+            page.get_by_role("button", name="Sign out").click()
+        assert "not saved" in asked.value.message

@@ -1,6 +1,8 @@
 // What one tab remembers across a reload.
 import { useMemo, useSyncExternalStore } from "react";
 
+export const LIBRARY_DRAFTS = "library-drafts";
+
 const listeners = new Set<() => void>();
 
 /** Empty for the one that the server chooses. A new tab opens the one that was chosen last, and then keeps to it. */
@@ -27,6 +29,10 @@ const keyOf = (name: string) => `${currentCollection()}/${name}`;
 export function kept<Value>(name: string): Value | undefined {
   return JSON.parse(sessionStorage.getItem(keyOf(name)) ?? "null") ?? undefined;
 }
+
+/** For any collection. */
+export const isKeptAnywhere = (name: string) =>
+  Object.entries(sessionStorage).some(([key, value]) => key.endsWith(`/${name}`) && value !== "null");
 
 export function keep(name: string, value: unknown) {
   sessionStorage.setItem(keyOf(name), JSON.stringify(value ?? null));

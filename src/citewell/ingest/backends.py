@@ -1,60 +1,19 @@
 """Connects to the service behind a remote address, through fsspec."""
 
 import hashlib
-import posixpath
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 import fsspec
 from fsspec.asyn import sync
 
+from citewell.addresses import HOST, Address
 from citewell.errors import CitewellError, UsageError, missing_extra
 from citewell.settings import Settings
 
-_ADDRESS = re.compile(r"([^:]+)://(?:([^/]*)@)?([^/]*)(.*)", re.DOTALL)
-_HOST = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]{1,5}))?")
-_SYNONYMS = {"s3a": "s3", "ssh": "sftp", "webdavs": "webdav", "dav": "webdav", "davs": "webdav", "sharepoint": "msgd"}
 _TIMEOUT_S = 20
-
-
-class Address(NamedTuple):
-    """`login` is what stood before the host. Only `plain` is shown and stored."""
-
-    scheme: str
-    login: str
-    host: str
-    path: str
-
-    @classmethod
-    def typed_as(cls, text: str) -> Self:
-        parts = _ADDRESS.fullmatch(text.strip())
-        # A slash in a password would make part of it pass for the host.
-        if not (parts and _HOST.fullmatch(parts[3]) and text.strip().isprintable()) or "::" in parts[4]:
-            raise UsageError(
-                "That is no address of a remote folder. Write it as s3://BUCKET/FOLDER or sftp://USER@HOST/FOLDER, "
-                "and put any password in CITEWELL_REMOTE_PASSWORD."
-            )
-        scheme = _SYNONYMS.get(parts[1].lower(), parts[1].lower())
-        path = unquote(parts[4]) if scheme.startswith("webdav") else parts[4]  # as copied from a browser
-        return cls(scheme, parts[2] or "", parts[3], posixpath.normpath(f"/{path.lstrip('/')}").rstrip("/"))
-
-    @property
-    def plain(self) -> str:
-        """An SSH user's name is no secret. Elsewhere it may be a token, as for a shared link."""
-        user = self.login.partition(":")[0] if self.scheme == "sftp" else ""
-        return f"{self.scheme}://{user}{'@' * bool(user)}{self.host}{self.path}"
-
-    def account(self, settings: Settings) -> str:
-        """A digest of what else decides which files the address stands for."""
-        decisive = settings.aws_endpoint_url if self.scheme == "s3" else self.login.partition(":")[0]
-        return hashlib.sha256((decisive or "").encode()).hexdigest()[:8]
-
-    def credentials(self, settings: Settings) -> tuple[str | None, str | None]:
-        user, _, password = map(unquote, self.login.partition(":"))
-        saved = settings.remote_password and settings.remote_password.get_secret_value()
-        return user or None, password or saved or None
 
 
 class Connection(NamedTuple):
@@ -74,12 +33,20 @@ def connect(address: Address, settings: Settings) -> Connection:
         return backend.connect(address, settings)
 
 
+def account_of(address: Address, settings: Settings) -> str:
+    """A digest of what else decides which files the address stands for."""
+    decisive = settings.aws_endpoint_url if address.scheme == "s3" else address.login.partition(":")[0]
+    return hashlib.sha256((decisive or "").encode()).hexdigest()[:8]
+
+
 def what_to_check(address: Address, error: BaseException | None) -> str:
     while error:
         if isinstance(error, ConnectionError | TimeoutError) or re.search(
             "Timeout|Connect(ion)?Error", type(error).__name__
         ):
             return "the address, and that the server is up"
+        if getattr(getattr(error, "response", None), "status_code", 0) >= 500:
+            return "the server, which has a fault of its own"
         error = error.__cause__
     return _BACKENDS[address.scheme].to_check if address.scheme in _BACKENDS else "the address and the credentials"
 
@@ -100,10 +67,16 @@ def secrets_of(address: Address, settings: Settings) -> list[str]:
     named = settings.aws_secret_access_key, settings.aws_session_token
     found = [
         address.login.partition(":")[2],
-        address.credentials(settings)[1],
+        _credentials(address, settings)[1],
         *(x.get_secret_value() for x in named if x),
     ]
     return [each for each in found if each]
+
+
+def _credentials(address: Address, settings: Settings) -> tuple[str | None, str | None]:
+    user, _, password = map(unquote, address.login.partition(":"))
+    saved = settings.remote_password and settings.remote_password.get_secret_value()
+    return user or None, password or saved or None
 
 
 def _opened(scheme: str, **options: Any) -> Any:
@@ -132,7 +105,7 @@ def _sftp(address: Address, settings: Settings) -> Connection:
     import asyncssh
     import sshfs
 
-    (user, password), host = address.credentials(settings), _HOST.fullmatch(address.host)
+    (user, password), host = _credentials(address, settings), HOST.fullmatch(address.host)
     assert host
     given = {"username": user, "password": password, "port": host[2] and int(host[2])}
     files = sshfs.SSHFileSystem(
@@ -157,7 +130,7 @@ def _sftp(address: Address, settings: Settings) -> Connection:
 
 
 def _webdav(address: Address, settings: Settings) -> Connection:
-    user, password = address.credentials(settings)
+    user, password = _credentials(address, settings)
     files = _opened(
         "webdav",
         base_url=f"{_web_scheme(address.scheme)}://{address.host}",
@@ -186,7 +159,7 @@ def _sharepoint(address: Address, _: Settings) -> Connection:
 def _any_other(address: Address, settings: Settings) -> Connection:
     if address.scheme not in {*fsspec.available_protocols(), *fsspec.registry}:
         raise UsageError(f"citewell cannot read {address.scheme}://. Give s3, sftp, webdav, gdrive or sharepoint.")
-    user, password = address.credentials(settings)
+    user, password = _credentials(address, settings)
     login = {"username": user, "password": password} if user else {}
     try:
         files, root = fsspec.url_to_fs(address.plain, skip_instance_cache=True, **login)
@@ -207,7 +180,9 @@ class _Backend(NamedTuple):
 
 _LOGIN = "that the address names your user, as in USER@HOST, and your CITEWELL_REMOTE_PASSWORD"
 _BACKENDS = {
-    "s3": _Backend(_s3, "s3", "the address, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and any AWS_ENDPOINT_URL"),
+    "s3": _Backend(
+        _s3, "s3", "the address, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or AWS_PROFILE, and any AWS_ENDPOINT_URL"
+    ),
     "sftp": _Backend(
         _sftp,
         "sftp",

@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
-from citewell.addresses import without_password
+from citewell.addresses import Address, without_password
 from citewell.documents.formats import format_of
 from citewell.errors import CitewellError, DocumentError
-from citewell.ingest.backends import Address, connect, secrets_of, url_of, what_to_check
+from citewell.ingest.backends import account_of, connect, secrets_of, url_of, what_to_check
 from citewell.ingest.choices import is_within
 from citewell.ingest.code import is_own_output
 from citewell.ingest.folders import CLOCK_TICK_S, Entry, Listing
@@ -38,7 +38,7 @@ class RemoteFolder:
     def __init__(self, typed: str, settings: Settings, stored: Collection[str]) -> None:
         self._address = address = Address.typed_as(typed)
         self.root, self._secrets, self._stored = address.plain, secrets_of(address, settings), stored
-        self._account, self._listed, self.notes = address.account(settings), dict[str, list[Entry]](), list[str]()
+        self._account, self._listed, self.notes = account_of(address, settings), dict[str, list[Entry]](), list[str]()
         try:
             self._files, address, self._root_there, self._escaped = connect(address, settings)
             self.root = address.plain

@@ -58,6 +58,7 @@ class Reviewing(Standings):
         self._check_positions([at])
         if seen and not self._has_the_cells(at, seen):
             raise edited_meanwhile(self.stored[at].edited_by)
+        self._check_approval_seen(at, seen)
         self.job_rows.accept({at: None})
         resting = resting_on(offer := self._offer(at), self._decisions)
         # Where the row has an approval of its own, that which it reused stays.
@@ -100,12 +101,16 @@ class Reviewing(Standings):
 
     def _check_seen(self, at: int, seen: str | None) -> None:
         """Only a person's own edit may be replaced with no word of what they saw."""
-        editor, approver, own = self.stored[at].edited_by, self._approver_of(at), acting().name
+        editor = self.stored[at].edited_by
         if at in self.review.edits and seen and not self._has_the_cells(at, seen):
             raise edited_meanwhile(editor)
-        if at in self.review.edits and not seen and editor != own:
+        if at in self.review.edits and not seen and editor != acting().name:
             raise ChangedMeanwhileError(f"{editor} has edited this row. Read it, and send its `version` as `seen`.")
-        if seen and approver not in (None, own) and seen != self._version(at):
+        self._check_approval_seen(at, seen)
+
+    def _check_approval_seen(self, at: int, seen: str | None) -> None:
+        approver = self._approver_of(at)
+        if seen and approver not in (None, acting().name) and seen != self._version(at):
             raise ChangedMeanwhileError(f"This row was approved by {approver} in the meantime. Look at it again.")
 
     def _has_the_cells(self, at: int, seen: str) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from citewell import remedies
-from citewell.addresses import without_password
+from citewell.addresses import Address, is_remote, without_password
 from citewell.domain import DocumentInfo
 from citewell.errors import CitewellError, NotFoundError, UsageError
 from citewell.language.words import counted
@@ -66,11 +66,12 @@ class Removal:
             exact = {name} & known or {source for source, own in paths.items() if Path(own) == path}
             named = exact or {source for source in known if matches(source, name)}
             named = named or {source for source, own in paths.items() if name and path in Path(own).parents[:-1]}
-            named = named or {source for source, own in paths.items() if _is_at(own, name)}
+            if not named and "://" in name:
+                name = Address.typed_as(name).plain if is_remote(name) else without_password(name)
+                named = {source for source, own in paths.items() if f"{own}/".startswith(f"{name.rstrip('/')}/")}
             if not named:
-                raise UsageError(
-                    f"No document in '{self._collection}' matches {without_password(name)}. {remedies.LIST_DOCUMENTS()}"
-                )
+                fix = _kept_from_the_same_server(name, paths.values()) or remedies.LIST_DOCUMENTS()
+                raise UsageError(f"No document in '{self._collection}' matches {name}. {fix}")
             chosen |= named
         return chosen
 
@@ -167,8 +168,15 @@ def _other_holders(connection: sa.Connection, collection: str, versions: set[str
     return sorted(found - {collection})
 
 
-def _is_at(path: str, address: str) -> bool:
-    return "://" in address and f"{without_password(path)}/".startswith(f"{without_password(address).rstrip('/')}/")
+def _kept_from_the_same_server(name: str, paths: Iterable[str]) -> str:
+    """Only the server could say where a home folder or a link leads."""
+
+    def server(address: str) -> list[str]:
+        return without_password(address).split("/")[:3]
+
+    folders = {path.rpartition("/")[0] for path in paths if is_remote(name) and server(path) == server(name)}
+    outermost = sorted(folder for folder in folders if folder.rpartition("/")[0] not in folders)
+    return f"Those from that server are under {_some(outermost)}." if outermost else ""
 
 
 def _some(names: Sequence[str]) -> str:

@@ -1,7 +1,6 @@
 "use client";
 
 import Link from "next/link";
-import { useState } from "react";
 import { Failure } from "@/components/messages";
 import { Notice } from "@/components/parts";
 import { Quotes } from "@/components/quotes";
@@ -10,23 +9,26 @@ import { useAction, refresh, useSetup } from "@/lib/hooks";
 import type { ApprovedAnswer } from "@/lib/types";
 import { capitalised, counted, when } from "@/lib/words";
 
-export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
+/** `seen` is the version that it began from. */
+export interface Draft {
+  text: string;
+  seen: string;
+}
+
+interface Props {
+  answer: ApprovedAnswer;
+  draft?: Draft;
+  onDraft: (draft?: Draft) => void;
+}
+
+export function ApprovedCard({ answer, draft, onDraft }: Props) {
   const { id, version, flag, uses, citations, withdrawn_at } = answer;
   const path = `approvals/${id}`;
-  // What is typed outlasts a visit to another view.
-  const [draft, setDraft] = useState(() => sessionStorage.getItem(path));
   const action = useAction();
-  // The version that the draft began from.
-  const [seen, setSeen] = useState(version);
   const isShared = useSetup().data?.is_shared;
   const by = (name: string | null) => (isShared && name ? ` by ${name}` : "");
 
-  function type(text: string | null) {
-    if (text === null) sessionStorage.removeItem(path);
-    else sessionStorage.setItem(path, text);
-    if (draft === null) setSeen(version);
-    setDraft(text);
-  }
+  const type = (text: string) => onDraft({ text, seen: draft?.seen ?? version });
 
   const button = (label: string, change: () => Promise<unknown>, look = "") => (
     <button
@@ -37,9 +39,8 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
       {label}
     </button>
   );
-  const approve = (text: string, saw = version) =>
-    call(path, "PUT", { answer: text, seen: saw }).then(() => type(null));
-  const isOvertaken = draft !== null && seen !== version;
+  const approve = (text: string) => call(path, "PUT", { answer: text, seen: version }).then(() => onDraft());
+  const isOvertaken = draft && draft.seen !== version;
   const forget = async () =>
     confirm("Delete it for good? An older questionnaire could then approve it again.") &&
     call(`${path}?forget=true&seen=${version}`, "DELETE");
@@ -47,13 +48,13 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
   return (
     <article aria-label={answer.question} className="glass space-y-3 p-5 text-sm">
       <h2 className="text-base font-medium">{answer.question}</h2>
-      {draft === null ? (
+      {!draft ? (
         <p className="whitespace-pre-line">{answer.answer}</p>
       ) : (
         <textarea
           aria-label="Answer"
           autoFocus
-          value={draft}
+          value={draft.text}
           onChange={(event) => type(event.target.value)}
           className="field block field-sizing-content min-h-16 w-full"
         />
@@ -101,11 +102,11 @@ export function ApprovedCard({ answer }: { answer: ApprovedAnswer }) {
         </details>
       )}
       <div className="flex flex-wrap gap-2">
-        {draft !== null &&
-          button(isOvertaken ? "Approve mine all the same" : "Approve this", () => approve(draft), "primary")}
-        {draft === null && flag && !withdrawn_at && button("It still holds", () => approve(answer.answer))}
-        <button className="button" onClick={() => type(draft === null ? answer.answer : null)}>
-          {draft === null ? "Edit" : "Cancel"}
+        {draft &&
+          button(isOvertaken ? "Approve mine all the same" : "Approve this", () => approve(draft.text), "primary")}
+        {!draft && flag && !withdrawn_at && button("It still holds", () => approve(answer.answer))}
+        <button className="button" onClick={() => (draft ? onDraft() : type(answer.answer))}>
+          {draft ? "Cancel" : "Edit"}
         </button>
         {!withdrawn_at && button("Withdraw", () => call(`${path}?seen=${version}`, "DELETE"))}
         {withdrawn_at && button("Restore", () => call(`${path}/restore?seen=${version}`, "POST"))}

@@ -6,9 +6,12 @@ import useSWR from "swr";
 import { Failure } from "@/components/messages";
 import { Intro } from "@/components/parts";
 import { POLL_MS } from "@/lib/hooks";
+import { kept, LIBRARY_DRAFTS, useKept } from "@/lib/tab";
 import type { ApprovedAnswer } from "@/lib/types";
 import { counted } from "@/lib/words";
-import { ApprovedCard } from "./approved-card";
+import { ApprovedCard, type Draft } from "./approved-card";
+
+type Drafts = Record<string, Draft | undefined>;
 
 const PAGE = 50;
 const KINDS = {
@@ -25,6 +28,8 @@ export function LibraryView() {
   const [kind, setKind] = useState<keyof typeof KINDS>("In use");
   const [words, setWords] = useState("");
   const [most, setMost] = useState(PAGE);
+  // What is typed outlasts a visit to another view.
+  const [drafts, setDrafts] = useKept<Drafts>(LIBRARY_DRAFTS);
   if (!answers) return <Failure error={error} />;
   if (!answers.length) {
     return (
@@ -40,7 +45,13 @@ export function LibraryView() {
   const found = answers.filter((each) =>
     wanted.every((x) => `${each.question} ${each.answer}`.toLowerCase().includes(x)),
   );
-  const shown = found.filter(KINDS[kind]);
+  // One that is being edited stays in view, even if a colleague withdraws it.
+  const shown = found.filter((each) => KINDS[kind](each) || drafts?.[each.id]);
+
+  function keepDraft(id: string, draft?: Draft) {
+    const next = { ...kept<Drafts>(LIBRARY_DRAFTS), [id]: draft };
+    setDrafts(Object.values(next).some(Boolean) ? next : undefined);
+  }
 
   return (
     <>
@@ -71,7 +82,12 @@ export function LibraryView() {
         {!unchecked(answers) && !shown.length && "None fits."}
       </p>
       {shown.slice(0, most).map((answer) => (
-        <ApprovedCard key={answer.id} answer={answer} />
+        <ApprovedCard
+          key={answer.id}
+          answer={answer}
+          draft={drafts?.[answer.id]}
+          onDraft={(draft) => keepDraft(answer.id, draft)}
+        />
       ))}
       {shown.length > most && (
         <button className="button" onClick={() => setMost(most + PAGE)}>

@@ -1,5 +1,6 @@
 // The rows of one questionnaire in this tab. A change shows at once, and reaches the server in its turn.
 import { ApiError, call } from "@/lib/api";
+import { isKeptAnywhere, LIBRARY_DRAFTS } from "@/lib/tab";
 import type { ApprovalReport, Citation, ReviewRow } from "@/lib/types";
 
 export type Draft = Pick<ReviewRow, "answer" | "notes" | "citations">;
@@ -48,7 +49,8 @@ export async function leaveNoDrafts(user: string) {
   dispatchEvent(new Event("blur"));
   await queue;
   const left = Object.keys(localStorage).filter((key) => key.startsWith("questionnaires/") && key.endsWith(` ${user}`));
-  if (left.length && !confirm("Some of your edits are not saved, and will be lost. Sign out all the same?"))
+  const hasUnsaved = left.length > 0 || isKeptAnywhere(LIBRARY_DRAFTS);
+  if (hasUnsaved && !confirm("Some of your edits are not saved, and will be lost. Sign out all the same?"))
     return false;
   for (const key of left) localStorage.removeItem(key);
   return true;
@@ -226,11 +228,14 @@ export class Desk {
     this.undoing.push({ position: row.position, undo: () => this.undoOwn(row, before) });
   }
 
-  /** A colleague may have written in the row since, and this tab may know that without having shown it. */
+  /** A colleague may have edited or approved the row since, and this tab may know that without having shown it. */
   private undoOwn(was: DeskRow, text?: Draft) {
-    const { edited_by, edited_at } = this.state.rows[was.position];
-    if (!edited_by || edited_by === this.user || edited_at === was.edited_at) this.restore(was.position, text);
-    else this.patch(was.position, { problem: { message: `Not undone, since ${edited_by} has edited this row.` } });
+    const row = this.state.rows[was.position];
+    const act = (["edited", "approved"] as const).find(
+      (each) => (row[`${each}_by`] ?? this.user) !== this.user && row[`${each}_at`] !== was[`${each}_at`],
+    );
+    if (!act) return this.restore(was.position, text);
+    this.patch(was.position, { problem: { message: `Not undone, since ${row[`${act}_by`]} has ${act} this row.` } });
   }
 
   private restore(position: number, text?: Draft) {

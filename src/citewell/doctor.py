@@ -21,10 +21,7 @@ from citewell.store.shelf import collection_sizes, current_revision
 
 def examine(engine: Engine, *, download: bool) -> list[Finding]:
     """Connects only to the services that the settings name, and with `download` for the missing models."""
-    # A chat model needs no reader, which is a download of its own.
-    used = {
-        role: each for role, each in engine.models.encoders.items() if role != "reader" or not engine.services.writer
-    }
+    used = {role: each for role, each in engine.models.encoders.items() if each in engine.encoders_for_asking()}
     return [
         *_store(engine.database, engine.embedder_name),
         *_calibration(engine),

@@ -122,8 +122,9 @@ class Engine:
             encoder.open_ahead()
 
     def encoders_for_asking(self) -> list[Encoder]:
-        unused = ("reader", "matcher") if self.services.writer else ()
-        return [encoder for role, encoder in self.models.encoders.items() if role not in unused]
+        """A chat model needs no reader, which is a download of its own."""
+        encoders = self.models.encoders
+        return [encoders[role] for role in encoders if role != "reader" or not self.services.writer]
 
     def ask(self, asked: AskInput, on_step: OnStep | None) -> tuple[Answer, str | None]:
         """The answer and, for a refusal, any failure that kept the run from looking or judging."""

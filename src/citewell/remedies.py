@@ -33,7 +33,7 @@ class Remedy:
 
 
 ADD_DOCUMENTS = Remedy(
-    "Name a folder with --docs FOLDER, or add documents with: citewell ingest FOLDER{}", "Add some.", "documents"
+    "Name a folder with --docs FOLDER, or add documents with: citewell ingest FOLDER{}", "Add documents.", "documents"
 )
 OTHER_COLLECTIONS = Remedy("For --collection, the store has: {}.", "")
 LIST_DOCUMENTS = Remedy("List them with: citewell docs", "Choose among those that are stored.", "documents")
@@ -42,7 +42,7 @@ LIST_HISTORY = Remedy("List them with: citewell history", "It may have been dele
 LIST_USERS = Remedy("List them with: citewell users list", "They may have been removed.")
 GIVE_PASSWORD = Remedy("Give the right one with: citewell ingest --password", "Type its password.", "password")
 NAME_ENCODING = Remedy(
-    "If its letters look wrong, save it as UTF-8 or name its encoding (--encoding)",
+    "If its letters look wrong, save it as UTF-8 or name another --encoding",
     "If its letters look wrong, save it as UTF-8 and add it again.",
 )
 READ_LONGER = Remedy("Save it again, or raise CITEWELL_READ_TIMEOUT", "Save it again, or split it.")

@@ -204,7 +204,7 @@ def test_a_wrong_mark_and_a_question_passed_over_both_count_as_wrong(plans):
         "Passed over in the sample",
         "Not yet reviewed",
     ]
-    assert report.warnings[0].startswith("The default rate now answers at most")
+    assert report.warnings[0].startswith("These labels also set the threshold for the default rate of 10%.")
     assert sorted(ladder[0][1] for ladder in plans._engine.calibrations.load()[0]) == [False] * 2 + [True] * 5
 
 

@@ -65,7 +65,7 @@ def test_the_samples_get_a_collection_of_their_own(visit, served):
     expect(page.get_by_role("complementary")).to_contain_text("0 documents in Büro 2")
     page.get_by_role("link", name="Ask").click()
     send(page, NOTICE)
-    expect(page.get_by_text("is now empty. Add some.")).to_be_visible()
+    expect(page.get_by_text("is now empty. Add documents.")).to_be_visible()
     page.get_by_text("Details").click()
     fits_every_screen(page, "no-documents")
     page.get_by_role("link", name="New question").click()

@@ -131,7 +131,7 @@ def test_a_gap_in_a_bullet_takes_a_hedged_reply_but_not_the_opposite_word(knowin
 def test_the_terminal_asks_until_a_reply_is_judged(server, waits):
     server.script(Quizzing={"questions": [posed()]}, QuizCheck={"q1": True})
     server.script(ReplyJudging={"outcome": "asked", "feedback": "It is a unit."})
-    cli("explain", "What is force?", "--model", "groq")
-    shown = cli("quiz", "--model", "groq", typed="what is a newton\nMass\n").stdout
+    assert "citewell quiz -c physics" in cli("explain", "What is force?", "--model", "groq", "-c", "physics").stderr
+    shown = cli("quiz", "--model", "groq", "-c", "physics", typed="what is a newton\nMass\n").stdout
     assert all(each in shown for each in ("It is a unit.", "The answer is: Force", "0 of 1 right. What you missed"))
-    assert "Nothing is due" in cli("quiz", "--due").stdout
+    assert "Nothing is due" in cli("quiz", "--due", "-c", "physics").stdout

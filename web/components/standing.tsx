@@ -16,7 +16,7 @@ function wording({ confidence, basis, max_error, calibrated }: Props): [isSure: 
   const label = `${isHigh ? "High" : "Medium"} confidence${basis === "web" ? ", from the web" : ""}.`;
   if (calibrated && max_error)
     return [isHigh, label, `Calibrated on your documents, for at most ${percent(max_error)} wrong answers.`];
-  return [isHigh, label, isHigh ? "The quote bears it out." : "Read the quote before you rely on it."];
+  return [isHigh, label, "Check the quote: the error rate has not been measured on your documents."];
 }
 
 /** One line on how sure an answer is. */

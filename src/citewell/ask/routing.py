@@ -17,7 +17,7 @@ from citewell.language.rows import Part, RowReading, parts_of, read_row, with_ro
 from citewell.language.words import counted, words
 from citewell.unicode import well_formed
 
-_NO_SUMMARY = "a summary needs a chat model. Name one, or ask about one thing at a time"
+_NO_SUMMARY = "a summary needs a chat model. Choose one, or ask about one thing at a time"
 _SHAPES = {
     "value": "a fact",
     "reason": "an explanation",

@@ -66,7 +66,7 @@ def _show_gaps(gaps: Sequence[FaqResult]) -> None:
     if len({each.topic for each in gaps}) > 1:
         say(out, "\n", ("Gaps by topic", "bold"))
         for topic, rows in _by_reason([Skipped(str(each.faqQuestion), each.topic) for each in gaps]):
-            say(out, (f"  {topic}: ", "cyan"), rows)
+            say(out, (f"  {topic}: ", "cyan"), f"{'no. ' * rows[0].isdigit()}{rows}")
 
 
 def _tally(results: Iterable[FaqResult]) -> str:

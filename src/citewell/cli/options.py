@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -113,6 +114,12 @@ class Flags:
                 "--docs takes a folder on this machine. Read any other first, with: citewell ingest ADDRESS"
             )
         return collection_of(folder)
+
+    @property
+    def for_the_same_collection(self) -> str:
+        """What a suggested command must end with."""
+        given = {"--docs": self.docs, "-c": self.collection, "--home": self.home}
+        return "".join(f" {flag} {shlex.quote(str(value))}" for flag, value in given.items() if value)
 
     @property
     def keywords(self) -> dict[str, Any]:

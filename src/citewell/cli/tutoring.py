@@ -53,7 +53,8 @@ def explain(
     with flags.opened() as citewell:
         turns = _latest(citewell) if follow else []
         teach(asked)
-        say(err, (_HELP if talk else "To follow it up, add --follow. To check yourself, run: citewell quiz", "dim"))
+        onward = f"To follow it up, add --follow. To check yourself, run: citewell quiz{flags.for_the_same_collection}"
+        say(err, (_HELP if talk else onward, "dim"))
         for line in typed_lines() if talk else ():
             command, _, argument = line.partition(" ")
             try:
@@ -86,7 +87,7 @@ def quiz(
         else:
             say(out, "Nothing is due today.")
         if not due and (waiting := len(citewell.quiz())):
-            say(err, (f"Missed on earlier days, and due now: {waiting}. Run: citewell quiz --due", "dim"))
+            say(err, (f"Missed on earlier days, and due now: {waiting}. To be asked those, add --due.", "dim"))
 
 
 def _latest(citewell: "Citewell") -> list["Lesson"]:
@@ -116,5 +117,5 @@ def _quiz(citewell: "Citewell", questions: list["QuizQuestion"]) -> None:
                 break
         if len(outcomes) < number:
             break
-    again = " What you missed comes back tomorrow, with: citewell quiz --due" * ("wrong" in outcomes)
+    again = " What you missed comes back tomorrow: run the quiz with --due." * ("wrong" in outcomes)
     say(out, f"\n{outcomes.count('right')} of {len(outcomes)} right.{again}")

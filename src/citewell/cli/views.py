@@ -77,11 +77,14 @@ def show_answer(answer: Answer) -> None:
         why = "nothing found in the documents"
     if answer.reason == "unsupported" and answer.max_error < DEFAULT_MAX_ERROR:
         why = f"no answer is sure enough for at most {percent(answer.max_error)} wrong"
+    if answer.reason == "unsupported" and not answer.leads:
+        why = "no answer passed the check"
     if answer.basis == "web":
         say(out, ("This answer rests on the web, not on your documents alone.", "yellow"))
     confidence = answer.confidence, f"bold {_COLOURS[answer.confidence]}"
     say(out, "Confidence: ", confidence, f" ({why}; {counted(answer.attempts, 'attempt')})")
-    if footnote := answer.remarks if answer.reason == "unsupported" else promise_of(answer):
+    footnote = answer.remarks if answer.reason == "unsupported" else promise_of(answer)
+    if footnote not in answer.text:
         say(out, (footnote, "dim"))
     show_notes(out, answer.warnings)
 

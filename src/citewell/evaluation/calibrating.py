@@ -51,8 +51,11 @@ def calibrated(
     if max_error != DEFAULT_MAX_ERROR:
         usual = threshold_from(calibration, DEFAULT_MAX_ERROR)
         right = max((each.right for each in calibration.curve if each.threshold >= usual.least_score), default=0)
-        held = "" if usual.calibration else ", and is not promised"
-        warnings.append(f"The default rate now answers at most {right} of these questions rightly{held}.")
+        held = "" if usual.calibration else ", and that rate is not promised"
+        warnings.append(
+            f"These labels also set the threshold for the default rate of {percent(DEFAULT_MAX_ERROR)}. "
+            f"It lets through the right answers to {right} of these questions{held}."
+        )
     if reviewed.skipped:
         warnings.append(f"Passed over in the sample, and so counted as wrong: {counted(reviewed.skipped, 'question')}.")
     if reviewed.waiting:

@@ -122,7 +122,9 @@ class PostgresDatabase(Database):
             # The extension is the whole database's, so stores in other schemas must wait too.
             connection.execute(sa.select(_lock("citewell migration")))
             if connection.exec_driver_sql("SHOW server_encoding").scalar_one() != "UTF8":
-                raise StoreError(f"{self.place} does not store UTF-8. Create a database with ENCODING 'UTF8'.")
+                raise StoreError(
+                    f"{self.place} does not store UTF-8. Create a database with ENCODING 'UTF8' TEMPLATE template0."
+                )
             self._install_pgvector(connection)
             if not sa.inspect(connection).has_schema(self.address.schema):
                 connection.execute(sa.schema.CreateSchema(self.address.schema))

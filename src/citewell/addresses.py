@@ -27,7 +27,8 @@ class Address(NamedTuple):
     def typed_as(cls, text: str) -> Self:
         parts = _ADDRESS.fullmatch(text.strip())
         # A slash in a password would make part of it pass for the host.
-        if not (parts and HOST.fullmatch(parts[3]) and text.strip().isprintable()) or "::" in parts[4]:
+        may_hide_one = parts and "@" in parts[4] and ":" in (parts[2] or parts[3])
+        if may_hide_one or not (parts and HOST.fullmatch(parts[3]) and text.strip().isprintable()) or "::" in parts[4]:
             raise UsageError(
                 "That is no address of a remote folder. Write it as s3://BUCKET/FOLDER or sftp://USER@HOST/FOLDER, "
                 "and put any password in CITEWELL_REMOTE_PASSWORD."

@@ -257,6 +257,8 @@ def test_watching_polls_and_outlasts_a_folder_that_is_away(cw, memory, monkeypat
         ("s3://key:hush@bucket/docs", "AWS_ACCESS_KEY_ID"),
         ("s3://", "no bucket"),
         ("sftp://me:hu/sh@host.invalid/docs", "CITEWELL_REMOTE_PASSWORD"),
+        ("sftp://me:2024/hush@host.invalid/docs", "CITEWELL_REMOTE_PASSWORD"),
+        ("sftp://me:a@b/hush@host.invalid/docs", "CITEWELL_REMOTE_PASSWORD"),
         ("pigeon://me:hush@loft/docs", "cannot read pigeon://"),
     ],
 )

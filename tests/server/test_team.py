@@ -264,8 +264,10 @@ def test_in_a_browser_neither_undo_nor_an_old_draft_undoes_a_colleagues_decision
         page.get_by_role("button", name="Yes", exact=True).click()
         page.get_by_text("Edited by Bo").wait_for()
         ana.post(f"{form}/approve").raise_for_status()
+        page.keyboard.press("a")  # before this tab knows of her approval
         page.get_by_text("Approved by Ana").wait_for()
-        page.get_by_role("button", name="Undo").first.click()
+        for _ in "approval", "edit":
+            page.keyboard.press("u")
         page.get_by_text("Not undone, since Ana has approved this row.").wait_for()
 
         page.goto(f"{served.url}/approved/")
@@ -278,6 +280,16 @@ def test_in_a_browser_neither_undo_nor_an_old_draft_undoes_a_colleagues_decision
         ana.delete(approval).raise_for_status()
         page.get_by_role("button", name="Approve mine all the same").click()
         page.get_by_text("It was withdrawn by Ana meanwhile.").wait_for()
+        (search := page.get_by_role("searchbox", name="Search the approved answers")).fill("lunch")
+        search.fill("")
+        page.keyboard.type("park")
+        assert (search.input_value(), page.get_by_label("Answer", exact=True).input_value()) == (
+            "park",
+            "Yes, for staff.",
+        )
+        ana.delete(approval, params={"forget": True}).raise_for_status()
+        page.get_by_role("button", name="Approve mine all the same").click()
+        page.get_by_text("deleted meanwhile. You wrote: Yes, for staff.").wait_for()
         with page.expect_event("dialog") as asked:
             page.once("dialog", lambda dialog: dialog.dismiss())
             page.get_by_role("button", name="Sign out").click()

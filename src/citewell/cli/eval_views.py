@@ -65,7 +65,7 @@ def show_calibration(report: CalibrationReport) -> None:
             "labelled questions are a random sample of those that will be asked.",
         )
     if report.lowest_max_error:
-        say(out, f"The same labels serve any other --max-error, down to {report.lowest_max_error}.")
+        say(out, f"The same labels serve any other --max-error, down to {percent(report.lowest_max_error)}.")
     show_notes(out, report.warnings)
 
 

@@ -51,10 +51,11 @@ def calibrated(
     if max_error != DEFAULT_MAX_ERROR:
         usual = threshold_from(calibration, DEFAULT_MAX_ERROR)
         right = max((each.right for each in calibration.curve if each.threshold >= usual.least_score), default=0)
+        answerable = sum(trial.label.key is not None for trial in trials)
         held = "" if usual.calibration else ", and that rate is not promised"
         warnings.append(
             f"These labels also set the threshold for the default rate of {percent(DEFAULT_MAX_ERROR)}. "
-            f"It lets through the right answers to {right} of these questions{held}."
+            f"At that rate, {right} of the {answerable} answerable questions get their right answer{held}."
         )
     if reviewed.skipped:
         warnings.append(f"Passed over in the sample, and so counted as wrong: {counted(reviewed.skipped, 'question')}.")

@@ -131,7 +131,7 @@ class ModelSource:
     @property
     def _notice(self) -> str:
         if self._given_folder or any(hub.kept(file, self._repository, self._commit or "main") for file in _WEIGHTS):
-            return f"Preparing the model {self.name} (first use only)"
+            return f"Preparing the model {self.name}{' with its adapter' * bool(self.adapter)} (first use only)"
         size = f"{self.download_mb} MB; " * bool(self.download_mb)
         return f"Fetching the model {self.name} ({size}first use only)"
 

@@ -176,6 +176,7 @@ def _kept_from_the_same_server(name: str, paths: Iterable[str]) -> str:
 
     folders = {path.rpartition("/")[0] for path in paths if is_remote(name) and server(path) == server(name)}
     outermost = sorted(folder for folder in folders if folder.rpartition("/")[0] not in folders)
+    outermost.sort(key=lambda folder: folder.split("/")[2] != name.split("/")[2])  # the named user's come first
     return f"Those from that server are under {_some(outermost)}." if outermost else ""
 
 

@@ -1,6 +1,7 @@
 "use client";
 
 import Link from "next/link";
+import { useState } from "react";
 import { Failure } from "@/components/messages";
 import { Notice } from "@/components/parts";
 import { Quotes } from "@/components/quotes";
@@ -25,6 +26,9 @@ export function ApprovedCard({ answer, draft, onDraft }: Props) {
   const { id, version, flag, uses, citations, withdrawn_at } = answer;
   const path = `approvals/${id}`;
   const action = useAction();
+  // A draft that comes back into view must not take the focus from the search.
+  const [hadDraft, setHadDraft] = useState(Boolean(draft));
+  if (hadDraft && !draft) setHadDraft(false);
   const isShared = useSetup().data?.is_shared;
   const by = (name: string | null) => (isShared && name ? ` by ${name}` : "");
 
@@ -53,7 +57,7 @@ export function ApprovedCard({ answer, draft, onDraft }: Props) {
       ) : (
         <textarea
           aria-label="Answer"
-          autoFocus
+          autoFocus={!hadDraft}
           value={draft.text}
           onChange={(event) => type(event.target.value)}
           className="field block field-sizing-content min-h-16 w-full"

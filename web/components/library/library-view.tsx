@@ -4,7 +4,7 @@ import Link from "next/link";
 import { useState } from "react";
 import useSWR from "swr";
 import { Failure } from "@/components/messages";
-import { Intro } from "@/components/parts";
+import { Intro, Notice } from "@/components/parts";
 import { POLL_MS } from "@/lib/hooks";
 import { kept, LIBRARY_DRAFTS, useKept } from "@/lib/tab";
 import type { ApprovedAnswer } from "@/lib/types";
@@ -31,7 +31,8 @@ export function LibraryView() {
   // What is typed outlasts a visit to another view.
   const [drafts, setDrafts] = useKept<Drafts>(LIBRARY_DRAFTS);
   if (!answers) return <Failure error={error} />;
-  if (!answers.length) {
+  const orphans = Object.entries(drafts ?? {}).filter(([id]) => !answers.some((each) => each.id === id));
+  if (!answers.length && !orphans.length) {
     return (
       <Intro title="No approved answers yet">
         <p className="text-soft">What you approve in a questionnaire is kept here, and given when it is asked again.</p>
@@ -81,6 +82,14 @@ export function LibraryView() {
         {unchecked(answers) > 0 && `Holding ${counted(unchecked(answers), "answer")} to today's documents…`}
         {!unchecked(answers) && !shown.length && "None fits."}
       </p>
+      {orphans.map(([id, draft]) => (
+        <div key={id} className="glass space-y-3 p-5 text-sm">
+          <Notice tone="warn">The answer that you were editing was deleted meanwhile. You wrote: {draft?.text}</Notice>
+          <button className="button" onClick={() => keepDraft(id)}>
+            Discard it
+          </button>
+        </div>
+      ))}
       {shown.slice(0, most).map((answer) => (
         <ApprovedCard
           key={answer.id}

@@ -140,8 +140,9 @@ export class Desk {
         const rows = ready.map((row) => row.position);
         const report = await call<ApprovalReport>(`${this.path}/approve`, "POST", { rows, seen, overrule });
         await this.refresh(rows);
-        for (const row of ready.filter((each) => each.draft || !each.is_approved))
-          approved.push(this.state.rows[row.position]);
+        // A colleague may have approved a row first, and that is not this person's to undo.
+        const fresh = ready.filter((each) => each.draft || !each.is_approved).map((x) => this.state.rows[x.position]);
+        approved.push(...fresh.filter((row) => (row.approved_by ?? this.user) === this.user));
         const { is_approved, is_accepted } = this.state.rows[rows[0]];
         const isAlone = rows.length === 1;
         if (isAlone && !is_approved && !is_accepted)

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ONE_COMMAND = "import typer\ndef main(name: str): print(name)\ntyper.run(main)"
@@ -76,6 +77,11 @@ def measure(python: str, system: str, data: Path, count: int) -> dict[str, float
         ingest_s, ingest_mb = in_new_process(python, system, "ingest", home, str(data / "squad2/docs"))
         questions = json.dumps([first, *(row["question"] for row in rows)])
         question_s, ask_mb = in_new_process(python, system, "ask", home, questions)
+        if system == "citewell":
+            with ThreadPoolExecutor() as pool:
+                both = [pool.submit(in_new_process, python, system, "ask", home, questions) for _ in range(2)]
+            slower = " and ".join(f"{each.result()[0] / question_s:.2f}" for each in both)
+            print(f"Two processes at once take {slower} times as long for a question.")
         starts = []
         for _ in range(3):
             launched = time.time()

@@ -81,7 +81,7 @@ def kills(workspace: Workspace, questions: list[str]) -> None:
             workers.append(stack.enter_context(Worker(*ONE_THREAD)))
             workers[kill % 2] = workers[-1]
         wait(lambda: not jobs.is_unfinished(job))
-    rows, asked = jobs.rows(job), Counter(entry.question for entry in workspace.client.history())
+    rows, asked = jobs.rows(job).all(), Counter(entry.question for entry in workspace.client.history())
     freed = sum(log.read_text().count("Task freed") for log in Path().glob("*/log"))
     answered = sum(bool(row.answer_id) and not row.error for row in rows)
     print(f"{KILLS} kills freed {freed} tasks, and {answered} of {len(rows)} rows are answered.")
@@ -97,5 +97,5 @@ if __name__ == "__main__":
     docs, rows = load_set("squad2", options.data)
     os.environ["CITEWELL_DATABASE_URL"] = options.url
     with tempfile.TemporaryDirectory() as folder, chdir(folder), Workspace.open(collection=uuid.uuid4().hex) as opened:
-        opened.ingest(docs)
+        opened.client.ingest(docs)
         parts[options.part](opened, list(dict.fromkeys(row["question"].strip() for row in rows)))

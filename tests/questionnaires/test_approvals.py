@@ -292,4 +292,5 @@ def test_the_terminal_names_a_conflict_and_lists_the_gaps_by_topic(knowing):
     knowing({"a.txt": "The notice period is 30 days.", "b.txt": "The notice period is 60 days."})
     Path("form.csv").write_text(f"Topic,Question,Answer\nPeople,{NOTICE},\nSite,Where is the shed?,\n")
     shown = cli("faq", "form.csv").stdout
-    assert ("1 in conflict, 1 unanswered" in shown, "People: 1" in shown, "Site: 2" in shown) == (True, True, True)
+    assert "1 in conflict, 1 unanswered" in shown
+    assert ("People: no. 1" in shown, "Site: no. 2" in shown) == (True, True)

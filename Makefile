@@ -11,7 +11,7 @@ quick: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses 2 -m "not slow"
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore tests/services/test_ollama.py
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --ignore tests/services/test_ollama.py
 	$(BIN)/pytest tests/services/test_ollama.py  # alone, since Ollama crawls on cores that it must share
 
 # Every figure of docs/benchmarks.md on how often citewell is right, except those that need a chat model.

@@ -85,6 +85,9 @@ def pytest_make_collect_report(collector):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    # The longest files start first, so that no process is left to run one alone at the end.
+    longest = "test_accuracy", "test_browser", "test_browser_alone", "test_api", "test_team", "test_workers"
+    items.sort(key=lambda item: item.path.stem not in longest)
     for item in items:
         if {"examples", "knowing", "cluster", "either_store", "server"} & {*item.fixturenames}:
             item.add_marker("slow")

@@ -31,7 +31,7 @@ class Address(NamedTuple):
         if may_hide_one or not (parts and HOST.fullmatch(parts[3]) and text.strip().isprintable()) or "::" in parts[4]:
             raise UsageError(
                 "That is no address of a remote folder. Write it as s3://BUCKET/FOLDER or sftp://USER@HOST/FOLDER, "
-                "and put any password in CITEWELL_REMOTE_PASSWORD."
+                "and put any password in CITEWELL_REMOTE_PASSWORD. If a folder's name holds an @, give the USER@ too."
             )
         scheme = _SYNONYMS.get(parts[1].lower(), parts[1].lower())
         path = unquote(parts[4]) if scheme.startswith("webdav") else parts[4]  # as copied from a browser

@@ -269,9 +269,14 @@ def test_a_wrong_address_is_refused_without_repeating_it(address, cause):
 
 
 def test_an_address_in_the_place_of_a_file_loses_its_password():
-    assert "Cannot read sftp:/host.invalid" in cli("faq", "sftp://me:hush@host.invalid/q.xlsx").stderr.replace(
-        "\\", "/"
-    )
+    shown = cli("faq", "sftp://me:hu/sh@host.invalid/q.xlsx").stderr
+    assert "Cannot read sftp:/…@host.invalid" in shown.replace("\\", "/")
+
+
+@pytest.mark.parametrize("start", ["https://me:zebra", "webdav://me@corp:2024", " sftp://me:zebra", "sftp:/me:zebra"])
+def test_an_address_that_names_no_document_loses_a_password_with_a_slash(start):
+    shown = cli("docs", "remove", f"{start}/hush@host.invalid/docs").stderr
+    assert ("…@host.invalid/docs" in shown, "zebra" in shown, "hush" in shown) == (True, False, False)
 
 
 def test_a_link_leads_to_the_services_own_page():

@@ -17,8 +17,8 @@ out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-# An address that was given where a file is wanted loses a slash, and must lose its password.
-_LOGIN_IN_A_PATH = re.compile(r"(?<=\w:/)[^/\s]*:[^/\s]*@")
+# A password may hold slashes, and an address that was taken for a file's path has only one after its scheme.
+_LOGIN = re.compile(r"(?<=\w:/)(/?)[^\s:]*:\S*@")
 
 
 def text(content: str, style: str = "") -> Text:
@@ -42,7 +42,7 @@ def show_json(result: Any) -> None:
 
 
 def show_error(error: Exception) -> None:
-    say(err, ("Error: ", "bold red"), _LOGIN_IN_A_PATH.sub("", str(error)))
+    say(err, ("Error: ", "bold red"), _LOGIN.sub(r"\1…@", str(error)))
 
 
 class _Notices(logging.Handler):

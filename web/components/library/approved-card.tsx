@@ -12,6 +12,7 @@ import { capitalised, counted, when } from "@/lib/words";
 
 /** `seen` is the version that it began from. */
 export interface Draft {
+  question: string;
   text: string;
   seen: string;
 }
@@ -32,7 +33,7 @@ export function ApprovedCard({ answer, draft, onDraft }: Props) {
   const isShared = useSetup().data?.is_shared;
   const by = (name: string | null) => (isShared && name ? ` by ${name}` : "");
 
-  const type = (text: string) => onDraft({ text, seen: draft?.seen ?? version });
+  const type = (text: string) => onDraft({ question: answer.question, text, seen: draft?.seen ?? version });
 
   const button = (label: string, change: () => Promise<unknown>, look = "") => (
     <button

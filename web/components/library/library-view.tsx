@@ -22,6 +22,7 @@ const KINDS = {
 
 const unchecked = (answers: ApprovedAnswer[] = []) => answers.filter((each) => !each.is_checked).length;
 const untilChecked = (answers?: ApprovedAnswer[]) => (unchecked(answers) ? POLL_MS : 0);
+const reveal = (card: HTMLElement | null) => card?.scrollIntoView({ block: "center" });
 
 export function LibraryView() {
   const { data: answers, error } = useSWR<ApprovedAnswer[], Error>("approvals", { refreshInterval: untilChecked });
@@ -83,7 +84,8 @@ export function LibraryView() {
         {!unchecked(answers) && !shown.length && "None fits."}
       </p>
       {orphans.map(([id, draft]) => (
-        <div key={id} className="glass space-y-3 p-5 text-sm">
+        <div key={id} ref={reveal} role="alert" className="glass space-y-3 p-5 text-sm">
+          <h2 className="text-base font-medium">{draft?.question}</h2>
           <Notice tone="warn">The answer that you were editing was deleted meanwhile. You wrote: {draft?.text}</Notice>
           <button className="button" onClick={() => keepDraft(id)}>
             Discard it

@@ -69,5 +69,10 @@ def is_ip_address(name: str) -> bool:
     return False
 
 
+def may_hold_a_password(text: str) -> bool:
+    """True too where its end cannot be told, so that `without_password` could leave a part of it."""
+    return "@" in text.partition(":/")[2].partition(":")[2]
+
+
 def without_password(text: str) -> str:
     return re.sub(r"(?<=://)[^/\s]*@", "", text)

@@ -18,6 +18,8 @@ from remote_servers import PASSWORD, seaweed, sftp, webdav
 
 from citewell import CitewellError
 from citewell.addresses import Address
+from citewell.cli.console import show_error
+from citewell.errors import UsageError
 from citewell.ingest import watching
 from citewell.ingest.backends import url_of
 from citewell.ingest.remote import RemoteFolder
@@ -274,9 +276,15 @@ def test_an_address_in_the_place_of_a_file_loses_its_password():
 
 
 @pytest.mark.parametrize("start", ["https://me:zebra", "webdav://me@corp:2024", " sftp://me:zebra", "sftp:/me:zebra"])
-def test_an_address_that_names_no_document_loses_a_password_with_a_slash(start):
-    shown = cli("docs", "remove", f"{start}/hush@host.invalid/docs").stderr
-    assert ("…@host.invalid/docs" in shown, "zebra" in shown, "hush" in shown) == (True, False, False)
+@pytest.mark.parametrize("rest", ["/hush", "/x hush"])
+def test_an_address_that_names_no_document_is_not_repeated_with_its_password(start, rest):
+    shown = cli("docs", "remove", f"{start}{rest}@host.invalid/docs").stderr
+    assert ("matches that address" in shown, "zebra" in shown, "hush" in shown) == (True, False, False)
+
+
+def test_a_port_in_an_error_is_not_taken_for_a_password(capsys):
+    show_error(UsageError("Cannot read webdav://host.invalid:8443/team@2"))
+    assert "webdav://host.invalid:8443/team@2" in capsys.readouterr().err
 
 
 def test_a_link_leads_to_the_services_own_page():

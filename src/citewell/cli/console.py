@@ -18,7 +18,7 @@ err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # A password may hold slashes, and an address that was taken for a file's path has only one after its scheme.
-_LOGIN = re.compile(r"(?<=\w:/)(/?)[^\s:]*:\S*@")
+_LOGIN = re.compile(r"(?<=\w:/)(/?)[^\s:\[]*:(?!\d+/)\S*@")
 
 
 def text(content: str, style: str = "") -> Text:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from citewell import remedies
-from citewell.addresses import Address, is_remote, without_password
+from citewell.addresses import Address, is_remote, may_hold_a_password, without_password
 from citewell.domain import DocumentInfo
 from citewell.errors import CitewellError, NotFoundError, UsageError
 from citewell.language.words import counted
@@ -66,12 +66,14 @@ class Removal:
             exact = {name} & known or {source for source, own in paths.items() if Path(own) == path}
             named = exact or {source for source in known if matches(source, name)}
             named = named or {source for source, own in paths.items() if name and path in Path(own).parents[:-1]}
+            is_secret = may_hold_a_password(name)
             if not named and "://" in name:
                 name = Address.typed_as(name).plain if is_remote(name) else without_password(name)
                 named = {source for source, own in paths.items() if f"{own}/".startswith(f"{name.rstrip('/')}/")}
             if not named:
                 fix = _kept_from_the_same_server(name, paths.values()) or remedies.LIST_DOCUMENTS()
-                raise UsageError(f"No document in '{self._collection}' matches {name}. {fix}")
+                shown = "that address" if is_secret else name
+                raise UsageError(f"No document in '{self._collection}' matches {shown}. {fix}")
             chosen |= named
         return chosen
 

@@ -101,6 +101,7 @@ def pytest_runtest_protocol(item):
     with pytest.MonkeyPatch.context() as patch:
         if not item.get_closest_marker("slow"):
             patch.setattr(Encoder, "open", lambda _: pytest.fail("This test needs the mark @pytest.mark.slow."))
+            patch.setattr(Encoder, "open_ahead", lambda _: None)
         return (yield)
 
 

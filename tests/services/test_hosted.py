@@ -3,6 +3,8 @@
 import json
 import logging
 import re
+import subprocess
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -308,6 +310,13 @@ def test_an_address_to_listen_on_stands_for_loopback(monkeypatch, given, used):
     model = named_model("model", load_settings(model="ollama"))
     assert model.provider._endpoint.url == used
     model.close()
+
+
+@pytest.mark.parametrize("given", ["::", "127.0.0.1:port"])
+def test_an_address_that_ollamas_library_cannot_parse_does_not_stop_its_import(monkeypatch, given):
+    monkeypatch.setenv("OLLAMA_HOST", given)
+    code = "import os, citewell.services.ollama; print(os.environ['OLLAMA_HOST'])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == given
 
 
 @pytest.mark.parametrize("address", ["http://10.0.0.0:80", "http://0.0.0.0.example", "http://example.org/0.0.0.0"])

@@ -1,5 +1,6 @@
 """Ollama, through its own client."""
 
+import os
 import re
 import shlex
 import shutil
@@ -9,7 +10,6 @@ from dataclasses import replace
 from typing import Any
 
 import httpx
-import ollama
 
 from citewell import remedies
 from citewell.errors import ServiceError, TooLongError
@@ -17,6 +17,16 @@ from citewell.proxies import connectable, is_this_machine, transport_of
 from citewell.services.calls import Endpoint
 from citewell.services.catalog import SERVICES
 from citewell.services.provider import ModelChoice, Reply, Request
+
+try:
+    import ollama
+except (ValueError, httpx.InvalidURL):
+    # On import the library makes a client of its own from this variable, and fails on a value such as "::".
+    _host = os.environ.pop("OLLAMA_HOST")
+    try:
+        import ollama
+    finally:
+        os.environ["OLLAMA_HOST"] = _host
 
 # A model on a laptop's processor may take minutes to load and to read a prompt.
 _TIMEOUT_S = 300

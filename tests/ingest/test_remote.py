@@ -270,8 +270,9 @@ def test_a_wrong_address_is_refused_without_repeating_it(address, cause):
     assert (done.exit_code, cause in done.stderr, "hush" in done.output) == (2, True, False)
 
 
-def test_an_address_in_the_place_of_a_file_loses_its_password():
-    shown = cli("faq", "sftp://me:hu/sh@host.invalid/q.xlsx").stderr
+@pytest.mark.parametrize("password", ["hush", "hu/sh"])
+def test_an_address_in_the_place_of_a_file_loses_its_password(password):
+    shown = cli("faq", f"sftp://me:{password}@host.invalid/q.xlsx").stderr
     assert "Cannot read sftp:/…@host.invalid" in shown.replace("\\", "/")
 
 

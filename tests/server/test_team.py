@@ -289,9 +289,8 @@ def test_in_a_browser_neither_undo_nor_an_old_draft_undoes_a_colleagues_decision
         )
         ana.delete(approval, params={"forget": True}).raise_for_status()
         page.get_by_role("button", name="Approve mine all the same").click()
-        page.get_by_role("alert").filter(has_text="park").get_by_text(
-            "meanwhile. You wrote: Yes, for staff."
-        ).wait_for()
+        notice = page.get_by_role("alert").filter(has_text="park")
+        notice.get_by_text("deleted meanwhile. You wrote: Yes, for staff.").wait_for()
         with page.expect_event("dialog") as asked:
             page.once("dialog", lambda dialog: dialog.dismiss())
             page.get_by_role("button", name="Sign out").click()
